@@ -1,0 +1,276 @@
+//! A function: its slots, its instructions and the blocks that order them.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+
+use super::{BinOp, Block, Const, Func, Inline, Op, Phi, Place, Slot, Type, Value, Variable};
+use crate::source::{Span, Symbol};
+
+#[derive(Debug, Clone)]
+pub struct Function {
+    pub name: Symbol,
+    /// The name in the definition.
+    pub span: Span,
+    /// How many of the first slots are parameters, set by the caller.
+    pub param_count: u32,
+    pub result: Option<Type>,
+    pub slots: PrimaryMap<Slot, Variable>,
+    pub ops: PrimaryMap<Value, Op>,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// The blocks that exist, in the order that they are printed and encoded.
+    /// The first is the entry, and nothing branches to it.
+    pub layout: Vec<Block>,
+    /// What only the optimiser adds.
+    pub phis: PrimaryMap<Phi, Vec<(Block, Value)>>,
+    pub inlines: PrimaryMap<Inline, InlinedCall>,
+    /// The innermost inlined call that each instruction came from.
+    pub inlined_from: SecondaryMap<Value, PackedOption<Inline>>,
+    /// The slot that [`Op::Deepen`] counts this function's own tail calls in.
+    pub tail_calls: Option<Slot>,
+    pub(super) spans: Vec<Span>,
+    /// The instructions of the blocks, as runs.
+    pub(super) order: Vec<Value>,
+    /// The arguments of the calls, each run after its length.
+    pub(super) arguments: Vec<Value>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct BlockData {
+    /// The construct that the block is named for, such as `while.body`.
+    pub label: PackedOption<Symbol>,
+    pub terminator: Terminator,
+    /// The terminator's place in the source.
+    pub span: Span,
+    pub(super) start: u32,
+    pub(super) end: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Terminator {
+    Jump(Block),
+    /// To the first block if the int or cell is not zero, else to the second.
+    Branch(Value, Block, Block),
+    /// With no value in a function that has a result, this is the end reached with no
+    /// `return`, and the result is 0.
+    Return(Option<Value>),
+    /// Control never arrives, as after a call that does not return.
+    Unreachable,
+}
+
+/// The arguments of a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct List(u32);
+
+/// What a fault needs to list a call that is no longer made.
+#[derive(Debug, Clone, Copy)]
+pub struct InlinedCall {
+    pub callee: Func,
+    /// The call in the source.
+    pub span: Span,
+    /// The inlined call that this one stood in.
+    pub parent: Option<Inline>,
+    /// The callee's [`Function::tail_calls`], as a slot of the caller.
+    pub tail_calls: Option<Slot>,
+}
+
+impl Function {
+    /// A function with no blocks yet.
+    pub fn new(name: Symbol, span: Span, result: Option<Type>) -> Self {
+        Function {
+            name,
+            span,
+            param_count: 0,
+            result,
+            slots: PrimaryMap::new(),
+            ops: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            layout: Vec::new(),
+            phis: PrimaryMap::new(),
+            inlines: PrimaryMap::new(),
+            inlined_from: SecondaryMap::new(),
+            tail_calls: None,
+            spans: Vec::new(),
+            order: Vec::new(),
+            arguments: Vec::new(),
+        }
+    }
+
+    pub fn entry(&self) -> Block {
+        self.layout[0]
+    }
+
+    pub fn params(&self) -> impl ExactSizeIterator<Item = Slot> + use<> {
+        (0..self.param_count).map(Slot::from_u32)
+    }
+
+    /// The instructions of a block, in order, without its terminator.
+    #[inline]
+    pub fn insts(&self, block: Block) -> &[Value] {
+        let BlockData { start, end, .. } = self.blocks[block];
+        &self.order[start as usize..end as usize]
+    }
+
+    /// Every instruction that stands in a block, in layout order.
+    pub fn all_insts(&self) -> impl Iterator<Item = Value> {
+        self.layout.iter().flat_map(|&block| self.insts(block)).copied()
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Terminator {
+        self.blocks[block].terminator
+    }
+
+    #[inline]
+    pub fn span_of(&self, value: Value) -> Span {
+        self.spans[value.index()]
+    }
+
+    #[inline]
+    pub fn args(&self, List(at): List) -> &[Value] {
+        &self.arguments[at as usize + 1..][..self.arguments[at as usize].index()]
+    }
+
+    /// The number that `value` is, if it is one.
+    #[inline]
+    pub fn as_const(&self, value: Value) -> Option<Const> {
+        match self.ops[value] {
+            Op::Const(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The type of an instruction's result; none if it has no result.
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Option<Type> {
+        Some(match self.ops[value] {
+            Op::Const(number) => number.ty(),
+            Op::GlobalArray(ty, _) => ty.pointer(),
+            Op::LocalArray(slot) => self.slots[slot].ty.pointer(),
+            Op::Text(_) => Type::Text,
+            Op::Unary(op, _) => op.types().1,
+            Op::Compare(..) => Type::Int,
+            Op::Binary(_, ty, ..) | Op::Select(ty, ..) | Op::Element { ty, .. } => ty,
+            Op::Load(ty, _) | Op::Phi(ty, _) => ty,
+            Op::Fetch(..) | Op::Peek(..) | Op::Depth(_) => Type::Cell,
+            Op::Call { result, .. } => return result,
+            _ => return None,
+        })
+    }
+
+    /// Whether an instruction with no effect can still stop the program.
+    #[inline]
+    pub fn may_fault(&self, value: Value) -> bool {
+        match self.ops[value] {
+            Op::Load(_, Place::Element(_)) | Op::Fetch(..) => true,
+            Op::Binary(op, ty, _, divisor) if op.is_division() && ty != Type::Float => {
+                let overflows = |by| by == Const::Cell(-1) && op != BinOp::Rem;
+                self.as_const(divisor).is_none_or(|by| !by.is_true() || overflows(by))
+            }
+            _ => false,
+        }
+    }
+
+    /// Visits the values that an instruction reads, in the order of evaluation.
+    #[inline]
+    pub fn each_operand(&self, value: Value, mut visit: impl FnMut(Value)) {
+        match self.ops[value] {
+            Op::Call { args, .. } => self.args(args).iter().copied().for_each(visit),
+            Op::Phi(_, phi) => self.phis[phi].iter().for_each(|&(_, operand)| visit(operand)),
+            mut op => op.each_operand_mut(|operand| visit(*operand)),
+        }
+    }
+
+    /// Replaces each value that an instruction reads.
+    #[inline]
+    pub fn map_operands(&mut self, value: Value, mut map: impl FnMut(Value) -> Value) {
+        let mut replace = |operand: &mut Value| *operand = map(*operand);
+        match &mut self.ops[value] {
+            &mut Op::Call { args: List(at), .. } => {
+                let count = self.arguments[at as usize].index();
+                self.arguments[at as usize + 1..][..count].iter_mut().for_each(replace);
+            }
+            &mut Op::Phi(_, phi) => self.phis[phi].iter_mut().for_each(|edge| replace(&mut edge.1)),
+            op => op.each_operand_mut(replace),
+        }
+    }
+
+    /// Makes an instruction that stands in no block yet, or a constant.
+    #[inline]
+    pub fn add(&mut self, op: Op, span: Span) -> Value {
+        self.spans.push(span);
+        self.ops.push(op)
+    }
+
+    pub fn add_args(&mut self, args: &[Value]) -> List {
+        let list = List(self.arguments.len() as u32);
+        self.arguments.push(Value::new(args.len()));
+        self.arguments.extend_from_slice(args);
+        list
+    }
+
+    /// Makes an empty block that is not in the layout yet.
+    #[inline]
+    pub fn add_block(&mut self, label: Option<Symbol>) -> Block {
+        let (label, terminator) = (label.into(), Terminator::Unreachable);
+        self.blocks.push(BlockData { label, terminator, span: Span::NONE, start: 0, end: 0 })
+    }
+
+    /// Replaces the instructions of a block.
+    pub fn set_insts(&mut self, block: Block, insts: &[Value]) {
+        let data = &mut self.blocks[block];
+        if insts.len() > (data.end - data.start) as usize {
+            data.start = self.order.len() as u32;
+            self.order.extend_from_slice(insts);
+        } else {
+            self.order[data.start as usize..][..insts.len()].copy_from_slice(insts);
+        }
+        data.end = data.start + insts.len() as u32;
+    }
+
+    /// Adds an instruction to the end of a block.
+    pub fn append(&mut self, block: Block, value: Value) {
+        let data = &mut self.blocks[block];
+        if data.end as usize != self.order.len() {
+            let old = data.start as usize..data.end as usize;
+            data.start = self.order.len() as u32;
+            self.order.extend_from_within(old);
+        }
+        self.order.push(value);
+        data.end = self.order.len() as u32;
+    }
+}
+
+impl Terminator {
+    /// The blocks that control may pass to, the true one first.
+    #[inline]
+    pub fn successors(self) -> impl DoubleEndedIterator<Item = Block> + Clone {
+        let (targets, count) = match self {
+            Terminator::Jump(target) => ([target, target], 1),
+            Terminator::Branch(_, yes, no) => ([yes, no], 2),
+            _ => ([Block::HOLE; 2], 0),
+        };
+        targets.into_iter().take(count)
+    }
+
+    pub fn map_successors(&mut self, mut map: impl FnMut(Block) -> Block) {
+        match self {
+            Terminator::Jump(target) => *target = map(*target),
+            Terminator::Branch(_, yes, no) => (*yes, *no) = (map(*yes), map(*no)),
+            _ => {}
+        }
+    }
+
+    /// The value that is tested or returned.
+    #[inline]
+    pub fn operand(mut self) -> Option<Value> {
+        self.operand_mut().copied()
+    }
+
+    #[inline]
+    pub fn operand_mut(&mut self) -> Option<&mut Value> {
+        match self {
+            Terminator::Branch(value, ..) | Terminator::Return(Some(value)) => Some(value),
+            _ => None,
+        }
+    }
+}

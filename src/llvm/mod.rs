@@ -1,0 +1,1 @@
+//! LLVM text from the IR.

@@ -1,0 +1,189 @@
+//! Source text, the spans that point into it, and interned names.
+
+mod symbol;
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+pub use symbol::{Interner, Symbol};
+
+/// The most source text that one compilation reads, in bytes.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
+
+/// Every file of one compilation, laid end to end so that a [`Span`] needs no file number.
+#[derive(Debug, Default, Clone)]
+pub struct Sources {
+    files: Vec<Arc<SourceFile>>,
+}
+
+/// The source text passed [`MAX_SOURCE_BYTES`].
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is too large: the limit is {limit} MB of source", limit = MAX_SOURCE_BYTES >> 20)]
+pub struct TooLarge(pub String);
+
+impl Sources {
+    /// Adds a file's text under the name that diagnostics will show.
+    pub fn add(&mut self, name: &str, text: String) -> Result<Arc<SourceFile>, TooLarge> {
+        // The gap of one byte gives the end of each file a position of its own.
+        let base = self.files.last().map_or(1, |last| last.span().end + 1);
+        if base as usize + text.len() > MAX_SOURCE_BYTES {
+            return Err(TooLarge(name.to_owned()));
+        }
+        let name = name.to_owned();
+        let file = Arc::new(SourceFile { name, text, base, line_starts: OnceLock::new() });
+        self.files.push(Arc::clone(&file));
+        Ok(file)
+    }
+
+    /// The file that holds `span`; none for [`Span::NONE`].
+    pub fn file(&self, span: Span) -> Option<&Arc<SourceFile>> {
+        let after = self.files.partition_point(|file| file.base <= span.start);
+        self.files[..after].last().filter(|file| file.contains(span))
+    }
+
+    /// The text under `span`.
+    pub fn text(&self, span: Span) -> &str {
+        self.file(span).map_or("", |file| file.slice(span))
+    }
+
+    /// `FILE:LINE:COLUMN` of the start of `span`.
+    pub fn describe(&self, span: Span) -> Option<String> {
+        let file = self.file(span)?;
+        let Position { line, column } = file.position(span);
+        Some(format!("{}:{line}:{column}", file.name))
+    }
+}
+
+/// Turns a file's bytes into text. A byte-order mark selects UTF-16 and is dropped.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// One file's name and text.
+#[derive(Debug)]
+pub struct SourceFile {
+    name: String,
+    text: String,
+    base: u32,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The span of the whole text.
+    pub fn span(&self) -> Span {
+        self.span_of(0..self.text.len())
+    }
+
+    /// The span of a range of bytes of the text.
+    #[inline]
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }
+    }
+
+    pub fn contains(&self, span: Span) -> bool {
+        (self.base..=self.span().end).contains(&span.start)
+    }
+
+    /// The bytes of the text under `span`, widened to whole characters and cut to this file.
+    pub fn range_of(&self, span: Span) -> Range<usize> {
+        let offset = |at: u32| at.saturating_sub(self.base) as usize;
+        let start = self.text.floor_char_boundary(offset(span.start));
+        start..self.text.ceil_char_boundary(offset(span.end).clamp(start, self.text.len()))
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[self.range_of(span)]
+    }
+
+    /// The line on which `span` starts, from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        let offset = span.start.saturating_sub(self.base);
+        self.line_starts().partition_point(|&start| start <= offset) as u32
+    }
+
+    /// Where `span` starts. This takes time in step with the column.
+    pub fn position(&self, span: Span) -> Position {
+        let line = self.line(span);
+        let before = &self.text[self.line_range(line).start..self.range_of(span).start];
+        Position { line, column: before.chars().count() as u32 + 1 }
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_starts().len() as u32
+    }
+
+    /// The bytes of a line with its line ending; empty past the last line.
+    pub fn line_range(&self, line: u32) -> Range<usize> {
+        let start = |index: u32| {
+            self.line_starts().get(index as usize).map_or(self.text.len(), |&at| at as usize)
+        };
+        start(line.saturating_sub(1))..start(line)
+    }
+
+    /// The text of a line without its line ending.
+    pub fn line_text(&self, line: u32) -> &str {
+        self.text[self.line_range(line)].trim_end_matches(['\r', '\n'])
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+        })
+    }
+}
+
+/// A range of bytes in [`Sources`].
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The span of what stands in no file.
+    pub const NONE: Span = Span { start: 0, end: 0 };
+
+    /// From the start of this span to the end of `last`.
+    #[inline]
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end.max(self.end) }
+    }
+}
+
+/// A line and a column in characters, both from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_finds_its_file_line_and_column() {
+        let mut sources = Sources::default();
+        let first = sources.add("a.sy", "one".into()).unwrap();
+        let second = sources.add("b.sy", "x\r\n你好 y".into()).unwrap();
+        assert_eq!(sources.describe(first.span_of(3..3)).unwrap(), "a.sy:1:4");
+        assert_eq!(sources.describe(second.span_of(10..11)).unwrap(), "b.sy:2:4");
+        assert_eq!(second.line_text(1), "x");
+        assert_eq!(sources.describe(Span::NONE), None);
+    }
+
+    #[test]
+    fn a_byte_order_mark_is_dropped() {
+        assert_eq!(decode(b"\xEF\xBB\xBFint"), "int");
+        assert_eq!(decode(b"\xFF\xFEi\0f\0"), "if");
+    }
+}

@@ -1,0 +1,1 @@
+//! Running and generating test cases.
