@@ -35,6 +35,11 @@ impl Sources {
         Ok(file)
     }
 
+    /// Every file, in the order that they were added.
+    pub fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
     /// The file that holds `span`; none for [`Span::NONE`].
     pub fn file(&self, span: Span) -> Option<&Arc<SourceFile>> {
         let after = self.files.partition_point(|file| file.base <= span.start);
