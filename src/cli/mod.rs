@@ -1,1 +1,76 @@
-//! Arguments, files and the terminal.
+//! The command line: arguments, files and the terminal.
+//!
+//! Each command is a file with an `Args` and a function `main(Args) -> Outcome`. What they
+//! share is in `options`, `input`, `program`, `output` and `failure`.
+
+mod failure;
+mod input;
+mod options;
+mod output;
+mod program;
+
+mod check;
+mod completions;
+mod emit;
+mod forth;
+mod run;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Outcome};
+
+/// A SysY compiler whose statements are Forth words, and a standard Forth
+#[derive(Parser)]
+#[command(name = "syforth", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+`syforth --emit-ir FILE` is the same as `syforth emit llvm FILE`.
+`-` as FILE reads standard input.";
+
+// Only the chosen command's options are built, which keeps start-up short. A doc comment on
+// an `Args` struct would then replace the description here, so those have plain comments.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Compile a program and run it
+    Run(run::Args),
+    /// Report errors and warnings
+    Check(check::Args),
+    /// Print one form of a program
+    Emit(emit::Args),
+    /// Print completions for a shell
+    Completions(completions::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse_from(arguments()).command {
+        Command::Run(args) => run::main(args),
+        Command::Check(args) => check::main(args),
+        Command::Emit(args) => emit::main(args),
+        Command::Completions(args) => completions::main(args),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
+
+/// The process's arguments, with `--emit-ir` spelt as the command that it stands for.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let names_command =
+        || arguments.get(1).and_then(|word| word.to_str()).is_some_and(Command::has_subcommand);
+    if let Some(at) = arguments.iter().position(|argument| argument == "--emit-ir")
+        && at > 0
+        && !names_command()
+    {
+        arguments.remove(at);
+        arguments.splice(1..1, ["emit".into(), "llvm".into()]);
+    }
+    arguments
+}

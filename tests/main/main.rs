@@ -1,1 +1,5 @@
 //! The integration tests, as one binary so that they link once.
+
+mod support;
+
+mod command_line;

@@ -1,0 +1,154 @@
+//! `syforth emit`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ValueEnum, ValueHint};
+
+use super::options::{CompileOptions, FunctionOption, Language, LanguageOption, OptimizeOption};
+use super::output::OutputOption;
+use super::program::{Program, refuse};
+use super::{Failure, Outcome, forth, input};
+use crate::ir::{Func, Module, Printer};
+use crate::optimize::optimize;
+use crate::source::Sources;
+use crate::{sysy, threaded};
+
+#[derive(clap::Args)]
+pub struct Args {
+    form: Form,
+    /// A SysY program, or a Forth one, which is run
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    #[command(flatten)]
+    output: OutputOption,
+    #[command(flatten)]
+    compile: CompileOptions,
+    #[command(flatten)]
+    optimize: OptimizeOption<false>,
+    /// With `ir`: optimise, and show the IR after each pass that changes it
+    #[arg(long)]
+    passes: bool,
+    #[command(flatten)]
+    function: FunctionOption,
+    #[command(flatten)]
+    language: LanguageOption,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Form {
+    /// Basic blocks
+    Ir,
+    /// Threaded code, under its source lines
+    Threaded,
+    /// The syntax tree of the AST lowering
+    Ast,
+}
+
+/// A compiled program, and the part of it to show.
+struct Subject {
+    sources: Sources,
+    module: Module,
+    functions: Vec<Func>,
+    /// Whether that part is a whole SysY program, with its globals.
+    whole: bool,
+}
+
+pub fn main(args: Args) -> Outcome {
+    if args.passes && args.form != Form::Ir {
+        return Err(Failure::usage("`--passes` goes only with `emit ir`"));
+    }
+    match args.form {
+        Form::Ir => ir(&args),
+        Form::Threaded => threaded_code(&args),
+        Form::Ast => tree(&args),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn ir(args: &Args) -> Outcome<()> {
+    let Subject { sources, mut module, functions, whole } = subject(args)?;
+    let text = |module: &Module| {
+        if whole {
+            return module.to_string();
+        }
+        let print = |&func: &Func| Printer::new(module, &module.functions[func]).to_string();
+        functions.iter().map(print).collect::<Vec<_>>().join("\n")
+    };
+    args.output.write(&sources, |out| match args.passes {
+        true => pass_by_pass(out, &mut module, text),
+        false => out.write_all(text(&module).as_bytes()),
+    })
+}
+
+fn pass_by_pass(
+    out: &mut dyn Write,
+    module: &mut Module,
+    text: impl Fn(&Module) -> String,
+) -> io::Result<()> {
+    let mut before = text(module);
+    let mut written = write!(out, "; as lowered\n{before}");
+    let mut watch = |pass: &str, module: &Module| {
+        if written.is_ok()
+            && let after = text(module)
+            && after != before
+        {
+            written = write!(out, "\n; after {pass}\n{after}");
+            before = after;
+        }
+    };
+    optimize(module, Some(&mut watch));
+    written
+}
+
+fn threaded_code(args: &Args) -> Outcome<()> {
+    let Subject { sources, module, functions, .. } = subject(args)?;
+    args.output.write(&sources, |out| {
+        functions.iter().enumerate().try_for_each(|(index, &func)| {
+            let gap = if index > 0 { "\n" } else { "" };
+            write!(out, "{gap}{}", threaded::disassemble(&module, func, &sources))
+        })
+    })
+}
+
+fn tree(args: &Args) -> Outcome<()> {
+    if args.language.of(&args.file) == Language::Forth {
+        return Err(Failure::usage("Forth has no syntax tree").help("try `emit ir`"));
+    }
+    if args.function.name.is_some() {
+        return Err(Failure::usage("`emit ast` shows the whole tree, and takes no `--function`"));
+    }
+    let mut program = Program::read(&args.file, &args.compile)?;
+    (program.options.lowering, program.options.tree) = (sysy::Lowering::Ast, true);
+    let compilation = program.compile();
+    if compilation.module.is_none() {
+        return Err(refuse(&compilation.diagnostics, &program.sources));
+    }
+    args.output.write(&program.sources, |out| out.write_all(compilation.tree.as_bytes()))
+}
+
+/// Compiles the file, and optimises it if that is not to be watched.
+fn subject(args: &Args) -> Outcome<Subject> {
+    let mut subject = match args.language.of(&args.file) {
+        Language::Sysy => {
+            let mut program = Program::read(&args.file, &args.compile)?;
+            let module = program.module()?;
+            let functions = module.functions.keys().collect();
+            Subject { sources: program.sources, module, functions, whole: true }
+        }
+        Language::Forth => {
+            let mut sources = Sources::default();
+            let file = input::read(&mut sources, &args.file)?;
+            let (module, functions) = forth::compile(&mut sources, &file)?;
+            Subject { sources, module, functions, whole: false }
+        }
+    };
+    if let Some(func) = args.function.find(&subject.module)? {
+        (subject.functions, subject.whole) = (vec![func], false);
+    }
+    if args.optimize.is_on() && !args.passes {
+        optimize(&mut subject.module, None);
+    }
+    Ok(subject)
+}

@@ -1,0 +1,47 @@
+//! Reading source files.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::failure::{Failure, Outcome, reason};
+use crate::source::{self, MAX_SOURCE_BYTES, SourceFile, Sources, TooLarge};
+
+/// Reads a file, or standard input for `-`, into `sources`.
+pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
+    let name = name(path);
+    match bytes(path) {
+        Ok(Some(bytes)) => Ok(sources.add(&name, source::decode(&bytes))?),
+        Ok(None) => Err(TooLarge(name).into()),
+        Err(error) => Err(Failure::error(format!("cannot read `{name}`: {}", reason(&error)))),
+    }
+}
+
+/// What diagnostics call a file.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// Whether a path stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// None if there are too many, which is known before more than the limit is read.
+fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    const LIMIT: u64 = MAX_SOURCE_BYTES as u64;
+    let mut bytes = Vec::new();
+    if is_standard(path) {
+        io::stdin().lock().take(LIMIT + 1).read_to_end(&mut bytes)?;
+    } else {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > LIMIT {
+            return Ok(None);
+        }
+        bytes.try_reserve_exact(length as usize)?;
+        file.take(LIMIT + 1).read_to_end(&mut bytes)?;
+    }
+    Ok((bytes.len() <= MAX_SOURCE_BYTES).then_some(bytes))
+}

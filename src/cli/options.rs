@@ -1,0 +1,141 @@
+//! The options that several commands share. Each is a group to `#[command(flatten)]`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::failure::{Failure, Outcome};
+use crate::diagnostic::closest;
+use crate::ir::{Func, Module};
+
+// `--lowering`, `--words` and `--strict`: how SysY is compiled.
+#[derive(Debug, Default, Clone, Args)]
+pub struct CompileOptions {
+    /// How SysY becomes IR
+    #[arg(long, value_enum, default_value_t)]
+    pub lowering: Lowering,
+    #[command(flatten)]
+    pub dialect: DialectOptions,
+}
+
+// `--words` and `--strict`: which SysY is accepted.
+#[derive(Debug, Default, Clone, Args)]
+pub struct DialectOptions {
+    /// Load more control words first; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub words: Vec<PathBuf>,
+    /// Accept SysY 2022 exactly, with no extension
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Lowering {
+    /// Forth words emit branches while the parser reads
+    #[default]
+    SinglePass,
+    /// A tree is built, then lowered by recursion
+    Ast,
+}
+
+// `-O0` and `-O1`. `DEFAULT` is whether a command optimises when it is given neither.
+#[derive(Debug, Clone, Copy, Args)]
+pub struct OptimizeOption<const DEFAULT: bool> {
+    /// Optimise (1) or not (0)
+    #[arg(
+        short = 'O',
+        value_name = "LEVEL",
+        value_parser = clap::value_parser!(u8).range(0..=1),
+        default_value = if DEFAULT { "1" } else { "0" },
+        overrides_with = "level",
+    )]
+    level: u8,
+}
+
+impl<const DEFAULT: bool> OptimizeOption<DEFAULT> {
+    pub fn is_on(self) -> bool {
+        self.level > 0
+    }
+}
+
+// `--format`.
+#[derive(Debug, Clone, Copy, Args)]
+pub struct FormatOption {
+    /// Text for people, or one JSON document
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl FormatOption {
+    pub fn is_json(self) -> bool {
+        self.format == Format::Json
+    }
+}
+
+// `--function`.
+#[derive(Debug, Clone, Args)]
+pub struct FunctionOption {
+    /// Show only this function
+    #[arg(long = "function", value_name = "NAME")]
+    pub name: Option<String>,
+}
+
+impl FunctionOption {
+    /// The function that was named, if one was.
+    pub fn find(&self, module: &Module) -> Outcome<Option<Func>> {
+        let Some(name) = &self.name else { return Ok(None) };
+        if let Some(func) = module.function_named(name) {
+            return Ok(Some(func));
+        }
+        let names = module.functions.values().map(|function| &module.names[function.name]);
+        let failure = Failure::usage(format!("the program has no function `{name}`"));
+        Err(match closest(name, names) {
+            Some(meant) => failure.help(format!("did you mean `{meant}`?")),
+            None => failure,
+        })
+    }
+
+    /// The function that was named, or else all of them.
+    pub fn select(&self, module: &Module) -> Outcome<Vec<Func>> {
+        Ok(self.find(module)?.map_or_else(|| module.functions.keys().collect(), |func| vec![func]))
+    }
+}
+
+// `--language`.
+#[derive(Debug, Clone, Copy, Args)]
+pub struct LanguageOption {
+    /// The source's language [default: forth for .fs .fth .fr .4th .f, else sysy]
+    #[arg(long, value_enum)]
+    language: Option<Language>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Language {
+    Sysy,
+    Forth,
+}
+
+impl LanguageOption {
+    /// The language that was asked for, or else the one that the file's name suggests.
+    pub fn of(self, path: &Path) -> Language {
+        self.language.unwrap_or_else(|| Language::of(path))
+    }
+}
+
+impl Language {
+    /// The language that a file's name suggests.
+    pub fn of(path: &Path) -> Language {
+        let extension = path.extension().unwrap_or_default();
+        let is_forth = ["fs", "fth", "fr", "4th", "f"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known));
+        if is_forth { Language::Forth } else { Language::Sysy }
+    }
+}
