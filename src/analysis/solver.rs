@@ -19,7 +19,7 @@ pub trait Analysis {
     fn bottom(&self) -> Self::Fact;
 
     /// What holds on entry to the function or, going backward, when it returns.
-    fn boundary(&self) -> Self::Fact {
+    fn boundary(&self, _function: &Function) -> Self::Fact {
         self.bottom()
     }
 
@@ -160,7 +160,7 @@ impl<'a, A: Analysis> Solver<'a, A> {
                 Direction::Backward => matches!(function.terminator(block), Terminator::Return(_)),
             };
             if is_boundary {
-                inputs[block.index()] = analysis.boundary();
+                inputs[block.index()] = analysis.boundary(function);
             }
         }
         Solver { analysis, function, cfg, inputs, outputs }

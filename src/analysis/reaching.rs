@@ -1,0 +1,85 @@
+//! Reaching definitions: the writes whose value a variable may still hold.
+
+use std::ops::Range;
+
+use super::{Access, Analysis, Direction, Set};
+use crate::ir::{Block, Function, Slot, Value};
+
+/// Forward, may. A fact is a set of indices into [`Reaching::definitions`].
+///
+/// ```text
+/// IN[b] = ∪ OUT[p] for each predecessor p        OUT[b] = gen[b] ∪ (IN[b] − kill[b])
+/// ```
+#[derive(Debug, Clone)]
+pub struct Reaching {
+    /// Sorted, so that one variable's definitions are a range, and are killed together.
+    definitions: Vec<Definition>,
+}
+
+/// A place where a scalar gets a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Definition {
+    pub slot: Slot,
+    /// A store, or a declaration with no initialiser. None for the argument of a parameter.
+    pub inst: Option<Value>,
+}
+
+impl Reaching {
+    pub fn new(function: &Function) -> Self {
+        let arguments = function.params().map(|slot| Definition { slot, inst: None });
+        let writes = function.all_insts().filter_map(|inst| Definition::by(function, inst));
+        let mut definitions: Vec<Definition> = arguments.chain(writes).collect();
+        definitions.sort_unstable();
+        Reaching { definitions }
+    }
+
+    pub fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+
+    /// The indices of a variable's definitions.
+    pub fn of_slot(&self, slot: Slot) -> Range<usize> {
+        let start = self.definitions.partition_point(|definition| definition.slot < slot);
+        start..self.definitions.partition_point(|definition| definition.slot <= slot)
+    }
+
+    /// Turns the set that reaches an instruction into the set after it.
+    pub fn step(&self, function: &Function, inst: Value, reaching: &mut Set) {
+        if let Some(definition) = Definition::by(function, inst) {
+            reaching.remove_range(self.of_slot(definition.slot));
+            reaching.insert(self.definitions.partition_point(|&other| other < definition));
+        }
+    }
+}
+
+impl Definition {
+    fn by(function: &Function, inst: Value) -> Option<Definition> {
+        let Access { slot, writes, .. } = Access::of(&function.ops[inst])?;
+        (writes && !function.slots[slot].is_array())
+            .then_some(Definition { slot, inst: Some(inst) })
+    }
+}
+
+impl Analysis for Reaching {
+    type Fact = Set;
+
+    const DIRECTION: Direction = Direction::Forward;
+
+    fn bottom(&self) -> Set {
+        Set::with_capacity(self.definitions.len())
+    }
+
+    fn boundary(&self, _: &Function) -> Set {
+        let mut arguments = self.bottom();
+        for (index, definition) in self.definitions.iter().enumerate() {
+            arguments.set(index, definition.inst.is_none());
+        }
+        arguments
+    }
+
+    fn transfer(&self, function: &Function, block: Block, reaching: &mut Set) {
+        for &inst in function.insts(block) {
+            self.step(function, inst, reaching);
+        }
+    }
+}
