@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::failure::{Failure, Outcome};
 use crate::diagnostic::closest;
 use crate::ir::{Func, Module};
+use crate::suite::case::is_forth;
 
 // `--lowering`, `--words` and `--strict`: how SysY is compiled.
 #[derive(Debug, Default, Clone, Args)]
@@ -125,17 +126,6 @@ pub enum Language {
 impl LanguageOption {
     /// The language that was asked for, or else the one that the file's name suggests.
     pub fn of(self, path: &Path) -> Language {
-        self.language.unwrap_or_else(|| Language::of(path))
-    }
-}
-
-impl Language {
-    /// The language that a file's name suggests.
-    pub fn of(path: &Path) -> Language {
-        let extension = path.extension().unwrap_or_default();
-        let is_forth = ["fs", "fth", "fr", "4th", "f"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known));
-        if is_forth { Language::Forth } else { Language::Sysy }
+        self.language.unwrap_or(if is_forth(path) { Language::Forth } else { Language::Sysy })
     }
 }

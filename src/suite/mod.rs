@@ -1,1 +1,4 @@
-//! Running and generating test cases.
+//! Test cases: finding them, running them and generating them.
+
+pub mod case;
+pub mod transcript;
