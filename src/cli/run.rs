@@ -1,13 +1,17 @@
 //! `syforth run`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::ValueHint;
 
 use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
 use super::program::Program;
-use super::{Failure, Outcome, forth, input};
+use super::{Failure, Outcome, forth, input, output};
+use crate::optimize::optimize;
 use crate::source::Sources;
+use crate::sysy::runtime::{self, Console, Run, Stop};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,6 +38,32 @@ pub fn main(args: Args) -> Outcome {
 }
 
 fn sysy(args: &Args) -> Outcome {
-    Program::read(&args.file, &args.compile)?.module()?;
-    Err(Failure::Faulted)
+    let mut program = Program::read(&args.file, &args.compile)?;
+    let mut module = program.module()?;
+    if args.optimize.is_on() {
+        optimize(&mut module, None);
+    }
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let interactive = output.is_terminal();
+    let console = Console::new(&mut input, &mut output).flushing_lines(interactive);
+    let run = runtime::run(&module, &program.sources, console);
+    // The process is about to end, which frees the module faster than dropping it would.
+    std::mem::forget(module);
+    finish(run, &program.sources)
+}
+
+fn finish(run: Run, sources: &Sources) -> Outcome {
+    match run.ending {
+        Ok(status) => {
+            run.timers.to_string().lines().for_each(output::remark);
+            Ok(ExitCode::from(status))
+        }
+        Err(Stop::Fault(fault)) => {
+            output::diagnostics([&*fault], sources);
+            Err(Failure::Faulted)
+        }
+        Err(Stop::Output(error)) => Err(error.into()),
+        Err(stop @ Stop::Input(_)) => Err(Failure::error(stop)),
+        Err(Stop::Load(error)) => Err(Failure::error(error)),
+    }
 }

@@ -1,7 +1,9 @@
 //! The SysY compiler.
 
 pub mod derivation;
+pub mod float;
 pub mod library;
+pub mod runtime;
 
 use std::sync::Arc;
 

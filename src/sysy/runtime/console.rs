@@ -1,0 +1,108 @@
+//! A program's input and output, buffered together so that a prompt shows before a read.
+
+use std::io::{ErrorKind, Read, Write};
+
+use super::Stop;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// The two streams of a running program.
+pub struct Console<'io> {
+    input: &'io mut dyn Read,
+    /// The bytes that were read last, of which the first `consumed` are gone.
+    unread: Vec<u8>,
+    consumed: usize,
+    input_ended: bool,
+    output: &'io mut dyn Write,
+    unwritten: Vec<u8>,
+    flushes_lines: bool,
+}
+
+impl<'io> Console<'io> {
+    pub fn new(input: &'io mut dyn Read, output: &'io mut dyn Write) -> Self {
+        Console {
+            input,
+            unread: Vec::new(),
+            consumed: 0,
+            input_ended: false,
+            output,
+            unwritten: Vec::new(),
+            flushes_lines: false,
+        }
+    }
+
+    /// Whether to pass on each line at once, as someone at a terminal expects.
+    pub fn flushing_lines(self, flushes_lines: bool) -> Self {
+        Console { flushes_lines, ..self }
+    }
+
+    /// The next byte, which stays unread; none at the end of the input.
+    #[inline]
+    pub(super) fn peek(&mut self) -> Result<Option<u8>, Stop> {
+        match self.unread.get(self.consumed) {
+            Some(&byte) => Ok(Some(byte)),
+            None => self.refill(),
+        }
+    }
+
+    /// Reads the next byte if it is wanted.
+    #[inline]
+    pub(super) fn next_if(&mut self, wanted: impl Fn(u8) -> bool) -> Result<Option<u8>, Stop> {
+        let byte = self.peek()?.filter(|&byte| wanted(byte));
+        self.consumed += usize::from(byte.is_some());
+        Ok(byte)
+    }
+
+    /// Reads bytes for as long as `take` accepts them.
+    #[inline]
+    pub(super) fn read_while(&mut self, mut take: impl FnMut(u8) -> bool) -> Result<(), Stop> {
+        loop {
+            if let Some(taken) = self.unread[self.consumed..].iter().position(|&byte| !take(byte)) {
+                self.consumed += taken;
+                return Ok(());
+            }
+            if self.refill()?.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Replaces the buffer, all of which is consumed, and returns its new first byte.
+    #[cold]
+    fn refill(&mut self) -> Result<Option<u8>, Stop> {
+        if self.input_ended {
+            return Ok(None);
+        }
+        self.flush()?;
+        self.unread.resize(BUFFER_BYTES, 0);
+        let length = loop {
+            match self.input.read(&mut self.unread) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                result => break result.map_err(Stop::Input)?,
+            }
+        };
+        self.unread.truncate(length);
+        (self.consumed, self.input_ended) = (0, length == 0);
+        Ok(self.unread.first().copied())
+    }
+
+    /// Has `print` add to the output, and passes the output on if it is time to.
+    #[inline]
+    pub(super) fn write(&mut self, print: impl FnOnce(&mut Vec<u8>)) -> Result<(), Stop> {
+        let before = self.unwritten.len();
+        print(&mut self.unwritten);
+        if self.unwritten.len() >= BUFFER_BYTES
+            || self.flushes_lines && self.unwritten[before..].contains(&b'\n')
+        {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn flush(&mut self) -> Result<(), Stop> {
+        let written = self.output.write_all(&self.unwritten).and_then(|()| self.output.flush());
+        self.unwritten.clear();
+        written.map_err(Stop::Output)
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs a compiled SysY program, and serves its calls of the library.
+
+mod console;
+mod fault;
+mod print;
+mod scan;
+mod serve;
+mod timers;
+
+use std::io;
+
+use cranelift_entity::PrimaryMap;
+
+pub use console::Console;
+pub use timers::Timers;
+
+use super::library::Library;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Import, Module};
+use crate::source::Sources;
+use crate::threaded::{Config, Event, Fault, LoadError, Machine};
+
+/// The room for call frames and local arrays, in bytes.
+pub const STACK_BYTES: usize = 1 << 30;
+
+/// Runs `module`, which must have a `main`, to its end. All of its output is flushed.
+pub fn run(module: &Module, sources: &Sources, console: Console) -> Run {
+    let config = Config { frame_bytes: STACK_BYTES, ..Config::default() };
+    run_with(module, sources, console, config, |_, import| {
+        unreachable!("the compiler imports only the library, not {import}")
+    })
+}
+
+/// Runs `module` on a machine of the caller's choice. `foreign` serves the imports that are
+/// not the library's, and may stop the program.
+pub fn run_with(
+    module: &Module,
+    sources: &Sources,
+    console: Console,
+    config: Config,
+    foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
+) -> Run {
+    let machine = match load(module, config) {
+        Ok(machine) => machine,
+        Err(error) => return Run { ending: Err(Stop::Load(error)), timers: Timers::default() },
+    };
+    let (numeral, timers) = Default::default();
+    let mut process =
+        Process { machine, elements_read: 0, module, sources, console, numeral, timers };
+    let ending = process.run(foreign);
+    let flushed = process.console.flush();
+    Run { ending: ending.and_then(|status| flushed.map(|()| status)), timers: process.timers }
+}
+
+/// What came of running a program.
+#[derive(Debug)]
+pub struct Run {
+    /// The exit status, or why there is none.
+    pub ending: Result<u8, Stop>,
+    pub timers: Timers,
+}
+
+/// Why a program did not reach its end.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error(transparent)]
+    Fault(Box<Diagnostic>),
+    #[error(transparent)]
+    Load(LoadError),
+    #[error("cannot read the input: {0}")]
+    Input(io::Error),
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+}
+
+/// A running program.
+pub struct Process<'a, 'io> {
+    pub machine: Machine,
+    /// How many elements the last `getarray` or `getfarray` found in the input.
+    pub elements_read: usize,
+    module: &'a Module,
+    sources: &'a Sources,
+    console: Console<'io>,
+    /// The text of the float being read.
+    numeral: String,
+    timers: Timers,
+}
+
+fn load(module: &Module, config: Config) -> Result<Machine, LoadError> {
+    let main = module.main.ok_or(LoadError::Invalid("the program has no `main`"))?;
+    let mut machine = Machine::new(module, config)?;
+    machine.load(module, main)?;
+    Ok(machine)
+}
+
+impl Process<'_, '_> {
+    fn run(
+        &mut self,
+        mut foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
+    ) -> Result<u8, Stop> {
+        let library: PrimaryMap<Import, Option<Library>> =
+            self.module.imports.values().map(|import| Library::linked_as(import.name)).collect();
+        let main = self.module.main.expect("`load` found it");
+        self.machine.start(main).map_err(|fault| self.fault(fault))?;
+        loop {
+            match self.machine.run() {
+                Event::Host(import) => match library[import] {
+                    Some(function) => self.serve(function)?,
+                    None => foreign(self, import)?,
+                },
+                Event::Returned(result) => return Ok(result as u8),
+                Event::Fault(fault) => return Err(self.fault(fault)),
+                // SysY has no execution tokens.
+                Event::Unbound(_) => return Err(self.fault(Fault::Unreachable)),
+            }
+        }
+    }
+}
