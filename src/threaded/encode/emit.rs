@@ -1,0 +1,202 @@
+//! Appends instructions, passes results through the accumulators, and fuses neighbours.
+
+use cranelift_entity::packed_option::PackedOption;
+
+use super::Encoder;
+use super::tree::{Form, Tree, frame_operand, set_node};
+use crate::ir::{Type, Value};
+use crate::threaded::assembly::{Instruction, Operand};
+use crate::threaded::interpreter::Opcode;
+use crate::threaded::shape::{Node, Shape};
+
+/// What the integer accumulator and the float one hold.
+pub type Accumulators = [Option<Held>; 2];
+
+#[derive(Clone, Copy)]
+pub struct Held {
+    /// The place in the frame that has the same number.
+    place: u32,
+    /// The instruction that wrote both, and its operand that names the place.
+    instruction: usize,
+    operand: usize,
+}
+
+/// An instruction whose operands are being appended.
+struct Draft {
+    shape: Shape,
+    /// The nodes passed so far.
+    nodes: u32,
+}
+
+/// The IR that a check or call stands for. Some, such as a poll, stand for none.
+pub type Site = Option<Value>;
+
+fn accumulator(ty: Type) -> usize {
+    usize::from(ty == Type::Float)
+}
+
+impl Encoder {
+    /// Emits a statement with no inputs.
+    #[inline]
+    pub(super) fn bare(&mut self, shape: Shape, operands: &[Operand], site: Option<Site>) {
+        self.emit(&[], shape, operands, site);
+    }
+
+    /// Emits the instruction that is `inputs` and then `rest`, which has these operands.
+    pub(super) fn emit(
+        &mut self,
+        inputs: &[Tree],
+        rest: Shape,
+        operands: &[Operand],
+        site: Option<Site>,
+    ) {
+        let (first_operand, first_site) = (self.assembly.operands.len(), self.assembly.sites.len());
+        let shape =
+            inputs.iter().fold(Shape::EMPTY, |shape, &input| shape.and(self.trees[input].shape));
+        let mut draft = Draft { shape: shape.and(rest), nodes: 0 };
+        inputs.iter().for_each(|&input| self.write(input, &mut draft));
+        self.assembly.operands.extend_from_slice(operands);
+        self.assembly.sites.extend(site.map(PackedOption::from));
+        let opcode = Opcode::find(draft.shape);
+        if opcode.is_none() {
+            self.failure = Some("no handler takes operands of these types");
+        }
+        self.assembly.instructions.push(Instruction {
+            opcode,
+            operand_count: (self.assembly.operands.len() - first_operand) as u8,
+            site_count: (self.assembly.sites.len() - first_site) as u8,
+            is_target: std::mem::take(&mut self.at_target),
+            span: self.span,
+        });
+    }
+
+    /// Appends a tree's operands and sites, in postfix order.
+    fn write(&mut self, tree: Tree, draft: &mut Draft) {
+        let (ty, form) = (self.trees[tree].ty, self.trees[tree].form);
+        match form {
+            Form::Leaf(Operand::Number(place)) => self.write_place(ty, place, false, draft),
+            Form::Spent(place) => self.write_place(ty, place, true, draft),
+            Form::Leaf(operand) => self.assembly.operands.push(operand),
+            Form::Words(words, count) => {
+                self.assembly
+                    .operands
+                    .extend(words[..count.into()].iter().map(|&word| Operand::Word(word)));
+            }
+            Form::Inner { inputs, site } => {
+                inputs.as_slice().iter().for_each(|&input| self.write(input, draft));
+                self.assembly.sites.extend(site.is_some().then_some(site));
+            }
+            Form::Undecided(..) => self.failure = Some("a comparison has no handler"),
+        }
+        draft.nodes += 1;
+    }
+
+    /// Reads the accumulator instead of a place that it mirrors, if a handler does that.
+    /// When the place is `spent`, the instruction that wrote it then need not.
+    #[inline]
+    fn write_place(&mut self, ty: Type, place: u32, spent: bool, draft: &mut Draft) {
+        let node = match ty {
+            Type::Float => Node::FloatAcc,
+            Type::Cell => Node::CellAcc,
+            _ => Node::IntAcc,
+        };
+        let held = self.accumulators[accumulator(ty)]
+            .filter(|held| held.place == place && !ty.is_pointer());
+        let shorter = draft.shape.with_node(draft.nodes % 16, node);
+        let Some(held) = held.filter(|_| Opcode::find(shorter).is_some()) else {
+            return self.assembly.operands.push(frame_operand(ty, place));
+        };
+        draft.shape = shorter;
+        let writer = &mut self.assembly.instructions[held.instruction].opcode;
+        let sets = writer.map(Opcode::shape).filter(|shape| spent && shape.last() == Node::Set);
+        if let Some(keeps) = sets.and_then(|shape| Opcode::find(shape.with_last(Node::Keep))) {
+            *writer = Some(keeps);
+            self.assembly.operands[held.operand] = Operand::Dropped;
+        }
+    }
+
+    /// Computes a tree into a place in this frame or the next.
+    pub(super) fn set(&mut self, tree: Tree, target: Operand) {
+        self.decide(tree);
+        let data = self.trees[tree];
+        self.cut_checks_before(data.first_check);
+        match data.form {
+            Form::Leaf(source) if source == target => return,
+            Form::Spent(place) if self.redirect(data.ty, place, target) => return,
+            _ => {}
+        }
+        let user = std::mem::replace(&mut self.span, data.span);
+        self.emit(&[tree], Shape::of(set_node(data.ty)), &[target], None);
+        self.span = user;
+        self.note_result(data.ty, target);
+    }
+
+    /// If the last instruction wrote `place`, makes it write `target` instead.
+    pub(super) fn redirect(&mut self, ty: Type, place: u32, target: Operand) -> bool {
+        let Some(last) = self.assembly.instructions.last().and_then(|last| last.opcode) else {
+            return false;
+        };
+        let writes =
+            matches!(last.shape().last(), Node::Set | Node::SetPointer | Node::Call | Node::Host);
+        let operand = self.assembly.operands.last_mut();
+        let operand = operand.filter(|operand| **operand == frame_operand(ty, place));
+        let Some(operand) = operand.filter(|_| writes && !self.at_target) else { return false };
+        *operand = target;
+        self.note_result(ty, target);
+        true
+    }
+
+    /// The last instruction wrote its accumulator, and `target` with its last operand.
+    #[inline]
+    pub(super) fn note_result(&mut self, ty: Type, target: Operand) {
+        if !ty.is_pointer() {
+            let (instruction, operand) =
+                (self.assembly.instructions.len() - 1, self.assembly.operands.len() - 1);
+            self.accumulators[accumulator(ty)] = match target {
+                Operand::Number(place) => Some(Held { place, instruction, operand }),
+                _ => None,
+            };
+        }
+    }
+
+    /// The accumulator no longer mirrors its place, or soon may not.
+    pub(super) fn forget(&mut self, ty: Type) {
+        self.accumulators[accumulator(ty)] = None;
+    }
+
+    /// Joins each instruction to the one before, where a handler does both.
+    pub(super) fn fuse(&mut self) {
+        let instructions = &mut self.assembly.instructions;
+        let mut next: Option<usize> = None;
+        for index in (0..instructions.len()).rev() {
+            let Some(opcode) = instructions[index].opcode else { continue };
+            let second = next.filter(|&next| !instructions[next].is_target);
+            let both = second.and_then(|second| {
+                Opcode::find(opcode.shape().and(instructions[second].opcode?.shape()))
+            });
+            if let (Some(second), Some(_)) = (second, both) {
+                let Instruction { operand_count, site_count, .. } = instructions[second];
+                instructions[second] = Instruction {
+                    opcode: None,
+                    operand_count: 0,
+                    site_count: 0,
+                    ..instructions[second]
+                };
+                let first = &mut instructions[index];
+                first.opcode = both;
+                first.operand_count += operand_count;
+                first.site_count += site_count;
+            }
+            next = Some(index);
+        }
+    }
+
+    /// The last instruction branches backwards: prefers the handler made for that.
+    pub(super) fn note_loop(&mut self, node: Node) {
+        if let Some(last) = self.assembly.instructions.last_mut() {
+            let looping =
+                last.opcode.and_then(|opcode| Opcode::find(opcode.shape().with_last(node)));
+            last.opcode = looping.or(last.opcode);
+        }
+    }
+}

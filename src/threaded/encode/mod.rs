@@ -1,0 +1,127 @@
+//! IR to threaded code.
+//!
+//! Slots become places in the frame, so that loading one costs nothing. A value with one
+//! use is not computed where it stands, but waits as a tree until its user is known, and
+//! then as much of the tree as any handler covers becomes one instruction.
+
+mod emit;
+mod frame;
+mod instruction;
+mod survey;
+mod terminator;
+mod tree;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+
+use super::assembly::{Assembly, Operand, SMALL_FRAME_BYTES};
+use super::shape::{Node, Shape};
+use crate::ir::{Function, Module};
+use crate::source::Span;
+use emit::Accumulators;
+use frame::Temporaries;
+use survey::Survey;
+use tree::{Tree, TreeData};
+
+/// Keeps its buffers from one function to the next.
+#[derive(Default)]
+pub struct Encoder {
+    /// Whether to poll for an interrupt at each call and loop.
+    polls: bool,
+    assembly: Assembly,
+    survey: Survey,
+    temporaries: Temporaries,
+    trees: PrimaryMap<Tree, TreeData>,
+    /// The trees whose users are still to come, oldest first.
+    waiting: Vec<Tree>,
+    /// The arguments of the call being encoded, each with its place.
+    passed: Vec<(Tree, u32)>,
+    /// Uses that are still to come of the values that stay within this block.
+    open_uses: u32,
+    /// The checks made so far, which must fault in this order.
+    checks: u32,
+    accumulators: Accumulators,
+    /// Whether a branch leads to the next instruction.
+    at_target: bool,
+    /// The source of the IR being encoded.
+    span: Span,
+    failure: Option<&'static str>,
+}
+
+impl Encoder {
+    pub fn new(polls: bool) -> Self {
+        Encoder { polls, ..Encoder::default() }
+    }
+
+    /// Fails only on IR that its verifier refuses.
+    pub fn encode(
+        &mut self,
+        module: &Module,
+        function: &Function,
+    ) -> Result<&Assembly, &'static str> {
+        self.survey.take(function)?;
+        self.assembly.instructions.clear();
+        self.assembly.operands.clear();
+        self.assembly.sites.clear();
+        self.assembly.labels.clear();
+        (self.checks, self.at_target, self.span, self.failure) = (0, false, function.span, None);
+        self.accumulators = Accumulators::default();
+
+        // This stays only if the frame turns out to be large.
+        self.bare(Shape::of(Node::Reserve), &[Operand::Extent], Some(None));
+        if self.lay_out_frame(function) {
+            self.prologue(function);
+            self.body(module, function);
+        } else {
+            self.bare(Shape::of(Node::Unreachable), &[], Some(None));
+        }
+        self.close_frame();
+        if self.assembly.frame.extent <= SMALL_FRAME_BYTES {
+            self.assembly.instructions[0].opcode = None;
+            self.assembly.instructions[0].site_count = 0;
+            self.assembly.sites.remove(0);
+        }
+        self.fuse();
+        self.failure.map_or(Ok(&self.assembly), Err)
+    }
+
+    fn prologue(&mut self, function: &Function) {
+        self.poll();
+        for (slot, array) in function.slots.iter().filter(|(_, slot)| slot.is_array()) {
+            let frame = &self.assembly.frame;
+            let whole = Operand::LocalArray { offset: frame.slots[slot], length: array.length() };
+            let operands = [whole, Operand::Pointer(frame.array_pointer(slot, array))];
+            self.bare(Shape::of(Node::LocalArray).then(Node::SetPointer), &operands, None);
+        }
+    }
+
+    fn body(&mut self, module: &Module, function: &Function) {
+        for index in 0..self.survey.order.len() {
+            let block = self.survey.order[index];
+            self.assembly.labels[block] = self.assembly.instructions.len() as u32;
+            if self.survey.blocks[block.index()].is_target {
+                self.at_target = true;
+                self.accumulators = Accumulators::default();
+            }
+            if self.survey.blocks[block.index()].is_loop_head {
+                self.poll();
+            }
+            self.open_uses = 0;
+            for &value in function.insts(block) {
+                if self.open_uses == 0 {
+                    self.trees.clear();
+                    self.temporaries.release();
+                }
+                self.span = function.span_of(value);
+                self.instruction(module, function, value);
+            }
+            self.span = function.blocks[block].span;
+            self.terminator(function, block, self.survey.order.get(index + 1).copied());
+        }
+    }
+
+    fn poll(&mut self) {
+        if self.polls {
+            self.bare(Shape::of(Node::Poll), &[], Some(None));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What the encoder must know of a whole function before it starts.
+
+use cranelift_entity::EntityRef;
+
+use super::tree::Tree;
+use crate::ir::{Block, Function, Op, Place, Terminator, Value};
+
+#[derive(Default)]
+pub struct Survey {
+    /// The reachable blocks, in layout order.
+    pub order: Vec<Block>,
+    pub blocks: Vec<BlockFacts>,
+    pub values: Vec<ValueFacts>,
+    /// Whether anything writes each slot. A load of one that nothing writes is the slot itself.
+    pub written: Vec<bool>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub struct BlockFacts {
+    is_reachable: bool,
+    is_passed: bool,
+    /// Whether control arrives other than by falling through.
+    pub is_target: bool,
+    /// Whether a branch leads back here.
+    pub is_loop_head: bool,
+}
+
+#[derive(Default, Clone, Copy)]
+pub struct ValueFacts {
+    pub uses: u32,
+    /// One more than the place of its block in `order`.
+    block: u32,
+    /// Whether another block uses it.
+    pub escapes: bool,
+    pub home: Home,
+}
+
+/// Where a value is, as the encoder goes.
+#[derive(Default, Clone, Copy)]
+pub enum Home {
+    #[default]
+    Nowhere,
+    Frame(u32),
+    Waiting(Tree),
+}
+
+impl Survey {
+    pub fn take(&mut self, function: &Function) -> Result<(), &'static str> {
+        refill(&mut self.blocks, function.blocks.len());
+        refill(&mut self.values, function.ops.len());
+        refill(&mut self.written, function.slots.len());
+
+        self.order.clear();
+        self.order.push(*function.layout.first().ok_or("a function has no blocks")?);
+        while let Some(block) = self.order.pop() {
+            let facts = self.blocks.get_mut(block.index()).ok_or("a branch is never resolved")?;
+            if !std::mem::replace(&mut facts.is_reachable, true) {
+                self.order.extend(decided(function, block).successors());
+            }
+        }
+        let reachable = |block: &&Block| self.blocks[block.index()].is_reachable;
+        self.order.extend(function.layout.iter().filter(reachable));
+
+        for index in 0..self.order.len() {
+            let (block, number) = (self.order[index], index as u32 + 1);
+            self.blocks[block.index()].is_passed = true;
+            for &value in function.insts(block) {
+                function.each_operand(value, |operand| self.count(operand, number));
+                self.values[value.index()].block = number;
+                if let Op::Store(Place::Slot(slot), _) | Op::Unset(slot) | Op::Deepen(slot) =
+                    function.ops[value]
+                {
+                    self.written[slot.index()] = true;
+                }
+            }
+            let terminator = decided(function, block);
+            terminator.operand().into_iter().for_each(|operand| self.count(operand, number));
+            for target in terminator.successors() {
+                let facts = &mut self.blocks[target.index()];
+                facts.is_target |= self.order.get(index + 1) != Some(&target);
+                facts.is_loop_head |= facts.is_passed;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn count(&mut self, used: Value, block: u32) {
+        let facts = &mut self.values[used.index()];
+        facts.uses += 1;
+        facts.escapes |= facts.block != block;
+    }
+}
+
+/// A block's terminator, with a branch on a number as the jump that it is.
+#[inline]
+pub fn decided(function: &Function, block: Block) -> Terminator {
+    match function.terminator(block) {
+        branch @ Terminator::Branch(test, yes, no) => match function.as_const(test) {
+            Some(number) => Terminator::Jump(if number.is_true() { yes } else { no }),
+            None => branch,
+        },
+        other => other,
+    }
+}
+
+fn refill<T: Default + Clone>(buffer: &mut Vec<T>, length: usize) {
+    buffer.clear();
+    buffer.resize(length, T::default());
+}

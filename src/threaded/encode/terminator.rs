@@ -1,0 +1,66 @@
+//! Encodes the end of a block.
+
+use cranelift_entity::EntityRef;
+
+use super::Encoder;
+use super::survey::decided;
+use crate::ir::{Block, Const, Function, Terminator, Type, Value};
+use crate::threaded::assembly::Operand;
+use crate::threaded::shape::{Node, Shape};
+
+impl Encoder {
+    /// `next` is the block that control would fall into.
+    pub(super) fn terminator(&mut self, function: &Function, block: Block, next: Option<Block>) {
+        match decided(function, block) {
+            Terminator::Jump(target) => self.jump(target, next),
+            Terminator::Branch(test, yes, no) => self.branch(function, test, [yes, no], next),
+            Terminator::Return(value) => {
+                let mut result = match (value, function.result) {
+                    (Some(value), _) => self.take(function, [value]),
+                    (None, Some(ty)) => [self.number(Const::zero(ty))],
+                    (None, None) => return self.bare(Shape::of(Node::Exit), &[], None),
+                };
+                self.fit_before(&mut result, Shape::of(Node::Return));
+                self.emit(&result, Shape::of(Node::Return), &[], None);
+            }
+            Terminator::Unreachable => self.bare(Shape::of(Node::Unreachable), &[], Some(None)),
+        }
+    }
+
+    fn jump(&mut self, target: Block, next: Option<Block>) {
+        if Some(target) != next {
+            let node = if self.leads_back(target) { Node::Again } else { Node::Jump };
+            self.bare(Shape::of(node), &[Operand::Label(target)], None);
+        }
+    }
+
+    fn branch(
+        &mut self,
+        function: &Function,
+        test: Value,
+        [yes, no]: [Block; 2],
+        next: Option<Block>,
+    ) {
+        let [test] = self.take(function, [test]);
+        let (mut relation, inputs) = self.as_comparison(test);
+        let inverted = Some(yes) == next || Some(no) != next && self.leads_back(no);
+        let (target, otherwise) = if inverted { (no, yes) } else { (yes, no) };
+        let mut node = Node::Branch;
+        if inverted && self.trees[inputs[0]].ty == Type::Float {
+            node = Node::BranchUnless;
+        } else if inverted {
+            relation = relation.negated();
+        }
+        let test = self.comparison(relation, inputs, Shape::of(node));
+        self.emit(&[test], Shape::of(node), &[Operand::Label(target)], None);
+        if node == Node::Branch && self.leads_back(target) {
+            self.note_loop(Node::Repeat);
+        }
+        self.survey.blocks[target.index()].is_target = true;
+        self.jump(otherwise, next);
+    }
+
+    fn leads_back(&self, target: Block) -> bool {
+        self.assembly.labels[target] != 0
+    }
+}

@@ -1,0 +1,391 @@
+//! Expressions that wait for their user, and the search for a handler that covers them.
+//!
+//! Waiting must not change what a program does. A tree is *cut*, that is, computed into a
+//! temporary, before anything that it reads is written, and before any later check runs.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, entity_impl};
+
+use super::Encoder;
+use super::survey::Home;
+use crate::ir::{Const, Function, Op, Relation, Type, Value};
+use crate::source::Span;
+use crate::threaded::assembly::Operand;
+use crate::threaded::interpreter::Opcode;
+use crate::threaded::shape::{Node, Shape};
+
+/// More waiting trees than this are cut, which keeps each search of them short.
+const MAX_WAITING: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Tree(u32);
+entity_impl!(Tree);
+
+#[derive(Clone, Copy)]
+pub struct TreeData {
+    pub shape: Shape,
+    pub ty: Type,
+    pub form: Form,
+    /// Whether it reads anything that a store or a call may change.
+    pub reads_memory: bool,
+    /// The number of its first check, from 1; 0 if it cannot fault.
+    pub first_check: u32,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    Leaf(Operand),
+    /// A temporary that nothing else reads.
+    Spent(u32),
+    /// A leaf of several words.
+    Words([u32; 3], u8),
+    /// An operation, and the IR to blame if it faults.
+    Inner {
+        inputs: Inputs,
+        site: PackedOption<Value>,
+    },
+    /// A comparison that no handler is chosen for yet, as its user may be a branch.
+    Undecided(Relation, [Tree; 2]),
+}
+
+#[derive(Clone, Copy)]
+pub struct Inputs([Tree; 3], u8);
+
+impl Inputs {
+    #[inline]
+    pub fn new(trees: &[Tree]) -> Self {
+        Inputs(
+            std::array::from_fn(|index| trees.get(index).copied().unwrap_or(Tree(0))),
+            trees.len() as u8,
+        )
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Tree] {
+        &self.0[..self.1.into()]
+    }
+}
+
+/// The node that reads a value of this type from the frame.
+#[inline]
+pub fn frame_node(ty: Type) -> Node {
+    match ty {
+        Type::Int | Type::Text => Node::Int,
+        Type::Float => Node::Float,
+        Type::Cell => Node::Cell,
+        Type::IntPointer | Type::FloatPointer => Node::Pointer,
+    }
+}
+
+/// The node that writes a value of this type to the frame.
+#[inline]
+pub fn set_node(ty: Type) -> Node {
+    if ty.is_pointer() { Node::SetPointer } else { Node::Set }
+}
+
+#[inline]
+pub fn frame_operand(ty: Type, offset: u32) -> Operand {
+    if ty.is_pointer() { Operand::Pointer(offset) } else { Operand::Number(offset) }
+}
+
+impl Encoder {
+    #[inline]
+    pub(super) fn leaf(&mut self, node: Node, ty: Type, form: Form) -> Tree {
+        let (shape, span) = (Shape::of(node), self.span);
+        self.trees.push(TreeData { shape, ty, form, reads_memory: false, first_check: 0, span })
+    }
+
+    #[inline]
+    pub(super) fn in_frame(&mut self, ty: Type, offset: u32) -> Tree {
+        self.leaf(frame_node(ty), ty, Form::Leaf(frame_operand(ty, offset)))
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, number: Const) -> Tree {
+        let word = Form::Leaf(Operand::Word(number.bits() as u32));
+        let (node, form) = match number {
+            Const::Int(_) => (Node::IntConst, word),
+            Const::Float(_) => (Node::FloatConst, word),
+            Const::Cell(cell) if i32::try_from(cell).is_ok() => (Node::CellConst, word),
+            Const::Cell(cell) => {
+                (Node::WideConst, Form::Words([cell as u32, (cell >> 32) as u32, 0], 2))
+            }
+        };
+        self.leaf(node, number.ty(), form)
+    }
+
+    /// The trees of an instruction's operands, which no longer wait. Only the first may
+    /// be [`Form::Undecided`].
+    #[inline]
+    pub(super) fn take<const N: usize>(
+        &mut self,
+        function: &Function,
+        values: [Value; N],
+    ) -> [Tree; N] {
+        self.keep_checks_in_order(&values);
+        // From the right, since deciding a comparison may have to cut those on its left.
+        let mut trees = [Tree(0); N];
+        for index in (0..N).rev() {
+            trees[index] = self.take_one(function, values[index]);
+            if index > 0 {
+                self.decide(trees[index]);
+            }
+        }
+        trees
+    }
+
+    /// The checks of these values will run next, left to right. Unless they are the last
+    /// ones waiting, and in that order, everything that can fault is cut first.
+    #[inline]
+    pub(super) fn keep_checks_in_order(&mut self, values: &[Value]) {
+        let faults = |tree: &Tree| self.trees[*tree].first_check != 0;
+        let mut waiting = self.waiting.iter().copied().rev().filter(faults);
+        let operands =
+            values.iter().rev().filter_map(|value| match self.survey.values[value.index()].home {
+                Home::Waiting(tree) => Some(tree),
+                _ => None,
+            });
+        if !operands.filter(faults).all(|tree| waiting.next() == Some(tree)) {
+            self.cut_checks_before(u32::MAX);
+        }
+    }
+
+    #[inline]
+    pub(super) fn take_one(&mut self, function: &Function, value: Value) -> Tree {
+        let facts = self.survey.values[value.index()];
+        if let Home::Waiting(tree) = facts.home {
+            if let Some(index) = self.waiting.iter().rposition(|&waiting| waiting == tree) {
+                self.waiting.remove(index);
+            }
+            self.open_uses -= 1;
+            return tree;
+        }
+        match function.ops[value] {
+            Op::Const(number) => self.number(number),
+            Op::Text(text) => self.number(Const::Int(text.as_u32() as i32)),
+            Op::GlobalArray(ty, global) => {
+                self.leaf(Node::GlobalArray, ty.pointer(), Form::Leaf(Operand::GlobalArray(global)))
+            }
+            Op::LocalArray(slot) => {
+                let array = &function.slots[slot];
+                self.in_frame(array.ty.pointer(), self.assembly.frame.array_pointer(slot, array))
+            }
+            _ => {
+                self.open_uses -= u32::from(!facts.escapes);
+                let ty = function.type_of(value).unwrap_or(Type::Int);
+                let offset = self.home(function, value, ty);
+                self.in_frame(ty, offset)
+            }
+        }
+    }
+
+    /// The place of a value that does not wait.
+    pub(super) fn home(&mut self, function: &Function, value: Value, ty: Type) -> u32 {
+        let facts = self.survey.values[value.index()];
+        let offset = match (facts.home, self.unchanging_slot(function, value)) {
+            (Home::Frame(offset), _) | (_, Some(offset)) => offset,
+            _ if facts.escapes => self.new_place(ty),
+            _ => self.temporary(ty),
+        };
+        self.survey.values[value.index()].home = Home::Frame(offset);
+        offset
+    }
+
+    /// Records the tree of an instruction's result.
+    #[inline]
+    pub(super) fn define(&mut self, function: &Function, value: Value, tree: Tree) {
+        let facts = self.survey.values[value.index()];
+        let TreeData { ty, first_check, .. } = self.trees[tree];
+        self.open_uses += if facts.escapes { 0 } else { facts.uses };
+        if facts.uses == 1 && !facts.escapes {
+            self.survey.values[value.index()].home = Home::Waiting(tree);
+            self.waiting.push(tree);
+            if self.waiting.len() > MAX_WAITING {
+                let oldest = self.waiting.remove(0);
+                self.cut(oldest);
+            }
+        } else if facts.uses > 0 || first_check != 0 {
+            let offset = self.home(function, value, ty);
+            self.set(tree, frame_operand(ty, offset));
+        }
+    }
+
+    /// An operation on trees that a handler is known to cover.
+    #[inline]
+    pub(super) fn inner(
+        &mut self,
+        node: Node,
+        ty: Type,
+        inputs: &[Tree],
+        site: Option<Value>,
+    ) -> Tree {
+        let form = Form::Inner { inputs: Inputs::new(inputs), site: site.into() };
+        let mut data = self.above(inputs, ty, form);
+        data.shape = data.shape.then(node);
+        if site.is_some() && data.first_check == 0 {
+            self.checks += 1;
+            data.first_check = self.checks;
+        }
+        self.trees.push(data)
+    }
+
+    /// What a tree inherits from its inputs.
+    #[inline]
+    pub(super) fn above(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
+        let (shape, span) = (Shape::EMPTY, self.span);
+        let mut data = TreeData { shape, ty, form, reads_memory: false, first_check: 0, span };
+        for input in inputs.iter().map(|&input| &self.trees[input]) {
+            data.shape = data.shape.and(input.shape);
+            data.reads_memory |= input.reads_memory;
+            data.first_check =
+                if data.first_check == 0 { input.first_check } else { data.first_check };
+        }
+        data
+    }
+
+    /// Cuts as few of `inputs` as it can, so that `spell` gives the shape of a handler when
+    /// given theirs. If `may_swap`, it may also exchange the first two; it tells `spell`,
+    /// and its caller, whether it did.
+    #[inline]
+    pub(super) fn fit<const N: usize>(
+        &mut self,
+        inputs: &mut [Tree; N],
+        may_swap: bool,
+        spell: impl Fn([Shape; N], bool) -> Shape,
+    ) -> bool {
+        /// The subsets of four inputs, smallest first.
+        const CUTS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
+        let whole = inputs.map(|input| self.trees[input].shape);
+        if Opcode::find(spell(whole, false)).is_some() {
+            return false;
+        }
+        let cut = inputs.map(|input| Shape::of(frame_node(self.trees[input].ty)));
+        let mask =
+            |has: &dyn Fn(usize) -> bool| (0..N).fold(0, |mask, i| mask | u8::from(has(i)) << i);
+        let cuttable = mask(&|index| whole[index] != cut[index]);
+        let faulting = mask(&|index| self.trees[inputs[index]].first_check != 0);
+        for cuts in CUTS.into_iter().filter(|cuts| cuts & !cuttable == 0) {
+            // What is cut runs first, so nothing that can fault may be left before it.
+            let kept = faulting & !cuts;
+            if kept != 0 && (cuts & faulting) >> kept.trailing_zeros() != 0 {
+                continue;
+            }
+            let mut shapes: [Shape; N] =
+                std::array::from_fn(|i| if cuts >> i & 1 == 1 { cut[i] } else { whole[i] });
+            let straight = cuts != 0 && Opcode::find(spell(shapes, false)).is_some();
+            let swapped = !straight && may_swap && kept & 3 != 3 && {
+                shapes.swap(0, 1);
+                Opcode::find(spell(shapes, true)).is_some()
+            };
+            if straight || swapped {
+                (0..N)
+                    .filter(|index| cuts >> index & 1 == 1)
+                    .for_each(|index| self.cut(inputs[index]));
+                if swapped {
+                    inputs.swap(0, 1);
+                }
+                return swapped;
+            }
+        }
+        self.failure = Some("no handler takes operands of these types");
+        false
+    }
+
+    /// [`fit`](Self::fit) for inputs that stand in order before `rest`.
+    #[inline]
+    pub(super) fn fit_before<const N: usize>(&mut self, inputs: &mut [Tree; N], rest: Shape) {
+        *inputs = inputs.map(|input| self.decide(input));
+        self.fit(inputs, false, |shapes, _| {
+            shapes.into_iter().fold(Shape::EMPTY, Shape::and).and(rest)
+        });
+    }
+
+    /// Makes a comparison an ordinary int, in place.
+    #[inline]
+    pub(super) fn decide(&mut self, tree: Tree) -> Tree {
+        if let Form::Undecided(relation, inputs) = self.trees[tree].form {
+            let (span, decided) =
+                (self.trees[tree].span, self.comparison(relation, inputs, Shape::of(Node::Set)));
+            self.trees[tree] = TreeData { span, ..self.trees[decided] };
+        }
+        tree
+    }
+
+    /// A comparison that a handler covers when `rest` follows it.
+    pub(super) fn comparison(
+        &mut self,
+        relation: Relation,
+        mut inputs: [Tree; 2],
+        rest: Shape,
+    ) -> Tree {
+        let node = |swapped| Node::compare(if swapped { relation.swapped() } else { relation });
+        let swapped =
+            self.fit(&mut inputs, true, |[a, b], swapped| a.and(b).then(node(swapped)).and(rest));
+        self.inner(node(swapped), Type::Int, &inputs, None)
+    }
+
+    /// A condition as a comparison: its own, or with zero.
+    pub(super) fn as_comparison(&mut self, test: Tree) -> (Relation, [Tree; 2]) {
+        match self.trees[test].form {
+            Form::Undecided(relation, inputs) => (relation, inputs),
+            _ => (Relation::Ne, [test, self.number(Const::zero(self.trees[test].ty))]),
+        }
+    }
+
+    /// Computes a tree that no longer waits into a temporary, and makes it that leaf.
+    pub(super) fn cut(&mut self, tree: Tree) {
+        let TreeData { ty, span, .. } = self.trees[tree];
+        let offset = self.temporary(ty);
+        self.set(tree, frame_operand(ty, offset));
+        let (shape, form) = (Shape::of(frame_node(ty)), Form::Spent(offset));
+        self.trees[tree] = TreeData { shape, ty, form, reads_memory: false, first_check: 0, span };
+    }
+
+    /// Cuts the waiting trees that `must`, oldest first.
+    #[inline]
+    pub(super) fn cut_waiting(&mut self, must: impl Fn(&Self, Tree) -> bool) {
+        while let Some(index) = self.waiting.iter().position(|&tree| must(self, tree)) {
+            let tree = self.waiting.remove(index);
+            self.cut(tree);
+        }
+    }
+
+    #[inline]
+    pub(super) fn cut_checks_before(&mut self, check: u32) {
+        self.cut_waiting(|this, tree| (1..check).contains(&this.trees[tree].first_check));
+    }
+
+    /// Before an effect: cuts what it could change, and what must fault first.
+    #[inline]
+    pub(super) fn cut_before_effect(&mut self) {
+        self.cut_waiting(|this, tree| {
+            this.trees[tree].reads_memory || this.trees[tree].first_check != 0
+        });
+    }
+
+    pub(super) fn reads(&self, tree: Tree, place: Operand) -> bool {
+        match self.trees[tree].form {
+            Form::Leaf(operand) => operand == place,
+            Form::Inner { inputs, .. } => {
+                inputs.as_slice().iter().any(|&input| self.reads(input, place))
+            }
+            Form::Undecided(_, inputs) => inputs.iter().any(|&input| self.reads(input, place)),
+            Form::Spent(_) | Form::Words(..) => false,
+        }
+    }
+
+    /// Whether two trees that cannot fault compute the same.
+    pub(super) fn same(&self, a: Tree, b: Tree) -> bool {
+        let (a, b) = (&self.trees[a], &self.trees[b]);
+        a.shape == b.shape
+            && match (a.form, b.form) {
+                (Form::Leaf(a), Form::Leaf(b)) => a == b,
+                (Form::Words(a, _), Form::Words(b, _)) => a == b,
+                (Form::Inner { inputs: a, .. }, Form::Inner { inputs: b, .. }) => {
+                    a.as_slice().iter().zip(b.as_slice()).all(|(&a, &b)| self.same(a, b))
+                }
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,219 @@
+//! The parts of a handler that compute a value.
+
+use std::marker::PhantomData;
+
+use super::operator::{Conversion, Operator, PowerOfTwo, Reciprocal};
+use super::registers::{Pointer, Registers, Step};
+use crate::ir::Stack;
+use crate::threaded::shape::{Node, Shape};
+
+pub trait Expression {
+    type Value: Copy;
+    const SHAPE: Shape;
+    /// Reads the operands of its nodes, in order.
+    fn eval(r: &mut Registers) -> Step<Self::Value>;
+}
+
+/// An int, a float or a cell.
+pub trait Number: Copy {
+    const SLOT: Node;
+    const IMMEDIATE: Node;
+    const ACCUMULATOR: Node;
+    fn from_word(word: u32) -> Self;
+    fn accumulator(r: &Registers) -> Self;
+    fn keep(self, r: &mut Registers);
+}
+
+/// A number that a SysY global or array can hold.
+pub trait Word: Number {
+    const GLOBAL: Node;
+    const LOAD: Node;
+}
+
+macro_rules! numbers {
+    ($($ty:ty: $slot:ident $immediate:ident $acc:ident in $register:ident, $from:expr;)*) => {$(
+        impl Number for $ty {
+            const SLOT: Node = Node::$slot;
+            const IMMEDIATE: Node = Node::$immediate;
+            const ACCUMULATOR: Node = Node::$acc;
+            #[inline(always)]
+            fn from_word(word: u32) -> Self { $from(word) }
+            #[inline(always)]
+            fn accumulator(r: &Registers) -> Self { r.$register as $ty }
+            #[inline(always)]
+            fn keep(self, r: &mut Registers) { r.$register = Widen::widen(self) }
+        }
+    )*};
+}
+
+numbers! {
+    i32: Int IntConst IntAcc in acc, u32::cast_signed;
+    f32: Float FloatConst FloatAcc in facc, f32::from_bits;
+    i64: Cell CellConst CellAcc in acc, |word| i64::from(word as i32);
+}
+
+/// How a number sits in its accumulator.
+trait Widen<To> {
+    fn widen(self) -> To;
+}
+
+impl<T> Widen<T> for T {
+    #[inline(always)]
+    fn widen(self) -> T {
+        self
+    }
+}
+
+impl Widen<i64> for i32 {
+    /// With zeros, which costs no instruction.
+    #[inline(always)]
+    fn widen(self) -> i64 {
+        self.cast_unsigned().into()
+    }
+}
+
+impl Word for i32 {
+    const GLOBAL: Node = Node::IntGlobal;
+    const LOAD: Node = Node::LoadInt;
+}
+
+impl Word for f32 {
+    const GLOBAL: Node = Node::FloatGlobal;
+    const LOAD: Node = Node::LoadFloat;
+}
+
+/// One of Forth's stacks, as a type.
+pub trait Side {
+    const STACK: Stack;
+    const PEEK: Node;
+    const DEPTH: Node;
+    const POKE: Node;
+    const REQUIRE: Node;
+    const GROW: Node;
+    const SHRINK: Node;
+}
+
+pub struct DataStack;
+pub struct ReturnStack;
+
+impl Side for DataStack {
+    const STACK: Stack = Stack::Data;
+    const PEEK: Node = Node::PeekData;
+    const DEPTH: Node = Node::DepthData;
+    const POKE: Node = Node::PokeData;
+    const REQUIRE: Node = Node::RequireData;
+    const GROW: Node = Node::GrowData;
+    const SHRINK: Node = Node::ShrinkData;
+}
+
+impl Side for ReturnStack {
+    const STACK: Stack = Stack::Return;
+    const PEEK: Node = Node::PeekReturn;
+    const DEPTH: Node = Node::DepthReturn;
+    const POKE: Node = Node::PokeReturn;
+    const REQUIRE: Node = Node::RequireReturn;
+    const GROW: Node = Node::GrowReturn;
+    const SHRINK: Node = Node::ShrinkReturn;
+}
+
+/// A width of access to the arena.
+pub trait Unit: Copy + Into<i64> {
+    const FETCH: Node;
+    const PUT: Node;
+    fn truncate(cell: i64) -> Self;
+}
+
+macro_rules! units {
+    ($($ty:ty: $fetch:ident $put:ident;)*) => {$(
+        impl Unit for $ty {
+            const FETCH: Node = Node::$fetch;
+            const PUT: Node = Node::$put;
+            #[inline(always)]
+            fn truncate(cell: i64) -> Self { cell as $ty }
+        }
+    )*};
+}
+
+units! {
+    u8: FetchByte PutByte;
+    u32: FetchLong PutLong;
+    i64: FetchCell PutCell;
+}
+
+/// Defines each type with the value that it computes, its shape, and how it computes it.
+macro_rules! expressions {
+    ($($(#[$doc:meta])* $name:ident[$($param:ident),*] $(where [$($bound:tt)*])? -> $value:ty,
+       $shape:expr, |$r:ident| $body:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name<$($param),*>(PhantomData<($($param,)*)>);
+
+        impl<$($param),*> Expression for $name<$($param),*> $(where $($bound)*)? {
+            type Value = $value;
+            const SHAPE: Shape = $shape;
+            #[cfg_attr(sibling_calls, inline(always))]
+            fn eval($r: &mut Registers) -> Step<$value> {
+                Ok($body)
+            }
+        }
+    )*};
+}
+
+expressions! {
+    Slot[T] where [T: Number] -> T, Shape::of(T::SLOT), |r| r.slot().get();
+    Immediate[T] where [T: Number] -> T, Shape::of(T::IMMEDIATE), |r| T::from_word(r.operand());
+    Accumulator[T] where [T: Number] -> T, Shape::of(T::ACCUMULATOR), |r| T::accumulator(r);
+    Global[T] where [T: Word] -> T, Shape::of(T::GLOBAL), |r| r.global().get();
+    Wide[] -> i64, Shape::of(Node::WideConst), |r| {
+        i64::from(r.operand::<u32>()) | i64::from(r.operand::<u32>()) << 32
+    };
+    ByReciprocal[] -> Reciprocal, Shape::of(Node::Reciprocal), |r| {
+        Reciprocal { divisor: r.operand(), multiplier: r.operand(), shift: r.operand() }
+    };
+    ByPowerOfTwo[] -> PowerOfTwo, Shape::of(Node::PowerOfTwo), |r| {
+        PowerOfTwo { mask: r.operand(), shift: r.operand() }
+    };
+
+    PointerSlot[] -> Pointer, Shape::of(Node::Pointer), |r| r.slot().get();
+    GlobalArray[] -> Pointer, Shape::of(Node::GlobalArray), |r| {
+        Pointer { offset: 0, base: r.operand(), length: r.operand() }
+    };
+    LocalArray[] -> Pointer, Shape::of(Node::LocalArray), |r| r.local_array();
+    Element[P, I] where [P: Expression<Value = Pointer>, I: Expression<Value = i32>] -> Pointer,
+    P::SHAPE.and(I::SHAPE).then(Node::Element), |r| {
+        let array = P::eval(r)?;
+        Pointer { offset: array.offset.wrapping_add(I::eval(r)?.into()), ..array }
+    };
+    Row[P, I] where [P: Expression<Value = Pointer>, I: Expression<Value = i32>] -> Pointer,
+    P::SHAPE.and(I::SHAPE).then(Node::IntConst).then(Node::Row), |r| {
+        let array = P::eval(r)?;
+        let distance = i64::from(I::eval(r)?) * i64::from(r.operand::<u32>());
+        Pointer { offset: array.offset.wrapping_add(distance), ..array }
+    };
+    Load[T, P] where [T: Word, P: Expression<Value = Pointer>] -> T, P::SHAPE.then(T::LOAD), |r| {
+        let pointer = P::eval(r)?;
+        r.element(pointer)?.get()
+    };
+
+    Unary[C, E] where [C: Conversion, E: Expression<Value = C::From>] -> C::To,
+    E::SHAPE.then(C::NODE), |r| C::convert(E::eval(r)?);
+    Binary[O, L, R] where [L: Expression, R: Expression, O: Operator<L::Value, R::Value>] -> O::Result,
+    L::SHAPE.and(R::SHAPE).then(O::NODE), |r| {
+        let (left, right) = (L::eval(r)?, R::eval(r)?);
+        O::apply(left, right, r)?
+    };
+    /// Evaluates both alternatives, and chooses with no branch.
+    Select[C, Y, N] where [C: Expression<Value = i32>, Y: Expression, N: Expression<Value = Y::Value>]
+    -> Y::Value, C::SHAPE.and(Y::SHAPE).and(N::SHAPE).then(Node::Select), |r| {
+        std::hint::select_unpredictable(C::eval(r)? != 0, Y::eval(r)?, N::eval(r)?)
+    };
+
+    Peek[S] where [S: Side] -> i64, Shape::of(S::PEEK), |r| r.stack_cell(S::STACK).get();
+    Depth[S] where [S: Side] -> i64, Shape::of(S::DEPTH), |r| {
+        let stack = &r.core().stacks[S::STACK as usize];
+        (stack.top.addr() - stack.bottom.addr()) as i64 / 8
+    };
+    Fetch[U, A] where [U: Unit, A: Expression<Value = i64>] -> i64, A::SHAPE.then(U::FETCH), |r| {
+        let address = A::eval(r)?;
+        r.arena::<U>(address)?.get().into()
+    };
+}

@@ -1,0 +1,395 @@
+//! The registers, dispatch, and every raw access that a handler makes.
+
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::statement::{Continuation, Statement};
+use crate::ir::{Import, Stack};
+use crate::threaded::assembly::ADDRESS_WORDS;
+use crate::threaded::{ARENA_START, Event, Fault};
+
+/// The address of a word of threaded code.
+pub type Address = *const u32;
+
+/// What the handlers share with the machine. It stands at the start of memory, so its
+/// address is also the base of the globals and of the arena.
+pub struct Core {
+    /// Why the handlers returned, and the registers then. The portable loop also
+    /// returns between instructions, with no event.
+    pub event: Option<Event>,
+    pub saved: Saved,
+    /// The highest address at which a small frame may start.
+    pub frame_limit: usize,
+    /// How many tail calls in a row would have filled the frames.
+    pub tail_call_limit: i32,
+    pub arena_bytes: u64,
+    pub stacks: [StackBounds; 2],
+    /// The code bound to each execution token, or null.
+    pub tokens: *const [Address],
+    pub interrupt: *const AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Saved {
+    /// The instruction that stopped, and how many of its sites it had passed.
+    pub at: Address,
+    pub sites: u32,
+    pub ip: Address,
+    pub fp: *mut u8,
+    pub acc: i64,
+    pub facc: f32,
+}
+
+/// `top` is one past the top cell.
+pub struct StackBounds {
+    pub top: *mut i64,
+    pub bottom: *mut i64,
+    pub limit: *mut i64,
+}
+
+/// The start of a frame.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Header {
+    /// The operand just before this says where the result goes.
+    pub return_to: Address,
+    pub caller: *mut u8,
+}
+
+/// A place in an array, which may be outside it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub offset: i64,
+    /// The array's first element, in words from the start of memory.
+    pub base: u32,
+    pub length: u32,
+}
+
+/// Shows that the registers were saved in the [`Core`].
+pub struct Stopped(());
+
+pub type Step<T> = Result<T, Stopped>;
+
+/// The state within one handler. After inlining, `cursor` and `sites` are constants and
+/// the rest are machine registers.
+pub struct Registers {
+    ip: Address,
+    fp: *mut u8,
+    core: *mut Core,
+    /// The loop head last repeated to: see [`Registers::repeat`].
+    head: Address,
+    pub acc: i64,
+    pub facc: f32,
+    /// Words of the instruction read so far.
+    cursor: usize,
+    /// Checks and calls of the instruction passed so far.
+    sites: u32,
+}
+
+/// `read_unaligned` would do, but its debug checks keep a call from being a sibling call.
+#[repr(C, packed)]
+struct Unaligned<T>(T);
+
+/// An argument that nothing reads. It keeps free the register that x86 shifts by.
+type Spare = MaybeUninit<usize>;
+
+macro_rules! handlers {
+    ($abi:literal) => {
+        pub type Handler =
+            unsafe extern $abi fn(Address, *mut u8, *mut Core, Spare, i64, Address, f32);
+
+        /// # Safety
+        /// The module's invariants hold, and `ip` is an instruction of shape `S::SHAPE`.
+        pub unsafe extern $abi fn handler<S: Statement>(
+            ip: Address,
+            fp: *mut u8,
+            core: *mut Core,
+            _: Spare,
+            acc: i64,
+            head: Address,
+            facc: f32,
+        ) {
+            let cursor = ADDRESS_WORDS as usize;
+            let _ = S::run::<Next>(&mut Registers { ip, fp, core, head, acc, facc, cursor, sites: 0 });
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+handlers!("sysv64");
+#[cfg(not(target_arch = "x86_64"))]
+handlers!("C");
+
+/// Runs from the saved registers until a handler has an event.
+///
+/// # Safety
+/// The module's invariants hold for `core` and the registers saved in it.
+#[inline]
+pub unsafe fn resume(core: *mut Core) -> Event {
+    loop {
+        // SAFETY: the caller's promise, which every handler keeps.
+        unsafe {
+            let Saved { ip, fp, acc, facc, .. } = (*core).saved;
+            read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, ip, facc);
+            if let Some(event) = (*core).event.take() {
+                return event;
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `at` is followed by a `T` in linked code.
+#[cfg_attr(sibling_calls, inline(always))]
+pub unsafe fn read<T: Copy>(at: Address) -> T {
+    unsafe { (*at.cast::<Unaligned<T>>()).0 }
+}
+
+/// The end of a handler: goes on to the next instruction.
+struct Next;
+
+impl Continuation for Next {
+    #[cfg_attr(sibling_calls, inline(always))]
+    fn run(r: &mut Registers) -> Step<Stopped> {
+        Ok(r.jump(r.after()))
+    }
+}
+
+impl Registers {
+    /// The next operand.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn operand<T: Copy>(&mut self) -> T {
+        // SAFETY: Code.
+        let operand = unsafe { read(self.after()) };
+        self.cursor += size_of::<T>().div_ceil(4);
+        operand
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn address(&mut self) -> Address {
+        // SAFETY: Code.
+        let address = unsafe { read(self.after()) };
+        self.cursor += ADDRESS_WORDS as usize;
+        address
+    }
+
+    /// The address after the operands read so far.
+    #[cfg_attr(sibling_calls, inline(always))]
+    fn after(&self) -> Address {
+        self.ip.wrapping_add(self.cursor)
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn jump(&self, ip: Address) -> Stopped {
+        let Registers { fp, core, head, acc, facc, .. } = *self;
+        if cfg!(sibling_calls) {
+            // SAFETY: Code: the verifier checked every target, and that none falls off the end.
+            unsafe { read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, head, facc) }
+        } else {
+            // SAFETY: the core outlives the run.
+            unsafe { (*core).saved = Saved { at: ip, sites: 0, ip, fp, acc, facc } }
+        }
+        Stopped(())
+    }
+
+    /// Jumps to the head of a loop.
+    ///
+    /// Each jump loads its target through `ip`, so the loads form a chain that would bound
+    /// a short loop at about seven cycles a turn. Going by the remembered head instead, when
+    /// it is the target, breaks the chain: the processor predicts the comparison.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn repeat(&mut self, target: Address) -> Stopped {
+        if self.head.addr() == opaque(target.addr()) {
+            return self.jump(self.head);
+        }
+        std::hint::cold_path();
+        self.head = target;
+        self.jump(target)
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn core(&mut self) -> &mut Core {
+        // SAFETY: the core outlives the run, and nothing else points into it.
+        unsafe { &mut *self.core }
+    }
+
+    /// Suspends, to go on after this instruction.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn host(&mut self, import: Import) -> Stopped {
+        self.stop(self.after(), Event::Host(import))
+    }
+
+    /// Suspends, to run this instruction again.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn retry(&mut self, event: Event) -> Stopped {
+        self.stop(self.ip, event)
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    fn stop(&mut self, ip: Address, event: Event) -> Stopped {
+        let Registers { ip: at, fp, acc, facc, sites, .. } = *self;
+        let core = self.core();
+        (core.saved, core.event) = (Saved { at, sites, ip, fp, acc, facc }, Some(event));
+        Stopped(())
+    }
+
+    /// One of the instruction's sites: a check that faults unless it holds.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn check(&mut self, holds: bool, fault: Fault) -> Step<()> {
+        if !holds {
+            return Err(self.fault(fault));
+        }
+        self.sites += 1;
+        Ok(())
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn fault(&mut self, fault: Fault) -> Stopped {
+        std::hint::cold_path();
+        let Registers { ip, fp, sites, .. } = *self;
+        let core = self.core();
+        (core.saved.at, core.saved.sites, core.saved.fp) = (ip, sites, fp);
+        core.event = Some(Event::Fault(fault));
+        Stopped(())
+    }
+
+    /// The place in the frame that the next operand names.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn slot<T>(&mut self) -> Place<T> {
+        let offset = self.operand::<u32>();
+        Place(self.fp.wrapping_add(offset as usize).cast())
+    }
+
+    /// The global that the next operand names.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn global<T>(&mut self) -> Place<T> {
+        let word = self.operand::<u32>();
+        Place(self.core.cast::<u32>().wrapping_add(word as usize).cast())
+    }
+
+    /// The local array that the next operand names.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn local_array(&mut self) -> Pointer {
+        let base = (self.slot::<u32>().0.addr() - self.core.addr()) / 4;
+        Pointer { offset: 0, base: base as u32, length: self.operand() }
+    }
+
+    /// Sets to zero the local array that the next operand names.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn zero_local_array(&mut self) {
+        let first = self.slot::<u32>().0;
+        // SAFETY: Frame: the verifier checked the whole array.
+        unsafe { first.write_bytes(0, self.operand::<u32>() as usize) }
+    }
+
+    /// The element that a pointer points at: a site.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn element<T>(&mut self, Pointer { offset, base, length }: Pointer) -> Step<Place<T>> {
+        self.check((offset as u64) < length.into(), Fault::OutOfBounds { index: offset, length })?;
+        Ok(Place(self.core.cast::<u32>().wrapping_add(base as usize + offset as usize).cast()))
+    }
+
+    /// Bytes of the arena: a site.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn arena<T>(&mut self, address: i64) -> Step<Place<T>> {
+        let starts = self.core().arena_bytes.saturating_sub(size_of::<T>() as u64 - 1);
+        self.check(
+            (address.wrapping_sub(ARENA_START) as u64) < starts,
+            Fault::WildAddress(address),
+        )?;
+        Ok(Place(self.core.wrapping_byte_add(address as usize).cast()))
+    }
+
+    /// The cell of a Forth stack that the next operand names.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn stack_cell(&mut self, stack: Stack) -> Place<i64> {
+        let depth = self.operand::<i32>() as isize;
+        Place(self.core().stacks[stack as usize].top.wrapping_offset(-1 - depth))
+    }
+
+    /// Whether a frame of this many bytes fits at the frame pointer.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn has_room(&mut self, bytes: u32) -> bool {
+        self.fp.addr().saturating_add(bytes as usize) <= self.core().frame_limit
+    }
+
+    /// Pushes a frame, whose size is the next operand, and jumps: a site.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn call(&mut self, entry: Address) -> Step<Stopped> {
+        let frame = self.slot::<Header>();
+        let _result: u32 = self.operand();
+        let fits = frame.0.addr() <= self.core().frame_limit;
+        self.check(fits, Fault::CallsTooDeep)?;
+        frame.set(Header { return_to: self.after(), caller: self.fp });
+        self.fp = frame.0.cast();
+        Ok(self.jump(entry))
+    }
+
+    /// Pops the frame. Gives the return address and the caller's place for the result.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn leave<T>(&mut self) -> (Address, Place<T>) {
+        let Header { return_to, caller } = Place(self.fp.cast()).get();
+        self.fp = caller;
+        // SAFETY: Frame: a return address follows the result operand of a call.
+        let result: u32 = unsafe { read(return_to.wrapping_sub(1)) };
+        (return_to, Place(caller.wrapping_add(result as usize).cast()))
+    }
+
+    /// The code bound to an execution token.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn bound(&mut self, token: i64) -> Option<Address> {
+        // SAFETY: the machine updates the slice whenever its table changes.
+        let tokens = unsafe { &*self.core().tokens };
+        tokens.get(usize::try_from(token).ok()?).copied().filter(|entry| !entry.is_null())
+    }
+
+    /// Whether the interrupt flag was set. Clears it.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn interrupted(&mut self) -> bool {
+        // SAFETY: the machine keeps the flag alive.
+        let flag = unsafe { &*self.core().interrupt };
+        flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Relaxed)
+    }
+}
+
+/// Memory that one of the invariants vouches for. Only [`Registers`] makes one.
+pub struct Place<T>(*mut T);
+
+impl<T: Copy> Place<T> {
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn get(&self) -> T {
+        // SAFETY: Frame, Pointer or Stack, or the check that made this place.
+        unsafe { (*self.0.cast::<Unaligned<T>>()).0 }
+    }
+
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn set(&self, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { (*self.0.cast::<Unaligned<T>>()).0 = value }
+    }
+}
+
+/// Keeps a taken branch a real branch. As a conditional move of `ip`, it would make every
+/// later instruction wait for the comparison.
+#[cfg_attr(sibling_calls, inline(always))]
+pub fn taken() {
+    // SAFETY: there is no instruction.
+    #[cfg(sibling_calls)]
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
+/// The same number, which the compiler no longer knows to be the same.
+#[cfg_attr(sibling_calls, inline(always))]
+fn opaque(number: usize) -> usize {
+    #[cfg(sibling_calls)]
+    let mut number = number;
+    // SAFETY: there is no instruction.
+    #[cfg(sibling_calls)]
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) number, options(pure, nomem, nostack, preserves_flags));
+    }
+    number
+}

@@ -1,0 +1,277 @@
+//! What a handler does, spelt in postfix like a phrase of Forth.
+//!
+//! `x = a[i] + 1` is the shape `GlobalArray Int Element LoadInt IntConst Add Set`. The
+//! encoder finds a handler by its shape; the verifier and the disassembler read the shape
+//! to know the operands, which follow the handler's address in the order of the nodes.
+
+use crate::ir::{BinOp, Relation};
+
+/// Up to sixteen nodes, a byte each, the first in the lowest.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape(u128);
+
+impl Shape {
+    pub const EMPTY: Shape = Shape(0);
+    /// What any longer phrase becomes. No handler has it.
+    pub const TOO_LONG: Shape = Shape(u128::MAX);
+
+    #[inline]
+    pub const fn of(node: Node) -> Shape {
+        Shape(node as u128 + 1)
+    }
+
+    #[inline]
+    pub const fn length(self) -> u32 {
+        16 - self.0.leading_zeros() / 8
+    }
+
+    #[inline]
+    pub const fn and(self, next: Shape) -> Shape {
+        if self.length() + next.length() > 16 {
+            return Shape::TOO_LONG;
+        }
+        Shape(self.0 | next.0.unbounded_shl(8 * self.length()))
+    }
+
+    #[inline]
+    pub const fn then(self, node: Node) -> Shape {
+        self.and(Shape::of(node))
+    }
+
+    #[inline]
+    pub const fn node(self, index: u32) -> Node {
+        Node::ALL[(self.0 >> (8 * index)) as u8 as usize - 1]
+    }
+
+    #[inline]
+    pub const fn last(self) -> Node {
+        self.node(self.length() - 1)
+    }
+
+    #[inline]
+    pub fn with_node(self, index: u32, node: Node) -> Shape {
+        Shape(self.0 & !(0xff << (8 * index)) | Shape::of(node).0 << (8 * index))
+    }
+
+    #[inline]
+    pub fn with_last(self, node: Node) -> Shape {
+        self.with_node(self.length() - 1, node)
+    }
+
+    pub fn nodes(self) -> impl Iterator<Item = Node> {
+        (0..self.length()).map(move |index| self.node(index))
+    }
+
+    /// The kinds of the operands, as [`Kind::fold`] packs them.
+    pub const fn signature(self) -> u64 {
+        let (mut signature, mut index) = (0, 0);
+        while index < self.length() {
+            let mut kinds = self.node(index).operands();
+            while let [kind, rest @ ..] = kinds {
+                (signature, kinds) = (kind.fold(signature), rest);
+            }
+            index += 1;
+        }
+        signature
+    }
+
+    #[inline]
+    pub const fn hash(self) -> u64 {
+        let folded = self.0 as u64 ^ ((self.0 >> 64) as u64).wrapping_mul(0xff51_afd7_ed55_8ccd);
+        (folded ^ folded >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    pub const fn equals(self, other: Shape) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl std::fmt::Debug for Shape {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let names: Vec<String> = self.nodes().map(|node| format!("{node:?}")).collect();
+        out.write_str(&names.join(" "))
+    }
+}
+
+/// What the verifier must know of an operand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Any 32 bits.
+    Word = 1,
+    /// A place in the frame that holds a number, or an argument of the next call.
+    Number,
+    /// The same, for a pointer.
+    Pointer,
+    /// A global scalar, or one element of a global array.
+    Global,
+    GlobalArray,
+    LocalArray,
+    Label,
+    /// A function to call, and the size of the caller's frame.
+    Callee,
+    /// An import to call, the form of its arguments, and the size of the caller's frame.
+    Host,
+    FrameSize,
+    /// The bytes that the frame and the arguments of its calls need.
+    Extent,
+    /// A distance from the top of a Forth stack.
+    Reach,
+}
+
+impl Kind {
+    /// Appends this kind to a signature, which holds sixteen.
+    #[inline]
+    pub const fn fold(self, signature: u64) -> u64 {
+        signature << 4 | self as u64
+    }
+}
+
+macro_rules! nodes {
+    ($($(#[$doc:meta])* $name:ident $inputs:literal [$($kind:ident)*] $text:literal;)*) => {
+        /// One step of a handler. It takes its inputs from the nodes before it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Node { $($(#[$doc])* $name),* }
+
+        impl Node {
+            const ALL: &[Node] = &[$(Node::$name),*];
+
+            pub const fn inputs(self) -> usize {
+                match self { $(Node::$name => $inputs),* }
+            }
+
+            pub const fn operands(self) -> &'static [Kind] {
+                match self { $(Node::$name => &[$(Kind::$kind),*]),* }
+            }
+
+            /// The disassembly: `a` to `c` after a `$` are inputs, and digits are operands.
+            pub const fn template(self) -> &'static str {
+                match self { $(Node::$name => $text),* }
+            }
+        }
+    };
+}
+
+nodes! {
+    Int 0 [Number] "$0";
+    Float 0 [Number] "$0";
+    Cell 0 [Number] "$0";
+    IntConst 0 [Word] "$0";
+    FloatConst 0 [Word] "$0";
+    /// A cell that fits in 32 bits.
+    CellConst 0 [Word] "$0";
+    WideConst 0 [Word Word] "$0";
+    /// The accumulator: the last number that was set or kept.
+    IntAcc 0 [] "acc";
+    FloatAcc 0 [] "facc";
+    CellAcc 0 [] "acc";
+    IntGlobal 0 [Global] "$0";
+    FloatGlobal 0 [Global] "$0";
+    /// A divisor, with the multiplier and shift that divide by it.
+    Reciprocal 0 [Word Word Word] "$0";
+    /// A divisor that is a power of two, as a mask and a shift.
+    PowerOfTwo 0 [Word Word] "$0";
+    Pointer 0 [Pointer] "$0";
+    GlobalArray 0 [GlobalArray] "$0";
+    LocalArray 0 [LocalArray] "$0";
+    PeekData 0 [Reach] "data[$0]";
+    PeekReturn 0 [Reach] "return[$0]";
+    DepthData 0 [] "depth(data)";
+    DepthReturn 0 [] "depth(return)";
+
+    Element 2 [] "$a[$b]";
+    /// A subscript and its stride.
+    Row 3 [] "$a[$b:$c]";
+    LoadInt 1 [] "$a";
+    LoadFloat 1 [] "$a";
+    /// Loads through the pointer before it, and leaves the pointer for `Store`.
+    Reload 0 [] "itself";
+    FetchByte 1 [] "byte($a)";
+    FetchLong 1 [] "long($a)";
+    FetchCell 1 [] "cell($a)";
+
+    Negate 1 [] "-$a";
+    ToFloat 1 [] "float($a)";
+    ToInt 1 [] "int($a)";
+    Flag 1 [] "flag($a)";
+    Add 2 [] "($a + $b)";
+    Sub 2 [] "($a - $b)";
+    Mul 2 [] "($a * $b)";
+    Div 2 [] "($a / $b)";
+    Rem 2 [] "($a % $b)";
+    And 2 [] "($a & $b)";
+    Or 2 [] "($a | $b)";
+    Xor 2 [] "($a ^ $b)";
+    Shl 2 [] "($a << $b)";
+    Shr 2 [] "($a >> $b)";
+    ShrUnsigned 2 [] "($a u>> $b)";
+    DivFloor 2 [] "($a div $b)";
+    ModFloor 2 [] "($a mod $b)";
+    MulHigh 2 [] "($a mulhigh $b)";
+    Eq 2 [] "($a == $b)";
+    Ne 2 [] "($a != $b)";
+    Lt 2 [] "($a < $b)";
+    Le 2 [] "($a <= $b)";
+    Gt 2 [] "($a > $b)";
+    Ge 2 [] "($a >= $b)";
+    Below 2 [] "($a u< $b)";
+    BelowOrEq 2 [] "($a u<= $b)";
+    Above 2 [] "($a u> $b)";
+    AboveOrEq 2 [] "($a u>= $b)";
+    Select 3 [] "($a ? $b : $c)";
+
+    /// Writes the frame and the accumulator.
+    Set 1 [Number] "$0 = $a";
+    /// Writes only the accumulator.
+    Keep 1 [] "acc = $a";
+    SetPointer 1 [Pointer] "$0 = &$a";
+    SetGlobal 1 [Global] "$0 = $a";
+    Store 2 [] "$a = $b";
+    Zero 0 [LocalArray] "zero $0";
+    PutByte 2 [] "byte($a) = $b";
+    PutLong 2 [] "long($a) = $b";
+    PutCell 2 [] "cell($a) = $b";
+    PokeData 1 [Reach] "data[$0] = $a";
+    PokeReturn 1 [Reach] "return[$0] = $a";
+    RequireData 0 [Word] "require data $0";
+    RequireReturn 0 [Word] "require return $0";
+    GrowData 0 [Word] "grow data $0";
+    GrowReturn 0 [Word] "grow return $0";
+    ShrinkData 0 [Word] "shrink data $0";
+    ShrinkReturn 0 [Word] "shrink return $0";
+    /// Checks that a large frame fits. A call leaves room for a small one.
+    Reserve 0 [Extent] "reserve $0";
+    Deepen 0 [Number] "deepen $0";
+    Poll 0 [] "poll";
+    Branch 1 [Label] "if $a goto $0";
+    /// For floats, whose relations have no opposites.
+    BranchUnless 1 [Label] "unless $a goto $0";
+    /// A `Branch` back to the head of a loop.
+    Repeat 1 [Label] "if $a repeat $0";
+    Call 0 [Callee Number] "$1 = call $0";
+    Host 0 [Host Number] "$1 = host $0";
+    Execute 1 [FrameSize Number] "execute $a";
+
+    // Control never falls through these.
+    Jump 0 [Label] "goto $0";
+    /// A `Jump` back to the head of a loop.
+    Again 0 [Label] "repeat $0";
+    Return 1 [] "return $a";
+    Exit 0 [] "return";
+    Unreachable 0 [] "unreachable";
+}
+
+impl Node {
+    #[inline]
+    pub fn binary(op: BinOp) -> Node {
+        Node::ALL[Node::Add as usize + op as usize]
+    }
+
+    #[inline]
+    pub fn compare(relation: Relation) -> Node {
+        Node::ALL[Node::Eq as usize + relation as usize]
+    }
+
+    pub const fn falls_through(self) -> bool {
+        (self as u8) < Node::Jump as u8
+    }
+}

@@ -1,0 +1,110 @@
+//! The machine's interface, driven by hand-built IR.
+
+use syforth::ir::*;
+use syforth::source::Span;
+use syforth::threaded::{Config, Event, Fault, Machine};
+
+const HERE: Span = Span::NONE;
+const ECHO: ImportData =
+    ImportData { name: "echo", params: &[Type::Int], variadic: false, result: Some(Type::Int) };
+
+fn define(
+    module: &mut Module,
+    result: Option<Type>,
+    body: impl Fn(&mut Builder) -> Option<Value>,
+) -> Func {
+    let mut builder = Builder::new(module.names.intern("f"), HERE, result);
+    let value = body(&mut builder);
+    builder.terminate(Terminator::Return(value), HERE);
+    module.functions.push(builder.finish())
+}
+
+fn machine(module: &Module) -> Machine {
+    let config = Config { stack_cells: 2, arena_bytes: 16, ..Config::default() };
+    let mut machine = Machine::new(module, config).unwrap();
+    module.functions.keys().for_each(|func| machine.load(module, func).unwrap());
+    machine
+}
+
+#[test]
+fn an_activation_starts_while_another_waits_for_the_host() {
+    let mut module = Module::default();
+    let echo = module.imports.push(ECHO);
+    let func = define(&mut module, Some(Type::Int), |b| {
+        let seven = b.constant(Const::Int(7));
+        let reply = b.call(Callee::Import(echo), &[seven], Some(Type::Int), HERE);
+        Some(b.binary(BinOp::Mul, Type::Int, reply, seven, HERE))
+    });
+    let mut machine = machine(&module);
+    for _ in 0..2 {
+        machine.start(func).unwrap();
+        assert_eq!(machine.run(), Event::Host(echo));
+    }
+    for reply in [2, 3] {
+        assert_eq!(machine.int_argument(0), 7);
+        machine.reply(Const::Int(reply));
+        assert_eq!(machine.run(), Event::Returned(7 * reply));
+    }
+}
+
+#[test]
+fn an_unbound_token_suspends_until_it_is_bound() {
+    let mut module = Module::default();
+    let push = define(&mut module, None, |b| {
+        let cell = b.constant(Const::Cell(1 << 40));
+        b.emit(Op::Poke(Stack::Data, -1, cell), HERE);
+        b.emit(Op::Shift(Stack::Data, 1), HERE);
+        None
+    });
+    let thrice = define(&mut module, None, |b| {
+        let token = b.constant(Const::Cell(5));
+        for _ in 0..3 {
+            b.emit(Op::Execute(token), HERE);
+        }
+        None
+    });
+    let mut machine = machine(&module);
+    machine.start(thrice).unwrap();
+    assert_eq!(machine.run(), Event::Unbound(5));
+    machine.bind(5, Some(push));
+    assert_eq!(machine.run(), Event::Fault(Fault::StackFull(Stack::Data)));
+    assert_eq!(machine.cells(Stack::Data), [1 << 40; 2]);
+    let calls: Vec<Func> = machine.backtrace(&module, 9).iter().map(|frame| frame.func).collect();
+    assert_eq!(calls, [push, thrice]);
+}
+
+#[test]
+fn a_cell_that_straddles_the_end_of_the_arena_is_wild() {
+    let last = syforth::threaded::ARENA_START + 8;
+    for (address, event) in
+        [(last, Event::Returned(0)), (last + 1, Event::Fault(Fault::WildAddress(last + 1)))]
+    {
+        let mut module = Module::default();
+        let func = define(&mut module, None, |b| {
+            let address = b.constant(Const::Cell(address));
+            b.emit(Op::Fetch(Width::Cell, address), HERE);
+            None
+        });
+        let mut machine = machine(&module);
+        machine.start(func).unwrap();
+        assert_eq!(machine.run(), event);
+    }
+}
+
+#[test]
+fn a_call_with_the_wrong_arguments_is_never_loaded() {
+    let mut module = Module::default();
+    let callee = define(&mut module, None, |b| {
+        b.param(Variable::scalar(None, Type::IntPointer, HERE));
+        None
+    });
+    let caller = define(&mut module, None, |b| {
+        let forged = b.constant(Const::Int(64));
+        b.call(Callee::Func(callee), &[forged], None, HERE);
+        None
+    });
+    let mut machine = Machine::new(&module, Config::default()).unwrap();
+    let refusal = machine.load(&module, caller).unwrap_err();
+    assert_eq!(refusal.to_string(), "invalid threaded code: wrong arguments");
+    assert!(!machine.is_loaded(caller));
+}
