@@ -13,7 +13,7 @@ use super::{Failure, Outcome, forth, input};
 use crate::ir::{Func, Module, Printer};
 use crate::optimize::optimize;
 use crate::source::Sources;
-use crate::{sysy, threaded};
+use crate::{llvm, sysy, threaded};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,6 +42,8 @@ enum Form {
     Ir,
     /// Threaded code, under its source lines
     Threaded,
+    /// LLVM IR, for LLVM 14 and later
+    Llvm,
     /// The syntax tree of the AST lowering
     Ast,
 }
@@ -62,6 +64,7 @@ pub fn main(args: Args) -> Outcome {
     match args.form {
         Form::Ir => ir(&args),
         Form::Threaded => threaded_code(&args),
+        Form::Llvm => llvm_ir(&args),
         Form::Ast => tree(&args),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -110,6 +113,19 @@ fn threaded_code(args: &Args) -> Outcome<()> {
             write!(out, "{gap}{}", threaded::disassemble(&module, func, &sources))
         })
     })
+}
+
+fn llvm_ir(args: &Args) -> Outcome<()> {
+    if args.language.of(&args.file) == Language::Forth {
+        return Err(Failure::usage("Forth has no LLVM IR").help("try `emit ir`"));
+    }
+    let Subject { sources, module, functions, whole } = subject(args)?;
+    let text = match whole {
+        true => llvm::text(&module, &sources),
+        false => llvm::function_text(&module, &sources, functions[0]),
+    };
+    let text = text.map_err(Failure::error)?;
+    args.output.write(&sources, |out| out.write_all(text.as_bytes()))
 }
 
 fn tree(args: &Args) -> Outcome<()> {

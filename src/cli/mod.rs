@@ -9,10 +9,12 @@ mod options;
 mod output;
 mod program;
 
+mod build;
 mod check;
 mod completions;
 mod emit;
 mod forth;
+mod generate;
 mod run;
 
 use std::ffi::OsString;
@@ -45,6 +47,10 @@ enum Command {
     Check(check::Args),
     /// Print one form of a program
     Emit(emit::Args),
+    /// Make a native executable, through clang
+    Build(build::Args),
+    /// Print a random program that is free of undefined behaviour
+    Gen(generate::Args),
     /// Print completions for a shell
     Completions(completions::Args),
 }
@@ -55,6 +61,8 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
         Command::Emit(args) => emit::main(args),
+        Command::Build(args) => build::main(args),
+        Command::Gen(args) => generate::main(args),
         Command::Completions(args) => completions::main(args),
     };
     outcome.unwrap_or_else(Failure::report)

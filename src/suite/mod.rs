@@ -1,4 +1,5 @@
 //! Test cases: finding them, running them and generating them.
 
 pub mod case;
+pub mod generate;
 pub mod transcript;

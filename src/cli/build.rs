@@ -1,0 +1,57 @@
+//! `syforth build`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ValueHint;
+
+use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
+use super::output::OutputFile;
+use super::program::Program;
+use super::{Failure, Outcome, input};
+use crate::llvm::{BuildError, Clang};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A SysY program
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// The executable to write
+    #[arg(short, long, value_name = "EXE", value_hint = ValueHint::FilePath)]
+    #[arg(default_value = "a.out")]
+    output: PathBuf,
+    /// The clang to use
+    #[arg(long, value_name = "PROGRAM", default_value = Clang::DEFAULT)]
+    #[arg(value_hint = ValueHint::CommandName)]
+    cc: PathBuf,
+    #[command(flatten)]
+    compile: CompileOptions,
+    #[command(flatten)]
+    optimize: OptimizeOption<true>,
+    #[command(flatten)]
+    language: LanguageOption,
+}
+
+pub fn main(args: Args) -> Outcome {
+    if args.language.of(&args.file) == Language::Forth {
+        return Err(Failure::usage("only SysY can be built").help("try `syforth run`"));
+    }
+    if input::is_standard(&args.output) {
+        return Err(Failure::usage("an executable cannot go to standard output"));
+    }
+    let mut program = Program::read(&args.file, &args.compile)?;
+    let module = program.module()?;
+    let output = OutputFile::new(&args.output, &program.sources)?;
+    let clang = Clang::new(&args.cc, args.optimize.is_on())?;
+    output.make(|draft| Ok(clang.build(&module, &program.sources, draft)?))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl From<BuildError> for Failure {
+    fn from(error: BuildError) -> Failure {
+        match error.help() {
+            Some(help) => Failure::error(error).help(help),
+            None => Failure::error(error),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! `syforth gen`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{fs, io};
+
+use clap::ValueHint;
+use rayon::prelude::*;
+
+use super::failure::reason;
+use super::output::{self, OutputFile, OutputOption};
+use super::program::refuse;
+use super::{Failure, Outcome};
+use crate::source::Sources;
+use crate::suite::{generate, transcript};
+use crate::sysy;
+use crate::sysy::runtime::{self, Console};
+
+/// With this many lines, a program is well inside the limit on source text.
+const MAX_LINES: i64 = 5_000_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The same seed gives the same program [default: any; the first line names it]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Also use `for`, `do`, and comparisons and logic as values
+    #[arg(long)]
+    extensions: bool,
+    /// Let integers overflow, which C defines only under -fwrapv
+    #[arg(long)]
+    wrapping: bool,
+    /// Write about this many lines and call each function once, to time a compiler
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_LINES))]
+    lines: Option<u32>,
+    /// Write test cases into this folder, each a .sy and a .out file
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "output")]
+    dir: Option<PathBuf>,
+    /// With --dir: write this many cases, counting up from the seed
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "dir")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    #[command(flatten)]
+    output: OutputOption,
+}
+
+pub fn main(args: Args) -> Outcome {
+    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
+    let lines = args.lines.map(|lines| lines as usize);
+    let options = generate::Options { extensions: args.extensions, wrapping: args.wrapping, lines };
+    let Some(folder) = &args.dir else {
+        let text = generate::program(seed, options);
+        args.output.write(&Sources::default(), |out| out.write_all(text.as_bytes()))?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    fs::create_dir_all(folder).map_err(|error| {
+        Failure::error(format!("cannot make the folder `{}`: {}", folder.display(), reason(&error)))
+    })?;
+    let seeds = (0..args.count).into_par_iter().map(|offset| seed.wrapping_add(offset.into()));
+    seeds.try_for_each(|seed| write_case(folder, seed, options))?;
+    let cases = if args.count == 1 { "case" } else { "cases" };
+    output::remark(&format!("wrote {} {cases} to `{}`", args.count, folder.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The expected output comes from a run that is not optimised.
+fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<()> {
+    let path = folder.join(format!("gen_{seed:05}.sy"));
+    let mut sources = Sources::default();
+    let file = sources.add(&path.display().to_string(), generate::program(seed, options))?;
+    let compilation = sysy::compile(&mut sources, &file, &sysy::Options::default());
+    let module = compilation.module.ok_or_else(|| refuse(&compilation.diagnostics, &sources))?;
+    let mut printed = Vec::new();
+    let run = runtime::run(&module, &sources, Console::new(&mut io::empty(), &mut printed));
+    let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
+    let write = |path: &Path, bytes: &[u8]| {
+        OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
+    };
+    write(&path, file.text().as_bytes())?;
+    write(&path.with_extension("out"), &transcript::write(&printed, status))
+}

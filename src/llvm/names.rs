@@ -1,0 +1,105 @@
+//! The source's names as LLVM's.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Callee, Func, Global, Module};
+
+/// The names at the top level.
+///
+/// Each of the user's starts with `sy.`, which no C name can. Internal linkage would not be
+/// enough: when LLVM turns a loop into a call of `memset`, it takes any symbol of that name.
+pub struct Symbols<'a> {
+    pub module: &'a Module,
+    /// Whether `@main` is ours, and calls the user's.
+    wraps_main: bool,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Symbols { module, wraps_main: super::globals::need_filling(module) }
+    }
+
+    /// Whether this is `@main`, the one symbol that the linker sees.
+    pub fn is_entry(&self, func: Func) -> bool {
+        self.module.main == Some(func) && !self.wraps_main
+    }
+
+    pub fn callee(&self, callee: Callee) -> String {
+        let name = self.module.callee_name(callee);
+        match callee {
+            Callee::Func(func) if !self.is_entry(func) => format!("@sy.{name}"),
+            _ => format!("@{name}"),
+        }
+    }
+
+    pub fn global(&self, global: Global) -> String {
+        self.module.global_name(global).replacen('@', "@sy.", 1)
+    }
+}
+
+/// The names in one function, where values and blocks share a namespace.
+#[derive(Default)]
+pub struct Locals {
+    /// Each name given out, with the last number tried after it.
+    taken: FxHashMap<String, u32>,
+}
+
+impl Locals {
+    /// `wanted`, or `wanted.1` and so on if it is taken. It comes without its `%`.
+    pub fn fresh(&mut self, wanted: &str) -> String {
+        // LLVM cuts long local names short, and then finds them equal.
+        const LONGEST: usize = 200;
+        let plain = |letter: char| {
+            if letter.is_ascii_alphanumeric() || letter == '.' { letter } else { '_' }
+        };
+        let mut stem: String = wanted.chars().take(LONGEST).map(plain).collect();
+        if stem.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+            stem.insert(0, '_');
+        }
+        let mut name = stem.clone();
+        while self.taken.contains_key(&name) {
+            let number = self.taken.entry(stem.clone()).or_default();
+            *number += 1;
+            name = format!("{stem}.{number}");
+        }
+        self.taken.insert(name.clone(), 0);
+        name
+    }
+}
+
+/// Any bytes, in quotes.
+pub fn string(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
+}
+
+/// The type and value of a C string.
+pub fn c_string(bytes: &[u8]) -> String {
+    format!("[{} x i8] c{}", bytes.len() + 1, string(&[bytes, b"\0"].concat()))
+}
+
+/// A constant pointer to an element of a global array.
+pub fn element_of(array: &str, element: &str, length: usize, index: u32) -> String {
+    let ty = format!("[{length} x {element}]");
+    format!("getelementptr ({ty}, {ty}* {array}, i64 0, i64 {index})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_locals_get_one_name() {
+        let mut locals = Locals::default();
+        let names = ["x", "x.1", "x", "x", "x.2", "a\"b", "7"].map(|name| locals.fresh(name));
+        assert_eq!(names, ["x", "x.1", "x.2", "x.3", "x.2.1", "a_b", "_7"]);
+    }
+
+    #[test]
+    fn text_cannot_leave_its_quotes() {
+        assert_eq!(c_string("\"\\\né".as_bytes()), r#"[6 x i8] c"\22\5C\0A\C3\A9\00""#);
+    }
+}

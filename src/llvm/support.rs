@@ -1,0 +1,62 @@
+//! What a module needs besides the library. Each is written only if it is used.
+
+use super::names::{c_string, element_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    /// `@syforth.divisor`, which removes the two cases that `sdiv` and `srem` leave undefined.
+    Divisor,
+    FloatToInt,
+    Memcpy,
+    Memset,
+}
+
+impl Support {
+    /// `file` is the source, for a fault to name.
+    pub fn definition(self, file: &str) -> String {
+        match self {
+            Support::Divisor => divisor(file),
+            Support::FloatToInt => "declare i32 @llvm.fptosi.sat.i32.f32(float)".into(),
+            Support::Memcpy => "declare void @llvm.memcpy.p0i8.p0i8.i64(i8*, i8*, i64, i1)".into(),
+            Support::Memset => "declare void @llvm.memset.p0i8.i64(i8*, i8, i64, i1)".into(),
+        }
+    }
+}
+
+fn divisor(file: &str) -> String {
+    let format = format!("fault: division by zero\n --> {}:%d\n", file.replace('%', "%%"));
+    let definition = c_string(format.as_bytes());
+    let message = element_of("@syforth.by_zero", "i8", format.len() + 1, 0);
+    format!(
+        "\
+; What to divide by. Zero stops the program, and INT_MIN / -1 wraps as INT_MIN / 1 does.
+define internal i32 @syforth.divisor(i32 %dividend, i32 %divisor, i32 %line) alwaysinline {{
+entry:
+  %zero = icmp eq i32 %divisor, 0
+  br i1 %zero, label %fault, label %nonzero
+nonzero:
+  %least = icmp eq i32 %dividend, -2147483648
+  %negates = icmp eq i32 %divisor, -1
+  %overflows = and i1 %least, %negates
+  %safe = select i1 %overflows, i32 1, i32 %divisor
+  ret i32 %safe
+fault:
+  call void @syforth.fault(i32 %line)
+  unreachable
+}}
+
+define internal void @syforth.fault(i32 %line) cold noinline noreturn {{
+entry:
+  call i32 @fflush(i8* null)
+  call i32 (i32, i8*, ...) @dprintf(i32 2, i8* {message}, i32 %line)
+  call void @exit(i32 70)
+  unreachable
+}}
+
+@syforth.by_zero = private constant {definition}
+
+declare i32 @fflush(i8*)
+declare i32 @dprintf(i32, i8*, ...)
+declare void @exit(i32)"
+    )
+}

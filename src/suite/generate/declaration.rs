@@ -1,0 +1,169 @@
+//! Variables and their initialisers.
+
+use super::Generator;
+use super::expression::{Expr, Reads};
+use super::range::Range;
+use super::scope::{Role, Variable};
+use crate::ir::Type;
+
+impl Generator {
+    pub(super) fn globals(&mut self) {
+        use Type::{Float, Int};
+        let mut kinds = vec![(Role::Constant, Int, 0), (Role::Constant, Float, 0)];
+        kinds.extend([(Role::Constant, Float, 0), (Role::Constant, Int, 1)]);
+        kinds.extend(
+            [(Int, 1), (Int, 2), (Float, 1)].map(|(ty, rank)| (Role::Assignable, ty, rank)),
+        );
+        for _ in 0..self.random.between(1, 3) {
+            kinds.push((Role::Assignable, self.any_type(), self.random.between(1, 3)));
+        }
+        kinds.extend([Float, Int, Int].map(|ty| (Role::Assignable, ty, 0)));
+        for _ in 0..self.random.between(0, 3) {
+            kinds.push((Role::Assignable, self.any_type(), 0));
+        }
+        for (role, ty, rank) in kinds {
+            let name = self.name(if role == Role::Constant { "K" } else { "g" });
+            let mut global = Variable { role, shared: true, ..self.any_variable(name, ty, rank) };
+            if role == Role::Constant && rank == 0 {
+                let value = self.literal(ty, global.range);
+                global.range = value.range;
+                self.line(format_args!("const {} = {value};", global.declarator()));
+            } else if role == Role::Constant || self.random.chance(75) {
+                let keyword = if role == Role::Constant { "const " } else { "" };
+                let value = self.initialiser(&global, &global.dims);
+                self.line(format_args!("{keyword}{} = {value};", global.declarator()));
+            } else {
+                self.line(format_args!("{};", global.declarator()));
+            }
+            self.scope.declare(global);
+        }
+    }
+
+    pub(super) fn any_type(&mut self) -> Type {
+        if self.random.chance(22) { Type::Float } else { Type::Int }
+    }
+
+    /// An assignable local, not declared yet.
+    pub(super) fn any_variable(&mut self, name: String, ty: Type, rank: i64) -> Variable {
+        let range = match ty {
+            Type::Float => Range::FLOAT,
+            _ if rank > 0 => self.elements,
+            _ => Range::of_a_variable(&mut self.random, self.options.wrapping),
+        };
+        let sizes = if rank > 2 { &self.sizes[..2] } else { &self.sizes };
+        let dims = (0..rank).map(|_| self.random.pick(sizes)).collect();
+        Variable { name, ty, range, dims, role: Role::Assignable, shared: false }
+    }
+
+    pub(super) fn local_scalar(&mut self) {
+        let hides = |outer: &&Variable| outer.role == Role::Assignable && !outer.is_array();
+        let name = match self.random.recent(self.scope.outer_and_own().0.iter().filter(hides)) {
+            Some(outer) if self.random.chance(15) => outer.name.clone(),
+            _ => self.name("v"),
+        };
+        // A name is in scope in its own initialiser, so that must not read the outer one.
+        if self.scope.visible().iter().any(|outer| outer.name == name) {
+            self.scope.hide(&name);
+        }
+        let ty = self.any_type();
+        let mut local = self.any_variable(name, ty, 0);
+        let (name, declarator) = (local.name.clone(), local.declarator());
+        match self.random.percent() {
+            0..8 => {
+                let value = self.literal(ty, local.range);
+                (local.role, local.range) = (Role::Constant, value.range);
+                self.line(format_args!("const {declarator} = {value};"));
+            }
+            8..20 => {
+                let condition = self.condition();
+                let [yes, no] = [(); 2].map(|()| self.value_for(ty, local.range));
+                self.line(format_args!("{declarator};"));
+                self.line(format_args!("if ({condition}) {name} = {yes};"));
+                self.line(format_args!("else {name} = {no};"));
+            }
+            _ => {
+                let value = self.value_for(ty, local.range);
+                self.line(format_args!("{declarator} = {value};"));
+            }
+        }
+        self.scope.declare(local);
+    }
+
+    pub(super) fn local_array(&mut self) {
+        let (name, ty, rank) = (self.name("a"), self.any_type(), self.random.pick(&[1, 1, 2]));
+        let array = self.any_variable(name, ty, rank);
+        self.body.cost += self.body.repeats * array.dims.iter().product::<i64>();
+        if self.random.chance(30) {
+            self.line(format_args!("{};", array.declarator()));
+            self.fill(&array);
+        } else {
+            let list = self.initialiser(&array, &array.dims);
+            self.line(format_args!("{} = {list};", array.declarator()));
+        }
+        self.scope.declare(array);
+    }
+
+    /// Declares a reserved int that holds `value`.
+    pub(super) fn remember(&mut self, value: Expr) -> Variable {
+        let local = Variable::scalar(self.name("t"), Type::Int, value.range);
+        self.line(format_args!("int {} = {value};", local.name));
+        local
+    }
+
+    /// Stores a different value into each element.
+    pub(super) fn fill(&mut self, array: &Variable) {
+        self.each_element(array, |this, element| {
+            let counter = this.scope.visible().last().expect("the loop has a counter").at("");
+            let factor = Expr::int(this.random.between(3, 9999));
+            let offset = this.expression(Type::Int, 1, Reads::Anything);
+            let mut value = this.combine(counter.apply('*', factor), '-', offset);
+            if array.ty == Type::Float {
+                let scale = this.scalar(Type::Float, Reads::Locals);
+                value = value.fit(Type::Float, Range::signed(50)).apply('*', scale);
+            }
+            this.line(format_args!("{element} = {};", value.fit(array.ty, array.range)));
+        });
+    }
+
+    /// The initialiser of the part of a variable that has `dims`. Items and inner braces
+    /// may be left out.
+    fn initialiser(&mut self, variable: &Variable, dims: &[i64]) -> String {
+        let Some((&count, row)) = dims.split_first() else {
+            let value = match variable.shared || self.random.chance(60) {
+                true => self.literal(variable.ty, variable.range),
+                false => self.expression(variable.ty, 1, Reads::Anything),
+            };
+            return value.fit(variable.ty, variable.range).text;
+        };
+        let count = match variable.shared && self.random.chance(60) {
+            true => count,
+            false => self.random.between(0, count.min(4)),
+        };
+        let mut items = Vec::new();
+        for _ in 0..count {
+            match row.iter().product() {
+                length @ ..=6 if self.random.chance(25) => {
+                    items.extend((0..length).map(|_| self.initialiser(variable, &[])));
+                }
+                _ => items.push(self.initialiser(variable, row)),
+            }
+        }
+        format!("{{{}}}", items.join(", "))
+    }
+}
+
+impl Variable {
+    /// `int a[2][3]`.
+    fn declarator(&self) -> String {
+        let dims: String = self.dims.iter().map(|dim| format!("[{dim}]")).collect();
+        format!("{} {}{dims}", self.ty, self.name)
+    }
+
+    /// `int a[][3]`.
+    pub fn as_parameter(&self) -> String {
+        match self.dims.first() {
+            Some(first) => self.declarator().replacen(&format!("[{first}]"), "[]", 1),
+            None => self.declarator(),
+        }
+    }
+}

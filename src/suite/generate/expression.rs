@@ -1,0 +1,334 @@
+//! Arithmetic that cannot overflow, divide by zero or leave an array.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::Generator;
+use super::range::{MODULI, Range};
+use super::scope::{Role, Variable};
+use crate::ir::Type;
+
+#[derive(Debug, Clone)]
+pub struct Expr {
+    pub text: String,
+    pub ty: Type,
+    pub range: Range,
+    level: Level,
+}
+
+/// How tightly an expression's outermost operator binds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Sum,
+    Product,
+    Unary,
+    Primary,
+}
+
+/// What an expression with no side effects may read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reads {
+    Anything,
+    /// Only what no call can change, because it stands beside a call with side effects.
+    Locals,
+}
+
+impl Expr {
+    pub fn primary(text: String, ty: Type, range: Range) -> Expr {
+        Expr { text, ty, range, level: Level::Primary }
+    }
+
+    pub fn int(value: i64) -> Expr {
+        if value == Range::INT.low {
+            return Expr::int(value + 1).apply('-', Expr::int(1));
+        }
+        let level = if value < 0 { Level::Unary } else { Level::Primary };
+        Expr { text: value.to_string(), ty: Type::Int, range: Range::point(value), level }
+    }
+
+    /// Joins two operands as they are.
+    pub fn apply(self, operator: char, right: Expr) -> Expr {
+        let (level, tighter) = match operator {
+            '+' | '-' => (Level::Sum, Level::Product),
+            _ => (Level::Product, Level::Unary),
+        };
+        let ty = if self.ty == Type::Float { Type::Float } else { right.ty };
+        let mut range = self.range.apply(operator, right.range);
+        if ty == Type::Float && operator == '/' {
+            range = Range { low: range.low.saturating_sub(1), high: range.high.saturating_add(1) };
+        }
+        let text = format!("{} {operator} {}", self.at(level), right.at(tighter));
+        Expr { text, ty, range, level }
+    }
+
+    /// The text as an operand of `!` or unary minus.
+    pub fn as_operand(&self) -> String {
+        self.at(Level::Primary)
+    }
+
+    fn at(&self, level: Level) -> String {
+        if self.level < level { format!("({self})") } else { self.text.clone() }
+    }
+
+    /// This, brought into the range of a variable of type `ty`. Nothing is evaluated twice.
+    pub fn fit(self, ty: Type, range: Range) -> Expr {
+        match (self.ty, ty) {
+            _ if range.holds(self.range) => self,
+            (Type::Int, _) => self.reduce(range),
+            (_, Type::Int) if range.holds(Range::FLOAT) => self.tame(),
+            (_, Type::Int) => self.into_int().reduce(range),
+            _ => self.tame(),
+        }
+    }
+
+    /// An int that depends on this value.
+    pub fn into_int(self) -> Expr {
+        if self.ty == Type::Int {
+            return self;
+        }
+        let call = format!("millionths({})", self.fit(Type::Float, Range::FLOAT));
+        Expr::primary(call, Type::Int, Range::FLOAT.apply('*', Range::point(1_000_001)))
+    }
+
+    fn reduce(self, range: Range) -> Expr {
+        let count = Expr::int(range.high - range.low + 1);
+        match range.low {
+            low if low == -range.high || low == 0 && self.range.low >= 0 => {
+                self.apply('%', Expr::int(range.high + 1))
+            }
+            0 => self.apply('%', count.clone()).apply('+', count.clone()).apply('%', count),
+            low => self.fit(Type::Int, Range::natural(count.range.low)).apply('+', Expr::int(low)),
+        }
+    }
+
+    fn tame(self) -> Expr {
+        match self.range.magnitude() / Range::FLOAT.high + 1 {
+            divisor @ ..=20 => self.apply('/', Expr::int(divisor)),
+            _ => Expr::primary(format!("tame({self})"), Type::Float, Range::FLOAT),
+        }
+    }
+}
+
+impl Display for Expr {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+impl Generator {
+    /// An expression that stands between two sequence points, and so may have side effects.
+    pub(super) fn full_expression(&mut self, ty: Type) -> Expr {
+        let depth = self.depth();
+        let call = if self.random.chance(20) { self.call_with_effects(ty) } else { None };
+        match call {
+            None => self.expression(ty, depth, Reads::Anything),
+            Some(call) if self.random.chance(50) => call,
+            Some(call) => {
+                let (operator, other) = (self.operator(), self.expression(ty, 1, Reads::Locals));
+                match self.random.chance(50) {
+                    true => self.combine(call, operator, other),
+                    false => self.combine(other, operator, call),
+                }
+            }
+        }
+    }
+
+    /// How deep a statement's expression may be. Three levels of floats are still finite.
+    pub(super) fn depth(&mut self) -> i64 {
+        if self.options.lines.is_some() {
+            self.random.between(0, 1)
+        } else {
+            self.random.between(1, 3)
+        }
+    }
+
+    /// An expression with no side effects.
+    pub(super) fn expression(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
+        if depth == 0 {
+            return self.leaf(ty, reads);
+        }
+        let calls = self.body.calls;
+        let special = match self.random.percent() {
+            _ if reads == Reads::Locals => None,
+            0..12 if ty == Type::Int => self.repetition(ty),
+            12..24 => self.pure_call(ty, depth - 1),
+            24..32 if ty == Type::Int && self.options.extensions => Some(self.truth(depth - 1)),
+            _ => None,
+        };
+        let expr = special.unwrap_or_else(|| self.operation(ty, depth, reads));
+        if ty == Type::Int && self.body.calls == calls && expr.text.len() < 50 {
+            self.scope.expressions().push(expr.clone());
+        }
+        expr
+    }
+
+    fn repetition(&mut self, ty: Type) -> Option<Expr> {
+        self.random.recent(self.scope.expressions().iter().filter(|expr| expr.ty == ty)).cloned()
+    }
+
+    fn operation(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
+        let left = self.expression(ty, depth - 1, reads);
+        let depth = self.random.between(0, depth - 1);
+        match self.random.percent() {
+            0..6 => self.negate(left),
+            6..18 if ty == Type::Float => {
+                let divisor = self.leaf(Type::Float, reads);
+                let mut square = divisor.clone().apply('*', divisor);
+                square.range.low = 0;
+                left.apply('/', square.apply('+', Expr::int(1)))
+            }
+            6..32 if ty == Type::Int => self.divide(left, depth, reads),
+            32..50 => {
+                let (operator, right) = (self.operator(), Expr::int(self.random.between(1, 9)));
+                self.combine(left, operator, right)
+            }
+            50..60 if ty == Type::Float => {
+                let right = self.expression(Type::Int, depth, reads).fit(Type::Float, Range::FLOAT);
+                left.apply(self.operator(), right)
+            }
+            _ => {
+                let (operator, right) = (self.operator(), self.expression(ty, depth, reads));
+                self.combine(left, operator, right)
+            }
+        }
+    }
+
+    pub(super) fn operator(&mut self) -> char {
+        self.random.pick(&['+', '+', '-', '*'])
+    }
+
+    /// `+`, `-` or `*`, with the operands reduced as far as it takes not to overflow.
+    pub(super) fn combine(&mut self, left: Expr, operator: char, right: Expr) -> Expr {
+        let fits = Range::INT.holds(left.range.apply(operator, right.range));
+        if fits || left.ty == Type::Float || right.ty == Type::Float {
+            return left.apply(operator, right);
+        }
+        if self.options.wrapping {
+            return Expr { range: Range::INT, ..left.apply(operator, right) };
+        }
+        let (narrow, wide) = (left.range.magnitude(), right.range.magnitude());
+        let room = match operator {
+            '*' => Range::INT.high / narrow.min(wide).min(46_340),
+            _ => Range::INT.high - narrow.min(wide).min(1 << 30),
+        };
+        let modulus = Expr::int(MODULI[MODULI.partition_point(|&modulus| modulus <= room) - 1]);
+        match narrow < wide {
+            true => self.combine(left, operator, right.apply('%', modulus)),
+            false => self.combine(left.apply('%', modulus), operator, right),
+        }
+    }
+
+    fn negate(&mut self, operand: Expr) -> Expr {
+        let range = Range::point(0).apply('-', operand.range);
+        if operand.ty == Type::Int && !Range::INT.holds(range) {
+            return self.combine(Expr::int(0), '-', operand);
+        }
+        Expr { text: format!("-{}", operand.as_operand()), range, level: Level::Unary, ..operand }
+    }
+
+    fn divide(&mut self, dividend: Expr, depth: i64, reads: Reads) -> Expr {
+        let sign = if self.random.chance(15) { -1 } else { 1 };
+        let divisor = match self.random.percent() {
+            0..35 => Expr::int(sign * self.random.between(1, 20)),
+            35..55 => Expr::int(sign << self.random.between(1, 8)),
+            55..75 => {
+                let most = dividend.range.magnitude().clamp(2, Range::INT.high);
+                Expr::int(
+                    sign * (self.random.between(2, most) >> self.random.between(0, 12)).max(2),
+                )
+            }
+            _ => {
+                let modulus = self.random.pick(&MODULI[..6]);
+                let varying = self.expression(Type::Int, depth, reads);
+                varying.apply('%', Expr::int(modulus)).apply('+', Expr::int(sign * modulus))
+            }
+        };
+        let overflows = !Range::INT.holds(dividend.range.apply('/', divisor.range));
+        dividend
+            .apply(self.random.pick(&['/', '%']), if overflows { Expr::int(-2) } else { divisor })
+    }
+
+    /// A variable, an element or a literal. A float is never a literal here, for C would
+    /// then compute in double precision.
+    fn leaf(&mut self, ty: Type, reads: Reads) -> Expr {
+        let special = match self.random.percent() {
+            0..8 if ty == Type::Int => Some(self.literal(ty, Range::INT)),
+            _ if reads == Reads::Locals => None,
+            8..20 => self.stored_place(ty),
+            20..40 => self.variable(|array| array.ty == ty && array.is_array()).map(|array| {
+                let subscripts = self.subscripts(&array.dims, reads);
+                array.at(&subscripts)
+            }),
+            _ => None,
+        };
+        special.unwrap_or_else(|| self.scalar(ty, reads))
+    }
+
+    /// There is always one, as each type has a global constant.
+    pub(super) fn scalar(&mut self, ty: Type, reads: Reads) -> Expr {
+        let readable = |variable: &Variable| {
+            reads == Reads::Anything || !variable.shared || variable.role == Role::Constant
+        };
+        let found =
+            self.variable(|scalar| scalar.ty == ty && !scalar.is_array() && readable(scalar));
+        found.expect("a constant is in scope").at("")
+    }
+
+    pub(super) fn variable(&mut self, wanted: impl Fn(&Variable) -> bool) -> Option<Variable> {
+        self.random.recent(self.scope.visible().iter().filter(|found| wanted(found))).cloned()
+    }
+
+    /// An element that was stored into before, written the same way.
+    pub(super) fn stored_place(&mut self, ty: Type) -> Option<Expr> {
+        self.random.recent(self.scope.places().iter().filter(|place| place.ty == ty)).cloned()
+    }
+
+    pub(super) fn subscripts(&mut self, dims: &[i64], reads: Reads) -> String {
+        dims.iter().map(|&dim| format!("[{}]", self.index(dim, reads))).collect()
+    }
+
+    fn index(&mut self, dim: i64, reads: Reads) -> Expr {
+        let valid = Range::natural(dim);
+        let counter =
+            self.variable(|found| found.role == Role::Reserved && valid.holds(found.range));
+        match (self.random.percent(), counter.map(|counter| counter.at(""))) {
+            (0..45, Some(counter)) => counter,
+            (45..55, Some(counter)) => Expr::int(dim - 1).apply('-', counter),
+            (55..70, Some(counter)) => counter.apply('+', Expr::int(1)).fit(Type::Int, valid),
+            (0..15 | 80.., _) if self.options.lines.is_none() => {
+                self.leaf(Type::Int, reads).fit(Type::Int, valid)
+            }
+            _ => Expr::int(self.random.between(0, dim - 1)),
+        }
+    }
+
+    /// A literal in `range`, which holds 0, in any of the ways to spell one.
+    pub(super) fn literal(&mut self, ty: Type, range: Range) -> Expr {
+        if ty == Type::Float {
+            return self.float_literal();
+        }
+        let value = match self.random.percent() {
+            0..50 => self.random.between(-9, 30),
+            50..60 => self.random.pick(&[range.low, range.high, range.high - 1]),
+            60..75 => (1 << self.random.between(1, 30)) + self.random.between(-1, 1),
+            _ => self.random.between(range.low, range.high),
+        };
+        let plain = Expr::int(value.clamp(range.low, range.high));
+        match (self.random.percent(), plain.range.low) {
+            (0..10, value @ 0..) => Expr { text: format!("{value:#x}"), ..plain },
+            (10..15, value @ 0..) => Expr { text: format!("0{value:o}"), ..plain },
+            _ => plain,
+        }
+    }
+
+    fn float_literal(&mut self) -> Expr {
+        let (whole, fraction) = (self.random.between(0, 15), self.random.between(1, 999));
+        let sign = if self.random.chance(25) { "-" } else { "" };
+        let text = match self.random.percent() {
+            0..10 => format!("{sign}0x{whole:x}.{fraction:x}p-1"),
+            10..20 => format!("{sign}{fraction}e-2"),
+            20..30 => format!("{sign}.{fraction}"),
+            _ => format!("{sign}{whole}.{fraction}"),
+        };
+        Expr { text, ty: Type::Float, range: Range::signed(17), level: Level::Unary }
+    }
+}

@@ -1,0 +1,259 @@
+//! Functions, and calls of them.
+
+use super::Generator;
+use super::expression::{Expr, Reads};
+use super::range::Range;
+use super::scope::{Role, Variable};
+use super::statement::HASH;
+use crate::ir::Type;
+
+/// The most statements that one call site may run, over all its repeats.
+const CALL_BUDGET: i64 = 3000;
+
+#[derive(Clone)]
+pub struct Function {
+    name: String,
+    params: Vec<Variable>,
+    result: Option<(Type, Range)>,
+    /// Whether it changes nothing but its own locals.
+    pure: bool,
+    /// About the most statements that a call runs.
+    cost: i64,
+}
+
+/// Where the generator stands in a function.
+pub struct Body {
+    result: Option<(Type, Range)>,
+    pub pure: bool,
+    pub cost: i64,
+    /// The most times that this point is reached in one call.
+    pub repeats: i64,
+    /// Once these are spent, no statement holds others.
+    pub statements_left: i64,
+    /// How many calls have been written.
+    pub calls: usize,
+    /// For each open loop, what must come before a `continue`.
+    pub steps: Vec<Option<String>>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        let steps = Vec::new();
+        Body { result: None, pure: false, cost: 1, repeats: 1, statements_left: 0, calls: 0, steps }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    /// A few lines, worth inlining.
+    Small,
+    Large,
+    /// Calls itself this many times, and counts its first parameter down.
+    Recursive(i64),
+}
+
+impl Generator {
+    pub(super) fn function(&mut self) {
+        let shape = match self.random.percent() {
+            _ if self.options.lines.is_some() => Shape::Large,
+            _ if self.functions.len() < 3 => Shape::Small,
+            0..15 => Shape::Small,
+            15..35 => Shape::Recursive(1),
+            35..42 => Shape::Recursive(2),
+            _ => Shape::Large,
+        };
+        let name = format!("f{}", self.functions.len() + 1);
+        let outer_names = self.names;
+        let mut function = self.signature(name, shape);
+        let (result, pure) = (function.result, function.pure);
+        self.body = Body { result, pure, statements_left: 16, ..Body::default() };
+
+        let params: Vec<String> = function.params.iter().map(Variable::as_parameter).collect();
+        let result = result.map_or("void".into(), |(ty, _)| ty.to_string());
+        self.open(format_args!("{result} {}({})", function.name, params.join(", ")));
+        function.params.iter().for_each(|param| self.scope.declare(param.clone()));
+        match shape {
+            Shape::Small => self.small_body(),
+            Shape::Large => {
+                self.start_hash();
+                self.local_scalar();
+                self.statements(8);
+                self.leave();
+            }
+            Shape::Recursive(calls) => self.recursive_body(&function, calls),
+        }
+        self.close();
+        self.names = outer_names;
+        function.cost = self.body.cost;
+        self.functions.push(function);
+    }
+
+    fn signature(&mut self, name: String, shape: Shape) -> Function {
+        // The first function gives every later condition a side effect to call for.
+        let first = self.functions.is_empty();
+        let pure = !first && self.random.chance(40);
+        let result = (first || pure || self.random.chance(75)).then(|| {
+            let ty = if first { Type::Int } else { self.any_type() };
+            (ty, self.any_variable(String::new(), ty, 0).range)
+        });
+        let mut params = Vec::new();
+        if let Shape::Recursive(calls) = shape {
+            let depths = Range::natural(if calls == 1 { 7 } else { 4 });
+            params.push(Variable::scalar("depth".into(), Type::Int, depths));
+        }
+        let most = if self.random.chance(6) { 12 } else { 4 };
+        for _ in 0..self.random.between(1, most) {
+            let (name, ty) = (self.name("p"), self.any_type());
+            let param = match self.variable(is_passable) {
+                // The shape of a global or of one of its rows, so that there is an argument.
+                Some(global) if self.random.chance(35) => {
+                    let rank = self.random.between(1, global.dims.len() as i64) as usize;
+                    let dims = global.dims[global.dims.len() - rank..].to_vec();
+                    Variable { name, dims, ..global }
+                }
+                _ => self.any_variable(name, ty, 0),
+            };
+            params.push(param);
+        }
+        Function { name, params, result, pure, cost: 0 }
+    }
+
+    fn small_body(&mut self) {
+        for _ in 0..if self.body.pure { 0 } else { self.random.between(1, 3) } {
+            self.assignment();
+        }
+        let Some((ty, range)) = self.body.result else { return };
+        if self.random.chance(40) {
+            let (condition, value) = (self.condition(), self.value_for(ty, range));
+            self.line(format_args!("if ({condition}) return {value};"));
+        }
+        let value = self.value_for(ty, range);
+        self.line(format_args!("return {value};"));
+    }
+
+    fn recursive_body(&mut self, function: &Function, calls: i64) {
+        let depth = &function.params[0];
+        self.body.repeats = if calls == 1 { depth.range.high + 1 } else { 2 << depth.range.high };
+        self.start_hash();
+        self.open("if (depth <= 0)");
+        self.leave();
+        self.close();
+        self.body.statements_left = 5;
+        self.statements(3);
+        for last in (0..calls).rev().map(|left| left == 0) {
+            let rest = self.arguments(&function.params[1..], 1);
+            let call = format!("{}(depth - 1, {rest})", function.name);
+            let in_tail = last && self.random.chance(60);
+            if in_tail && !function.pure {
+                self.line("mix(hash);");
+            }
+            match function.result {
+                Some(_) if in_tail => return self.line(format_args!("return {call};")),
+                None if in_tail => return self.line(format_args!("{call};")),
+                Some((ty, range)) => self.fold(Expr::primary(call, ty, range)),
+                None => self.line(format_args!("{call};")),
+            }
+        }
+        self.leave();
+    }
+
+    fn start_hash(&mut self) {
+        let seed = self.expression(Type::Int, 1, Reads::Anything);
+        let checksum = Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003));
+        let start = self.combine(checksum, '+', seed).fit(Type::Int, HASH);
+        self.line(format_args!("int hash = {start};"));
+        self.scope.declare(Variable::scalar("hash".into(), Type::Int, HASH));
+    }
+
+    /// Returns, and passes `hash` on.
+    pub(super) fn leave(&mut self) {
+        if !self.body.pure {
+            self.line("mix(hash);");
+        }
+        let Some((ty, range)) = self.body.result else { return self.line("return;") };
+        let hash = Expr::primary("hash".into(), Type::Int, HASH);
+        let hash = if ty == Type::Float { hash.fit(ty, range) } else { hash };
+        let other = self.expression(ty, 1, Reads::Anything);
+        let value = self.combine(hash, '+', other).fit(ty, range);
+        self.line(format_args!("return {value};"));
+    }
+
+    pub(super) fn call_and_mix(&mut self, callee: &Function) {
+        let depth = self.depth().min(2);
+        let call = self.call(callee, depth);
+        match callee.result {
+            Some((ty, range)) => self.mix(Expr::primary(call, ty, range)),
+            None => self.line(format_args!("{call};")),
+        }
+    }
+
+    pub(super) fn pure_call(&mut self, ty: Type, depth: i64) -> Option<Expr> {
+        self.call_for_value(ty, true, depth)
+    }
+
+    pub(super) fn call_with_effects(&mut self, ty: Type) -> Option<Expr> {
+        self.call_for_value(ty, false, 1)
+    }
+
+    /// A call whose result, if it has one, is dropped.
+    pub(super) fn call_for_effects(&mut self) -> Option<String> {
+        let callee = self.callee(|callee| !callee.pure)?;
+        Some(self.call(&callee, 1))
+    }
+
+    fn call_for_value(&mut self, ty: Type, pure: bool, depth: i64) -> Option<Expr> {
+        let gives = |callee: &Function| callee.result.is_some_and(|result| result.0 == ty);
+        let callee = self.callee(|callee| callee.pure == pure && gives(callee))?;
+        Some(Expr::primary(self.call(&callee, depth), ty, callee.result?.1))
+    }
+
+    fn callee(&mut self, wanted: impl Fn(&Function) -> bool) -> Option<Function> {
+        if self.options.lines.is_some() {
+            return None;
+        }
+        let Body { pure, repeats, .. } = self.body;
+        let allowed =
+            |callee: &Function| (callee.pure || !pure) && callee.cost * repeats <= CALL_BUDGET;
+        let callees = self.functions.iter().filter(|callee| allowed(callee) && wanted(callee));
+        self.random.recent(callees).cloned()
+    }
+
+    fn call(&mut self, callee: &Function, depth: i64) -> String {
+        self.body.calls += 1;
+        self.body.cost += self.body.repeats * callee.cost;
+        format!("{}({})", callee.name, self.arguments(&callee.params, depth))
+    }
+
+    /// Arguments have no side effects, and are all evaluated before the call has any.
+    fn arguments(&mut self, params: &[Variable], depth: i64) -> String {
+        let arguments: Vec<String> =
+            params.iter().map(|param| self.argument(param, depth)).collect();
+        arguments.join(", ")
+    }
+
+    fn argument(&mut self, param: &Variable, depth: i64) -> String {
+        let Some((&least, row)) = param.dims.split_first() else {
+            let depth = self.random.between(0, depth);
+            let value = match self.random.percent() {
+                0..15 => self.literal(param.ty, param.range),
+                15..25 => {
+                    let ty = self.any_type();
+                    self.expression(ty, depth, Reads::Anything)
+                }
+                _ => self.expression(param.ty, depth, Reads::Anything),
+            };
+            return value.fit(param.ty, param.range).text;
+        };
+        let suits = |array: &Variable| {
+            let rows = array.dims.strip_suffix(row).and_then(<[i64]>::last);
+            is_passable(array) && array.ty == param.ty && rows.is_some_and(|&rows| rows >= least)
+        };
+        let array = self.variable(suits).expect("a parameter has the shape of a global");
+        let leading = &array.dims[..array.dims.len() - param.dims.len()];
+        array.at(&self.subscripts(leading, Reads::Anything)).text
+    }
+}
+
+fn is_passable(variable: &Variable) -> bool {
+    variable.is_array() && variable.role == Role::Assignable
+}
