@@ -1,0 +1,131 @@
+"""What is measured: the programs of each group, and how each implementation runs them."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import NO_INPUT, Row, Run, execute, normalised, transcript
+from peers import Cache, debian
+
+PEERS = ["silverfir", "wasmi", "clang", "tcc", "gforth-fast", "gforth"]
+LONG, LONGER = "100,000 lines", "1,000,000 lines"
+SYSY_START, FORTH_START = "one line of SysY", "Forth's bye"
+
+# gforth's benchmarks print nothing. Each is run by a line that prints what it computed.
+SUM = ": sum ( addr n -- x ) 0 swap 0 do over i cells + @ i * + loop nip ;"
+FORTH = {
+    "siev": ("flags 8190 + eflag ! benchmark .", 1899),
+    "bubble": (f"main {SUM} list elements sum .", 395277818501),
+    "matrix": (f"main {SUM} imr mat-size sum .", 109329677536),
+    "fib": ("34 fib .", 9227465),
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    builds: dict[str, Path]
+    """The builds of syforth, by column. The first is the one that is judged."""
+    peers: list[str]
+    programs: list[str]
+    """Empty for all."""
+    cases: Path | None
+    cache: Cache
+
+    def wants(self, program: str) -> bool:
+        return not self.programs or program in self.programs
+
+    def ours(self, arguments: list[str | Path], expected: bytes, stdin: Path) -> dict[str, Run]:
+        builds = self.builds.items()
+        return {name: Run([path, "run", *arguments], expected, stdin) for name, path in builds}
+
+
+def sysy(setup: Setup) -> Iterator[Row]:
+    """A folder of cases: syforth from source, the peers from clang -O2's output."""
+    sources = sorted(setup.cases.glob("*.sy")) if setup.cases else []
+    if not sources:
+        sys.exit("error: the group `sysy` needs --cases, a folder of .sy, .in and .out files")
+    cache = setup.cache
+    for source in (source for source in sources if setup.wants(source.stem)):
+        stdin = source.with_suffix(".in") if source.with_suffix(".in").exists() else NO_INPUT
+        expected = normalised(source.with_suffix(".out").read_bytes())
+        runs = setup.ours([source], expected, stdin)
+        if "silverfir" in setup.peers:
+            runs["silverfir"] = Run([cache.silverfir(), cache.wasm(source, stdin)], hashed(expected))
+        if "wasmi" in setup.peers:
+            wasm = cache.wasm(source, stdin)
+            runs["wasmi"] = Run([cache.wasmi(), "--invoke", "run", wasm], hashed(expected))
+        if "clang" in setup.peers:
+            runs["clang"] = Run([cache.native(source)], expected, stdin)
+        yield Row(source.stem, runs)
+
+
+def hashed(expected: bytes) -> bytes:
+    """What a WebAssembly peer prints in place of this transcript; see library.c."""
+    value = 0
+    for byte in expected:
+        value = (value * 31 + byte) & 0x7FFF_FFFF
+    return transcript(str(value).encode(), 0)
+
+
+def compile_speed(setup: Setup) -> Iterator[Row]:
+    """Long generated programs that run each function once, so that compiling is the work."""
+    generator = next(iter(setup.builds.values()))
+    for program, lines in [(LONG, "100000"), (LONGER, "1000000")]:
+        if setup.wants(lines):
+            command: list[str | Path] = [generator, "gen", "--seed", "1", "--lines", lines]
+            text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+            tcc = on_tcc(setup, lines, text)
+            expected, _, _ = execute(tcc)
+            runs = setup.ours([setup.cache.write(f"{lines}.sy", text)], expected, NO_INPUT)
+            if "tcc" in setup.peers:
+                runs["tcc"] = Run(tcc, expected)
+            yield Row(program, runs, repeats=3 if program == LONG else 1, weigh=True)
+
+
+def on_tcc(setup: Setup, name: str, text: str) -> list[str | Path]:
+    """A generated program is C as it stands, but for the library."""
+    library = (
+        "int printf(const char *, ...);\n"
+        'void putint(int value) { printf("%d", value); }\n'
+        'void putch(int byte) { printf("%c", byte); }\n'
+    )
+    return [debian("tcc", "tcc"), "-run", setup.cache.write(f"{name}.c", library + text)]
+
+
+def start(setup: Setup) -> Iterator[Row]:
+    """Programs that do nothing."""
+    text, three, zero = "int main() { return 3; }\n", transcript(b"", 3), transcript(b"", 0)
+    runs = setup.ours([setup.cache.write("line.sy", text)], three, NO_INPUT)
+    if "tcc" in setup.peers:
+        runs["tcc"] = Run([debian("tcc", "tcc"), "-run", setup.cache.write("line.c", text)], three)
+    if setup.wants("line"):
+        yield Row(SYSY_START, runs, repeats=50)
+    runs = setup.ours(["-e", "bye"], zero, NO_INPUT)
+    if "gforth" in setup.peers:
+        runs["gforth"] = Run([debian("gforth", "gforth"), "-e", "bye"], zero)
+    if setup.wants("bye"):
+        yield Row(FORTH_START, runs, repeats=20)
+
+
+def forth(setup: Setup) -> Iterator[Row]:
+    """The four benchmarks of Debian's gforth package, unchanged."""
+    gforth = debian("gforth-fast", "gforth")
+    for program in filter(setup.wants, FORTH):
+        line, result = FORTH[program]
+        source = max(Path("/usr/share/gforth").glob(f"*/{program}.fs"))
+        driver = setup.cache.write(f"{program}.fs", f"include {source}\n{line} bye\n")
+        expected = transcript(f"{result} ".encode(), 0)
+        runs = setup.ours([driver], expected, NO_INPUT)
+        if "gforth-fast" in setup.peers:
+            runs["gforth-fast"] = Run([gforth, driver], expected)
+        yield Row(program, runs, repeats=2)
+
+
+GROUPS: dict[str, Callable[[Setup], Iterator[Row]]] = {
+    "sysy": sysy,
+    "compile": compile_speed,
+    "start": start,
+    "forth": forth,
+}
