@@ -1,0 +1,77 @@
+//! A condition that has been compiled but for its last branch.
+
+use super::entry::Origs;
+use super::{Action, Control, Mismatch, Parking, Site};
+use crate::ir::{Arm, Block, Terminator, Value};
+
+/// What `IF` and `UNTIL` consume. In `a && b`, the test is `b`, and the branch taken when
+/// `a` fails waits among the false origs.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub(super) test: Test,
+    pub(super) on_true: Origs,
+    pub(super) on_false: Origs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    /// Holds when the int or cell is not zero.
+    Value(Value),
+    /// Holds when it is zero.
+    Not(Value),
+    Constant(bool),
+}
+
+impl Condition {
+    pub fn new(test: Test) -> Self {
+        Condition { test, on_true: Origs::default(), on_false: Origs::default() }
+    }
+
+    /// The test, if no branch has been taken before it.
+    pub fn as_test(&self) -> Option<Test> {
+        self.on_true.first().or(self.on_false.first()).is_none().then_some(self.test)
+    }
+
+    /// Exchanges true and false, which emits nothing.
+    pub fn negate(&mut self) {
+        std::mem::swap(&mut self.on_true, &mut self.on_false);
+        self.test = match self.test {
+            Test::Value(value) => Test::Not(value),
+            Test::Not(value) => Test::Value(value),
+            Test::Constant(holds) => Test::Constant(!holds),
+        };
+    }
+}
+
+impl Test {
+    /// Ends the current block. Returns it, and the arm that leads to `no` if one does.
+    pub(super) fn branch(self, site: &mut Site, yes: Block, no: Block) -> (Block, Option<Arm>) {
+        let (terminator, arm) = match self {
+            Test::Value(value) => (Terminator::Branch(value, yes, no), Some(Arm::False)),
+            Test::Not(value) => (Terminator::Branch(value, no, yes), Some(Arm::True)),
+            Test::Constant(true) => (Terminator::Jump(yes), None),
+            Test::Constant(false) => (Terminator::Jump(no), Some(Arm::True)),
+        };
+        (site.builder.terminate(terminator, site.span), arm)
+    }
+}
+
+impl Control {
+    /// `WHEN-TRUE` and `WHEN-FALSE ( orig -- )`: the orig goes wherever the condition
+    /// goes when it has this outcome.
+    pub fn attach(
+        &mut self,
+        site: &Site,
+        orig: i64,
+        condition: &mut Condition,
+        outcome: bool,
+    ) -> Result<(), Mismatch> {
+        let origs = self.take_origs(orig)?;
+        if let Some(id) = origs.first() {
+            self.record(site, Action::Park(Parking::Condition(outcome)), id);
+        }
+        let list = if outcome { &mut condition.on_true } else { &mut condition.on_false };
+        *list = self.append(origs, std::mem::take(list));
+        Ok(())
+    }
+}

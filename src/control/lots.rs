@@ -1,0 +1,99 @@
+//! Where origs wait for their loop to end, so that leaving a loop costs the same under
+//! any number of open `IF`s.
+
+use super::entry::Origs;
+use super::{Action, Control, Kind, Mismatch, Parking, Site};
+use crate::ir::Block;
+
+/// Each lot nests on its own, which lets `continue` pass a `switch`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lot {
+    /// For `LEAVE` and `break`.
+    Breaks,
+    Continues,
+}
+
+#[derive(Debug)]
+pub(super) enum Gathering {
+    Waiting(Origs),
+    /// The target is a dest, so an orig is resolved as soon as it is parked.
+    At(Block),
+}
+
+/// How much was open at some point, to return to after an error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mark {
+    lots: [u32; 2],
+    height: u32,
+}
+
+impl Control {
+    /// `GATHER ( lot -- )` starts to collect origs for a place that comes later.
+    pub fn gather(&mut self, lot: Lot) {
+        self.lots[lot as usize].push(Gathering::Waiting(Origs::default()));
+    }
+
+    /// `GATHER-AT ( dest lot -- dest )` starts to collect origs for a dest.
+    pub fn gather_at(&mut self, lot: Lot, dest: i64) -> Result<(), Mismatch> {
+        let (_, target) = self.dest(dest, Kind::Dest)?;
+        self.lots[lot as usize].push(Gathering::At(target));
+        Ok(())
+    }
+
+    /// `GATHERING? ( lot -- flag )`
+    pub fn is_gathering(&self, lot: Lot) -> bool {
+        !self.lots[lot as usize].is_empty()
+    }
+
+    /// `PARK ( orig lot -- )` hands an orig to the innermost gathering.
+    pub fn park(&mut self, site: &mut Site, lot: Lot, orig: i64) -> Result<(), Mismatch> {
+        let id = self.expect(orig, Kind::LiveOrig)?;
+        if !self.is_gathering(lot) {
+            return Err(Mismatch::NoLoop);
+        }
+        let origs = self.take_origs(orig)?;
+        let innermost = match self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop)? {
+            Gathering::Waiting(earlier) => {
+                self.record(site, Action::Park(Parking::Lot(lot)), id);
+                Gathering::Waiting(self.append(earlier, origs))
+            }
+            Gathering::At(target) => {
+                self.resolve(site, origs, target, |_, _| {});
+                Gathering::At(target)
+            }
+        };
+        self.lots[lot as usize].push(innermost);
+        Ok(())
+    }
+
+    /// `LAND ( lot -- )` ends the innermost gathering. The origs that wait in it branch here.
+    pub fn land(&mut self, site: &mut Site, lot: Lot) -> Result<(), Mismatch> {
+        if let Gathering::Waiting(origs) = self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop)? {
+            let function = site.builder.function();
+            let fresh =
+                |&block: &Block| function.insts(block).is_empty() && block != function.entry();
+            let here = site.builder.current().filter(fresh).unwrap_or_else(|| site.open_block());
+            self.arrive(site, origs, here);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { lots: [0, 1].map(|lot| self.lots[lot].len() as u32), height: self.height }
+    }
+
+    /// Whether the same gatherings are open as at `mark`.
+    #[inline]
+    pub fn gathers_as_at(&self, mark: Mark) -> bool {
+        self.mark().lots == mark.lots
+    }
+
+    /// Drops what was opened since `mark`. The origs are not reported as unresolved.
+    pub fn rewind(&mut self, mark: Mark) {
+        for (lot, length) in self.lots.iter_mut().zip(mark.lots) {
+            lot.truncate(length as usize);
+        }
+        (self.height, self.damaged) = (mark.height, true);
+    }
+}

@@ -1,0 +1,235 @@
+//! A record of what the control-flow stack did, step by step.
+
+use cranelift_entity::EntityRef;
+
+use super::entry::Id;
+use super::locals::Tree;
+use super::{Control, Entry, Lot, Site};
+use crate::ir::Block;
+use crate::source::{Interner, Span, Symbol};
+
+/// Its size is linear in the steps: each step's stack shares its bottom with the one before.
+#[derive(Debug, Default, Clone)]
+pub struct Trace {
+    pub steps: Vec<Step>,
+    /// Every entry, in the order pushed.
+    pub entries: Vec<Traced>,
+    /// In the order started. After an error the last may be unfinished.
+    pub definitions: Vec<Definition>,
+    /// The names of the words, definitions and locals here. These are not the module's.
+    pub names: Interner,
+    nodes: Vec<Node>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub span: Span,
+    /// The word in the source, such as `while`.
+    pub word: Symbol,
+    /// The kernel word that it ran, such as `cs-roll`.
+    pub primitive: &'static str,
+    pub action: Action,
+    /// The entry acted on, in [`Trace::entries`].
+    pub entry: usize,
+    /// The IR after the step.
+    pub extent: Extent,
+    top: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Push,
+    /// Copied from this far below the top.
+    Pick(u32),
+    /// Moved from this far below the top.
+    Roll(u32),
+    /// Dropped by `CS-DROP`, or a scope or definition ended.
+    Drop,
+    /// An orig left the stack, to wait.
+    Park(Parking),
+    /// An orig's hole, which is its address, got this target.
+    Resolve(Block),
+    /// A dest was consumed by a branch to it.
+    BranchBack(Block),
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Push => "push",
+            Action::Pick(_) => "pick",
+            Action::Roll(_) => "roll",
+            Action::Drop => "drop",
+            Action::Park(_) => "park",
+            Action::Resolve(_) => "resolve",
+            Action::BranchBack(_) => "branch",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Parking {
+    Lot(Lot),
+    /// Among the pending condition's true or false origs.
+    Condition(bool),
+}
+
+/// How much of a function existed. Values and the layout only grow while it is built.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Extent {
+    /// The values numbered below this.
+    pub values: u32,
+    /// This many blocks of the layout.
+    pub blocks: u32,
+    /// Whether the last of them had no terminator yet.
+    pub open: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Traced {
+    pub entry: Entry,
+    /// Its definition, in [`Trace::definitions`].
+    pub definition: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Definition {
+    pub name: Symbol,
+    pub span: Span,
+    locals: Tree,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Node {
+    entry: u32,
+    below: Option<u32>,
+    height: u32,
+}
+
+impl Trace {
+    /// The stack after a step, from the top down, as places in [`entries`](Self::entries).
+    pub fn stack(&self, step: &Step) -> impl Iterator<Item = usize> {
+        let node = |at: u32| self.nodes[at as usize];
+        let nodes = std::iter::successors(step.top.map(node), move |it| it.below.map(node));
+        nodes.map(|node| node.entry as usize)
+    }
+
+    /// How many entries are on the stack after a step.
+    pub fn height(&self, step: &Step) -> usize {
+        step.top.map_or(0, |top| self.nodes[top as usize].height as usize)
+    }
+
+    /// The names of the locals visible at an entry, newest first.
+    pub fn locals(&self, entry: usize) -> impl Iterator<Item = &str> {
+        let Traced { entry, definition } = self.entries[entry];
+        self.definitions[definition].locals.iter(entry.locals).map(|local| &self.names[local.name])
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Recorder {
+    trace: Trace,
+    /// Where the open definition's entries start in the trace.
+    first_entry: usize,
+    /// How many steps have their stack.
+    settled: usize,
+    /// The data stack when last seen, and the topmost node at or under each of its cells.
+    cells: Vec<i64>,
+    tops: Vec<Option<u32>>,
+}
+
+impl Recorder {
+    pub fn start(&mut self, name: Symbol, span: Span) {
+        self.first_entry = self.trace.entries.len();
+        self.trace.definitions.push(Definition { name, span, locals: Tree::default() });
+        self.cells.clear();
+    }
+}
+
+impl Control {
+    /// Records the definitions started from now on.
+    pub fn start_trace(&mut self) {
+        self.abandon();
+        self.trace = Some(Box::default());
+    }
+
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    /// Stops recording. `names` holds the symbols that were passed in.
+    pub fn take_trace(&mut self, names: &Interner) -> Option<Trace> {
+        self.keep_locals();
+        self.trace.take().map(|recorder| Trace { names: names.clone(), ..recorder.trace })
+    }
+
+    /// Completes the steps of the primitive that just ran, given the data stack after it.
+    /// Any Forth word may have moved the entries, so they are read from there.
+    pub fn observe(&mut self, primitive: &'static str, cells: &[i64]) {
+        let Some(mut recorder) = self.trace.take() else { return };
+        let Recorder { trace, first_entry, settled, cells: seen, tops } = &mut *recorder;
+        let kept = common_prefix(seen, cells);
+        seen.truncate(kept);
+        seen.extend_from_slice(&cells[kept..]);
+        tops.truncate(kept);
+        let mut top = tops.last().copied().flatten();
+        for &cell in &cells[kept..] {
+            if let Some(id) = self.id(cell) {
+                let height = top.map_or(0, |top| trace.nodes[top as usize].height) + 1;
+                let entry = (*first_entry + id.index()) as u32;
+                let below = top.replace(trace.nodes.len() as u32);
+                trace.nodes.push(Node { entry, below, height });
+            }
+            tops.push(top);
+        }
+        for step in &mut trace.steps[*settled..] {
+            (step.primitive, step.top) = (primitive, top);
+        }
+        *settled = trace.steps.len();
+        self.trace = Some(recorder);
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, site: &Site, action: Action, id: Id) {
+        if let Some(recorder) = &mut self.trace {
+            recorder.step(site, action, id, self.records[id].entry);
+        }
+    }
+
+    /// Hands the locals of the definition that is ending to the trace.
+    pub(super) fn keep_locals(&mut self) {
+        if let Some(recorder) = &mut self.trace
+            && let Some(definition) = recorder.trace.definitions.last_mut()
+            && !self.records.is_empty()
+        {
+            definition.locals = self.locals.clone();
+        }
+    }
+}
+
+impl Recorder {
+    #[cold]
+    fn step(&mut self, site: &Site, action: Action, id: Id, entry: Entry) {
+        let trace = &mut self.trace;
+        if action == Action::Push {
+            trace.entries.push(Traced { entry, definition: trace.definitions.len() - 1 });
+        }
+        let function = site.builder.function();
+        let extent = Extent {
+            values: function.ops.len() as u32,
+            blocks: function.layout.len() as u32,
+            open: site.builder.current().is_some(),
+        };
+        let (span, word, entry) = (site.span, site.word, self.first_entry + id.index());
+        trace.steps.push(Step { span, word, primitive: "", action, entry, extent, top: None });
+    }
+}
+
+fn common_prefix(a: &[i64], b: &[i64]) -> usize {
+    /// Whole chunks compare as memory, which keeps a deep stack cheap.
+    const CHUNK: usize = 256;
+    let chunks = a.chunks_exact(CHUNK).zip(b.chunks_exact(CHUNK));
+    let start = chunks.take_while(|(a, b)| a == b).count() * CHUNK;
+    start + a[start..].iter().zip(&b[start..]).take_while(|(a, b)| a == b).count()
+}
