@@ -59,6 +59,23 @@ impl<const DEFAULT: bool> OptimizeOption<DEFAULT> {
     }
 }
 
+// `--checked` and `--overflow`.
+#[derive(Debug, Clone, Copy, Args)]
+pub struct CheckedOptions {
+    /// Stop at any undefined behaviour
+    #[arg(long)]
+    checked: bool,
+    /// As --checked, and stop too where an int would wrap
+    #[arg(long)]
+    pub overflow: bool,
+}
+
+impl CheckedOptions {
+    pub fn is_on(self) -> bool {
+        self.checked || self.overflow
+    }
+}
+
 // `--format`.
 #[derive(Debug, Clone, Copy, Args)]
 pub struct FormatOption {

@@ -1,5 +1,6 @@
 //! The SysY compiler.
 
+pub mod checked;
 pub mod derivation;
 pub mod float;
 pub mod library;
@@ -27,9 +28,10 @@ pub struct Options {
     pub strict: bool,
     /// Forth files, already in the [`Sources`], that add or redefine statements.
     pub words: Vec<Arc<SourceFile>>,
-    /// Evaluate operands and arguments from right to left, and a value before its target.
+    /// In the constructs that start inside this span, evaluate operands and arguments from
+    /// right to left, and a value before its target.
     /// Only a tree can be walked backwards, so this implies [`Lowering::Ast`].
-    pub mirrored: bool,
+    pub mirrored: Option<crate::source::Span>,
     /// Record each step of the control-flow stack. The AST lowering has none.
     pub trace: bool,
     /// Fill [`Compilation::derivations`].

@@ -1,0 +1,234 @@
+//! The checks of subscripts and elements.
+//!
+//! A local array with no initialiser has a *shadow* of the same shape. Each time that its
+//! declaration is reached it gets a new *stamp*, and a store copies the stamp into the shadow.
+//! An element is set if its shadow holds the current stamp, so unsetting an array takes the
+//! same time whatever its size.
+//!
+//! An array argument travels with three more: its shadow, its number of rows, and a *tag*.
+//! A negative tag is a stamp, a positive one names a `const` array, and 0 says that every
+//! element is set and may be stored into.
+
+use super::instrument::Copier;
+use super::report::{Check, Named};
+use crate::ir::{BinOp, Callee, Global, Op, Place, Relation, Slot, Type, Value, Variable};
+
+/// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers
+/// that earlier calls leave in a shadow's memory, and repeats none in 2³¹ declarations.
+const STAMP_STEP: i32 = 0x61C8_8647;
+
+/// The slots that an array has beside its own.
+#[derive(Clone, Copy)]
+pub struct Shadow {
+    /// The shadow, or for a parameter a pointer to it.
+    stamps: Slot,
+    tag: Slot,
+    /// A parameter's first dimension.
+    rows: Option<Slot>,
+}
+
+/// An array variable, and how many subscripts have been applied to it.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    array: Array,
+    depth: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Array {
+    Global(Global),
+    /// A local array or a parameter.
+    Slot(Slot),
+}
+
+impl<'a> Copier<'a> {
+    /// In the order of [`shadow_arguments`](Self::shadow_arguments).
+    pub fn declare_shadow_params(&mut self) -> Shadow {
+        let stamps = self.new.param(Variable { dims: [0].into(), ..self.hidden(Type::IntPointer) });
+        let [rows, tag] = [(); 2].map(|()| self.new.param(self.hidden(Type::Int)));
+        Shadow { stamps, tag, rows: Some(rows) }
+    }
+
+    pub fn shadow_arguments(&mut self, pointer: Value) -> [Value; 3] {
+        [self.shadow_of(pointer), self.rows(pointer), self.tag(pointer)]
+    }
+
+    pub fn declare_shadow(&mut self, array: &Variable) -> Shadow {
+        let stamps = self.new.slot(Variable { dims: array.dims.clone(), ..self.hidden(Type::Int) });
+        Shadow { stamps, tag: self.new.slot(self.hidden(Type::Int)), rows: None }
+    }
+
+    pub fn unset_array(&mut self, array: Slot) {
+        if let Some(shadow) = self.shadows[array] {
+            let last = self.load(Place::Global(self.checks.last_stamp));
+            let next = self.binary(last, BinOp::Add, STAMP_STEP);
+            let stamp = self.binary(next, BinOp::Or, i32::MIN);
+            self.store(Place::Global(self.checks.last_stamp), stamp);
+            self.store(Place::Slot(shadow.tag), stamp);
+        }
+    }
+
+    /// An array with an initialiser has a shadow only if a jump may pass its declaration.
+    pub fn initialise_array(&mut self, array: Slot) {
+        if let Some(shadow) = self.shadows[array] {
+            self.store(Place::Slot(shadow.tag), 0);
+        }
+    }
+
+    pub fn check_subscript(&mut self, element: Value, base: Value, index: Value) {
+        let Pointer { array, depth } = self.pointer(base);
+        self.pointers[element] = Some(Pointer { array, depth: depth + 1 });
+        let (index, rows) = (self.value(index), self.rows(base));
+        let outside = self.compare(index, Relation::AboveOrEq, rows);
+        let check = Check::Subscript { array: self.named(base), dimension: depth + 1 };
+        self.forbid(outside, check, &[index, rows]);
+    }
+
+    pub fn check_load(&mut self, pointer: Value) {
+        self.when_stamped(pointer, |copier, stamp, shadow| {
+            let found = copier.load(Place::Element(shadow));
+            let unset = copier.compare(found, Relation::Ne, stamp);
+            let subscripts = copier.subscripts(pointer);
+            let indices: Vec<Value> = subscripts.iter().map(|&(index, _)| index).collect();
+            copier.forbid(unset, Check::Unset(copier.named(pointer)), &indices);
+        });
+    }
+
+    pub fn check_store(&mut self, pointer: Value) {
+        self.check_writable(pointer);
+        self.when_stamped(pointer, |copier, stamp, shadow| {
+            copier.store(Place::Element(shadow), stamp);
+        });
+    }
+
+    /// Comes after `getarray` or `getfarray`, when the count is known.
+    pub fn check_elements_read(&mut self, pointer: Value) {
+        let elements_read = Callee::Import(self.checks.elements_read);
+        let count = self.new.call(elements_read, &[], Some(Type::Int), self.span);
+        self.when(count, |copier| copier.check_writable(pointer));
+        self.check_count(pointer, count);
+        self.when_stamped(pointer, |copier, stamp, shadow| {
+            let stamp_all = Callee::Import(copier.checks.stamp_all);
+            copier.new.call(stamp_all, &[count, stamp, shadow], None, copier.span);
+        });
+    }
+
+    /// Comes before `putarray` or `putfarray`.
+    pub fn check_elements_printed(&mut self, pointer: Value, count: Value) {
+        self.check_count(pointer, count);
+        self.when_stamped(pointer, |copier, stamp, shadow| {
+            let search = Callee::Import(copier.checks.first_unstamped);
+            let first =
+                copier.new.call(search, &[count, stamp, shadow], Some(Type::Int), copier.span);
+            let found = copier.compare(first, Relation::Ge, 0);
+            copier.forbid(found, Check::UnsetPrinted(copier.named(pointer)), &[first]);
+        });
+    }
+
+    fn check_count(&mut self, pointer: Value, count: Value) {
+        let Pointer { array, depth } = self.pointer(pointer);
+        let row: u32 = self.variable(array).dims[depth + 1..].iter().product();
+        let rows = self.rows(pointer);
+        let room = self.binary(rows, BinOp::Mul, row as i32);
+        let too_many = self.compare(count, Relation::Gt, room);
+        self.forbid(too_many, Check::Count(self.named(pointer)), &[count, room]);
+    }
+
+    fn check_writable(&mut self, pointer: Value) {
+        if !self.is_local(pointer) || self.variable(self.pointer(pointer).array).constant {
+            let tag = self.tag(pointer);
+            let constant = self.compare(tag, Relation::Gt, 0);
+            self.forbid(constant, Check::Constant, &[tag]);
+        }
+    }
+
+    /// Has `body` write code that runs if the array has a stamp. It gets the stamp, and the
+    /// place in the shadow that answers to `pointer`.
+    fn when_stamped(&mut self, pointer: Value, body: impl FnOnce(&mut Self, Value, Value)) {
+        if self.shadow(pointer).is_some() {
+            let tag = self.tag(pointer);
+            let stamped = self.compare(tag, Relation::Lt, 0);
+            self.when(stamped, |copier| {
+                let shadow = copier.shadow_of(pointer);
+                body(copier, tag, shadow);
+            });
+        }
+    }
+
+    fn tag(&mut self, pointer: Value) -> Value {
+        if self.variable(self.pointer(pointer).array).constant {
+            self.checks.constants.push(self.named(pointer));
+            return self.int(self.checks.constants.len() as i32);
+        }
+        match self.shadow(pointer) {
+            Some(shadow) => self.load(Place::Slot(shadow.tag)),
+            None => self.int(0),
+        }
+    }
+
+    /// The dimension that the next subscript must stay inside.
+    fn rows(&mut self, pointer: Value) -> Value {
+        let Pointer { array, depth } = self.pointer(pointer);
+        match self.shadow(pointer) {
+            Some(Shadow { rows: Some(rows), .. }) if depth == 0 => self.load(Place::Slot(rows)),
+            _ => self.int(self.variable(array).dims[depth] as i32),
+        }
+    }
+
+    fn shadow_of(&mut self, pointer: Value) -> Value {
+        let ty = Type::IntPointer;
+        let start = match self.shadow(pointer) {
+            None => {
+                return self.new.emit(Op::GlobalArray(Type::Int, self.checks.no_shadow), self.span);
+            }
+            Some(Shadow { stamps, rows: None, .. }) => Op::LocalArray(stamps),
+            Some(Shadow { stamps, .. }) => Op::Load(ty, Place::Slot(stamps)),
+        };
+        let start = self.new.emit(start, self.span);
+        self.subscripts(pointer).into_iter().fold(start, |base, (index, stride)| {
+            self.new.emit(Op::Element { ty, base, index, stride }, self.span)
+        })
+    }
+
+    /// Each index that led to `pointer`, with its stride, from the first.
+    fn subscripts(&mut self, mut pointer: Value) -> Vec<(Value, u32)> {
+        let mut subscripts = Vec::new();
+        while let Op::Element { base, index, stride, .. } = self.old.ops[pointer] {
+            subscripts.push((self.value(index), stride));
+            pointer = base;
+        }
+        subscripts.reverse();
+        subscripts
+    }
+
+    fn pointer(&self, old: Value) -> Pointer {
+        let array = match self.old.ops[old] {
+            Op::GlobalArray(_, global) => Array::Global(global),
+            Op::LocalArray(slot) | Op::Load(_, Place::Slot(slot)) => Array::Slot(slot),
+            _ => return self.pointers[old].expect("any other pointer is an earlier subscript"),
+        };
+        Pointer { array, depth: 0 }
+    }
+
+    fn shadow(&self, pointer: Value) -> Option<Shadow> {
+        match self.pointer(pointer).array {
+            Array::Slot(slot) => self.shadows[slot],
+            Array::Global(_) => None,
+        }
+    }
+
+    fn is_local(&self, pointer: Value) -> bool {
+        matches!(self.pointer(pointer).array, Array::Slot(slot) if self.old.slots[slot].is_array())
+    }
+
+    fn variable(&self, array: Array) -> &'a Variable {
+        match array {
+            Array::Global(global) => &self.module.globals[global].variable,
+            Array::Slot(slot) => &self.old.slots[slot],
+        }
+    }
+
+    fn named(&self, pointer: Value) -> Named {
+        Named::of(self.variable(self.pointer(pointer).array))
+    }
+}

@@ -1,0 +1,136 @@
+//! What each failed check says.
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::ir::{BinOp, Variable};
+use crate::source::{Interner, Span, Symbol};
+use crate::threaded::Machine;
+
+/// A kind of undefined behaviour. Each lists the values that the code reports with it.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// The subscripts, if it is an element.
+    Unset(Named),
+    /// Which of the printed elements.
+    UnsetPrinted(Named),
+    /// The subscript, and the size of its dimension.
+    Subscript {
+        array: Named,
+        dimension: usize,
+    },
+    /// How many elements a library function was to read or print, and how many there are.
+    Count(Named),
+    /// The array's tag.
+    Constant,
+    NoResult {
+        name: Symbol,
+        end: Span,
+    },
+    /// The float.
+    Conversion,
+    /// Both operands.
+    Overflow(BinOp),
+}
+
+/// What a report says of a variable.
+#[derive(Clone, Copy)]
+pub struct Named {
+    name: Option<Symbol>,
+    span: Span,
+    rank: usize,
+    is_parameter: bool,
+}
+
+impl Named {
+    pub fn of(variable: &Variable) -> Named {
+        let Variable { name, span, .. } = *variable;
+        Named { name, span, rank: variable.dims.len(), is_parameter: variable.ty.is_pointer() }
+    }
+
+    fn name(self, names: &Interner) -> &str {
+        self.name.map_or("(unnamed)", |name| &names[name])
+    }
+
+    fn unset_because(self) -> &'static str {
+        match self.is_parameter {
+            true => "the array passed here has no initialiser",
+            false => "it holds no value each time that this is reached",
+        }
+    }
+}
+
+impl Check {
+    /// `machine` is serving the report, whose arguments after the first are the values.
+    pub fn report(
+        self,
+        span: Span,
+        machine: &Machine,
+        names: &Interner,
+        constants: &[Named],
+    ) -> Diagnostic {
+        let int = |index: usize| machine.int_argument(index + 1);
+        let fault = |message: String| Diagnostic::new(Severity::Fault, span, message);
+        match self {
+            Check::Unset(variable) => {
+                let subscripts: String =
+                    (0..variable.rank).map(|at| format!("[{}]", int(at))).collect();
+                fault(format!("`{}{subscripts}` is read before it is set", variable.name(names)))
+                    .related(variable.span, variable.unset_because())
+                    .help("assign it first, or give its declaration an initialiser")
+            }
+            Check::UnsetPrinted(array) => {
+                let (name, index) = (array.name(names), int(0));
+                fault(format!("element {index} of those printed from `{name}` was never set"))
+                    .related(array.span, array.unset_because())
+                    .help("print fewer elements, or give the array an initialiser")
+            }
+            Check::Subscript { array, dimension } => {
+                let (name, index, size) = (array.name(names), int(0), int(1));
+                let place = match array.rank {
+                    1 => format!("`{name}`, which has {size} elements"),
+                    _ => format!("dimension {dimension} of `{name}`, whose size is {size}"),
+                };
+                let origin = match array.is_parameter && dimension == 1 {
+                    true => "its size is that of the caller's argument",
+                    false => "declared here",
+                };
+                fault(format!("subscript {index} is outside {place}"))
+                    .related(array.span, origin)
+                    .help(format!("keep this subscript from 0 to {}", size - 1))
+            }
+            Check::Count(array) => {
+                let (name, count, room) = (array.name(names), int(0), int(1));
+                fault(format!("{count} elements do not fit in the {room} passed from `{name}`"))
+                    .related(array.span, "declared here")
+                    .help("pass the whole array, or a smaller count")
+            }
+            Check::Constant => {
+                let array = constants[int(0) as usize - 1];
+                fault(format!("store into `{}`, which is a `const` array", array.name(names)))
+                    .related(array.span, "declared `const` here")
+                    .help("pass a copy, or drop the `const`")
+            }
+            Check::NoResult { name, end } => {
+                fault(format!("the result of `{}` is used, but it returned none", &names[name]))
+                    .related(end, "it ended here with no `return`")
+                    .help("return a value on every path")
+            }
+            Check::Conversion => {
+                fault(format!("the float {:?} does not fit in an int", machine.float_argument(1)))
+                    .help(format!("an int runs from {} to {}", i32::MIN, i32::MAX))
+            }
+            Check::Overflow(op) => {
+                let (sign, help) = match op {
+                    BinOp::Add => ('+', WRAPS),
+                    BinOp::Sub => ('-', WRAPS),
+                    BinOp::Mul => ('*', WRAPS),
+                    BinOp::Div => ('/', TRAPS),
+                    _ => ('%', TRAPS),
+                };
+                fault(format!("{} {sign} {} overflows an int", int(0), int(1))).help(help)
+            }
+        }
+    }
+}
+
+const WRAPS: &str = "keep the result in range, or drop `--overflow` if it is meant to wrap";
+const TRAPS: &str = "some processors trap on this division, so test for a divisor of -1 first";

@@ -1,0 +1,83 @@
+//! The few operations that every check is written in. All of them work on ints.
+
+use super::instrument::Copier;
+use super::report::Check;
+use crate::ir::{BinOp, Builder, Const, Op, Place, Relation, Terminator, Type, Value, Variable};
+
+impl Copier<'_> {
+    /// Stops the program with a report of `values` if `broken` is not zero.
+    pub fn forbid(&mut self, broken: Value, check: Check, values: &[Value]) {
+        if self.is_never(broken) {
+            return;
+        }
+        let site = self.int(self.checks.sites.len() as i32);
+        self.checks.sites.push((check, self.span));
+        let (report, rest) = (self.new.new_block(None), self.new.new_block(None));
+        self.reports.push((report, self.span, [&[site], values].concat()));
+        self.new.terminate(Terminator::Branch(broken, report, rest), self.span);
+        self.new.enter(rest, self.span);
+    }
+
+    /// Has `body` write code that runs only if `condition` is not zero.
+    pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
+        match self.new.function().as_const(condition) {
+            Some(known) if known.is_true() => body(self),
+            Some(_) => {}
+            None => {
+                let (then, rest) = (self.new.new_block(None), self.new.new_block(None));
+                self.new.terminate(Terminator::Branch(condition, then, rest), self.span);
+                self.new.enter(then, self.span);
+                body(self);
+                self.new.enter(rest, self.span);
+            }
+        }
+    }
+
+    fn is_never(&self, condition: Value) -> bool {
+        self.new.function().as_const(condition).is_some_and(|known| !known.is_true())
+    }
+
+    pub fn hidden(&self, ty: Type) -> Variable {
+        Variable::scalar(None, ty, self.old.span)
+    }
+
+    pub fn int(&mut self, int: impl Operand) -> Value {
+        int.into_value(&mut self.new)
+    }
+
+    pub fn binary(&mut self, left: Value, op: BinOp, right: impl Operand) -> Value {
+        let right = self.int(right);
+        self.new.binary(op, Type::Int, left, right, self.span)
+    }
+
+    pub fn compare(&mut self, left: Value, relation: Relation, right: impl Operand) -> Value {
+        let right = self.int(right);
+        self.new.compare(relation, Type::Int, left, right, self.span)
+    }
+
+    pub fn load(&mut self, place: Place) -> Value {
+        self.new.emit(Op::Load(Type::Int, place), self.span)
+    }
+
+    pub fn store(&mut self, place: Place, int: impl Operand) {
+        let int = self.int(int);
+        self.new.emit(Op::Store(place, int), self.span);
+    }
+}
+
+/// An int in the new function, or a number that is to become one.
+pub trait Operand: Copy {
+    fn into_value(self, builder: &mut Builder) -> Value;
+}
+
+impl Operand for Value {
+    fn into_value(self, _: &mut Builder) -> Value {
+        self
+    }
+}
+
+impl Operand for i32 {
+    fn into_value(self, builder: &mut Builder) -> Value {
+        builder.constant(Const::Int(self))
+    }
+}
