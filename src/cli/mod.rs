@@ -16,6 +16,7 @@ mod emit;
 mod forth;
 mod generate;
 mod run;
+mod test;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -49,6 +50,8 @@ enum Command {
     Emit(emit::Args),
     /// Make a native executable, through clang
     Build(build::Args),
+    /// Run cases against their .in and .out files
+    Test(test::Args),
     /// Print a random program that is free of undefined behaviour
     Gen(generate::Args),
     /// Print completions for a shell
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::main(args),
         Command::Emit(args) => emit::main(args),
         Command::Build(args) => build::main(args),
+        Command::Test(args) => test::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Completions(args) => completions::main(args),
     };

@@ -84,8 +84,13 @@ pub struct OutputFile<'a> {
 impl<'a> OutputFile<'a> {
     /// Refuses a path that leads, by any name, to one of `sources`.
     pub fn new(path: &'a Path, sources: &Sources) -> Outcome<Self> {
-        let is_input = |name: &str| same_file::is_same_file(path, name).unwrap_or(false);
-        if path.is_file() && sources.files().iter().any(|file| is_input(file.name())) {
+        Self::sparing(path, sources.files().iter().map(|file| file.name()))
+    }
+
+    /// Refuses a path that leads, by any name, to one of `inputs`.
+    pub fn sparing(path: &'a Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Outcome<Self> {
+        let is_path = |input| same_file::is_same_file(path, input).unwrap_or(false);
+        if path.is_file() && inputs.into_iter().any(is_path) {
             let message = format!("`{}` is an input, so it is not overwritten", path.display());
             return Err(Failure::usage(message).help("give the output another name"));
         }

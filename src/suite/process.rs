@@ -1,0 +1,151 @@
+//! Runs a program that may hang, flood its output or leave children behind.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use process_control::{ChildExt, Control};
+
+/// How much of a program's stderr is kept. The rest is read and dropped.
+const STDERR_BYTES: usize = 1 << 16;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    /// The most bytes of stdout.
+    pub output: usize,
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+    pub elapsed: Duration,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    Exited(u8),
+    /// The system's words for it, such as `signal: 11 (SIGSEGV)`.
+    Killed(String),
+    TimedOut,
+    Flooded,
+}
+
+/// Runs `command` in a process group of its own, all of which ends when it does.
+pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io::Result<Finished> {
+    command.stdin(input.map_or_else(Stdio::null, Stdio::from));
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let started = Instant::now();
+    let (mut child, group) = Group::spawn(command)?;
+    let id = child.id();
+    // One byte more than the limit shows that it was passed.
+    let stdout = Capture::start(child.stdout.take(), limits.output + 1, move |_| end_group(id))?;
+    let stderr = Capture::start(child.stderr.take(), STDERR_BYTES, |rest| {
+        let _ = io::copy(rest, &mut io::sink());
+    })?;
+    let status = child.controlled().time_limit(limits.time).terminate_for_timeout().wait()?;
+    let elapsed = started.elapsed();
+    drop(group);
+    let (stdout, stderr) = (stdout.finish(), String::from_utf8_lossy(&stderr.finish()).into());
+    let ending = match status {
+        _ if stdout.len() > limits.output => Ending::Flooded,
+        None => Ending::TimedOut,
+        Some(status) => match status.code() {
+            Some(code) => Ending::Exited(code as u8),
+            None => Ending::Killed(status.into_std_lossy().to_string()),
+        },
+    };
+    Ok(Finished { ending, stdout, stderr, elapsed })
+}
+
+/// Ends every program that [`execute`] is running, and lets it start no more.
+/// Being in groups of their own, they do not get the terminal's Ctrl-C.
+pub fn end_all() {
+    lock(&GROUPS).take().into_iter().flatten().for_each(end_group);
+}
+
+/// The groups that are running; none after [`end_all`].
+static GROUPS: Mutex<Option<Vec<u32>>> = Mutex::new(Some(Vec::new()));
+
+/// A process group, which ends when this is dropped.
+struct Group(u32);
+
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let mut groups = lock(&GROUPS);
+        let groups = groups.as_mut().ok_or(io::ErrorKind::Interrupted)?;
+        let child = command.spawn()?;
+        let id = child.id();
+        groups.push(id);
+        Ok((child, Group(id)))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        end_group(self.0);
+        if let Some(groups) = &mut *lock(&GROUPS) {
+            groups.retain(|&id| id != self.0);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn end_group(id: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    // This fails if the group has already ended, as it mostly has.
+    let _ = Pid::from_raw(id as i32).map(|group| kill_process_group(group, Signal::KILL));
+}
+
+/// Elsewhere there are no groups, and only the program itself is ended.
+#[cfg(not(unix))]
+fn end_group(_id: u32) {}
+
+/// A pipe that a thread is reading.
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    /// Disconnects when the thread is done.
+    reading: mpsc::Receiver<()>,
+}
+
+impl Capture {
+    /// Keeps up to `limit` bytes. If that many arrive, `when_full` gets the pipe.
+    fn start<Pipe: Read + Send + 'static>(
+        pipe: Option<Pipe>,
+        limit: usize,
+        when_full: impl FnOnce(&mut Pipe) + Send + 'static,
+    ) -> io::Result<Capture> {
+        let mut pipe = pipe.expect("the stream was piped").take(limit as u64);
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let (done, reading) = mpsc::channel();
+        let kept = Arc::clone(&bytes);
+        thread::Builder::new().spawn(move || {
+            let mut buffer = [0; 1 << 16];
+            while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+                lock(&kept).extend_from_slice(&buffer[..length]);
+            }
+            if pipe.limit() == 0 {
+                when_full(pipe.get_mut());
+            }
+            drop(done);
+        })?;
+        Ok(Capture { bytes, reading })
+    }
+
+    /// A child that left the group may hold the pipe open for ever, so the wait is bounded.
+    fn finish(self) -> Vec<u8> {
+        let _ = self.reading.recv_timeout(Duration::from_secs(2));
+        std::mem::take(&mut lock(&self.bytes))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
