@@ -80,7 +80,7 @@ impl Control {
     }
 
     /// Ends a definition, in which every orig must have been resolved.
-    pub fn finish(&mut self, site: &Site, defstart: i64) -> Result<Statistics, Mismatch> {
+    pub fn finish(&mut self, site: &Site, defstart: i64) -> Result<(), Mismatch> {
         let id = self.expect(defstart, Kind::Defstart)?;
         let unresolved =
             |record: &&Record| record.entry.kind.is_orig() && record.status != Status::Resolved;
@@ -89,7 +89,12 @@ impl Control {
         }
         self.record(site, Action::Drop, id);
         self.open = false;
-        Ok(self.statistics)
+        Ok(())
+    }
+
+    /// What the definition has taken so far.
+    pub fn statistics(&self) -> Statistics {
+        self.statistics
     }
 
     /// Forgets the definition being compiled.

@@ -1,0 +1,210 @@
+//! The input sources, and parsing. The current line is copied to the arena for `SOURCE`.
+
+use std::sync::Arc;
+
+use super::memory::Variable;
+use super::run::Task;
+use super::{Forth, Throw, throw};
+use crate::ir::Stack;
+use crate::source::{SourceFile, Span, Symbol};
+
+/// How deep `EVALUATE`, `INCLUDED` and `LOAD` may nest.
+const MOST_INPUTS: usize = 1000;
+
+#[derive(Debug)]
+pub(super) struct Input {
+    pub origin: Origin,
+    /// `SOURCE`
+    pub address: i64,
+    pub length: i64,
+    /// Where this input's copy of its line goes.
+    buffer: i64,
+    /// The depth of the return stack when it was entered.
+    pub returns: usize,
+    task: usize,
+    outer: Outer,
+}
+
+#[derive(Debug)]
+pub(super) enum Origin {
+    /// A string or a block. What it holds is placed at the word that evaluates it.
+    Text,
+    Lines(Lines),
+}
+
+#[derive(Debug)]
+pub(super) struct Lines {
+    pub file: Arc<SourceFile>,
+    /// `SOURCE-ID`, which is 0 at the prompt.
+    pub id: i64,
+    /// Where in the text the current line starts, and the next.
+    pub line: usize,
+    pub next: usize,
+}
+
+/// What an input restores when it ends.
+#[derive(Debug)]
+struct Outer {
+    position: i64,
+    block: i64,
+    word: Symbol,
+    span: Span,
+}
+
+impl Forth {
+    pub(super) fn enter_file(&mut self, file: &Arc<SourceFile>) -> Result<(), Throw> {
+        let id = self.host.files.unused_id();
+        self.enter_lines(file, id)
+    }
+
+    pub(super) fn enter_lines(&mut self, file: &Arc<SourceFile>, id: i64) -> Result<(), Throw> {
+        self.enter(Origin::Lines(Lines { file: Arc::clone(file), id, line: 0, next: 0 }), 0, 0)
+    }
+
+    /// Makes the outer interpreter read this next.
+    pub(super) fn enter(&mut self, origin: Origin, address: i64, length: i64) -> Result<(), Throw> {
+        if self.inputs.len() >= MOST_INPUTS {
+            let message = format!("input sources are nested more than {MOST_INPUTS} deep");
+            return Err(Throw::fault(throw::RETURNS_FULL, message));
+        }
+        self.machine.bytes(address, length)?;
+        let buffer = self.inputs.last().map_or(self.layout.input.start, |outer| {
+            outer.buffer + if outer.address == outer.buffer { outer.length } else { 0 }
+        });
+        let (position, block) = (self.get(Variable::Position), self.get(Variable::Block));
+        let outer = Outer { position, block, word: self.word, span: self.span };
+        let (returns, task) = (self.machine.cells(Stack::Return).len(), self.tasks.len());
+        self.inputs.push(Input { origin, address, length, buffer, returns, task, outer });
+        self.tasks.push(Task::Interpret);
+        self.set(Variable::Position, 0);
+        self.set(Variable::Block, 0);
+        Ok(())
+    }
+
+    pub(super) fn leave_input(&mut self) {
+        let Some(Input { outer, origin, .. }) = self.inputs.pop() else { return };
+        if let Origin::Lines(lines) = origin {
+            self.host.files.close(lines.id);
+        }
+        self.set(Variable::Position, outer.position);
+        self.set(Variable::Block, outer.block);
+        (self.word, self.span) = (outer.word, outer.span);
+    }
+
+    /// The innermost input that has a file.
+    pub(super) fn innermost_file(&self) -> Option<(&Input, &Lines)> {
+        self.inputs.iter().rev().find_map(|input| match &input.origin {
+            Origin::Lines(lines) => Some((input, lines)),
+            Origin::Text => None,
+        })
+    }
+
+    pub(super) fn innermost_file_task(&self) -> Option<usize> {
+        self.innermost_file().map(|(input, _)| input.task)
+    }
+
+    pub(super) fn lines(&mut self) -> Option<&mut Lines> {
+        match &mut self.inputs.last_mut()?.origin {
+            Origin::Lines(lines) => Some(lines),
+            Origin::Text => None,
+        }
+    }
+
+    /// Moves to the next line of a file, if there is one.
+    pub(super) fn next_line(&mut self) -> Result<bool, Throw> {
+        let Some(lines) = self.lines() else { return Ok(false) };
+        let file = Arc::clone(&lines.file);
+        let rest = file.text().as_bytes().get(lines.next..).unwrap_or_default();
+        if rest.is_empty() {
+            return Ok(false);
+        }
+        let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        lines.line = lines.next;
+        lines.next += end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        self.caught = None;
+        self.replace_source(&rest[..end])?;
+        Ok(true)
+    }
+
+    /// `REFILL`: as [`next_line`](Self::next_line), but the prompt reads a further line.
+    pub(super) fn refill(&mut self) -> Result<bool, Throw> {
+        if self.next_line()? {
+            return Ok(true);
+        }
+        if self.lines().is_none_or(|lines| lines.id != 0) {
+            return Ok(false);
+        }
+        let Some(line) = self.read_prompt_line()? else { return Ok(false) };
+        let file = self.add_prompt_line(line)?;
+        if let Some(lines) = self.lines() {
+            (lines.file, lines.next) = (file, 0);
+        }
+        self.next_line()
+    }
+
+    /// Makes a copy of `text` the input, from its start.
+    pub(super) fn replace_source(&mut self, text: &[u8]) -> Result<(), Throw> {
+        let Some(input) = self.inputs.last_mut() else { return Ok(()) };
+        let (address, length) = (input.buffer, text.len() as i64);
+        if address + length > self.layout.input.end {
+            return Err(Throw::error(throw::STRING_TOO_LONG, "the next line is too long"));
+        }
+        (input.address, input.length) = (address, length);
+        self.set(Variable::Position, 0);
+        self.write(address, text)
+    }
+
+    /// The address and the bytes of what is left of the line.
+    pub(super) fn parse_area(&self) -> (i64, &[u8]) {
+        let Some(input) = self.inputs.last() else { return (0, &[]) };
+        let position = (self.get(Variable::Position) as u64).min(input.length as u64) as i64;
+        let address = input.address + position;
+        (address, self.machine.bytes(address, input.length - position).unwrap_or_default())
+    }
+
+    /// Moves `>IN` to an address in the line, or to its end.
+    pub(super) fn parse_from(&mut self, address: i64) {
+        if let Some(input) = self.inputs.last() {
+            self.set(Variable::Position, (address - input.address).min(input.length));
+        }
+    }
+
+    /// The text up to a delimiter, and whether there was one. A space stands for any blank.
+    pub(super) fn parse(&mut self, delimiter: u8) -> (i64, i64, bool) {
+        let (address, area) = self.parse_area();
+        let end = match delimiter {
+            b' ' => area.iter().position(|&byte| byte <= b' '),
+            _ => memchr::memchr(delimiter, area),
+        };
+        let length = end.unwrap_or(area.len()) as i64;
+        self.parse_from(address + length + 1);
+        (address, length, end.is_some())
+    }
+
+    /// The next name, which is empty at the end of the line.
+    pub(super) fn next_name(&mut self) -> (i64, i64) {
+        let (start, area) = self.parse_area();
+        let blanks = area.iter().take_while(|&&byte| byte <= b' ').count();
+        let length = area[blanks..].iter().take_while(|&&byte| byte > b' ').count() as i64;
+        let address = start + blanks as i64;
+        self.parse_from(address + length + 1);
+        (address, length)
+    }
+
+    pub(super) fn expect_name(&mut self) -> Result<(i64, i64), Throw> {
+        Some(self.next_name()).filter(|name| name.1 > 0).ok_or_else(|| Throw::new(throw::NO_NAME))
+    }
+
+    /// Where text in the current line stands in its file.
+    pub(super) fn span_of(&self, address: i64, length: i64) -> Span {
+        match self.inputs.last() {
+            Some(input @ Input { origin: Origin::Lines(lines), .. })
+                if (input.address..input.address + input.length).contains(&address) =>
+            {
+                let start = lines.line + (address - input.address) as usize;
+                lines.file.span_of(start..(start + length as usize).min(lines.file.text().len()))
+            }
+            _ => self.span,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Finds where a stack's cells can stay out of memory.
+//!
+//! A *region* of a stack starts where all of it is in memory, and goes on for as long as
+//! its depth is the same on every path. Within a region the stack pointer stands still, and
+//! each position has a slot. Position 0 is the first cell above the pointer.
+
+use super::Effect;
+use super::flatten::{Exit, Flat, Instruction, Step};
+use crate::forth::primitives::Inline;
+use crate::ir::Stack;
+
+pub const STACKS: [Stack; 2] = [Stack::Data, Stack::Return];
+
+/// How far the top may move from the pointer, which keeps it well inside [`Stack::REACH`].
+const FARTHEST: i32 = 128;
+
+/// Each round finds the loops, one level further out, whose depths disagree.
+const MOST_ROUNDS: usize = 8;
+
+/// One stack on entry to a block.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Shape {
+    /// Whether a region starts here, so that each edge to here writes the stack to memory.
+    pub flushed: bool,
+    /// The positions from `bottom` up to `top` are in their slots.
+    pub bottom: i32,
+    pub top: i32,
+    /// How many cells are known to lie under the pointer.
+    pub proven: i32,
+}
+
+/// The shapes of both stacks for each reachable block.
+pub type Regions = Vec<Option<[Shape; 2]>>;
+
+/// Also marks in `flat` where a stack is flushed, and which calls are direct. If not
+/// `across_blocks`, each block starts new regions.
+pub fn find(flat: &mut Flat, arguments: i32, across_blocks: bool) -> Regions {
+    let order = flat.reverse_postorder();
+    let mut finder = Finder {
+        entries: Vec::new(),
+        restarts: vec![[Restart::No; 2]; flat.blocks.len()],
+        bottoms: Vec::new(),
+        across_blocks,
+    };
+    for round in 0.. {
+        if round == MOST_ROUNDS {
+            finder.restarts[1..].fill([Restart::Blind; 2]);
+        }
+        if let Some(rewritten) = finder.round(flat, &order, arguments) {
+            order
+                .iter()
+                .zip(rewritten)
+                .for_each(|(&block, steps)| flat.blocks[block].steps = steps);
+            break;
+        }
+    }
+    let shape = |Position { region, top, proven }, restart| {
+        let flushed = restart != Restart::No;
+        Shape { flushed, bottom: if flushed { 0 } else { finder.bottoms[region] }, top, proven }
+    };
+    let blocks = finder.entries.iter().zip(&finder.restarts);
+    blocks
+        .map(|(entry, restarts)| entry.map(|at| [0, 1].map(|s| shape(at[s], restarts[s]))))
+        .collect()
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Position {
+    region: usize,
+    top: i32,
+    proven: i32,
+}
+
+impl Position {
+    fn cells(self) -> i32 {
+        self.proven + self.top
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Restart {
+    No,
+    /// Paths meet with different depths.
+    Join,
+    /// One of them comes round a loop, so nothing is known of the depth.
+    Blind,
+}
+
+struct Finder {
+    entries: Vec<Option<[Position; 2]>>,
+    restarts: Vec<[Restart; 2]>,
+    /// The lowest position that each region touches.
+    bottoms: Vec<i32>,
+    across_blocks: bool,
+}
+
+impl Finder {
+    /// Returns each block's steps, unless a loop was found to need a new region. That only
+    /// ever turns a restart to `Blind`, so the rounds end.
+    fn round(&mut self, flat: &Flat, order: &[usize], arguments: i32) -> Option<Vec<Vec<Step>>> {
+        self.entries = vec![None; flat.blocks.len()];
+        self.bottoms = vec![0; 2];
+        let start = |region, top| Position { region, top, proven: 0 };
+        self.entries[0] = Some([start(0, arguments), start(1, 0)]);
+        let mut visited = vec![false; flat.blocks.len()];
+        let mut settled = true;
+        let mut rewritten = Vec::with_capacity(order.len());
+        for &index in order {
+            visited[index] = true;
+            let (block, mut at) = (&flat.blocks[index], self.entries[index]?);
+            for (position, restart) in at.iter_mut().zip(self.restarts[index]) {
+                match restart {
+                    Restart::No => {}
+                    Restart::Join => *position = self.new_region(position.cells()),
+                    Restart::Blind => *position = self.new_region(0),
+                }
+            }
+            self.entries[index] = Some(at);
+            let mut steps = Vec::with_capacity(block.steps.len());
+            block.steps.iter().for_each(|&step| self.step(step, &mut at, &mut steps));
+            rewritten.push(steps);
+            if let Exit::Branch(..) = block.exit {
+                self.apply(&mut at[0], Effect::new(1, 0));
+            }
+            for next in block.exit.successors() {
+                let entry = self.entries[next].get_or_insert(at);
+                for (s, restart) in self.restarts[next].iter_mut().enumerate() {
+                    let (here, there) = (at[s], &mut entry[s]);
+                    let agree = (here.region, here.top) == (there.region, there.top);
+                    if visited[next] {
+                        let holds = *restart == Restart::No && agree && here.proven >= there.proven;
+                        settled &= holds || *restart == Restart::Blind;
+                        *restart = if holds { Restart::No } else { Restart::Blind };
+                    } else {
+                        there.proven = there.cells().min(here.cells()) - there.top;
+                        if *restart == Restart::No && !(agree && self.across_blocks) {
+                            *restart = Restart::Join;
+                        }
+                    }
+                }
+            }
+        }
+        settled.then_some(rewritten)
+    }
+
+    fn step(&mut self, mut step: Step, at: &mut [Position; 2], steps: &mut Vec<Step>) {
+        let effects = step.instruction.effects();
+        // Whether the instruction itself moves the pointer, or looks past its own cells.
+        let mut in_memory = effects.map(|effect| effect.is_none());
+        if let Instruction::Call(callee, summary) = step.instruction {
+            // A cell that may be missing must fault where the callee uses it.
+            match summary.closed().filter(|it| self.across_blocks && it.takes <= at[0].cells()) {
+                Some(effect) => step.instruction = Instruction::Direct(callee, effect),
+                None => in_memory = [true, summary.returns != Some(Effect::NONE)],
+            }
+        }
+        for (s, position) in at.iter_mut().enumerate() {
+            if let (0, Instruction::Inline(Inline::Execute)) = (s, step.instruction) {
+                // It takes its token first, and flushes for itself.
+                self.apply(position, Effect::new(1, 0));
+            } else if in_memory[s] || position.top.abs() > FARTHEST {
+                steps.push(Step { instruction: Instruction::Flush(STACKS[s]), ..step });
+                *position = self.new_region(position.cells());
+            }
+            match effects[s] {
+                Some(effect) if !in_memory[s] => self.apply(position, effect),
+                Some(effect) => *position = self.new_region(position.cells() + effect.gain()),
+                None => *position = self.new_region(0),
+            }
+        }
+        steps.push(step);
+    }
+
+    fn apply(&mut self, position: &mut Position, effect: Effect) {
+        let lowest = position.top - effect.takes;
+        self.bottoms[position.region] = self.bottoms[position.region].min(lowest);
+        position.proven = position.proven.max(-lowest);
+        position.top += effect.gain();
+    }
+
+    fn new_region(&mut self, proven: i32) -> Position {
+        self.bottoms.push(0);
+        Position { region: self.bottoms.len() - 1, top: 0, proven: proven.max(0) }
+    }
+}

@@ -1,0 +1,180 @@
+//! One stack at compile time: which value, slot or memory cell holds each position.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::flatten::Origin;
+use super::regions::Shape;
+use crate::ir::{Builder, Op, Place, Slot, Stack, Type, Value, Variable};
+use crate::source::Span;
+
+/// The function being written, and the source that its next instruction comes from.
+pub struct Output {
+    pub builder: Builder,
+    pub origin: Origin,
+    slots: FxHashMap<(Stack, i32), Slot>,
+}
+
+impl Output {
+    pub fn new(builder: Builder) -> Self {
+        Output { builder, origin: Origin::default(), slots: FxHashMap::default() }
+    }
+
+    pub fn emit(&mut self, op: Op) -> Value {
+        self.build(|builder, span| builder.emit(op, span))
+    }
+
+    pub fn build(&mut self, make: impl FnOnce(&mut Builder, Span) -> Value) -> Value {
+        let value = make(&mut self.builder, self.origin.span);
+        if let Some(inline) = self.origin.inline {
+            self.builder.function_mut().inlined_from[value] = inline.into();
+        }
+        value
+    }
+
+    fn place(&mut self, stack: Stack, position: i32) -> Place {
+        let new = || self.builder.slot(Variable::scalar(None, Type::Cell, Span::NONE));
+        Place::Slot(*self.slots.entry((stack, position)).or_insert_with(new))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Simulation {
+    stack: Stack,
+    /// The position of the first of `cells`. Those below it are in memory.
+    bottom: i32,
+    cells: VecDeque<Cell>,
+    proven: i32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Cell {
+    /// None until it is needed.
+    value: Option<Value>,
+    /// A place that still holds it, where it need not be written.
+    home: Home,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Home {
+    None,
+    Slot(i32),
+    Memory(i32),
+}
+
+impl From<Value> for Cell {
+    fn from(value: Value) -> Cell {
+        Cell { value: Some(value), home: Home::None }
+    }
+}
+
+impl Simulation {
+    pub fn new(stack: Stack, Shape { bottom, top, proven, .. }: Shape) -> Self {
+        let cells = (bottom..top).map(|at| Cell { value: None, home: Home::Slot(at) }).collect();
+        Simulation { stack, bottom, cells, proven }
+    }
+
+    fn top(&self) -> i32 {
+        self.bottom + self.cells.len() as i32
+    }
+
+    /// Checks that the stack holds `count` cells, unless that is known.
+    pub fn require(&mut self, count: i32, out: &mut Output) {
+        let lowest = self.top() - count;
+        if -lowest > self.proven {
+            self.proven = -lowest;
+            out.emit(Op::Require(self.stack, self.proven as u32));
+        }
+        self.reach(lowest);
+    }
+
+    fn reach(&mut self, lowest: i32) {
+        while self.bottom > lowest {
+            self.bottom -= 1;
+            self.cells.push_front(Cell { value: None, home: Home::Memory(self.bottom) });
+        }
+    }
+
+    pub fn push(&mut self, cell: impl Into<Cell>) {
+        self.cells.push_back(cell.into());
+    }
+
+    /// The cell this far below the top, which remembers its home if it is pushed again.
+    pub fn cell(&mut self, depth: i32, out: &mut Output) -> Cell {
+        self.peek(depth, out);
+        self.cells[self.cells.len() - 1 - depth as usize]
+    }
+
+    pub fn peek(&mut self, depth: i32, out: &mut Output) -> Value {
+        self.require(depth + 1, out);
+        self.read(self.cells.len() - 1 - depth as usize, out)
+    }
+
+    pub fn pop(&mut self, out: &mut Output) -> Value {
+        let value = self.peek(0, out);
+        self.cells.pop_back();
+        value
+    }
+
+    /// Drops cells that have been required.
+    pub fn discard(&mut self, count: usize) {
+        self.cells.truncate(self.cells.len() - count);
+    }
+
+    fn read(&mut self, index: usize, out: &mut Output) -> Value {
+        let cell = &mut self.cells[index];
+        *cell.value.get_or_insert_with(|| {
+            let op = match cell.home {
+                Home::Slot(at) => Op::Load(Type::Cell, out.place(self.stack, at)),
+                Home::Memory(at) => Op::Peek(self.stack, -1 - at),
+                Home::None => unreachable!("a cell has a value or a home"),
+            };
+            out.emit(op)
+        })
+    }
+
+    /// The cells that are not at `home` of their position. All are read before any is
+    /// written, since one may move to where another was.
+    fn strays(&mut self, home: fn(i32) -> Home, out: &mut Output) -> Vec<(i32, Value)> {
+        let mut strays = Vec::new();
+        for (index, position) in (self.bottom..self.top()).enumerate() {
+            if self.cells[index].home != home(position) {
+                strays.push((position, self.read(index, out)));
+            }
+        }
+        strays
+    }
+
+    /// Writes the stack to memory, and moves its pointer to the top.
+    pub fn flush(&mut self, out: &mut Output) {
+        for (position, value) in self.strays(Home::Memory, out) {
+            out.emit(Op::Poke(self.stack, -1 - position, value));
+        }
+        let top = self.top();
+        if top != 0 {
+            out.emit(Op::Shift(self.stack, top));
+        }
+        self.bottom = 0;
+        self.cells.clear();
+        self.proven += top;
+    }
+
+    /// Notes that a flushed stack has gained this many cells, or an unknown number.
+    pub fn changed(&mut self, gain: Option<i32>) {
+        self.proven = gain.map_or(0, |gain| (self.proven + gain).max(0));
+    }
+
+    /// Puts the cells where a block expects them. This may read a cell that does not exist,
+    /// which is harmless: whatever uses it will check the depth first.
+    pub fn settle(&mut self, shape: Shape, out: &mut Output) {
+        if shape.flushed {
+            return self.flush(out);
+        }
+        self.reach(shape.bottom);
+        for (position, value) in self.strays(Home::Slot, out) {
+            let place = out.place(self.stack, position);
+            out.emit(Op::Store(place, value));
+        }
+    }
+}
