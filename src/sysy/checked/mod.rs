@@ -19,12 +19,13 @@ use std::time::Instant;
 use cranelift_entity::PrimaryMap;
 
 use super::Options;
+use super::runtime::replay::{Printed, Tape};
 use super::runtime::{self, Console, Process, Run, STACK_BYTES, Stop};
 use crate::ir::{Const, Global, GlobalData, Import, ImportData, Module, Type, Variable};
 use crate::optimize::optimize;
 use crate::source::{SourceFile, Sources, Span};
 use crate::threaded::{ArrayArgument, Config};
-use order::{Printed, Rerun, Tape};
+use order::Rerun;
 use report::{Check, Named};
 use survey::Survey;
 

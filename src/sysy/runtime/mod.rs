@@ -3,6 +3,7 @@
 mod console;
 mod fault;
 mod print;
+pub mod replay;
 mod scan;
 mod serve;
 mod timers;
