@@ -146,25 +146,27 @@ fn tree(args: &Args) -> Outcome<()> {
 
 /// Compiles the file, and optimises it if that is not to be watched.
 fn subject(args: &Args) -> Outcome<Subject> {
+    let optimizes = args.optimize.is_on() && !args.passes;
     let mut subject = match args.language.of(&args.file) {
         Language::Sysy => {
             let mut program = Program::read(&args.file, &args.compile)?;
-            let module = program.module()?;
+            let mut module = program.module()?;
+            if optimizes {
+                optimize(&mut module, None);
+            }
             let functions = module.functions.keys().collect();
             Subject { sources: program.sources, module, functions, whole: true }
         }
         Language::Forth => {
             let mut sources = Sources::default();
             let file = input::read(&mut sources, &args.file)?;
-            let (module, functions) = forth::compile(&mut sources, &file)?;
+            let (module, functions) = forth::compile(&mut sources, &file, optimizes)?;
             Subject { sources, module, functions, whole: false }
         }
     };
     if let Some(func) = args.function.find(&subject.module)? {
         (subject.functions, subject.whole) = (vec![func], false);
     }
-    if args.optimize.is_on() && !args.passes {
-        optimize(&mut subject.module, None);
-    }
+
     Ok(subject)
 }

@@ -15,6 +15,7 @@ mod completions;
 mod emit;
 mod forth;
 mod generate;
+mod repl;
 mod run;
 mod test;
 
@@ -54,6 +55,8 @@ enum Command {
     Test(test::Args),
     /// Print a random program that is free of undefined behaviour
     Gen(generate::Args),
+    /// Interactive Forth
+    Repl(repl::Args),
     /// Print completions for a shell
     Completions(completions::Args),
 }
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Build(args) => build::main(args),
         Command::Test(args) => test::main(args),
         Command::Gen(args) => generate::main(args),
+        Command::Repl(args) => repl::main(args),
         Command::Completions(args) => completions::main(args),
     };
     outcome.unwrap_or_else(Failure::report)

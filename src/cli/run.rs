@@ -1,7 +1,7 @@
 //! `syforth run`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ValueHint;
@@ -17,8 +17,11 @@ use crate::sysy::runtime::{self, Console, Run, Stop};
 #[derive(clap::Args)]
 pub struct Args {
     /// A SysY or Forth program
-    #[arg(value_hint = ValueHint::FilePath)]
-    file: PathBuf,
+    #[arg(value_hint = ValueHint::FilePath, required_unless_present = "code")]
+    file: Option<PathBuf>,
+    /// Run this Forth, after FILE if there is one; may be repeated
+    #[arg(short = 'e', long = "evaluate", allow_hyphen_values = true)]
+    code: Vec<String>,
     #[command(flatten)]
     checked: CheckedOptions,
     #[command(flatten)]
@@ -30,21 +33,29 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Outcome {
-    match args.language.of(&args.file) {
-        Language::Sysy => sysy(&args),
-        Language::Forth if args.checked.is_on() => {
+    match &args.file {
+        Some(file) if args.code.is_empty() && args.language.of(file) == Language::Sysy => {
+            sysy(&args, file)
+        }
+        _ if args.checked.is_on() => {
             Err(Failure::usage("`--checked` is for SysY").help("Forth checks every access anyway"))
         }
-        Language::Forth => {
+        file => {
             let mut sources = Sources::default();
-            let file = input::read(&mut sources, &args.file)?;
-            forth::run(sources, &file, args.optimize.is_on())
+            let mut files = Vec::new();
+            if let Some(file) = file {
+                files.push(input::read(&mut sources, file)?);
+            }
+            for code in args.code {
+                files.push(sources.add("<command line>", code)?);
+            }
+            forth::run(sources, &files, args.optimize.is_on())
         }
     }
 }
 
-fn sysy(args: &Args) -> Outcome {
-    let mut program = Program::read(&args.file, &args.compile)?;
+fn sysy(args: &Args, file: &Path) -> Outcome {
+    let mut program = Program::read(file, &args.compile)?;
     let mut module = program.module()?;
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let flushes_lines = output.is_terminal();

@@ -49,10 +49,10 @@ impl Control {
     pub fn park(&mut self, site: &mut Site, lot: Lot, orig: i64) -> Result<(), Mismatch> {
         let id = self.expect(orig, Kind::LiveOrig)?;
         if !self.is_gathering(lot) {
-            return Err(Mismatch::NoLoop);
+            return Err(Mismatch::NoLoop(lot));
         }
         let origs = self.take_origs(orig)?;
-        let innermost = match self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop)? {
+        let innermost = match self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop(lot))? {
             Gathering::Waiting(earlier) => {
                 self.record(site, Action::Park(Parking::Lot(lot)), id);
                 Gathering::Waiting(self.append(earlier, origs))
@@ -68,7 +68,9 @@ impl Control {
 
     /// `LAND ( lot -- )` ends the innermost gathering. The origs that wait in it branch here.
     pub fn land(&mut self, site: &mut Site, lot: Lot) -> Result<(), Mismatch> {
-        if let Gathering::Waiting(origs) = self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop)? {
+        if let Gathering::Waiting(origs) =
+            self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop(lot))?
+        {
             let function = site.builder.function();
             let fresh =
                 |&block: &Block| function.insts(block).is_empty() && block != function.entry();

@@ -1,6 +1,6 @@
 //! Control structures that do not fit together, and how to say so.
 
-use super::{Control, Entry, Kind};
+use super::{Control, Entry, Kind, Lot};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Interner, Span};
 
@@ -14,7 +14,7 @@ pub enum Mismatch {
     /// The definition ended, and this orig had left the stack with its hole open.
     Unresolved(Entry),
     /// No gathering is open.
-    NoLoop,
+    NoLoop(Lot),
     /// `IF` or `UNTIL` ran in SysY with no condition compiled.
     NoCondition,
 }
@@ -65,7 +65,10 @@ impl Control {
                     .related(span, "the definition ends here")
                     .help("resolve every orig with `THEN`; only a dest may be dropped")
             }
-            Mismatch::NoLoop => error("expected do-dest, found no open loop")
+            Mismatch::NoLoop(Lot::Continues) => error("expected dest, found no open CASE or loop")
+                .label(format!("{word} belongs inside one"))
+                .help("open it first: `CASE` does so with `continues gather`"),
+            Mismatch::NoLoop(Lot::Breaks) => error("expected do-dest, found no open loop")
                 .label(format!("{word} belongs inside a loop"))
                 .help("only a counted loop can be left this way; leave `BEGIN` with `WHILE`"),
             Mismatch::NoCondition => error("there is no condition to branch on")

@@ -8,8 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
 
-/// What compiling a Forth file showed. Both modules also hold the system's own words,
-/// and a function that the program never uses may have no blocks.
+/// What compiling a Forth file showed. Both modules also hold the system's own words.
 #[derive(Debug, Default)]
 pub struct Examination {
     /// The program's definitions, in the order of [`Trace::definitions`].
@@ -26,32 +25,48 @@ pub struct Examination {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Runs a file for its warnings, and its uncaught exception if it has one.
+pub fn check(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) -> Vec<Diagnostic> {
+    watch(sources, file, options, false).1
+}
+
 /// Runs a file, since that is the only way to compile Forth. The files that it includes
 /// are added to `sources`.
 pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) -> Examination {
+    let (forth, diagnostics) = watch(sources, file, options, true);
+    let Some(mut forth) = forth else { return Examination { diagnostics, ..Default::default() } };
+    let functions = std::mem::take(&mut forth.code.started);
+    let mut written = forth.code.written_module();
+    if let Some(unfinished) = forth.definition {
+        written.functions[unfinished.func] = forth.builder.finish();
+    }
+    forth.code.module.functions.keys().for_each(|func| forth.code.lower(func));
+    let lowered_functions = functions.iter().flat_map(|&it| forth.code.versions(it)).collect();
+    let trace = forth.take_trace().unwrap_or_default();
+    let lowered = forth.code.module;
+    Examination { functions, written, lowered, lowered_functions, trace, diagnostics }
+}
+
+fn watch(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: Options,
+    trace: bool,
+) -> (Option<Forth>, Vec<Diagnostic>) {
     let failure = |throw: Throw| match throw.into_ending() {
         Ending::Error(diagnostic) => Some(diagnostic),
         _ => None,
     };
     let mut forth = match Forth::standard(sources.clone(), options) {
         Ok(forth) => forth,
-        Err(throw) => {
-            let diagnostics = failure(throw).into_iter().collect();
-            return Examination { diagnostics, ..Examination::default() };
-        }
+        Err(throw) => return (None, failure(throw).into_iter().collect()),
     };
-    forth.start_trace();
+    if trace {
+        forth.start_trace();
+    }
     forth.warnings = Some(Vec::new());
     let error = forth.interpret(file).err().and_then(failure);
-    let functions = std::mem::take(&mut forth.code.started);
-    let mut written = forth.code.written_module();
-    if let Some(unfinished) = forth.definition {
-        written.functions[unfinished.func] = forth.builder.finish();
-    }
-    let lowered_functions = functions.iter().flat_map(|&it| forth.code.versions(it)).collect();
-    let trace = forth.take_trace().unwrap_or_default();
-    let diagnostics = forth.warnings.into_iter().flatten().chain(error).collect();
-    *sources = forth.sources;
-    let lowered = forth.code.module;
-    Examination { functions, written, lowered, lowered_functions, trace, diagnostics }
+    let diagnostics = forth.warnings.take().into_iter().flatten().chain(error).collect();
+    sources.clone_from(&forth.sources);
+    (Some(forth), diagnostics)
 }

@@ -25,7 +25,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use client::{Client, Workbench};
 pub use dictionary::{Wordlist, Xt};
-pub use examine::{Examination, examine};
+pub use examine::{Examination, check, examine};
 pub use throw::{Ending, Throw};
 
 use crate::control::Control;
@@ -44,7 +44,10 @@ macro_rules! words {
 }
 
 /// The word sets, in the order loaded. The first is all that SysY needs.
-const LIBRARY: &[(&str, &str)] = words!("control.fs");
+const LIBRARY: &[(&str, &str)] = words!(
+    "control.fs" "core.fs" "loops.fs" "text.fs" "exception.fs" "double.fs" "locals.fs" "search.fs"
+    "string.fs" "file.fs" "block.fs" "facility.fs" "tools.fs"
+);
 
 /// One Forth system: its words, its memory and the machine that runs them.
 pub struct Forth {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Primitive, fixed, host};
+use super::{Primitive, Resources, fixed, host};
 use crate::forth::{Ending, Forth, Throw, throw};
 use crate::source::{self, MAX_SOURCE_BYTES};
 
@@ -12,7 +12,7 @@ pub const WORDS: &[Primitive] = &[
     fixed("emit", 1, 0, |forth| forth.pop().and_then(|byte| forth.print(&[byte as u8]))),
     fixed("type", 2, 0, |forth| {
         let [address, length] = forth.take()?;
-        forth.host.output.write_all(forth.machine.bytes(address, length)?).map_err(unwritable)
+        forth.host.print(forth.machine.bytes(address, length)?)
     }),
     fixed("key", 0, 1, |forth| {
         forth.flush()?;
@@ -40,10 +40,22 @@ pub const WORDS: &[Primitive] = &[
     host("quit", |_| Err(Throw::leaving(Ending::Quit))),
 ];
 
+impl Resources {
+    pub(super) fn print(&mut self, bytes: &[u8]) -> Result<(), Throw> {
+        self.mid_line = bytes.last().map_or(self.mid_line, |&last| last != b'\n');
+        self.output.write_all(bytes).map_err(unwritable)
+    }
+}
+
 impl Forth {
     /// Writes to the program's output.
     pub fn print(&mut self, bytes: &[u8]) -> Result<(), Throw> {
-        self.host.output.write_all(bytes).map_err(unwritable)
+        self.host.print(bytes)
+    }
+
+    /// Starts a new line of output, unless it is at the start of one.
+    pub fn end_line(&mut self) -> Result<(), Throw> {
+        if self.host.mid_line { self.print(b"\n") } else { Ok(()) }
     }
 
     pub fn flush(&mut self) -> Result<(), Throw> {

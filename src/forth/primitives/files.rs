@@ -215,7 +215,7 @@ fn write(forth: &mut Forth) -> Result<(), Throw> {
     let [address, length, id] = forth.take()?;
     let bytes = forth.machine.bytes(address, length)?;
     let result = match id {
-        STDOUT => forth.host.output.write_all(bytes),
+        STDOUT => Ok(forth.host.print(bytes)?),
         STDERR if forth.host.files.allowed => io::stderr().write_all(bytes),
         _ => forth.host.files.get(id).and_then(|file| file.for_writing()?.write_all(bytes)),
     };

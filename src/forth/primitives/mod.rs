@@ -92,6 +92,7 @@ const fn host(name: &'static str, serve: Serve) -> Primitive {
 /// What the primitives keep outside the arena.
 pub(super) struct Resources {
     output: Box<dyn Write>,
+    mid_line: bool,
     input: Box<dyn BufRead>,
     interrupt: Option<Arc<AtomicBool>>,
     /// How many lines the prompt has read.
@@ -105,7 +106,16 @@ impl Resources {
     pub fn new(Options { output, input, files, interrupt, .. }: Options) -> Self {
         let (files, heap, labels) =
             (files::Files::new(files), Default::default(), Default::default());
-        Resources { output, input, interrupt, prompt_lines: 0, files, heap, labels }
+        Resources {
+            output,
+            mid_line: false,
+            input,
+            interrupt,
+            prompt_lines: 0,
+            files,
+            heap,
+            labels,
+        }
     }
 }
 

@@ -1,0 +1,70 @@
+\ The Block word set, over the file blocks.fb in the working directory, and the words on
+\ the input source, which have to know of blocks.
+
+1024 constant /block    64 constant c/l    8 constant #buffers
+
+\ A buffer is the number of its block plus one, or 0; whether it is updated; and its text.
+: updated     ( buffer -- addr )   cell+ ;
+: buffer-text ( buffer -- addr )   2 cells + ;
+
+/block 2 cells + constant /buffer
+#buffers /buffer * buffer: buffers
+
+: each-buffer ( -- end start )   buffers #buffers /buffer * bounds ;
+
+variable current-buffer   buffers current-buffer !
+variable next-buffer
+variable block-file
+variable scr
+
+: block-fileid ( -- fileid )
+   block-file @ 0= if
+      s" blocks.fb" 2dup r/w open-file if  drop r/w create-file throw  else  nip nip  then
+      block-file !
+   then  block-file @ ;
+
+: seek-block ( buffer -- c-addr u fileid )
+   dup @ 1- /block um* block-fileid reposition-file throw  buffer-text /block block-fileid ;
+
+: read-buffer ( buffer -- )
+   dup buffer-text /block blank  seek-block read-file if  -33 throw  then  drop ;
+
+: save-buffer ( buffer -- )
+   dup updated @ if  dup seek-block write-file if  -34 throw  then  then  updated off ;
+
+: save-buffers  ( -- )   each-buffer do  i save-buffer  /buffer +loop ;
+: empty-buffers ( -- )   each-buffer do  0 0 i 2!  /buffer +loop ;
+: flush         ( -- )   save-buffers empty-buffers ;
+: update        ( -- )   current-buffer @  dup @ 0<>  swap updated ! ;
+
+: holding ( u -- buffer | 0 )
+   1+ each-buffer do  dup i @ = if  drop i unloop exit  then  /buffer +loop  drop 0 ;
+
+\ Buffers are given out in turn.
+: assign-buffer ( u -- buffer )
+   next-buffer @ 1+ #buffers mod  dup next-buffer !  /buffer * buffers +
+   dup save-buffer  swap 1+ over !  dup read-buffer ;
+
+: block ( u -- addr )
+   dup $100000 u>= if  -35 throw  then
+   dup holding ?dup-if  nip  else  assign-buffer  then  dup current-buffer !  buffer-text ;
+
+: buffer ( u -- addr )   block ;
+
+: load ( i*x u -- j*x )       dup 0= if  -35 throw  then  dup block /block rot (load) ;
+: thru ( i*x u1 u2 -- j*x )   1+ swap +do  i load  loop ;
+
+: list ( u -- )
+   dup scr !  cr ." Screen " dup .
+   block  16 0 do  cr i 2 .r space  dup c/l -trailing type  c/l +  loop  drop cr ;
+
+: block>source ( u -- )   dup blk !  block /block source! ;
+
+: refill ( -- flag )   blk @ if  blk @ 1+ block>source true  else  refill  then ;
+
+: save-input ( -- x1 x2 x3 x4 4 )   >in @  line@  blk @  source-id  4 ;
+
+: restore-input ( x1 ... xn n -- flag )
+   dup 4 <> if  0 ?do  drop  loop  true exit  then  drop
+   source-id <> if  drop 2drop true exit  then
+   ?dup-if  block>source drop  else  line!  then  >in !  false ;

@@ -1,0 +1,108 @@
+\ The Core word set and its extensions: stacks, arithmetic, memory and defining words.
+\ Its loops are in loops.fs, and its words for text in text.fs.
+\
+\ Small words are inlined, and return addresses are not on the return stack, so a word
+\ such as 2>R is an ordinary definition that costs nothing.
+
+0 constant false    -1 constant true    32 constant bl    8 constant cell
+
+\ Stacks
+
+: noop   ( -- ) ;
+: -rot   ( a b c -- c a b )              rot rot ;
+: tuck   ( a b -- b a b )                swap over ;
+: 2dup   ( a b -- a b a b )              over over ;
+: 2drop  ( a b -- )                      drop drop ;
+: 2swap  ( a b c d -- c d a b )          rot >r rot r> ;
+: 2over  ( a b c d -- a b c d a b )      3 pick 3 pick ;
+: 2nip   ( a b c d -- c d )              2swap 2drop ;
+: rdrop  ( R: a -- )                     r> drop ; compile-only
+: 2>r    ( a b -- ) ( R: -- a b )        swap >r >r ; compile-only
+: 2r>    ( -- a b ) ( R: a b -- )        r> r> swap ; compile-only
+: 2r@    ( -- a b ) ( R: a b -- a b )    i' i ; compile-only
+
+\ Comparisons
+
+: <>     ( a b -- flag )         = 0= ;
+: >      ( n1 n2 -- flag )       swap < ;
+: <=     ( n1 n2 -- flag )       > 0= ;
+: >=     ( n1 n2 -- flag )       < 0= ;
+: u>     ( u1 u2 -- flag )       swap u< ;
+: u<=    ( u1 u2 -- flag )       u> 0= ;
+: u>=    ( u1 u2 -- flag )       u< 0= ;
+: 0<>    ( x -- flag )           0 <> ;
+: 0<     ( n -- flag )           0 < ;
+: 0>     ( n -- flag )           0 > ;
+: 0<=    ( n -- flag )           0 <= ;
+: 0>=    ( n -- flag )           0 >= ;
+: within ( n low high -- flag )  over - >r - r> u< ;
+
+\ Arithmetic. Division rounds towards negative infinity.
+
+: 1+     ( n -- n+1 )                1 + ;
+: 1-     ( n -- n-1 )                1 - ;
+: 2*     ( n -- 2n )                 1 lshift ;
+: 2/     ( n -- n/2 )                1 arshift ;
+: negate ( n -- -n )                 0 swap - ;
+: s>d    ( n -- d )                  dup 63 arshift ;
+: abs    ( n -- u )                  s>d tuck xor swap - ;
+: min    ( n1 n2 -- n )              2dup > if swap then drop ;
+: max    ( n1 n2 -- n )              2dup < if swap then drop ;
+: /mod   ( n1 n2 -- rem quot )       2dup / >r r@ * - r> ;
+: um*    ( u1 u2 -- ud )             2dup * -rot um*high ;
+: m*     ( n1 n2 -- d )              2dup 0< and >r  over 0< over and >r  um* r> - r> - ;
+: */mod  ( n1 n2 n3 -- rem quot )    >r m* r> fm/mod ;
+: */     ( n1 n2 n3 -- quot )        */mod nip ;
+
+\ Memory
+
+: cells   ( n -- bytes )             3 lshift ;
+: cell+   ( addr -- addr' )          cell + ;
+: chars   ( n -- bytes ) ;
+: char+   ( addr -- addr' )          1+ ;
+: aligned ( addr -- addr' )          7 + -8 and ;
+: bounds  ( addr u -- end addr )     over + swap ;
+: +!      ( n addr -- )              tuck @ + swap ! ;
+: 2@      ( addr -- a b )            dup cell+ @ swap @ ;
+: 2!      ( a b addr -- )            tuck ! cell+ ! ;
+: on      ( addr -- )                true swap ! ;
+: off     ( addr -- )                false swap ! ;
+: erase   ( addr u -- )              0 fill ;
+: perform ( i*x addr -- j*x )        @ execute ;
+: here    ( -- addr )                dp @ ;
+: unused  ( -- u )                   data-end here - ;
+: align   ( -- )                     here aligned here - allot ;
+: c,      ( char -- )                here 1 allot c! ;
+: buffer: ( u "name" -- )            create allot ;
+
+\ Compiling
+
+: endif     ( C: orig -- )           postpone then ; immediate compile-only
+: [compile] ( "name" -- )            ' compile, ; immediate compile-only
+: 2literal  ( a b -- )               swap postpone literal postpone literal ; immediate compile-only
+
+\ Values and deferred words. The cell before the body holds the word that TO stores with.
+
+: stored-by ( xt "name" -- )         align , create ;
+: value     ( x "name" -- )          ['] ! stored-by ,  does> @ ;
+
+: unset     ( -- )                   s" a deferred word has not been set" -21 (message)  -21 throw ;
+: defer     ( "name" -- )            ['] ! stored-by ['] unset ,  does> perform ;
+: defer@    ( xt -- xt' )            >body @ ;
+: defer!    ( xt' xt -- )            >body ! ;
+
+\ Run a word on a number, now or when the definition runs.
+: now-or-later ( i*x n xt -- j*x )
+   state @ if  swap postpone literal compile,  else  execute  then ;
+
+: storer ( body -- xt )
+   cell - @  dup ['] ! <>  over ['] 2! <>  and if  -32 throw  then ;
+
+: to ( i*x "name" -- )
+   state @ if  >in @  parse-name (to-local) if  drop exit  then  >in !  then
+   ' >body dup storer now-or-later ; immediate
+
+: is        ( xt "name" -- )         postpone to ; immediate
+: action-of ( "name" -- xt )         ' >body ['] @ now-or-later ; immediate
+
+: bye       ( -- )                   0 (bye) ;

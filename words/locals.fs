@@ -1,0 +1,28 @@
+\ The Locals word set. A local is visible wherever every path has passed its definition.
+
+: str= ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0= ;
+
+: local-name  ( "name" -- c-addr u )   parse-name  dup 0= if  -16 throw  then ;
+: locals-end? ( c-addr u -- flag )     2dup s" :}" str= >r  s" }" str= r> or ;
+
+\ Parse names up to a bar, two dashes or the end, which is left on top.
+: local-names ( "names" -- c-addr1 u1 ... c-addrn un n c-addr u )
+   0 begin
+      local-name  2dup locals-end? >r  2dup s" |" str= >r  2dup s" --" str=  r> or r> or 0=
+   while  rot 1+  repeat ;
+
+\ The last name takes the top of the stack.
+: define-locals ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  (local)  loop ;
+: define-zeros  ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  0 postpone literal (local)  loop ;
+
+: skip-outputs ( c-addr u "names" -- )   begin  locals-end? 0=  while  local-name  repeat ;
+
+: {: ( "inputs | others -- outputs :}" -- )
+   local-names 2>r define-locals 2r>
+   2dup s" |" str= if  2drop  local-names 2>r define-zeros 2r>  then
+   skip-outputs ; immediate compile-only
+
+synonym { {:
+
+: locals| ( "names |" -- )
+   begin  local-name 2dup s" |" str= 0=  while  (local)  repeat  2drop ; immediate compile-only
