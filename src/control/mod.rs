@@ -66,6 +66,8 @@ pub struct Statistics {
     pub backpatches: u32,
     /// The most entries that were on the stack at once.
     pub deepest: u32,
+    /// The size of the table of entries.
+    pub bytes: usize,
 }
 
 impl Control {
@@ -94,7 +96,7 @@ impl Control {
 
     /// What the definition has taken so far.
     pub fn statistics(&self) -> Statistics {
-        self.statistics
+        Statistics { bytes: self.records.len() * size_of::<Record>(), ..self.statistics }
     }
 
     /// Forgets the definition being compiled.

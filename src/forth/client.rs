@@ -137,6 +137,11 @@ impl Forth {
         self.string()
     }
 
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.control.is_tracing()
+    }
+
     /// Shows one of the client's variables among the visible locals of the trace.
     #[inline]
     pub fn declare_local(&mut self, name: &str) {

@@ -34,6 +34,12 @@ impl Interner {
         self.table.find(FxBuildHasher.hash_one(name), same).copied()
     }
 
+    /// How many names there are.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.ranges.len()
+    }
+
     fn insert(&mut self, name: &str) -> Symbol {
         let Interner { text, ranges, table } = self;
         let start = text.len() as u32;

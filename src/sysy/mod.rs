@@ -1,23 +1,49 @@
 //! The SysY compiler.
+//!
+//! `syntax` reads the text and `check` types it and emits what does not branch. Two
+//! lowerings join them and add the branches: `single_pass` with Forth words, and `ast`
+//! with a tree.
 
+mod ast;
+mod check;
 pub mod checked;
 pub mod derivation;
 pub mod float;
 pub mod library;
+pub mod limits;
 pub mod runtime;
+mod scopes;
+mod single_pass;
+mod syntax;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cranelift_entity::SecondaryMap;
 
+use crate::control::Trace;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Func, Module};
-use crate::source::{SourceFile, Sources};
+use crate::ir::{self, Func, Module};
+use crate::source::{SourceFile, Sources, Span};
 use derivation::Derivations;
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
-    todo!("{sources:?} {file:?} {options:?}")
+    if !limits::has_room_for(file) {
+        return Compilation::refused(limits::out_of_memory(file.span_of(0..0)));
+    }
+    let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
+        single_pass::compile(sources, file, options)
+    } else if options.words.is_empty() {
+        ast::compile(file, options, &[])
+    } else {
+        match single_pass::statement_names(sources, file, options) {
+            Ok(names) => ast::compile(file, options, &names),
+            Err(error) => Compilation::refused(*error),
+        }
+    };
+    debug_assert_eq!(compilation.module.as_ref().map_or(Ok(()), ir::verify), Ok(()));
+    compilation
 }
 
 /// How to compile, and what to observe meanwhile. Observing costs nothing when it is off.
@@ -31,8 +57,8 @@ pub struct Options {
     /// In the constructs that start inside this span, evaluate operands and arguments from
     /// right to left, and a value before its target.
     /// Only a tree can be walked backwards, so this implies [`Lowering::Ast`].
-    pub mirrored: Option<crate::source::Span>,
-    /// Record each step of the control-flow stack. The AST lowering has none.
+    pub mirrored: Option<Span>,
+    /// Fill [`Compilation::trace`]. The AST lowering has none.
     pub trace: bool,
     /// Fill [`Compilation::derivations`].
     pub derivations: bool,
@@ -59,17 +85,33 @@ pub struct Compilation {
     pub module: Option<Module>,
     /// Errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
+    pub trace: Trace,
     pub derivations: Derivations,
     pub statistics: SecondaryMap<Func, Statistics>,
     /// The syntax tree as indented text.
     pub tree: String,
 }
 
-/// What one function cost the control-flow stack. Both are 0 under the AST lowering.
+impl Compilation {
+    fn refused(error: Diagnostic) -> Self {
+        Compilation { diagnostics: vec![error], ..Compilation::default() }
+    }
+
+    fn refuse(&mut self, error: Diagnostic) {
+        self.module = None;
+        self.diagnostics.push(error);
+    }
+}
+
+/// What it took to compile one function. The AST lowering has no holes and no stack.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Statistics {
     /// Holes that were filled.
     pub backpatches: u32,
-    /// The most entries that the stack held.
+    /// The most entries that the control-flow stack held.
     pub deepest_stack: u32,
+    /// From its text to its IR.
+    pub time: Duration,
+    /// What the lowering held besides the IR: its tree, or its control-flow entries.
+    pub working_bytes: usize,
 }

@@ -1,0 +1,274 @@
+//! Walks the tree: definitions and statements here, expressions in the file beside.
+
+mod expression;
+
+use std::time::Instant;
+
+use cranelift_entity::SecondaryMap;
+
+use super::tree::{Body, Control, Expr, For, Function, Initialiser, Stmt, StmtKind, Variable};
+use crate::ir::{Block, Func, Terminator};
+use crate::source::{Interner, Span};
+use crate::sysy::check::{Checker, Operand};
+use crate::sysy::syntax::Name;
+use crate::sysy::{Options, Statistics, limits};
+
+/// Returns each function's statistics, if they were asked for.
+pub fn lower(
+    program: Body,
+    checker: &mut Checker,
+    names: &mut Interner,
+    options: &Options,
+) -> SecondaryMap<Func, Statistics> {
+    for definition in program {
+        if let StmtKind::Function(function @ Function { body: Some(_), .. }) = definition.kind {
+            checker.announce(function.name, function.result, function.parameters, function.intact);
+        }
+    }
+    let (mirrored, statistics) = (options.mirrored.unwrap_or(Span::NONE), SecondaryMap::new());
+    let mut lowerer = Lowerer {
+        checker,
+        names,
+        mirrored,
+        statistics,
+        depth: 0,
+        spine: Vec::new(),
+        items: Vec::new(),
+    };
+    lowerer.statements(program, None);
+    lowerer.statistics
+}
+
+struct Lowerer<'a, 's, 't> {
+    checker: &'a mut Checker<'s>,
+    names: &'a mut Interner,
+    mirrored: Span,
+    statistics: SecondaryMap<Func, Statistics>,
+    depth: u32,
+    /// The operators above the leftmost operand of each chain being lowered.
+    spine: Vec<&'t Expr<'t>>,
+    /// The items of a mirrored initialiser, evaluated already, with the first on top.
+    items: Vec<Operand>,
+}
+
+/// Where `break` and `continue` go.
+#[derive(Clone, Copy)]
+struct Loop {
+    end: Block,
+    next: Block,
+}
+
+impl<'t> Lowerer<'_, '_, 't> {
+    fn statements(&mut self, statements: Body<'t>, within: Option<Loop>) {
+        for statement in statements {
+            self.descend(statement.span, |this| this.statement(statement, within));
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt<'t>, within: Option<Loop>) {
+        let span = statement.span;
+        match statement.kind {
+            StmtKind::Function(function) => self.function(function, span),
+            StmtKind::Variable(variable) => self.variable(variable, span),
+            StmtKind::Assign(target, value) => {
+                let (target, value) = if self.mirrors(span) {
+                    let value = self.evaluated(value);
+                    (self.value(target), value)
+                } else {
+                    (self.value(target), self.value(value))
+                };
+                self.checker.assign(target, value, span);
+            }
+            StmtKind::Discard(value) => {
+                let value = self.value(value);
+                self.checker.discard(value, span);
+            }
+            StmtKind::Empty => self.checker.rule_empty(span),
+            StmtKind::Word(word, control) => {
+                self.control(word, control, within);
+                self.checker.rule_statement(word.symbol, span);
+            }
+        }
+    }
+
+    fn control(&mut self, word: Name, control: &Control<'t>, within: Option<Loop>) {
+        let at = word.span;
+        match *control {
+            Control::Block(items) => {
+                self.checker.enter_scope();
+                self.statements(items, within);
+                self.checker.leave_scope();
+            }
+            Control::If(condition, yes, no) => {
+                let then = self.block("if.then");
+                let no = no.map(|no| (self.block("if.else"), no));
+                let end = self.block("if.end");
+                self.branch(condition, then, no.map_or(end, |no| no.0), at);
+                self.enter(then, at);
+                self.statements(yes, within);
+                if let Some((otherwise, no)) = no {
+                    self.leave_for(end, at);
+                    self.enter(otherwise, at);
+                    self.statements(no, within);
+                }
+                self.enter(end, at);
+            }
+            Control::While(condition, statements) => {
+                let [next, body, end] =
+                    ["while.cond", "while.body", "while.end"].map(|it| self.block(it));
+                self.enter(next, at);
+                self.branch(condition, body, end, at);
+                self.enter(body, at);
+                self.statements(statements, Some(Loop { end, next }));
+                self.leave_for(next, at);
+                self.enter(end, at);
+            }
+            Control::Do(statements, condition) => {
+                let [body, next, end] = ["do.body", "do.cond", "do.end"].map(|it| self.block(it));
+                self.enter(body, at);
+                self.statements(statements, Some(Loop { end, next }));
+                self.enter(next, at);
+                self.branch(condition, body, end, at);
+                self.enter(end, at);
+            }
+            Control::For(parts) => self.for_(parts, at),
+            Control::Break => self.jump_out(within.map(|it| it.end), at),
+            Control::Continue => self.jump_out(within.map(|it| it.next), at),
+            Control::Return(value) => {
+                let value = value.map(|value| self.value(value));
+                self.checker.return_(value, at);
+            }
+        }
+    }
+
+    fn for_(&mut self, parts: &For<'t>, at: Span) {
+        let [test, body, next, end] =
+            ["for.cond", "for.body", "for.step", "for.end"].map(|it| self.block(it));
+        self.checker.enter_scope();
+        self.statements(parts.init, None);
+        self.enter(test, at);
+        match parts.condition {
+            Some(condition) => self.branch(condition, body, end, at),
+            None => self.leave_for(body, at),
+        }
+
+        // The step is checked where it is written, and then laid out after the body.
+        let first = self.checker.builder.function().layout.len();
+        self.enter(next, at);
+        self.statements(parts.step, None);
+        self.leave_for(test, at);
+        let step = self.checker.builder.function_mut().layout.split_off(first);
+        self.enter(body, at);
+        self.statements(parts.body, Some(Loop { end, next }));
+        self.leave_for(next, at);
+        self.checker.builder.function_mut().layout.extend(step);
+        self.enter(end, at);
+        self.checker.leave_scope();
+    }
+
+    fn jump_out(&mut self, target: Option<Block>, word: Span) {
+        match target {
+            Some(target) => _ = self.checker.builder.terminate(Terminator::Jump(target), word),
+            None => self.checker.outside_loop(word),
+        }
+    }
+
+    fn function(&mut self, function: &Function<'t>, span: Span) {
+        let started = function.parsing.map(|parsing| (parsing, Instant::now()));
+        self.checker.begin_function(function.name, function.result);
+        for (&parameter, dimensions) in function.parameters.iter().zip(function.dimensions) {
+            self.dimensions(dimensions);
+            self.checker.parameter(parameter);
+        }
+        let Some((statements, body)) = function.body else {
+            return self.checker.prototype(span, function.intact);
+        };
+        self.checker.begin_body(function.intact);
+        self.statements(statements, None);
+        let func = self.checker.end_body(span, body);
+        if let Some((parsing, started)) = started {
+            self.statistics[func] =
+                Statistics { time: parsing.time + started.elapsed(), ..parsing };
+        }
+    }
+
+    fn variable(&mut self, variable: &Variable<'t>, span: Span) {
+        self.dimensions(variable.dimensions);
+        self.checker.begin_variable(variable.head, variable.initialiser.is_some());
+        if let Some(initialiser) = variable.initialiser {
+            self.checker
+                .require_constant(variable.head.constant || self.checker.scope_depth() == 0);
+            if self.mirrors(span) && !self.checker.requires_constant() {
+                self.evaluate_backwards(initialiser);
+            }
+            self.initialiser(initialiser);
+            self.checker.require_constant(false);
+        }
+        self.checker.end_variable(span);
+    }
+
+    fn dimensions(&mut self, dimensions: &[&'t Expr<'t>]) {
+        for dimension in dimensions {
+            self.checker.require_constant(true);
+            let length = self.value(dimension);
+            self.checker.require_constant(false);
+            self.checker.dimension(length);
+        }
+    }
+
+    fn initialiser(&mut self, initialiser: Initialiser<'t>) {
+        match initialiser {
+            Initialiser::Item(item) => {
+                let item = self.items.pop().unwrap_or_else(|| self.value(item));
+                self.checker.item(item);
+            }
+            Initialiser::List(items, span) => {
+                self.checker.begin_list(Span { end: span.start + 1, ..span });
+                self.descend(span, |this| items.iter().for_each(|&item| this.initialiser(item)));
+                self.checker.end_list(span);
+            }
+        }
+    }
+
+    fn evaluate_backwards(&mut self, initialiser: Initialiser<'t>) {
+        match initialiser {
+            Initialiser::Item(item) => {
+                let item = self.evaluated(item);
+                self.items.push(item);
+            }
+            Initialiser::List(items, span) => {
+                self.descend(span, |this| {
+                    items.iter().rev().for_each(|&item| this.evaluate_backwards(item))
+                });
+            }
+        }
+    }
+
+    /// Whether the construct at `span` is evaluated from right to left.
+    fn mirrors(&self, span: Span) -> bool {
+        (self.mirrored.start..self.mirrored.end).contains(&span.start)
+    }
+
+    fn block(&mut self, label: &str) -> Block {
+        self.checker.builder.new_block(Some(self.names.intern(label)))
+    }
+
+    fn enter(&mut self, block: Block, at: Span) {
+        self.checker.builder.enter(block, at);
+    }
+
+    /// Jumps to `target`, unless the code has just jumped elsewhere.
+    fn leave_for(&mut self, target: Block, at: Span) {
+        if self.checker.builder.current().is_some() {
+            self.checker.builder.terminate(Terminator::Jump(target), at);
+        }
+    }
+
+    /// Lowers something one level down. This is none if there is no memory for that.
+    fn descend<R>(&mut self, span: Span, level: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        self.depth += 1;
+        let result = limits::descend(self.depth, || level(self));
+        self.depth -= 1;
+        result.map_err(|_| self.checker.error(limits::out_of_memory(span))).ok()
+    }
+}

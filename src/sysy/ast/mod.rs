@@ -1,0 +1,30 @@
+//! The textbook way: build a tree, collect the signatures, then walk the bodies.
+//!
+//! Branch targets are passed down the tree, so nothing here is ever backpatched.
+
+mod build;
+mod lower;
+mod print;
+mod statements;
+mod tree;
+
+use bumpalo::Bump;
+
+use super::check::Checker;
+use super::syntax::Parser;
+use super::{Compilation, Options};
+use crate::source::SourceFile;
+
+/// `foreign` names the statements that only a words file defines, which are refused.
+pub fn compile(file: &SourceFile, options: &Options, foreign: &[String]) -> Compilation {
+    let arena = Bump::new();
+    let (mut parser, program) =
+        build::build(&arena, Parser::new(file, options.strict), foreign, options.statistics);
+    let mut checker = Checker::new(file, options);
+    let statistics = lower::lower(program, &mut checker, parser.names(), options);
+    let mut compilation = Compilation { statistics, ..checker.finish(parser) };
+    if options.tree && compilation.module.is_some() {
+        compilation.tree = print::print(program, file);
+    }
+    compilation
+}

@@ -1,0 +1,291 @@
+//! Expressions, and the statements that do not branch.
+
+use super::types::Ty;
+use super::{Checker, Form, Meaning, Operand, Storage};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
+use crate::source::Span;
+use crate::sysy::syntax::{Binary, Logic, Name, Unary};
+
+impl Checker<'_> {
+    #[inline]
+    pub fn literal(&mut self, number: Const, span: Span) -> Operand {
+        self.rule_number(number, span);
+        Operand::constant(number, span)
+    }
+
+    pub fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
+        let text = self.module.texts.push(bytes);
+        let value = self.builder.emit(Op::Text(text), span);
+        Operand::new(Form::Value(value), self.rule_string(span), span)
+    }
+
+    #[inline]
+    pub fn variable(&mut self, name: Name) -> Operand {
+        let span = name.span;
+        let Some((binding, meaning)) = self.rule_var(name) else { return Operand::error(span) };
+        let form = match meaning {
+            Meaning { storage: Storage::Local(slot), ty: Ty::Int | Ty::Float, .. }
+                if !self.constancy.required =>
+            {
+                Some(Form::Local(slot))
+            }
+            _ => self.form_of(name, meaning),
+        };
+        match form {
+            Some(form) => Operand { form, ty: meaning.ty, variable: binding.into(), span },
+            None => Operand::error(span),
+        }
+    }
+
+    fn form_of(&mut self, name: Name, meaning: Meaning) -> Option<Form> {
+        let element = self.types.element(meaning.ty).scalar();
+        let op = match meaning.storage {
+            _ if meaning.ty == Ty::Error => return None,
+            Storage::Number(number) => return Some(Form::Number(number.bits() as u32)),
+            Storage::Global(_) if self.constancy.required && meaning.constant => {
+                return Some(Form::Row(0));
+            }
+            _ if self.constancy.required => {
+                self.not_constant_variable(name);
+                return None;
+            }
+            Storage::Unset(slot) => {
+                self.builder.emit(Op::Unset(slot), name.span);
+                return Some(Form::Local(slot));
+            }
+            Storage::Local(slot) if meaning.ty.is_number() => return Some(Form::Local(slot)),
+            Storage::Global(global) if meaning.ty.is_number() => return Some(Form::Global(global)),
+            Storage::Local(slot) => Op::LocalArray(slot),
+            Storage::Global(global) => Op::GlobalArray(element, global),
+            Storage::Pointer(slot) => Op::Load(element.pointer(), Place::Slot(slot)),
+            Storage::Unknown | Storage::Function => return None,
+        };
+        Some(Form::Value(self.builder.emit(op, name.span)))
+    }
+
+    pub fn index(&mut self, array: Operand, index: Operand, span: Span) -> Operand {
+        let ty = self.rule_index(&array, &index, span);
+        let (Ty::Array(shape), false) = (array.ty, ty == Ty::Error) else {
+            return Operand::error(span);
+        };
+        let (element, stride) = (self.types[shape].element, self.types[shape].stride);
+        let row = Operand { ty, span, ..array };
+        if let (Form::Row(start), Some(index)) = (array.form, index.as_const()) {
+            return self.constant_row(row, i64::from(start) + index.bits() * i64::from(stride));
+        }
+        let (base, subscript) = (self.value(&array), self.value(&index));
+        let op = Op::Element { ty: element.pointer(), base, index: subscript, stride };
+        let pointer = self.builder.emit(op, index.span);
+        let form = if ty.is_number() { Form::Element(pointer) } else { Form::Value(pointer) };
+        Operand { form, ..row }
+    }
+
+    /// The part of a constant array that starts at element `start`.
+    fn constant_row(&mut self, row: Operand, start: i64) -> Operand {
+        let storage = row.variable.map(|binding| self.scopes[binding].meaning.storage);
+        let Some(Storage::Global(global)) = storage else { return Operand::error(row.span) };
+        let data = &self.module.globals[global];
+        let length = data.variable.length();
+        let form = match i32::try_from(start) {
+            Ok(start) if !row.ty.is_number() => Form::Row(start),
+            Ok(start) if (start as u32) < length => {
+                let found = data.init.binary_search_by_key(&(start as u32), |item| item.0);
+                Form::Number(found.map_or(0, |at| data.init[at].1.bits() as u32))
+            }
+            _ if self.constancy.unevaluated > 0 => Form::Number(0),
+            _ => {
+                let message = format!("element {start} is outside an array of {length}");
+                let error = Diagnostic::error(row.span, message);
+                self.error(self.with_declaration(error, &row));
+                return Operand::error(row.span);
+            }
+        };
+        Operand { form, ..row }
+    }
+
+    /// A place in parentheses is only its value.
+    pub fn parenthesised(&mut self, inner: Operand, span: Span) -> Operand {
+        let inner = if inner.as_place().is_some() { self.read(inner) } else { inner };
+        Operand { span, ..inner }
+    }
+
+    /// For `!` on [`Form::Branches`], exchanging the branches is left to the lowering.
+    pub fn unary(&mut self, op: Unary, operand: Operand, span: Span) -> Operand {
+        let ty = match op {
+            Unary::Not => self.rule_not(&operand, span),
+            Unary::Plus | Unary::Minus => self.rule_sign(&operand, span),
+        };
+        let form = match (op, operand.as_const()) {
+            (Unary::Not, _) if operand.form == Form::Branches => Form::Branches,
+            _ if ty == Ty::Error => Form::Number(0),
+            (Unary::Plus, _) => self.read(operand).form,
+            (Unary::Minus, Some(Const::Int(int))) => Form::Number(int.wrapping_neg() as u32),
+            (Unary::Minus, Some(float)) => {
+                Form::Number(eval::unary(UnOp::Negate, float).bits() as u32)
+            }
+            (Unary::Minus, None) => {
+                let value = self.value(&operand);
+                let op = match ty {
+                    Ty::Float => Op::Unary(UnOp::Negate, value),
+                    _ => Op::Binary(
+                        BinOp::Sub,
+                        Type::Int,
+                        self.builder.constant(Const::Int(0)),
+                        value,
+                    ),
+                };
+                Form::Value(self.builder.emit(op, span))
+            }
+            (Unary::Not, Some(number)) => Form::Number(u32::from(!number.is_true())),
+            (Unary::Not, None) => match self.test(&operand) {
+                (int, true) => Form::IsZero(int),
+                (int, false) => Form::IsNotZero(int),
+            },
+        };
+        Operand::new(form, ty, span)
+    }
+
+    /// The operand that was evaluated first has been [`read`](Self::read).
+    pub fn binary(&mut self, op: Binary, left: Operand, right: Operand) -> Operand {
+        let span = left.span.to(right.span);
+        let ty = match op {
+            Binary::Arithmetic(BinOp::Rem) => self.rule_rem(&left, &right, span),
+            Binary::Arithmetic(_) => self.rule_arith(&left, &right, span),
+            Binary::Comparison(_) => self.rule_compare(&left, &right, span),
+        };
+        if ty == Ty::Error {
+            return Operand::error(span);
+        }
+        if let Form::Number(bits) = right.form
+            && (bits == 0 || matches!(left.form, Form::Number(_)))
+            && let Some(folded) = self.fold(op, ty, left, right, span)
+        {
+            return folded;
+        }
+        let (a, b) = (self.value_as(&left, ty), self.value_as(&right, ty));
+        let (op, ty) = match op {
+            Binary::Arithmetic(op) => (Op::Binary(op, ty.scalar(), a, b), ty),
+            Binary::Comparison(by) => (Op::Compare(by, ty.scalar(), a, b), Ty::Int),
+        };
+        Operand::new(Form::Value(self.builder.emit(op, span)), ty, span)
+    }
+
+    /// Works out an operation whose right operand is a number, if its left one is too.
+    fn fold(
+        &mut self,
+        op: Binary,
+        ty: Ty,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Option<Operand> {
+        let is_division = matches!(op, Binary::Arithmetic(op) if op.is_division());
+        if is_division && ty == Ty::Int && right.form == Form::Number(0) {
+            return self.zero_divisor(right.span, span);
+        }
+        left.as_const()?;
+        let (a, b) = (self.convert(left, ty).as_const()?, self.convert(right, ty).as_const()?);
+        let number = match op {
+            Binary::Arithmetic(op) if !self.constancy.required && overflows(op, a, b) => {
+                return None;
+            }
+            Binary::Arithmetic(op) => eval::binary(op, a, b).ok()?,
+            Binary::Comparison(by) => Const::Int(eval::compare(by, a, b).into()),
+        };
+        Some(Operand::constant(number, span))
+    }
+
+    /// Where no constant is required, the division is compiled, and faults if it runs.
+    #[cold]
+    fn zero_divisor(&mut self, divisor: Span, span: Span) -> Option<Operand> {
+        if self.constancy.unevaluated > 0 {
+            return Some(Operand::constant(Const::Int(0), span));
+        }
+        if self.constancy.required {
+            let error = Diagnostic::error(divisor, "division by zero in a constant expression");
+            self.error(error.label("this is 0"));
+            return Some(Operand::error(span));
+        }
+        let warning = Diagnostic::warning(divisor, "division by zero").label("this is 0");
+        self.warning(warning.help("the program faults if it gets here"));
+        None
+    }
+
+    /// The result of `&&` or `||`, once the lowering has branched on both conditions.
+    pub fn logic(&mut self, left: &Operand, right: &Operand) -> Operand {
+        let span = left.span.to(right.span);
+        Operand::new(Form::Branches, self.rule_logic(left, right, span), span)
+    }
+
+    /// Starts `&&` or `||` in a constant expression, where there is nothing to branch.
+    pub fn begin_constant_logic(&mut self, op: Logic, left: Operand) -> Operand {
+        self.constancy.unevaluated += u32::from(decides(op, &left));
+        self.condition(left)
+    }
+
+    pub fn end_constant_logic(&mut self, op: Logic, left: Operand, right: Operand) -> Operand {
+        self.constancy.unevaluated -= u32::from(decides(op, &left));
+        let right = self.condition(right);
+        let last = if decides(op, &left) { left } else { right };
+        let holds = last.as_const().is_some_and(Const::is_true);
+        Operand { form: Form::Number(holds.into()), ..self.logic(&left, &right) }
+    }
+
+    /// A variable for the 0 or 1 that a condition gives on its branches.
+    pub fn truth_slot(&mut self, span: Span) -> Slot {
+        self.builder.slot(Variable::scalar(None, Type::Int, span))
+    }
+
+    pub fn set_truth(&mut self, slot: Slot, truth: i32, span: Span) {
+        let value = self.builder.constant(Const::Int(truth));
+        self.builder.emit(Op::Store(Place::Slot(slot), value), span);
+    }
+
+    /// The value of a condition, after its branches have met again.
+    pub fn truth_in(&mut self, slot: Slot, condition: Operand) -> Operand {
+        self.read(Operand { form: Form::Local(slot), ..condition })
+    }
+
+    /// The value of an expression that a statement's word needs to be an int.
+    pub fn int_value(&mut self, operand: Operand) -> Value {
+        self.is_int(&operand, "this expression");
+        self.value(&operand)
+    }
+
+    /// The number that a constant expression is; none if it has been reported.
+    pub fn int_constant(&mut self, operand: Operand, role: &str) -> Option<i32> {
+        self.is_int(&operand, role).then(|| Some(operand.as_const()?.bits() as i32))?
+    }
+
+    #[inline]
+    pub fn assign(&mut self, target: Operand, value: Operand, span: Span) {
+        self.rule_assign(&target, &value, span);
+        if let Some(place) = target.as_place() {
+            let value = self.value_as(&value, target.ty);
+            self.builder.emit(Op::Store(place, value), target.span);
+        }
+    }
+
+    pub fn discard(&mut self, value: Operand, span: Span) {
+        self.rule_discard(&value, span);
+        self.read(value);
+    }
+
+    pub fn return_(&mut self, value: Option<Operand>, span: Span) {
+        let result = self.rule_return(value.as_ref(), span);
+        let value = value.map(|value| self.value_as(&value, result));
+        self.builder.terminate(Terminator::Return(value), span);
+    }
+}
+
+/// Such an operation is left to run where it may, so that `--checked` sees it.
+fn overflows(op: BinOp, left: Const, right: Const) -> bool {
+    let exact = eval::binary(op, Const::Cell(left.bits()), Const::Cell(right.bits()));
+    left.ty() == Type::Int && exact.is_ok_and(|exact| i32::try_from(exact.bits()).is_err())
+}
+
+/// Whether this left operand is the whole answer.
+fn decides(op: Logic, left: &Operand) -> bool {
+    left.as_const().is_some_and(|number| number.is_true() == (op == Logic::Or))
+}

@@ -1,0 +1,118 @@
+//! Lays the items of an initialiser over the variable, as they are read.
+
+use super::types::Ty;
+use super::{Checker, Form, Operand, Storage};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Op, Place};
+use crate::source::Span;
+use crate::sysy::derivation::Rule;
+
+/// A `{` whose `}` has not come yet.
+#[derive(Debug, Clone, Copy)]
+pub struct OpenList {
+    /// The array or sub-array that it fills.
+    ty: Ty,
+    /// The element after its last.
+    end: u32,
+}
+
+impl Checker<'_> {
+    #[inline]
+    pub fn item(&mut self, item: Operand) {
+        let ty = self.definition.ty;
+        if !(ty.is_number() && self.definition.lists.is_empty()) {
+            return self.array_item(item);
+        }
+        let holds = self.converts(&item, ty);
+        if let Some(Storage::Local(slot)) = self.definition.storage {
+            let value = self.value_as(&item, ty);
+            let span = self.builder.function().slots[slot].span;
+            self.builder.emit(Op::Store(Place::Slot(slot), value), span);
+        } else if holds && let Some(number) = self.convert(item, ty).as_const() {
+            self.set_static(number);
+        }
+    }
+
+    fn array_item(&mut self, item: Operand) {
+        if self.definition.ty == Ty::Error {
+            return;
+        }
+        if self.definition.lists.is_empty() {
+            let error = Diagnostic::error(item.span, "an array's initialiser is a list in braces");
+            return self.misfit(error.help("write `{ … }`; `{}` sets every element to 0"));
+        }
+        if !self.has_room(item.span) {
+            return;
+        }
+        let element = self.types.element(self.definition.ty);
+        if !self.rule_item(&item, element) {
+            // A constant with a wrong item has no value to cause more errors with.
+            if !matches!(self.definition.storage, Some(Storage::Local(_))) {
+                self.definition.storage = Some(Storage::Unknown);
+            }
+        } else if let Some(Storage::Local(array)) = self.definition.storage {
+            if item.form != Form::Number(0) {
+                let (index, value) = (self.definition.position, self.value_as(&item, element));
+                self.builder.emit(Op::Init { array, index, value }, item.span);
+            }
+        } else if self.definition.storage != Some(Storage::Unknown)
+            && let Some(number) = self.convert(item, element).as_const()
+        {
+            self.set_static(number);
+        }
+        self.definition.position += 1;
+    }
+
+    /// A nested list starts on a row boundary, and fills the largest sub-array aligned there.
+    pub fn begin_list(&mut self, brace: Span) {
+        let position = self.definition.position;
+        let mut ty = self.definition.ty;
+        if let Some(&outer) = self.definition.lists.last()
+            && ty != Ty::Error
+            && self.has_room(brace)
+        {
+            ty = outer.ty;
+            while let Ty::Array(shape) = ty {
+                ty = self.types[shape].row;
+                if position.is_multiple_of(self.types[shape].stride) {
+                    break;
+                }
+            }
+        }
+        if ty.is_number() {
+            let error = Diagnostic::error(brace, "these braces hold a single element, not a row");
+            self.misfit(error.help(match self.definition.lists.is_empty() {
+                true => "delete them, or give the variable a dimension",
+                false => "delete them: a nested list must start where a row does",
+            }));
+        }
+        let ty = if self.definition.ty == Ty::Error { Ty::Error } else { ty };
+        self.definition.lists.push(OpenList { ty, end: position + self.types.size(ty) });
+    }
+
+    pub fn end_list(&mut self, span: Span) {
+        if let Some(list) = self.definition.lists.pop() {
+            self.definition.position = list.end;
+            self.conclude(Rule::List, span, list.ty);
+        }
+    }
+
+    /// Whether the innermost list has an element left for the item at `span`.
+    fn has_room(&mut self, span: Span) -> bool {
+        let Some(&list) = self.definition.lists.last() else { return true };
+        let has_room = self.definition.position < list.end;
+        if !has_room {
+            let message = format!("too many initialisers for `{}`", self.types.name(list.ty));
+            let label = format!("it is full after {}", self.types.size(list.ty));
+            self.misfit(Diagnostic::error(span, message).label(label));
+        }
+        has_room
+    }
+
+    /// Reports that the initialiser has the wrong shape. The rest of it is passed over.
+    #[cold]
+    fn misfit(&mut self, error: Diagnostic) {
+        self.error(error);
+        self.definition.ty = Ty::Error;
+    }
+}

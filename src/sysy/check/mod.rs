@@ -1,0 +1,172 @@
+//! The checker: scopes, typing rules, and the emission of straight-line code.
+//!
+//! Both lowerings call it in the order of evaluation. It makes no branch.
+
+mod call;
+mod declaration;
+mod expression;
+mod function;
+mod initialiser;
+mod messages;
+mod operand;
+mod record;
+mod report;
+mod types;
+mod typing;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashSet;
+
+pub use operand::{Form, Operand};
+
+use super::derivation::Rule;
+use super::scopes::Scopes;
+use super::syntax::known;
+use super::{Options, library::Library};
+use crate::ir::{Builder, Const, Func, Global, Import, Module, Slot};
+use crate::source::{SourceFile, Span, Symbol};
+use declaration::Definition;
+use function::{EarlyArgument, Header, Signature};
+use record::Recorder;
+use report::Findings;
+use types::{Ty, Types};
+
+pub struct Checker<'s> {
+    pub builder: Builder,
+    /// Its names stay with the parser until the end.
+    module: Module,
+    file: &'s SourceFile,
+    strict: bool,
+    scopes: Scopes<Meaning>,
+    types: Types,
+    findings: Findings,
+    recorder: Option<Box<Recorder>>,
+
+    /// The functions defined, and those known to be defined later.
+    signatures: cranelift_entity::PrimaryMap<Func, Signature>,
+    functions: SecondaryMap<Symbol, PackedOption<Func>>,
+    prototypes: Vec<Signature>,
+    /// The types of all their parameters, in runs.
+    parameters: Vec<Ty>,
+    early_arguments: Vec<EarlyArgument>,
+    imports: [Option<Import>; Library::ALL.len()],
+    global_bytes: u64,
+
+    /// The function being compiled.
+    header: Header,
+    /// The unknown names that it has been told of.
+    unknown: FxHashSet<Symbol>,
+    /// The variable being declared, and the dimensions of the next.
+    definition: Definition,
+    dimensions: Vec<Operand>,
+    /// The arguments of the open calls, and room for those of one.
+    arguments: Vec<Operand>,
+    values: Vec<crate::ir::Value>,
+    constancy: Constancy,
+}
+
+/// What a name stands for.
+#[derive(Debug, Clone, Copy)]
+struct Meaning {
+    storage: Storage,
+    ty: Ty,
+    constant: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Storage {
+    Local(Slot),
+    /// A scalar inside its own initialiser, where it is not set yet.
+    Unset(Slot),
+    /// An array parameter.
+    Pointer(Slot),
+    Global(Global),
+    /// A constant scalar, which has no storage.
+    Number(Const),
+    /// A constant inside its own initialiser.
+    Unknown,
+    Function,
+}
+
+/// Whether the expression being read must be constant.
+#[derive(Debug, Default, Clone, Copy)]
+struct Constancy {
+    required: bool,
+    /// Whether it has been reported for not being so.
+    failed: bool,
+    /// How many `&&` and `||` around it are decided already, so that it has no value.
+    unevaluated: u32,
+}
+
+impl<'s> Checker<'s> {
+    pub fn new(file: &'s SourceFile, options: &Options) -> Self {
+        Checker {
+            builder: Builder::new(known::main(), Span::NONE, None),
+            module: Module::default(),
+            file,
+            strict: options.strict,
+            scopes: Scopes::new(),
+            types: Types::default(),
+            findings: Findings::default(),
+            recorder: options.derivations.then(Box::default),
+            signatures: Default::default(),
+            functions: SecondaryMap::new(),
+            prototypes: Vec::new(),
+            parameters: Vec::new(),
+            early_arguments: Vec::new(),
+            imports: Default::default(),
+            global_bytes: 0,
+            header: Header::default(),
+            unknown: FxHashSet::default(),
+            definition: Definition::default(),
+            dimensions: Vec::new(),
+            arguments: Vec::new(),
+            values: Vec::new(),
+            constancy: Constancy::default(),
+        }
+    }
+
+    #[inline]
+    pub fn is_declared(&self, name: Symbol) -> bool {
+        self.scopes.find(name).is_some()
+    }
+
+    pub fn scope_depth(&self) -> usize {
+        self.scopes.depth()
+    }
+
+    pub fn enter_scope(&mut self) {
+        self.scopes.enter();
+    }
+
+    pub fn leave_scope(&mut self) {
+        self.scopes.leave();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.retract_to(self.scopes.bindings().len());
+        }
+    }
+
+    #[inline]
+    pub fn require_constant(&mut self, required: bool) {
+        self.constancy = Constancy { required, ..Constancy::default() };
+    }
+
+    #[inline]
+    pub fn requires_constant(&self) -> bool {
+        self.constancy.required
+    }
+
+    /// Records a conclusion, if derivations were asked for, and returns its type.
+    #[inline]
+    fn conclude(&mut self, rule: Rule, subject: Span, ty: Ty) -> Ty {
+        if self.recorder.is_some() {
+            self.record(rule, subject, ty);
+        }
+        ty
+    }
+
+    fn text(&self, span: Span) -> &'s str {
+        self.file.slice(span)
+    }
+}

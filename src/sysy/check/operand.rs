@@ -1,0 +1,154 @@
+//! The descriptor of an expression whose last instruction is not emitted yet.
+//!
+//! Waiting lets the context choose: a place is loaded or stored to, a test is branched on
+//! or made a number, and a constant is folded.
+
+use cranelift_entity::packed_option::PackedOption;
+
+use super::Checker;
+use super::types::Ty;
+use crate::ir::{Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eval};
+use crate::source::Span;
+use crate::sysy::scopes::Binding;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Operand {
+    pub form: Form,
+    pub(super) ty: Ty,
+    /// The variable that this names, or is an element of.
+    pub(super) variable: PackedOption<Binding>,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// The bits of an int or a float.
+    Number(u32),
+    Value(Value),
+    Local(Slot),
+    Global(Global),
+    /// What this pointer points at.
+    Element(Value),
+    /// 1 if this int is zero, else 0.
+    IsZero(Value),
+    /// 0 if this int is zero, else 1.
+    IsNotZero(Value),
+    /// In a constant expression, the part of a constant array from this element on.
+    Row(i32),
+    /// A condition that has branched. The lowering keeps track of where to.
+    Branches,
+}
+
+impl Operand {
+    #[inline]
+    pub(super) fn new(form: Form, ty: Ty, span: Span) -> Self {
+        Operand { form, ty, variable: None.into(), span }
+    }
+
+    /// What has been reported.
+    pub fn error(span: Span) -> Self {
+        Operand::new(Form::Number(0), Ty::Error, span)
+    }
+
+    #[inline]
+    pub(super) fn constant(number: Const, span: Span) -> Self {
+        Operand::new(Form::Number(number.bits() as u32), Ty::of(number.ty()), span)
+    }
+
+    #[inline]
+    pub(super) fn as_const(&self) -> Option<Const> {
+        match (self.form, self.ty) {
+            (Form::Number(bits), Ty::Int) => Some(Const::Int(bits as i32)),
+            (Form::Number(bits), Ty::Float) => Some(Const::Float(f32::from_bits(bits))),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn as_place(&self) -> Option<Place> {
+        match self.form {
+            Form::Local(slot) => Some(Place::Slot(slot)),
+            Form::Global(global) => Some(Place::Global(global)),
+            Form::Element(pointer) => Some(Place::Element(pointer)),
+            _ => None,
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Reads a place now, so that later side effects cannot change the operand.
+    #[inline]
+    pub fn read(&mut self, operand: Operand) -> Operand {
+        match operand.form {
+            Form::Number(_) | Form::Value(_) | Form::Row(_) => operand,
+            _ => Operand { form: Form::Value(self.value(&operand)), ..operand },
+        }
+    }
+
+    /// The operand as an instruction's input.
+    #[inline]
+    pub(super) fn value(&mut self, operand: &Operand) -> Value {
+        let (ty, span) = (operand.ty.scalar(), operand.span);
+        let op = match operand.form {
+            Form::Value(value) => return value,
+            Form::Local(slot) => Op::Load(ty, Place::Slot(slot)),
+            Form::Global(global) => Op::Load(ty, Place::Global(global)),
+            Form::Element(pointer) => Op::Load(ty, Place::Element(pointer)),
+            Form::IsZero(int) => self.against_zero(Relation::Eq, Type::Int, int),
+            Form::IsNotZero(int) => self.against_zero(Relation::Ne, Type::Int, int),
+            Form::Number(_) | Form::Row(_) | Form::Branches => {
+                return self.builder.constant(operand.as_const().unwrap_or(Const::Int(0)));
+            }
+        };
+        self.builder.emit(op, span)
+    }
+
+    /// The operand as a number of type `to`.
+    #[inline]
+    pub(super) fn value_as(&mut self, operand: &Operand, to: Ty) -> Value {
+        if operand.ty == to {
+            self.value(operand)
+        } else {
+            let converted = self.convert(*operand, to);
+            self.value(&converted)
+        }
+    }
+
+    pub(super) fn convert(&mut self, operand: Operand, to: Ty) -> Operand {
+        let op = match (operand.ty, to) {
+            (Ty::Int, Ty::Float) => UnOp::IntToFloat,
+            (Ty::Float, Ty::Int) => UnOp::FloatToInt,
+            _ => return operand,
+        };
+        // A float beyond the ints is left to run where it may, so that `--checked` sees it.
+        let fits = |number| match number {
+            Const::Float(float) => (i32::MIN as f32..i32::MAX as f32).contains(&float),
+            _ => true,
+        };
+        if let Some(number) = operand.as_const().filter(|&it| self.constancy.required || fits(it)) {
+            return Operand::constant(eval::unary(op, number), operand.span);
+        }
+        let value = self.value(&operand);
+        let converted = self.builder.emit(Op::Unary(op, value), operand.span);
+        Operand::new(Form::Value(converted), to, operand.span)
+    }
+
+    /// An int to branch on, and whether the operand is true when that int is not zero.
+    #[inline]
+    pub fn test(&mut self, operand: &Operand) -> (Value, bool) {
+        match operand.form {
+            Form::IsZero(int) => (int, false),
+            Form::IsNotZero(int) => (int, true),
+            _ if operand.ty != Ty::Float => (self.value(operand), true),
+            _ => {
+                let float = self.value(operand);
+                let zero = self.builder.constant(Const::Float(0.0));
+                (self.builder.compare(Relation::Ne, Type::Float, float, zero, operand.span), true)
+            }
+        }
+    }
+
+    fn against_zero(&mut self, relation: Relation, ty: Type, value: Value) -> Op {
+        Op::Compare(relation, ty, value, self.builder.constant(Const::zero(ty)))
+    }
+}

@@ -1,0 +1,117 @@
+//! Gathers the diagnostics, and drops those that a syntax error may have caused.
+
+use rustc_hash::FxHashSet;
+
+use super::Checker;
+use crate::diagnostic::Diagnostic;
+use crate::source::Symbol;
+use crate::sysy::Compilation;
+use crate::sysy::limits::MAX_DIAGNOSTICS;
+use crate::sysy::syntax::Parser;
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// Each with the name that it calls unknown, if it does.
+    errors: Vec<(Diagnostic, Option<Symbol>)>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Findings {
+    /// Whether further errors are unlikely to be shown, and so not worth a suggestion.
+    pub fn is_past_limit(&self) -> bool {
+        self.errors.len() > MAX_DIAGNOSTICS
+    }
+
+    fn push(&mut self, error: Diagnostic, unknown: Option<Symbol>) {
+        // More are kept than are shown, as a syntax error may yet excuse some.
+        if self.errors.len() < 100 * MAX_DIAGNOSTICS {
+            self.errors.push((error, unknown));
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub fn has_errors(&self) -> bool {
+        !self.findings.errors.is_empty()
+    }
+
+    /// Reports a premise that fails.
+    #[cold]
+    pub fn error(&mut self, error: Diagnostic) {
+        self.fail(&error);
+        self.report(error);
+    }
+
+    /// Reports an error that is no matter of typing.
+    #[cold]
+    pub(super) fn report(&mut self, error: Diagnostic) {
+        self.findings.push(error, None);
+    }
+
+    pub(super) fn report_unknown(&mut self, name: Symbol, error: Diagnostic) {
+        self.findings.push(error, Some(name));
+    }
+
+    pub(super) fn fail(&mut self, error: &Diagnostic) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.fail(error.primary.span, &error.message);
+        }
+    }
+
+    pub(super) fn warning(&mut self, warning: Diagnostic) {
+        if self.findings.warnings.len() < MAX_DIAGNOSTICS {
+            self.findings.warnings.push(warning);
+        }
+    }
+
+    /// Ends the file. What is reported does not depend on when each part was checked, so
+    /// both lowerings say the same.
+    pub fn finish(mut self, parser: Parser) -> Compilation {
+        if !parser.has_halted() {
+            self.end_program();
+        }
+        let halted = parser.has_halted();
+        let (names, mistakes, mut diagnostics) = parser.finish();
+        let is_sound = |diagnostic: &Diagnostic| {
+            let at = diagnostic.primary.span.start;
+            !mistakes.iter().any(|mistake| (mistake.extent.start..mistake.extent.end).contains(&at))
+        };
+        let excused: FxHashSet<_> = mistakes.iter().flat_map(|mistake| &mistake.names).collect();
+        // A broken brace may hide a function from the skim, and a halt hides all that follows.
+        let is_excused = |name: Symbol, error: &Diagnostic| {
+            let is_call = error.message.starts_with("unknown function");
+            excused.contains(&name) || is_call && (halted || self.functions[name].is_some())
+        };
+        let errors = self.findings.errors.into_iter();
+        let errors =
+            errors.filter(|(error, name)| !name.is_some_and(|name| is_excused(name, error)));
+        diagnostics
+            .extend(errors.map(|(error, _)| error).chain(self.findings.warnings).filter(is_sound));
+        diagnostics.extend(mistakes.into_iter().map(|mistake| mistake.diagnostic));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
+        keep_to_limit(&mut diagnostics);
+
+        self.module.names = names;
+        Compilation {
+            module: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(self.module),
+            diagnostics,
+            derivations: self.recorder.map(|recorder| recorder.finish()).unwrap_or_default(),
+            ..Compilation::default()
+        }
+    }
+}
+
+fn keep_to_limit(diagnostics: &mut Vec<Diagnostic>) {
+    let (mut errors, mut warnings) = (0, 0);
+    diagnostics.retain(|diagnostic| {
+        let count = if diagnostic.is_error() { &mut errors } else { &mut warnings };
+        *count += 1;
+        *count <= MAX_DIAGNOSTICS
+    });
+    if errors > MAX_DIAGNOSTICS
+        && let Some(last) = diagnostics.iter_mut().rfind(|diagnostic| diagnostic.is_error())
+    {
+        *last =
+            last.clone().note("note", format!("only the first {MAX_DIAGNOSTICS} errors are shown"));
+    }
+}

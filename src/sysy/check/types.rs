@@ -1,0 +1,131 @@
+//! SysY's types.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::ir::Type;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Ty {
+    Int,
+    Float,
+    Array(Shape),
+    String,
+    Void,
+    /// The type of a statement.
+    Unit,
+    /// The type of what has been reported. It fits anywhere, so errors do not cascade.
+    #[default]
+    Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shape(u32);
+entity_impl!(Shape, "shape");
+
+#[derive(Debug, Clone, Copy)]
+pub struct ShapeData {
+    /// The number of rows, or 0 where it is not known.
+    pub length: u32,
+    pub row: Ty,
+    /// The elements in a row.
+    pub stride: u32,
+    pub element: Type,
+}
+
+impl Ty {
+    #[inline]
+    pub fn of(ty: Type) -> Ty {
+        if ty == Type::Float { Ty::Float } else { Ty::Int }
+    }
+
+    pub fn of_result(result: Option<Type>) -> Ty {
+        result.map_or(Ty::Void, Ty::of)
+    }
+
+    #[inline]
+    pub fn is_number(self) -> bool {
+        matches!(self, Ty::Int | Ty::Float)
+    }
+
+    /// A number's type in the IR.
+    #[inline]
+    pub fn scalar(self) -> Type {
+        if self == Ty::Float { Type::Float } else { Type::Int }
+    }
+}
+
+/// The array types of a program.
+#[derive(Debug, Default)]
+pub struct Types {
+    shapes: PrimaryMap<Shape, ShapeData>,
+}
+
+impl Types {
+    /// The type of an array with these lengths; with none, that of the element.
+    pub fn array(&mut self, element: Type, lengths: &[u32]) -> Ty {
+        lengths.iter().rfold(Ty::of(element), |row, &length| {
+            let stride = self.size(row);
+            Ty::Array(self.shapes.push(ShapeData { length, row, stride, element }))
+        })
+    }
+
+    /// The number of elements.
+    pub fn size(&self, ty: Ty) -> u32 {
+        match ty {
+            Ty::Array(shape) => self[shape].length * self[shape].stride,
+            _ => 1,
+        }
+    }
+
+    /// The type of the elements.
+    pub fn element(&self, ty: Ty) -> Ty {
+        match ty {
+            Ty::Array(shape) => Ty::of(self[shape].element),
+            other => other,
+        }
+    }
+
+    /// The dimensions, from the first.
+    pub fn lengths(&self, mut ty: Ty) -> impl Iterator<Item = u32> {
+        std::iter::from_fn(move || {
+            let Ty::Array(shape) = ty else { return None };
+            ty = self[shape].row;
+            Some(self[shape].length)
+        })
+    }
+
+    /// Whether a value of one type can be passed as the other without conversion.
+    /// A length that is not known matches any.
+    pub fn fits(&self, mut given: Ty, mut wanted: Ty) -> bool {
+        while let (Ty::Array(a), Ty::Array(b)) = (given, wanted) {
+            if self[b].length != 0 && self[a].length != self[b].length {
+                return false;
+            }
+            (given, wanted) = (self[a].row, self[b].row);
+        }
+        given == wanted || given == Ty::Error || wanted == Ty::Error
+    }
+
+    /// Such as `float[][3]`.
+    pub fn name(&self, ty: Ty) -> String {
+        let element = match self.element(ty) {
+            Ty::Int => "int",
+            Ty::Float => "float",
+            Ty::String => "string",
+            Ty::Void => "void",
+            Ty::Unit => "unit",
+            Ty::Array(_) | Ty::Error => "?",
+        };
+        let brackets = |length| if length == 0 { "[]".to_owned() } else { format!("[{length}]") };
+        std::iter::once(element.to_owned()).chain(self.lengths(ty).map(brackets)).collect()
+    }
+}
+
+impl std::ops::Index<Shape> for Types {
+    type Output = ShapeData;
+
+    #[inline]
+    fn index(&self, shape: Shape) -> &ShapeData {
+        &self.shapes[shape]
+    }
+}

@@ -1,0 +1,341 @@
+//! The typing rules. Each function judges one construct, given the types of its parts,
+//! and emits nothing.
+//!
+//! `N` ranges over the numbers, `int` and `float`. Γ holds the names in scope, and under
+//! `return` the function's result type. A statement's type is `unit`.
+
+use super::types::Ty;
+use super::{Checker, Meaning, Operand, Storage};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Const;
+use crate::source::Span;
+use crate::sysy::derivation::Rule;
+use crate::sysy::scopes::Binding;
+use crate::sysy::syntax::{Kind, Name, known};
+
+impl Checker<'_> {
+    /// ```text
+    /// ─────────── Int    ───────────── Float
+    /// Γ ⊢ 1 : int        Γ ⊢ 1. : float
+    /// ```
+    #[inline]
+    pub(super) fn rule_number(&mut self, number: Const, span: Span) -> Ty {
+        let ty = Ty::of(number.ty());
+        self.conclude(if ty == Ty::Int { Rule::Int } else { Rule::Float }, span, ty)
+    }
+
+    /// ```text
+    /// ──────────────── String
+    /// Γ ⊢ "…" : string
+    /// ```
+    pub(super) fn rule_string(&mut self, span: Span) -> Ty {
+        self.conclude(Rule::String, span, Ty::String)
+    }
+
+    /// ```text
+    /// x : T ∈ Γ
+    /// ───────── Var
+    /// Γ ⊢ x : T
+    /// ```
+    #[inline]
+    pub(super) fn rule_var(&mut self, name: Name) -> Option<(Binding, Meaning)> {
+        let found = self.scopes.find(name.symbol).map(|at| (at, self.scopes[at].meaning));
+        let found = found.filter(|(_, meaning)| meaning.storage != Storage::Function);
+        if found.is_none() {
+            self.no_variable(name);
+        }
+        self.conclude(Rule::Var, name.span, found.map_or(Ty::Error, |(_, meaning)| meaning.ty));
+        found
+    }
+
+    /// ```text
+    /// Γ ⊢ a : T[]    Γ ⊢ i : int
+    /// ────────────────────────── Index
+    ///        Γ ⊢ a[i] : T
+    /// ```
+    #[inline]
+    pub(super) fn rule_index(&mut self, array: &Operand, index: &Operand, span: Span) -> Ty {
+        let row = match array.ty {
+            Ty::Array(shape) => self.types[shape].row,
+            _ => self.no_array(array, span),
+        };
+        let ty = if self.is_int(index, "a subscript") { row } else { Ty::Error };
+        self.conclude(Rule::Index, span, ty)
+    }
+
+    /// ```text
+    /// f : (T₁, …, Tₙ) → R ∈ Γ    Γ ⊢ e₁ : T₁  …  Γ ⊢ eₙ : Tₙ
+    /// ────────────────────────────────────────────────────── Call
+    ///                 Γ ⊢ f(e₁, …, eₙ) : R
+    /// ```
+    /// This is the premise for one argument.
+    #[inline]
+    pub(super) fn rule_argument(&mut self, argument: &Operand, wanted: Ty) -> bool {
+        if wanted.is_number() && argument.ty.is_number() {
+            self.rule_convert(argument, wanted);
+        } else if !self.types.fits(argument.ty, wanted) {
+            return false;
+        }
+        true
+    }
+
+    /// ```text
+    /// Γ ⊢ e : N
+    /// ────────── Sign, and likewise +e
+    /// Γ ⊢ -e : N
+    /// ```
+    pub(super) fn rule_sign(&mut self, operand: &Operand, span: Span) -> Ty {
+        let ty = self.number(operand);
+        self.conclude(Rule::Sign, span, ty)
+    }
+
+    /// ```text
+    ///  Γ ⊢ e : N
+    /// ──────────── Not
+    /// Γ ⊢ !e : int
+    /// ```
+    pub(super) fn rule_not(&mut self, operand: &Operand, span: Span) -> Ty {
+        let ty = truth(self.number(operand));
+        self.conclude(Rule::Not, span, ty)
+    }
+
+    /// ```text
+    /// Γ ⊢ a : N    Γ ⊢ b : N
+    /// ────────────────────── Arith, and likewise - * /
+    ///     Γ ⊢ a + b : N
+    /// ```
+    #[inline]
+    pub(super) fn rule_arith(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
+        let ty = self.common(left, right);
+        self.conclude(Rule::Arith, span, ty)
+    }
+
+    /// ```text
+    /// Γ ⊢ a : int    Γ ⊢ b : int
+    /// ────────────────────────── Rem
+    ///      Γ ⊢ a % b : int
+    /// ```
+    pub(super) fn rule_rem(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
+        let holds =
+            self.is_int(left, "an operand of `%`") && self.is_int(right, "an operand of `%`");
+        self.conclude(Rule::Rem, span, if holds { Ty::Int } else { Ty::Error })
+    }
+
+    /// ```text
+    /// Γ ⊢ a : N    Γ ⊢ b : N
+    /// ────────────────────── Compare, and likewise <= > >= == !=
+    ///    Γ ⊢ a < b : int
+    /// ```
+    /// Returns `N`.
+    #[inline]
+    pub(super) fn rule_compare(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
+        let ty = self.common(left, right);
+        self.conclude(Rule::Compare, span, truth(ty));
+        ty
+    }
+
+    /// ```text
+    /// Γ ⊢ a : N    Γ ⊢ b : N′
+    /// ─────────────────────── Logic, and likewise ||
+    ///    Γ ⊢ a && b : int
+    /// ```
+    /// Each operand has passed [`condition`](Self::condition).
+    pub(super) fn rule_logic(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
+        let holds = left.ty.is_number() && right.ty.is_number();
+        self.conclude(Rule::Logic, span, if holds { Ty::Int } else { Ty::Error })
+    }
+
+    /// ```text
+    ///  Γ ⊢ e : int               Γ ⊢ e : float
+    /// ───────────── ToFloat      ───────────── ToInt
+    /// Γ ⊢ e : float               Γ ⊢ e : int
+    /// ```
+    /// Operators take the first only. Neither applies to a subscript or to an operand of `%`.
+    #[inline]
+    fn rule_convert(&mut self, operand: &Operand, to: Ty) {
+        if operand.ty != to && self.recorder.is_some() {
+            let rule = if to == Ty::Float { Rule::ToFloat } else { Rule::ToInt };
+            self.record_conversion(rule, operand.span, to);
+        }
+    }
+
+    /// ```text
+    /// Γ ⊢ e₁ : N  …  Γ ⊢ eₙ : N    n ≤ k
+    /// ────────────────────────────────── List
+    ///      Γ ⊢ {e₁, …, eₙ} : N[k]
+    /// ```
+    /// This is the premise for one item, which ToInt does not apply to.
+    #[inline]
+    pub(super) fn rule_item(&mut self, item: &Operand, element: Ty) -> bool {
+        match element {
+            Ty::Int => self.is_int(item, "an item of an `int` array"),
+            _ => self.converts(item, element),
+        }
+    }
+
+    /// ```text
+    /// Γ ⊢ x : N    Γ ⊢ e : N    x is a variable or an element, and not const
+    /// ────────────────────────────────────────────────────────────────────── Assign
+    ///                           Γ ⊢ x = e : unit
+    /// ```
+    #[inline]
+    pub(super) fn rule_assign(&mut self, target: &Operand, value: &Operand, span: Span) {
+        let is_constant =
+            target.variable.expand().is_some_and(|at| self.scopes[at].meaning.constant);
+        if is_constant || target.as_place().is_none() {
+            self.no_target(target);
+        } else {
+            self.converts(value, target.ty);
+        }
+        self.conclude(Rule::Assign, span, Ty::Unit);
+    }
+
+    /// ```text
+    /// Γ ⊢ e : T    T is not string
+    /// ──────────────────────────── Discard
+    ///        Γ ⊢ e; : unit
+    /// ```
+    pub(super) fn rule_discard(&mut self, value: &Operand, span: Span) {
+        if value.ty == Ty::String {
+            self.no_number(value);
+        }
+        self.conclude(Rule::Discard, span, Ty::Unit);
+    }
+
+    /// ```text
+    /// ──────────── Empty
+    /// Γ ⊢ ; : unit
+    /// ```
+    pub fn rule_empty(&mut self, span: Span) {
+        self.conclude(Rule::Empty, span, Ty::Unit);
+    }
+
+    /// ```text
+    /// x is new in its scope    Γ, x : T ⊢ e : T
+    /// ───────────────────────────────────────── Decl, which adds x : T to Γ
+    ///            Γ ⊢ T x = e : unit
+    /// ```
+    /// This is the first premise, which parameters and functions have too.
+    #[inline]
+    pub(super) fn rule_new_name(&mut self, name: Name) {
+        if let Some(earlier) = self.scopes.find_here(name.symbol) {
+            self.declared_twice(name, self.scopes[earlier].name.span);
+        }
+    }
+
+    /// ```text
+    /// return : N ∈ Γ    Γ ⊢ e : N            return : void ∈ Γ
+    /// ─────────────────────────── Return     ────────────────── Return
+    ///    Γ ⊢ return e; : unit                Γ ⊢ return; : unit
+    /// ```
+    /// Returns the result type.
+    pub(super) fn rule_return(&mut self, value: Option<&Operand>, span: Span) -> Ty {
+        let result = self.scopes.find(Kind::Return.symbol());
+        let result = result.map_or(Ty::Error, |at| self.scopes[at].meaning.ty);
+        match (value, result) {
+            (None, Ty::Void) => {}
+            (Some(value), Ty::Int | Ty::Float) => _ = self.converts(value, result),
+            _ => self.wrong_return(value, result, span),
+        }
+        result
+    }
+
+    /// ```text
+    ///  inside a loop
+    /// ───────────────── Break, and likewise Continue
+    /// Γ ⊢ break; : unit
+    /// ```
+    /// Each lowering knows its own loops, and calls this when the premise fails.
+    #[cold]
+    pub fn outside_loop(&mut self, word: Span) {
+        let message = format!("`{}` is outside any loop", self.text(word));
+        self.error(Diagnostic::error(word, message).help("to leave the function, use `return`"));
+    }
+
+    /// ```text
+    /// Γ ⊢ s₁ : unit    Γ₁ ⊢ s₂ : unit  …
+    /// ────────────────────────────────── Seq, where Γ₁ is Γ with what s₁ declares
+    ///       Γ ⊢ { s₁ s₂ … } : unit
+    ///
+    /// Γ ⊢ c : N    Γ ⊢ s : unit    Γ ⊢ t : unit
+    /// ───────────────────────────────────────── If
+    ///        Γ ⊢ if (c) s else t : unit
+    ///
+    /// Γ ⊢ c : N    Γ ⊢ s : unit
+    /// ───────────────────────── While, and likewise Do
+    ///  Γ ⊢ while (c) s : unit
+    ///
+    /// Γ ⊢ i : unit    Γ₁ ⊢ c : N    Γ₁ ⊢ n : unit    Γ₁ ⊢ s : unit
+    /// ──────────────────────────────────────────────────────────── For
+    ///                 Γ ⊢ for (i; c; n) s : unit
+    /// ```
+    /// The premises of the statement that `word` starts have each been judged.
+    #[inline]
+    pub fn rule_statement(&mut self, word: crate::source::Symbol, span: Span) {
+        if self.recorder.is_some() {
+            let rules = [
+                (Kind::OpenBrace.symbol(), Rule::Seq),
+                (Kind::If.symbol(), Rule::If),
+                (Kind::While.symbol(), Rule::While),
+                (known::do_(), Rule::Do),
+                (known::for_(), Rule::For),
+                (Kind::Break.symbol(), Rule::Break),
+                (Kind::Continue.symbol(), Rule::Continue),
+                (Kind::Return.symbol(), Rule::Return),
+            ];
+            let rule = rules.iter().find(|rule| rule.0 == word).map_or(Rule::Word, |rule| rule.1);
+            self.conclude(rule, span, Ty::Unit);
+        }
+    }
+
+    /// The premise `Γ ⊢ c : N` of a condition.
+    #[inline]
+    pub fn condition(&mut self, operand: Operand) -> Operand {
+        if self.number(&operand).is_number() { operand } else { Operand::error(operand.span) }
+    }
+
+    /// The premise `Γ ⊢ e : N`. Returns `N`.
+    #[inline]
+    fn number(&mut self, operand: &Operand) -> Ty {
+        if operand.ty.is_number() { operand.ty } else { self.no_number(operand) }
+    }
+
+    /// The premise `Γ ⊢ e : int`, with no conversion.
+    #[inline]
+    pub(super) fn is_int(&mut self, operand: &Operand, role: &str) -> bool {
+        if operand.ty != Ty::Int {
+            self.no_int(operand, role);
+        }
+        operand.ty == Ty::Int
+    }
+
+    /// The premise `Γ ⊢ e : to`, by conversion if need be.
+    #[inline]
+    pub(super) fn converts(&mut self, operand: &Operand, to: Ty) -> bool {
+        let holds = self.number(operand).is_number() && to.is_number();
+        if holds {
+            self.rule_convert(operand, to);
+        }
+        holds
+    }
+
+    /// The premises that two operands have one type `N`, which is `float` if either is.
+    #[inline]
+    fn common(&mut self, left: &Operand, right: &Operand) -> Ty {
+        if left.ty == Ty::Int && right.ty == Ty::Int {
+            return Ty::Int;
+        }
+        if self.number(left).is_number() & self.number(right).is_number() {
+            self.rule_convert(left, Ty::Float);
+            self.rule_convert(right, Ty::Float);
+            return Ty::Float;
+        }
+        Ty::Error
+    }
+}
+
+/// The type of a truth value about something of type `ty`.
+#[inline]
+fn truth(ty: Ty) -> Ty {
+    if ty == Ty::Error { ty } else { Ty::Int }
+}

@@ -1,0 +1,60 @@
+//! The limits past which a program is refused. `docs/limits.md` has the whole table.
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{SourceFile, Span};
+
+/// Statements, parentheses, operators and braces inside one another.
+pub const MAX_NESTING: u32 = 30_000;
+
+/// The dimensions of one array.
+pub const MAX_RANK: usize = 256;
+
+/// The bytes of one array, and of all globals together.
+pub const MAX_DATA_BYTES: u64 = 4 << 30;
+
+/// The errors reported for one file, and likewise the warnings.
+pub const MAX_DIAGNOSTICS: usize = 100;
+
+/// The address space that compiling and loading may take for each byte of source.
+pub const MEMORY_PER_SOURCE_BYTE: usize = 64;
+
+/// Under `ulimit -v`, asking first turns an abort on a failed allocation into a message.
+pub(super) fn has_room_for(file: &SourceFile) -> bool {
+    const SMALL: usize = 16 << 10;
+    file.text().len() < SMALL || has_room(file.text().len() * MEMORY_PER_SOURCE_BYTE)
+}
+
+/// Whether the system would grant this much more address space.
+fn has_room(bytes: usize) -> bool {
+    memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().is_ok()
+}
+
+/// The system would not grant more native stack.
+pub(super) struct NoStack;
+
+/// Runs one level of a recursion that is `depth` deep, on more native stack if need be.
+/// Most programs are too shallow to pay for a look at the stack.
+#[inline]
+pub(super) fn descend<R>(depth: u32, level: impl FnOnce() -> R) -> Result<R, NoStack> {
+    const LEVELS_PER_LOOK: u32 = 32;
+    if depth % LEVELS_PER_LOOK == LEVELS_PER_LOOK - 1 { with_stack(level) } else { Ok(level()) }
+}
+
+#[cold]
+fn with_stack<R>(level: impl FnOnce() -> R) -> Result<R, NoStack> {
+    const RESERVE: usize = 512 << 10;
+    const SEGMENT: usize = 4 << 20;
+    if stacker::remaining_stack().is_some_and(|left| left >= RESERVE) {
+        Ok(level())
+    } else if has_room(4 * SEGMENT) {
+        Ok(stacker::grow(SEGMENT, level))
+    } else {
+        Err(NoStack)
+    }
+}
+
+#[cold]
+pub(super) fn out_of_memory(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "there is not enough memory to compile this program")
+        .help("raise the limit that `ulimit -v` shows, or make the program smaller")
+}

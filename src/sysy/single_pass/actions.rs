@@ -1,0 +1,221 @@
+//! Hands each thing that the grammar reads straight to the checker.
+
+use std::time::Instant;
+
+use super::{SinglePass, Task};
+use crate::forth::Client;
+use crate::ir::{Const, Type};
+use crate::source::{Span, Symbol};
+use crate::sysy::Statistics;
+use crate::sysy::check::{Form, Operand};
+use crate::sysy::syntax::{
+    self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary,
+};
+
+impl<'s> Actions<'s> for SinglePass<'s> {
+    type Expr = Operand;
+
+    #[inline]
+    fn parser(&mut self) -> &mut Parser<'s> {
+        &mut self.parser
+    }
+
+    #[inline]
+    fn is_declared(&self, name: Symbol) -> bool {
+        self.checker.is_declared(name)
+    }
+
+    fn missing(&mut self, span: Span) -> Operand {
+        Operand::error(span)
+    }
+
+    #[inline]
+    fn number(&mut self, number: Const, span: Span) -> Operand {
+        self.checker.literal(number, span)
+    }
+
+    fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
+        self.checker.string(bytes, span)
+    }
+
+    #[inline]
+    fn variable(&mut self, name: Name) -> Operand {
+        self.checker.variable(name)
+    }
+
+    #[inline]
+    fn index(&mut self, array: Operand, index: Operand, span: Span) -> Operand {
+        let index = self.settle(index);
+        self.checker.index(array, index, span)
+    }
+
+    #[inline]
+    fn argument(&mut self, argument: Operand) {
+        let argument = self.settle(argument);
+        self.checker.argument(argument);
+    }
+
+    /// The first call of a function that is not defined yet has the rest of the file skimmed.
+    /// So has a call of the library, as the program's own function of that name would win.
+    fn call(&mut self, callee: Name, count: usize, span: Span) -> Operand {
+        if !self.has_skimmed
+            && self.checker.may_be_defined_later(callee)
+            && let Some(body) = self.body
+        {
+            self.has_skimmed = true;
+            syntax::skim(&mut self.parser, body, |name, result, parameters| {
+                self.checker.announce(name, result, parameters, true);
+            });
+        }
+        self.checker.call(callee, count, span)
+    }
+
+    #[inline]
+    fn parenthesised(&mut self, inner: Operand, span: Span) -> Operand {
+        self.checker.parenthesised(inner, span)
+    }
+
+    fn unary(&mut self, op: Unary, mut operand: Operand, span: Span) -> Operand {
+        match &mut self.condition {
+            Some(condition) if op == Unary::Not && operand.form == Form::Branches => {
+                condition.negate()
+            }
+            _ => operand = self.settle(operand),
+        }
+        self.checker.unary(op, operand, span)
+    }
+
+    #[inline]
+    fn left_operand(&mut self, left: Operand) -> Operand {
+        let left = self.settle(left);
+        self.checker.read(left)
+    }
+
+    #[inline]
+    fn binary(&mut self, op: Binary, left: Operand, right: Operand) -> Operand {
+        let right = self.settle(right);
+        self.checker.binary(op, left, right)
+    }
+
+    fn logic(&mut self, op: Logic, left: Operand) -> Operand {
+        let operator = self.parser.previous();
+        let Some(word) = self.operators[op as usize].filter(|_| !self.checker.requires_constant())
+        else {
+            let left = self.checker.begin_constant_logic(op, left);
+            let right = syntax::right_operand(self, op);
+            return self.checker.end_constant_logic(op, left, right);
+        };
+        let left = self.set_condition(left);
+        match self.run(word, operator, Task::Logic(op, None)) {
+            Task::Logic(_, Some(right)) => self.checker.logic(&left, &right),
+            _ => {
+                self.blame(op.token().symbol(), operator, "does not read its `operand`");
+                Operand::error(left.span)
+            }
+        }
+    }
+
+    #[inline]
+    fn require_constant(&mut self, required: bool) {
+        self.checker.require_constant(required);
+    }
+
+    fn dimension(&mut self, length: Operand) {
+        self.checker.dimension(length);
+    }
+
+    #[inline]
+    fn begin_variable(&mut self, head: Declarator, initialised: bool) {
+        if self.forth.is_tracing() && self.body.is_some() {
+            self.forth.declare_local(&self.parser.names()[head.name.symbol]);
+        }
+        self.checker.begin_variable(head, initialised);
+    }
+
+    #[inline]
+    fn item(&mut self, item: Operand) {
+        let item = self.settle(item);
+        self.checker.item(item);
+    }
+
+    fn begin_list(&mut self, brace: Span) {
+        self.checker.begin_list(brace);
+    }
+
+    fn end_list(&mut self, list: Span) {
+        self.checker.end_list(list);
+    }
+
+    #[inline]
+    fn end_variable(&mut self, span: Span) {
+        self.checker.end_variable(span);
+    }
+
+    fn begin_function(&mut self, name: Name, result: Option<Type>) {
+        self.started = self.statistics.is_some().then(Instant::now);
+        self.checker.begin_function(name, result);
+    }
+
+    fn parameter(&mut self, parameter: Parameter) {
+        self.checker.parameter(parameter);
+    }
+
+    fn prototype(&mut self, span: Span, intact: bool) {
+        self.checker.prototype(span, intact);
+    }
+
+    fn begin_body(&mut self, intact: bool) {
+        self.checker.begin_body(intact);
+        self.body = Some(self.parser.previous().start);
+        self.site.span = self.checker.builder.function().span;
+        if let Err(throw) = Client::begin_function(self, self.parser.text(self.site.span)) {
+            self.abort(throw);
+        }
+        if self.forth.is_tracing() {
+            for parameter in self.checker.builder.function().slots.values() {
+                self.forth.declare_local(self.parser.text(parameter.span));
+            }
+        }
+    }
+
+    fn end_body(&mut self, definition: Span, body: Span) {
+        (self.body, self.site.span) = (None, self.parser.previous());
+        let ended = self.end_function();
+        let func = self.checker.end_body(definition, body);
+        match (ended, &mut self.statistics) {
+            // An expression with an error in it may have been dropped with its origs.
+            (Err(_), _) if self.checker.has_errors() || self.parser.has_halted() => {}
+            (Err(throw), _) => self.abort(throw),
+            (Ok(control), Some(statistics)) => {
+                statistics[func] = Statistics {
+                    backpatches: control.backpatches,
+                    deepest_stack: control.deepest,
+                    time: self.started.map(|started| started.elapsed()).unwrap_or_default(),
+                    working_bytes: control.bytes,
+                };
+            }
+            (Ok(_), None) => {}
+        }
+    }
+
+    #[inline]
+    fn word_statement(&mut self) -> bool {
+        let word = self.statements[self.parser.peek().symbol];
+        word.inspect(|&word| self.statement(word)).is_some()
+    }
+
+    #[inline]
+    fn assign(&mut self, target: Operand, value: Operand, span: Span) {
+        let value = self.settle(value);
+        self.checker.assign(target, value, span);
+    }
+
+    fn discard(&mut self, value: Operand, span: Span) {
+        let value = self.settle(value);
+        self.checker.discard(value, span);
+    }
+
+    fn empty(&mut self, span: Span) {
+        self.checker.rule_empty(span);
+    }
+}

@@ -1,0 +1,216 @@
+//! Compiles each construct as it is read, with no tree and no second look.
+//!
+//! Statements and short circuits are the words of `words/sysy.fs`. Nothing here makes a
+//! branch, or knows what shape any statement has.
+
+mod actions;
+mod skipped;
+mod words;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cranelift_entity::SecondaryMap;
+
+use super::check::{Checker, Form, Operand};
+use super::syntax::{self, Logic, Name, Parser};
+use super::{Compilation, Options, Statistics};
+use crate::control::{Condition, Test};
+use crate::diagnostic::Diagnostic;
+use crate::forth::{self, Client, Forth, Throw, Xt};
+use crate::ir::{self, Func, Module, Slot};
+use crate::source::{SourceFile, Sources, Span, Symbol};
+
+pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
+    let mut pass = match SinglePass::load(sources, file, options) {
+        Ok(pass) => pass,
+        Err(diagnostic) => return Compilation::refused(*diagnostic),
+    };
+    if options.trace {
+        pass.forth.start_trace();
+    }
+    syntax::program(&mut pass);
+    *sources = pass.forth.sources().clone();
+    let (trace, statistics) =
+        (pass.forth.take_trace().unwrap_or_default(), pass.statistics.unwrap_or_default());
+    let mut compilation = Compilation { trace, statistics, ..pass.checker.finish(pass.parser) };
+    if let (Some(module), Some(uses)) = (&mut compilation.module, &pass.uses) {
+        match verify(module, uses) {
+            Ok(()) => module.functions.values_mut().for_each(skipped::unset_skipped_variables),
+            Err(error) => compilation.refuse(*error),
+        }
+    }
+    compilation
+}
+
+/// The names of the statements that `options.words` leave defined.
+pub fn statement_names(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: &Options,
+) -> Result<Vec<String>, Box<Diagnostic>> {
+    let mut pass = SinglePass::load(sources, file, options)?;
+    let defined = pass.statements.iter().filter(|(_, word)| word.is_some());
+    Ok(defined.map(|(name, _)| pass.parser.names()[name].to_owned()).collect())
+}
+
+struct SinglePass<'s> {
+    parser: Parser<'s>,
+    checker: Checker<'s>,
+    forth: Forth,
+    /// The word that compiles each statement, by its first token.
+    statements: SecondaryMap<Symbol, Option<Xt>>,
+    /// The words `&&`, `||` and `truth-value`.
+    operators: [Option<Xt>; 3],
+
+    /// What the innermost running word is compiling.
+    site: Site,
+    /// The condition just compiled. An operand of [`Form::Branches`] stands for it.
+    condition: Option<Condition>,
+    /// Where the body of the function being compiled starts.
+    body: Option<u32>,
+    has_skimmed: bool,
+    /// How many parsing words have run since the parser got stuck.
+    futile_words: u32,
+
+    statistics: Option<SecondaryMap<Func, Statistics>>,
+    started: Option<Instant>,
+    /// Each statement's word and extent, kept while users' words may build invalid IR.
+    uses: Option<Vec<(Symbol, Span)>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Site {
+    /// The word's own token, and later the last token of an inner statement or an `else`.
+    span: Span,
+    task: Task,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Task {
+    None,
+    /// A statement, which may leave no scope that was open at this depth.
+    Statement {
+        word: Span,
+        scopes: usize,
+    },
+    /// `&&` or `||`, and the right operand once it has been read.
+    Logic(Logic, Option<Operand>),
+    /// `truth-value`, and where it puts the number.
+    Truth(Slot),
+}
+
+impl<'s> SinglePass<'s> {
+    fn load(
+        sources: &mut Sources,
+        file: &'s SourceFile,
+        options: &Options,
+    ) -> Result<Self, Box<Diagnostic>> {
+        let forth = match options.words.is_empty() {
+            true => Forth::kernel(sources.clone()),
+            false => Forth::standard(sources.clone(), forth::Options::default()),
+        };
+        let mut pass = SinglePass {
+            parser: Parser::new(file, options.strict),
+            checker: Checker::new(file, options),
+            forth: forth.map_err(explain)?,
+            statements: SecondaryMap::new(),
+            operators: [None; 3],
+            site: Site { span: Span::NONE, task: Task::None },
+            condition: None,
+            body: None,
+            has_skimmed: false,
+            futile_words: 0,
+            statistics: options.statistics.then(SecondaryMap::new),
+            started: None,
+            uses: (!options.words.is_empty()).then(Vec::new),
+        };
+        let loaded = pass.load_words(&options.words);
+        *sources = pass.forth.sources().clone();
+        loaded.map(|()| pass).map_err(explain)
+    }
+
+    /// Runs a word, and returns its task as the word left it.
+    #[inline]
+    fn run(&mut self, word: Xt, span: Span, task: Task) -> Task {
+        let outer = std::mem::replace(&mut self.site, Site { span, task });
+        if let Err(throw) = self.execute(word) {
+            self.abort(throw);
+        }
+        std::mem::replace(&mut self.site, outer).task
+    }
+
+    /// A word that has failed once would fail at each use, so nothing more is compiled.
+    #[cold]
+    fn abort(&mut self, throw: Throw) {
+        if let Some(error) = throw.into_diagnostic() {
+            self.parser.halt(error);
+        }
+    }
+
+    #[inline]
+    fn statement(&mut self, word: Xt) {
+        let Name { symbol, span } = self.parser.statement_word();
+        let scopes = self.checker.scope_depth();
+        self.run(word, span, Task::Statement { word: span, scopes });
+        if self.checker.scope_depth() != scopes && !self.parser.has_halted() {
+            self.blame(symbol, span, "opens a scope that it does not close");
+        }
+        let whole = self.parser.since(span);
+        self.checker.rule_statement(symbol, whole);
+        if let Some(uses) = &mut self.uses {
+            uses.push((symbol, whole));
+        }
+    }
+
+    #[cold]
+    fn blame(&mut self, word: Symbol, span: Span, fault: &str) {
+        let message = format!("the word `{}` {fault}", &self.parser.names()[word]);
+        self.parser.halt(Diagnostic::error(span, message).label("while it compiled this"));
+    }
+
+    /// Makes an operand the condition that the next `IF` or `UNTIL` tests.
+    #[inline]
+    fn set_condition(&mut self, operand: Operand) -> Operand {
+        if operand.form == Form::Branches {
+            return operand;
+        }
+        let operand = self.checker.condition(operand);
+        self.condition = Some(Condition::new(match self.checker.test(&operand) {
+            (int, true) => Test::Value(int),
+            (int, false) => Test::Not(int),
+        }));
+        operand
+    }
+
+    /// An operand that the checker can take: one that has no open branches.
+    #[inline]
+    fn settle(&mut self, operand: Operand) -> Operand {
+        if operand.form == Form::Branches { self.truth_value(operand) } else { operand }
+    }
+
+    #[inline(never)]
+    fn truth_value(&mut self, condition: Operand) -> Operand {
+        let slot = self.checker.truth_slot(condition.span);
+        if let Some(word) = self.operators[2] {
+            self.run(word, condition.span, Task::Truth(slot));
+        }
+        self.checker.truth_in(slot, condition)
+    }
+}
+
+fn explain(throw: Throw) -> Box<Diagnostic> {
+    let unexplained = || Diagnostic::error(Span::NONE, "the words could not be loaded");
+    Box::new(throw.into_diagnostic().unwrap_or_else(unexplained))
+}
+
+/// Blames invalid IR on the word of the innermost statement around it.
+fn verify(module: &Module, uses: &[(Symbol, Span)]) -> Result<(), Box<Diagnostic>> {
+    let Err(invalid) = ir::verify(module) else { return Ok(()) };
+    let around =
+        uses.iter().find(|(_, whole)| (whole.start..whole.end).contains(&invalid.span.start));
+    let culprit = around
+        .map_or("a word".to_owned(), |&(word, _)| format!("the word `{}`", &module.names[word]));
+    let error = Diagnostic::error(invalid.span, format!("{culprit} builds invalid IR"));
+    Err(Box::new(error.label(invalid.reason).help("`syforth trace` shows what each word did")))
+}

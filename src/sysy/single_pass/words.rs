@@ -1,0 +1,246 @@
+//! The words with which Forth drives the parser. `docs/statements.md` lists them for users.
+
+use std::sync::Arc;
+
+use cranelift_entity::EntityRef;
+
+use super::{SinglePass, Task};
+use crate::control::{Condition, Test};
+use crate::diagnostic::Diagnostic;
+use crate::forth::{Client, Throw, Workbench};
+use crate::ir::{Const, Relation, Type, Value};
+use crate::source::{SourceFile, Span, Symbol};
+use crate::sysy::limits::MAX_NESTING;
+use crate::sysy::syntax;
+
+macro_rules! parsing_words {
+    ($($name:literal $method:ident)*) => {
+        /// The last is the only one that may run before any SysY is read.
+        const NAMES: &[&str] = &[$($name),*];
+
+        impl<'s> SinglePass<'s> {
+            const METHODS: [fn(&mut Self) -> Result<(), Throw>; NAMES.len()] = [$(Self::$method),*];
+        }
+    };
+}
+
+parsing_words! {
+    "(expect)" expect  "(accept)" accept
+    "condition" read_condition  "operand" operand
+    "expression" expression  "constant-expression" constant_expression
+    "statement" inner_statement  "block-items" block_items
+    "loop-setup" loop_setup  "clauses" clauses  "result" result
+    "enter-scope" enter_scope  "leave-scope" leave_scope
+    "equals" equals  "yield" yield_  "outside-loop" outside_loop  "refuse" refuse
+    "token" token
+}
+
+impl Client for SinglePass<'_> {
+    #[inline]
+    fn workbench(&mut self) -> Workbench<'_> {
+        Workbench {
+            forth: &mut self.forth,
+            builder: &mut self.checker.builder,
+            names: self.parser.names(),
+            span: self.site.span,
+            condition: &mut self.condition,
+        }
+    }
+
+    #[inline]
+    fn serve(&mut self, word: u32) -> Result<(), Throw> {
+        if self.parser.is_stuck() || self.body.is_none() {
+            self.may_parse(word as usize)?;
+        }
+        Self::METHODS[word as usize](self)
+    }
+}
+
+impl SinglePass<'_> {
+    pub(super) fn load_words(&mut self, files: &[Arc<SourceFile>]) -> Result<(), Throw> {
+        for (name, number) in NAMES.iter().zip(0..) {
+            self.forth.client_word(name, number)?;
+        }
+        let statements = self.forth.wordlist("statements")?;
+        let text = include_str!("../../../words/sysy.fs");
+        let own = self.forth.add_source("words/sysy.fs", text.to_owned())?;
+        std::iter::once(&own).chain(files).try_for_each(|file| self.include(file))?;
+        for (name, word) in self.forth.words_in(statements) {
+            self.statements[self.parser.names().intern(name)] = Some(word);
+        }
+        self.operators = ["&&", "||", "truth-value"].map(|name| self.forth.find(name));
+        Ok(())
+    }
+
+    #[cold]
+    fn may_parse(&mut self, word: usize) -> Result<(), Throw> {
+        if self.body.is_none() && word + 1 < NAMES.len() {
+            return Err(misuse(NAMES[word], "only while a statement is being compiled"));
+        }
+        // A stuck parser shows no token, so a word that loops until it sees one would not end.
+        self.futile_words += 1;
+        if self.futile_words > 100 * MAX_NESTING {
+            self.parser.give_up();
+        }
+        if self.parser.has_halted() { Err(Throw::reported()) } else { Ok(()) }
+    }
+
+    /// `TOKEN ( "spelling" -- token )`
+    fn token(&mut self) -> Result<(), Throw> {
+        let spelling = self.forth.parse_name()?;
+        let symbol = self.parser.names().intern(&spelling);
+        self.forth.push(symbol.index() as i64)
+    }
+
+    #[inline]
+    fn pop_token(&mut self) -> Result<Symbol, Throw> {
+        let cell = self.forth.pop()? as usize;
+        let is_token = cell < self.parser.names().count() && !syntax::is_placeholder(cell);
+        is_token
+            .then(|| Symbol::new(cell))
+            .ok_or_else(|| misuse("(expect)", "only with a cell from `token`"))
+    }
+
+    /// `(EXPECT) ( token -- )`
+    fn expect(&mut self) -> Result<(), Throw> {
+        self.pop_token().map(|token| self.parser.expect_symbol(token))
+    }
+
+    /// `(ACCEPT) ( token -- flag )`
+    fn accept(&mut self) -> Result<(), Throw> {
+        let token = self.pop_token()?;
+        let found = self.parser.accept_symbol(token);
+        if found {
+            self.site.span = self.parser.previous();
+        }
+        self.forth.push_flag(found)
+    }
+
+    /// `CONDITION ( -- )`
+    fn read_condition(&mut self) -> Result<(), Throw> {
+        let operand = syntax::condition(self);
+        self.set_condition(operand);
+        Ok(())
+    }
+
+    /// `OPERAND ( -- )` reads the right operand of `&&` or `||` as a condition.
+    fn operand(&mut self) -> Result<(), Throw> {
+        let Task::Logic(op, None) = self.site.task else {
+            return Err(misuse("operand", "only once, in `&&` or `||`"));
+        };
+        let right = syntax::right_operand(self, op);
+        self.site.task = Task::Logic(op, Some(self.set_condition(right)));
+        Ok(())
+    }
+
+    /// `EXPRESSION ( -- value )` compiles an int expression, and names its result.
+    fn expression(&mut self) -> Result<(), Throw> {
+        let operand = syntax::expression(self);
+        let operand = self.settle(operand);
+        let value = self.checker.int_value(operand);
+        self.forth.push(value.index() as i64)
+    }
+
+    /// `CONSTANT-EXPRESSION ( -- n flag )` works out an int. The flag is false after an error.
+    fn constant_expression(&mut self) -> Result<(), Throw> {
+        let operand = syntax::constant(self);
+        let number = self.checker.int_constant(operand, "this constant");
+        self.forth.push(number.unwrap_or(0).into())?;
+        self.forth.push_flag(number.is_some())
+    }
+
+    /// `EQUALS ( value n -- )` makes the condition that a value is a number.
+    fn equals(&mut self) -> Result<(), Throw> {
+        let (number, value) = (self.forth.pop()?, self.forth.pop()? as usize);
+        let builder = &mut self.checker.builder;
+        if value >= builder.function().ops.len() {
+            return Err(misuse("equals", "only with a value from `expression`"));
+        }
+        let number = builder.constant(Const::Int(number as i32));
+        let same =
+            builder.compare(Relation::Eq, Type::Int, Value::new(value), number, self.site.span);
+        self.condition = Some(Condition::new(Test::Value(same)));
+        Ok(())
+    }
+
+    /// `STATEMENT ( -- )`
+    fn inner_statement(&mut self) -> Result<(), Throw> {
+        syntax::statement(self);
+        self.site.span = self.parser.previous();
+        Ok(())
+    }
+
+    /// `BLOCK-ITEMS ( -- )`
+    fn block_items(&mut self) -> Result<(), Throw> {
+        syntax::block_items(self);
+        self.site.span = self.parser.previous();
+        Ok(())
+    }
+
+    /// `LOOP-SETUP ( -- )`
+    fn loop_setup(&mut self) -> Result<(), Throw> {
+        syntax::loop_setup(self);
+        Ok(())
+    }
+
+    /// `CLAUSES ( -- )`
+    fn clauses(&mut self) -> Result<(), Throw> {
+        syntax::clauses(self);
+        Ok(())
+    }
+
+    /// `RESULT ( -- )`
+    fn result(&mut self) -> Result<(), Throw> {
+        let value = syntax::result(self).map(|value| self.settle(value));
+        self.checker.return_(value, self.site.span);
+        self.forth.unreachable();
+        Ok(())
+    }
+
+    /// `ENTER-SCOPE ( -- )`
+    fn enter_scope(&mut self) -> Result<(), Throw> {
+        if !matches!(self.site.task, Task::Statement { .. }) {
+            return Err(misuse("enter-scope", "only in a statement"));
+        }
+        self.checker.enter_scope();
+        Ok(())
+    }
+
+    /// `LEAVE-SCOPE ( -- )`
+    fn leave_scope(&mut self) -> Result<(), Throw> {
+        if !matches!(self.site.task, Task::Statement { scopes, .. } if scopes < self.checker.scope_depth())
+        {
+            return Err(misuse("leave-scope", "only after the same word's `enter-scope`"));
+        }
+        self.checker.leave_scope();
+        Ok(())
+    }
+
+    /// `YIELD ( n -- )` sets the number that `TRUTH-VALUE` gives on this branch.
+    fn yield_(&mut self) -> Result<(), Throw> {
+        let Task::Truth(slot) = self.site.task else {
+            return Err(misuse("yield", "only in `truth-value`"));
+        };
+        self.forth.pop().map(|truth| self.checker.set_truth(slot, truth as i32, self.site.span))
+    }
+
+    /// `OUTSIDE-LOOP ( -- )` reports that the statement needs a loop around it.
+    fn outside_loop(&mut self) -> Result<(), Throw> {
+        self.checker.outside_loop(self.site.span);
+        Ok(())
+    }
+
+    /// `REFUSE ( c-addr u -- )` reports an error in the statement read so far, and goes on.
+    fn refuse(&mut self) -> Result<(), Throw> {
+        let span = match self.site.task {
+            Task::Statement { word, .. } => self.parser.since(word),
+            _ => self.site.span,
+        };
+        self.forth.string().map(|message| self.checker.error(Diagnostic::error(span, message)))
+    }
+}
+
+#[cold]
+fn misuse(word: &str, rule: &str) -> Throw {
+    Throw::diagnosed(Diagnostic::error(Span::NONE, format!("`{word}` may run {rule}")))
+}

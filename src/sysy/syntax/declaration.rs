@@ -1,0 +1,242 @@
+//! The grammar of the top level, of declarations and of function headers.
+
+use super::parser::{Parser, Stuck, nested};
+use super::recovery::Resume;
+use super::token::Kind;
+use super::{Actions, Declarator, Name, Parameter, block_items, constant, expression};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Type;
+use crate::source::Span;
+
+/// program = (declaration | function)*
+pub fn program<'s, A: Actions<'s>>(a: &mut A) {
+    if !a.parser().is_stuck() {
+        a.parser().advance();
+    }
+    loop {
+        a.parser().edge(Resume::TopLevel);
+        match a.parser().token.kind {
+            Kind::End | Kind::Stuck => return,
+            kind if kind.starts_declaration() => definition(a, true),
+            _ => a.parser().no_definition(),
+        }
+    }
+}
+
+/// declaration = "const"? type variable ("," variable)* ";"
+pub fn declaration<'s, A: Actions<'s>>(a: &mut A) {
+    definition(a, false);
+}
+
+/// A declaration or a function, which start alike.
+fn definition<'s, A: Actions<'s>>(a: &mut A, top_level: bool) {
+    let parser = a.parser();
+    let mut first = parser.token.span;
+    let constant = parser.accept(Kind::Const);
+    let keyword = parser.token.span;
+    let result = if parser.accept(Kind::Void) { None } else { Some(parser.element_type()) };
+    let Some(mut name) = parser.name() else { return };
+    if parser.at(Kind::OpenParen) {
+        if !top_level {
+            return parser.inner_function(first, name);
+        }
+        if constant {
+            let error = Diagnostic::error(first, "a function cannot be `const`");
+            parser.remark(error.help("delete `const`"));
+        }
+        return function(a, first, name, result);
+    }
+    let element = result.unwrap_or_else(|| {
+        let error = Diagnostic::error(keyword, "a variable cannot be `void`");
+        parser.remark(error.help("use `int` or `float`"));
+        Type::Int
+    });
+    loop {
+        variable(a, first, Declarator { name, element, constant }, top_level || constant);
+        if !a.parser().accept(Kind::Comma) {
+            return a.parser().expect(Kind::Semicolon);
+        }
+        let Some(next) = a.parser().name() else { return };
+        (first, name) = (next.span, next);
+    }
+}
+
+/// variable = name dimensions ("=" initialiser)?
+fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator, is_constant: bool) {
+    dimensions(a, 0);
+    let initialised = a.parser().accept(Kind::Assign);
+    a.begin_variable(head, initialised);
+    if initialised {
+        a.require_constant(is_constant);
+        initialiser(a);
+        a.require_constant(false);
+    }
+    let span = a.parser().since(first);
+    a.end_variable(span);
+}
+
+/// dimensions = ("[" constant "]")*
+#[inline]
+fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
+    while a.parser().accept_bracket(&mut rank) {
+        if a.parser().at(Kind::CloseBracket) {
+            let brackets = a.parser().previous.to(a.parser().token.span);
+            let error = Diagnostic::error(brackets, "this dimension needs a length");
+            a.parser().fail(error.help("only a parameter's first dimension is left empty"));
+        }
+        let length = constant(a);
+        a.dimension(length);
+        a.parser().expect(Kind::CloseBracket);
+    }
+    rank
+}
+
+/// initialiser = expression | "{" (initialiser ("," initialiser)*)? "}"
+fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
+    if !a.parser().at(Kind::OpenBrace) {
+        let item = expression(a);
+        return a.item(item);
+    }
+    let open = a.parser().advance();
+    a.begin_list(open);
+    let mut more = !a.parser().at(Kind::CloseBrace);
+    while more {
+        nested(a, initialiser);
+        more = a.parser().accept(Kind::Comma);
+        if more && a.parser().at(Kind::CloseBrace) {
+            let error =
+                Diagnostic::error(a.parser().previous, "SysY has no comma after the last item");
+            a.parser().remark(error.help("delete it"));
+            break;
+        }
+    }
+    a.parser().expect(Kind::CloseBrace);
+    let list = a.parser().since(open);
+    a.end_list(list);
+}
+
+/// function = type name parameters (";" | "{" block-items)
+fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Option<Type>) {
+    a.begin_function(name, result);
+    parameters(a);
+    let parser = a.parser();
+    let header = parser.since(first);
+    if parser.accept(Kind::Semicolon) {
+        parser.extension(
+            header,
+            "a prototype",
+            "delete it, and define the function before its first call",
+        );
+        return a.prototype(header, true);
+    }
+    if !parser.at(Kind::OpenBrace) {
+        parser.unexpected("`{`");
+    }
+    let intact = !parser.is_stuck();
+    parser.edge(Resume::Body);
+    if !parser.at(Kind::OpenBrace) {
+        return a.prototype(header, false);
+    }
+    let open = parser.advance();
+    a.begin_body(intact);
+    block_items(a);
+    let (definition, body) = (a.parser().since(first), a.parser().since(open));
+    a.end_body(definition, body);
+}
+
+/// parameters = "(" (parameter ("," parameter)* | "void")? ")"
+/// parameter = type name? ("[" "]" dimensions)?
+fn parameters<'s, A: Actions<'s>>(a: &mut A) {
+    let parser = a.parser();
+    parser.advance();
+    let mut more = !parser.at(Kind::CloseParen);
+    if parser.accept(Kind::Void) {
+        parser.extension(parser.previous, "`(void)`", "write `()`");
+        more = false;
+    }
+    while more {
+        let parser = a.parser();
+        let first = parser.token.span;
+        if parser.accept(Kind::Const) {
+            let error = Diagnostic::error(first, "a parameter cannot be `const`");
+            parser
+                .remark(error.help("delete `const`; a constant array can be passed all the same"));
+        }
+        let element = parser.element_type();
+        let name = parser.accept_name();
+        let mut rank = 0;
+        if parser.accept(Kind::OpenBracket) {
+            if matches!(parser.token.kind, Kind::IntLiteral | Kind::Name) {
+                let error = Diagnostic::error(
+                    parser.token.span,
+                    "a parameter's first dimension has no length",
+                );
+                parser.fail(error.help("leave it empty, as in `int a[]` or `int a[][3]`"));
+            }
+            parser.expect(Kind::CloseBracket);
+            rank = dimensions(a, 1);
+        }
+        let span = a.parser().since(first);
+        a.parameter(Parameter { name, element, rank, span });
+        more = a.parser().accept(Kind::Comma);
+    }
+    a.parser().expect(Kind::CloseParen);
+}
+
+impl Parser<'_> {
+    /// type = "int" | "float"
+    #[inline]
+    fn element_type(&mut self) -> Type {
+        if self.accept(Kind::Float) {
+            return Type::Float;
+        }
+        if !self.accept(Kind::Int) {
+            self.unexpected("`int` or `float`");
+        }
+        Type::Int
+    }
+
+    #[inline]
+    fn name(&mut self) -> Option<Name> {
+        let name = self.accept_name();
+        if name.is_none() {
+            self.unexpected("a name");
+        }
+        name
+    }
+
+    #[cold]
+    fn no_definition(&mut self) {
+        let first = self.token;
+        self.opener = self.accept_name();
+        if let Some(cause) = self.known_cause() {
+            return self.fail(cause);
+        }
+        let help = match first.kind {
+            Kind::CloseBrace => "this `}` closes nothing: look above for one too many",
+            Kind::Semicolon => "delete this `;`",
+            Kind::Name if self.at(Kind::OpenParen) => {
+                "a function starts with `int`, `float` or `void`, and a call stands inside one"
+            }
+            _ => "statements stand inside a function",
+        };
+        let found = self.file.slice(first.span);
+        let message = format!("expected a declaration or a function, found `{found}`");
+        self.fail(Diagnostic::error(first.span, message).help(help));
+    }
+
+    /// At the start of a line, this is surely the next function, after a lost `}`.
+    #[cold]
+    fn inner_function(&mut self, first: Span, name: Name) {
+        let before = self.file.slice(Span { start: first.start - 1, end: first.start });
+        let function = self.file.slice(name.span);
+        if before == "\n" {
+            let error = Diagnostic::error(first, format!("expected `}}` before `{function}`"));
+            self.fail(error.help("the function above lacks a closing brace"));
+            self.stick(Stuck::Function(first.start));
+        } else {
+            let message = format!("`{function}` cannot be declared inside another function");
+            self.fail(Diagnostic::error(name.span, message).help("move it to the top level"));
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! The grammar of expressions.
+
+use super::parser::{Parser, nested};
+use super::token::Kind;
+use super::{Actions, Binary, Logic, Name, Unary};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{BinOp, Const, Relation};
+use crate::source::Span;
+use crate::sysy::limits::MAX_RANK;
+
+/// How tightly an operator binds, from the loosest.
+type Precedence = u8;
+const OR: Precedence = 1;
+const AND: Precedence = 2;
+const EQUALITY: Precedence = 3;
+const ORDER: Precedence = 4;
+const SUM: Precedence = 5;
+const PRODUCT: Precedence = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Infix {
+    Strict(Binary),
+    ShortCircuit(Logic),
+}
+
+/// The infix operators, in the order of their kinds from `Plus`.
+const INFIXES: [(Kind, Precedence, Infix); 13] = {
+    use {Binary::*, Infix::*};
+    [
+        (Kind::Plus, SUM, Strict(Arithmetic(BinOp::Add))),
+        (Kind::Minus, SUM, Strict(Arithmetic(BinOp::Sub))),
+        (Kind::Star, PRODUCT, Strict(Arithmetic(BinOp::Mul))),
+        (Kind::Slash, PRODUCT, Strict(Arithmetic(BinOp::Div))),
+        (Kind::Percent, PRODUCT, Strict(Arithmetic(BinOp::Rem))),
+        (Kind::Less, ORDER, Strict(Comparison(Relation::Lt))),
+        (Kind::LessOrEqual, ORDER, Strict(Comparison(Relation::Le))),
+        (Kind::Greater, ORDER, Strict(Comparison(Relation::Gt))),
+        (Kind::GreaterOrEqual, ORDER, Strict(Comparison(Relation::Ge))),
+        (Kind::Equal, EQUALITY, Strict(Comparison(Relation::Eq))),
+        (Kind::NotEqual, EQUALITY, Strict(Comparison(Relation::Ne))),
+        (Kind::And, AND, ShortCircuit(Logic::And)),
+        (Kind::Or, OR, ShortCircuit(Logic::Or)),
+    ]
+};
+
+/// An operator as it is written.
+pub fn spelling(op: Binary) -> &'static str {
+    let row = INFIXES.iter().find(|row| row.2 == Infix::Strict(op));
+    row.map_or("", |row| row.0.spelling())
+}
+
+/// An expression whose value is used.
+#[inline]
+pub fn expression<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    whole(a, false)
+}
+
+/// An expression that is tested. Only here does SysY 2022 have comparisons and logic.
+pub fn condition<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    whole(a, true)
+}
+
+/// An expression that the compiler must be able to work out.
+pub fn constant<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    a.require_constant(true);
+    let constant = expression(a);
+    a.require_constant(false);
+    constant
+}
+
+/// What follows `&&` or `||`.
+pub fn right_operand<'s, A: Actions<'s>>(a: &mut A, op: Logic) -> A::Expr {
+    binary(a, if op == Logic::And { AND } else { OR } + 1)
+}
+
+#[inline]
+fn whole<'s, A: Actions<'s>>(a: &mut A, in_condition: bool) -> A::Expr {
+    let outer = std::mem::replace(&mut a.parser().in_condition, in_condition);
+    let whole = binary(a, OR);
+    a.parser().in_condition = outer;
+    whole
+}
+
+/// An expression in brackets of any kind.
+#[inline]
+fn inner<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    nested(a, expression).unwrap_or_else(|| missing(a))
+}
+
+/// binary = unary (operator binary)*
+///
+/// This takes the operators that bind at least as tightly as `loosest`. Each associates to
+/// the left, so a chain of any length is a loop.
+fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
+    let mut left = unary(a);
+    loop {
+        let place = (a.parser().token.kind as usize).wrapping_sub(Kind::Plus as usize);
+        let Some(&(_, precedence, infix)) = INFIXES.get(place).filter(|row| row.1 >= loosest)
+        else {
+            return left;
+        };
+        let operator = a.parser().advance();
+        if precedence <= ORDER {
+            a.parser().truth_value(operator);
+        }
+        left = match infix {
+            Infix::ShortCircuit(op) => a.logic(op, left),
+            Infix::Strict(op) => {
+                let left = a.left_operand(left);
+                let right = binary(a, precedence + 1);
+                a.binary(op, left, right)
+            }
+        };
+    }
+}
+
+/// unary = ("+" | "-" | "!") unary | "(" expression ")" | number | string | call | variable
+#[inline]
+fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    let token = a.parser().token;
+    match token.kind {
+        Kind::Name => {
+            let name = Name { symbol: token.symbol, span: a.parser().advance() };
+            match a.parser().token.kind {
+                Kind::OpenParen => call(a, name),
+                Kind::OpenBracket => element(a, name),
+                _ => a.variable(name),
+            }
+        }
+        Kind::IntLiteral => {
+            a.parser().advance();
+            a.number(Const::Int(token.bits as i32), token.span)
+        }
+        Kind::FloatLiteral => {
+            a.parser().advance();
+            a.number(Const::Float(f32::from_bits(token.bits)), token.span)
+        }
+        Kind::OpenParen => parenthesised(a),
+        Kind::Plus => prefixed(a, Unary::Plus),
+        Kind::Minus => prefixed(a, Unary::Minus),
+        Kind::Not => prefixed(a, Unary::Not),
+        Kind::String => {
+            let bytes = a.parser().string();
+            a.string(bytes, token.span)
+        }
+        _ => missing(a),
+    }
+}
+
+fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    let open = a.parser().advance();
+    let inner = inner(a);
+    a.parser().expect(Kind::CloseParen);
+    let span = a.parser().since(open);
+    a.parenthesised(inner, span)
+}
+
+fn prefixed<'s, A: Actions<'s>>(a: &mut A, op: Unary) -> A::Expr {
+    let operator = a.parser().advance();
+    match op {
+        Unary::Not => a.parser().truth_value(operator),
+        _ => a.parser().doubled_sign(operator),
+    }
+    let operand = nested(a, unary).unwrap_or_else(|| missing(a));
+    let span = a.parser().since(operator);
+    a.unary(op, operand, span)
+}
+
+/// variable = name ("[" expression "]")*
+fn element<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
+    let mut array = a.variable(name);
+    let mut rank = 0;
+    while a.parser().accept_bracket(&mut rank) {
+        let index = inner(a);
+        a.parser().expect(Kind::CloseBracket);
+        let span = a.parser().since(name.span);
+        array = a.index(array, index, span);
+    }
+    array
+}
+
+/// call = name "(" (expression ("," expression)*)? ")"
+fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
+    let mut count = 0;
+    a.parser().advance();
+    let mut more = !a.parser().at(Kind::CloseParen);
+    while more {
+        let argument = inner(a);
+        a.argument(argument);
+        count += 1;
+        more = a.parser().accept(Kind::Comma);
+    }
+    a.parser().expect(Kind::CloseParen);
+    let span = a.parser().since(name.span);
+    a.call(name, count, span)
+}
+
+#[cold]
+fn missing<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    a.parser().unexpected("an expression");
+    let at = a.parser().previous.end;
+    a.missing(Span { start: at, end: at })
+}
+
+impl Parser<'_> {
+    /// Reads the `[` of one more subscript or dimension, and counts it.
+    #[inline]
+    pub(super) fn accept_bracket(&mut self, rank: &mut usize) -> bool {
+        if *rank == MAX_RANK && self.at(Kind::OpenBracket) {
+            let message = format!("too many dimensions: the limit is {MAX_RANK}");
+            self.fail(Diagnostic::error(self.token.span, message));
+        }
+        let found = self.accept(Kind::OpenBracket);
+        *rank += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn truth_value(&mut self, operator: Span) {
+        if self.strict && !self.in_condition {
+            let what = format!("`{}` as a value", self.file.slice(operator));
+            let instead = "use it only in the condition of `if` or `while`, outside parentheses";
+            self.extension(operator, &what, instead);
+        }
+    }
+
+    /// `++i` is SysY, but does not do what a C programmer expects.
+    fn doubled_sign(&mut self, sign: Span) {
+        let around = Span { start: sign.start - 1, end: sign.end + 2 };
+        if let [before, first, second, name] = *self.file.slice(around).as_bytes()
+            && first == second
+            && !b"+-!".contains(&before)
+            && (name.is_ascii_alphabetic() || name == b'_')
+        {
+            let (span, sign) = (sign.to(self.token.span), char::from(first));
+            let message =
+                format!("SysY has no `{sign}{sign}`: this is two signs, and changes nothing");
+            let help = format!("write `x = x {sign} 1;` as a statement");
+            self.remark(Diagnostic::warning(span, message).help(help));
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Cuts text into tokens, one at a time. What is malformed becomes a token too, so the
+//! lexer reports nothing and the skim can use it freely.
+
+use super::number::{self, Number};
+use super::token::{Kind, Token};
+use crate::source::{Interner, SourceFile, Span, Symbol};
+
+pub struct Lexer<'s> {
+    pub names: Interner,
+    text: &'s str,
+    /// The span position of the text's first byte.
+    base: u32,
+    at: usize,
+    /// The short words seen lately, by their bytes. Most words are found here unhashed.
+    recent: Box<[(u64, Symbol); RECENT]>,
+}
+
+const RECENT: usize = 512;
+
+impl<'s> Lexer<'s> {
+    pub fn new(file: &'s SourceFile, names: Interner) -> Self {
+        let recent = Box::new([(0, Kind::Const.symbol()); RECENT]);
+        Lexer { names, text: file.text(), base: file.span().start, at: 0, recent }
+    }
+
+    /// Continues from a position of a [`Span`].
+    pub fn seek(&mut self, position: u32) {
+        self.at = (position - self.base) as usize;
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self) -> Token {
+        let bytes = self.text.as_bytes();
+        loop {
+            let start = self.at;
+            let Some(&byte) = bytes.get(start) else { return self.token(Kind::End, start, 0) };
+            let then = |next: u8| bytes.get(start + 1) == Some(&next);
+            let (kind, length) = match byte {
+                b' ' | b'\t'..=b'\r' => {
+                    self.at = self.run(start + 1, SPACE);
+                    continue;
+                }
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => return self.word(start),
+                b'0'..=b'9' => return self.number(start),
+                b'(' => (Kind::OpenParen, 1),
+                b')' => (Kind::CloseParen, 1),
+                b'[' => (Kind::OpenBracket, 1),
+                b']' => (Kind::CloseBracket, 1),
+                b'{' => (Kind::OpenBrace, 1),
+                b'}' => (Kind::CloseBrace, 1),
+                b',' => (Kind::Comma, 1),
+                b';' => (Kind::Semicolon, 1),
+                b'+' => (Kind::Plus, 1),
+                b'-' => (Kind::Minus, 1),
+                b'*' => (Kind::Star, 1),
+                b'%' => (Kind::Percent, 1),
+                b'=' if then(b'=') => (Kind::Equal, 2),
+                b'=' => (Kind::Assign, 1),
+                b'!' if then(b'=') => (Kind::NotEqual, 2),
+                b'!' => (Kind::Not, 1),
+                b'<' if then(b'=') => (Kind::LessOrEqual, 2),
+                b'<' => (Kind::Less, 1),
+                b'>' if then(b'=') => (Kind::GreaterOrEqual, 2),
+                b'>' => (Kind::Greater, 1),
+                b'&' if then(b'&') => (Kind::And, 2),
+                b'|' if then(b'|') => (Kind::Or, 2),
+                b'/' if then(b'/') || then(b'*') => match self.comment_end(start) {
+                    Some(end) => {
+                        self.at = end;
+                        continue;
+                    }
+                    None => (Kind::OpenComment, bytes.len() - start),
+                },
+                b'/' => (Kind::Slash, 1),
+                _ => return self.rare(start),
+            };
+            return self.token(kind, start, length);
+        }
+    }
+
+    /// Passes the `}` that matches a `{` just read, much faster than token by token.
+    pub fn skip_braces(&mut self) {
+        let bytes = self.text.as_bytes();
+        let mut depth = 1;
+        while depth > 0 {
+            let start = self.run(self.at, PLAIN);
+            self.at = match bytes[start..] {
+                [] => return self.at = start,
+                [b'/', b'/' | b'*', ..] => self.comment_end(start).unwrap_or(bytes.len()),
+                [b'"' | b'\'', ..] => self.quotation_end(start).0,
+                [b'#', ..] => self.line_end(start),
+                [byte, ..] => {
+                    depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+                    start + 1
+                }
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn token(&mut self, kind: Kind, start: usize, length: usize) -> Token {
+        self.at = start + length;
+        let span = Span { start: self.base + start as u32, end: self.base + self.at as u32 };
+        Token { kind, symbol: kind.symbol(), bits: 0, span }
+    }
+
+    /// The end of the run of bytes of a class.
+    #[inline(always)]
+    fn run(&self, mut at: usize, class: u8) -> usize {
+        let bytes = self.text.as_bytes();
+        while at < bytes.len() && CLASSES[usize::from(bytes[at])] & class != 0 {
+            at += 1;
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn word(&mut self, start: usize) -> Token {
+        let length = self.run(start + 1, WORD) - start;
+        let symbol = match self.text.as_bytes()[start..].first_chunk() {
+            Some(&chunk) if length <= 8 => {
+                let key = u64::from_le_bytes(chunk) << (64 - 8 * length);
+                let place = key.wrapping_add(key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                let place = (place >> (64 - RECENT.ilog2())) as usize;
+                if self.recent[place].0 != key {
+                    self.recent[place] = (key, self.intern(start, length));
+                }
+                self.recent[place].1
+            }
+            _ => self.intern(start, length),
+        };
+        Token { symbol, ..self.token(Kind::of_word(symbol), start, length) }
+    }
+
+    #[inline(never)]
+    fn intern(&mut self, start: usize, length: usize) -> Symbol {
+        self.names.intern(&self.text[start..start + length])
+    }
+
+    /// A short decimal integer, which is what most numbers are.
+    #[inline(always)]
+    fn number(&mut self, start: usize) -> Token {
+        let bytes = self.text.as_bytes();
+        let (mut end, mut bits) = (start, 0u32);
+        while let Some(&digit @ b'0'..=b'9') = bytes.get(end) {
+            bits = bits.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
+            end += 1;
+        }
+        let goes_on = bytes.get(end).is_some_and(|&byte| continues_number(byte));
+        let length = end - start;
+        if goes_on || length > 9 || length > 1 && bytes[start] == b'0' {
+            return self.any_number(start);
+        }
+        Token { bits, ..self.token(Kind::IntLiteral, start, length) }
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self, start: usize) -> Token {
+        let bytes = &self.text.as_bytes()[start..];
+        let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
+        let exponent = if is_hex { b'p' } else { b'e' };
+        let goes_on = |pair: &&[u8]| {
+            continues_number(pair[1])
+                || matches!(pair[1], b'+' | b'-') && pair[0].eq_ignore_ascii_case(&exponent)
+        };
+        let length = 1 + bytes.windows(2).take_while(goes_on).count();
+        let (kind, bits) = match number::parse(&self.text[start..start + length]) {
+            Ok(Number::Int(bits)) if bits < 1 << 31 || bytes[0] == b'0' => (Kind::IntLiteral, bits),
+            Ok(Number::Float(float)) if float.is_finite() => (Kind::FloatLiteral, float.to_bits()),
+            _ => (Kind::OddNumber, 0),
+        };
+        Token { bits, ..self.token(kind, start, length) }
+    }
+
+    #[inline(never)]
+    fn rare(&mut self, start: usize) -> Token {
+        let (kind, end) = match self.text.as_bytes()[start..] {
+            [b'.', b'0'..=b'9', ..] => return self.any_number(start),
+            [b'#', ..] => (Kind::Directive, self.line_end(start)),
+            [b'\'', ..] => (Kind::Character, self.quotation_end(start).0),
+            [b'"', ..] => match self.quotation_end(start) {
+                (end, true) => (Kind::String, end),
+                (end, false) => (Kind::OpenString, end),
+            },
+            [mark, ..] if mark.is_ascii_punctuation() => {
+                return Token { symbol: self.intern(start, 1), ..self.token(Kind::Mark, start, 1) };
+            }
+            _ => (Kind::Stray, self.text.ceil_char_boundary(start + 1)),
+        };
+        self.token(kind, start, end - start)
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        let rest = &self.text.as_bytes()[from..];
+        from + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
+    }
+
+    /// None if the comment is never closed.
+    fn comment_end(&self, start: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        if bytes[start + 1] == b'/' {
+            return Some(self.line_end(start));
+        }
+        let body = bytes.get(start + 3..)?;
+        let mut slashes = memchr::memchr_iter(b'/', body).map(|at| start + 3 + at);
+        slashes.find(|&slash| bytes[slash - 1] == b'*').map(|slash| slash + 1)
+    }
+
+    /// Where a quotation ends, and whether it is closed before its line is.
+    fn quotation_end(&self, start: usize) -> (usize, bool) {
+        let bytes = self.text.as_bytes();
+        let mut at = start + 1;
+        loop {
+            at += match bytes[at..] {
+                [] | [b'\n' | b'\r', ..] => return (at, false),
+                [quote, ..] if quote == bytes[start] => return (at + 1, true),
+                [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+                _ => 1,
+            };
+        }
+    }
+}
+
+#[inline]
+fn continues_number(byte: u8) -> bool {
+    byte == b'.' || CLASSES[usize::from(byte)] & WORD != 0
+}
+
+const SPACE: u8 = 1;
+const WORD: u8 = 2;
+/// Neither a brace nor the start of something that may hide one.
+const PLAIN: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [PLAIN; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b' ' | b'\t'..=b'\r' => PLAIN | SPACE,
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => PLAIN | WORD,
+            b'{' | b'}' | b'/' | b'"' | b'\'' | b'#' => 0,
+            _ => PLAIN,
+        };
+        byte += 1;
+    }
+    classes
+};

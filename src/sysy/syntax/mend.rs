@@ -1,0 +1,193 @@
+//! Reports a malformed token, and puts what was surely meant in its place.
+
+use super::number::{self, Malformed, Number};
+use super::parser::{Mistake, Parser};
+use super::token::{Kind, Token};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+
+impl Parser<'_> {
+    /// Leaves a token that the grammar knows.
+    #[cold]
+    pub(super) fn mend(&mut self) {
+        loop {
+            let span = self.token.span;
+            let keep = match self.token.kind {
+                Kind::Directive => self.directive(span),
+                Kind::OddNumber => self.odd_number(span),
+                Kind::Character => self.character(span),
+                Kind::Stray => self.stray(span),
+                Kind::OpenString => {
+                    let error = Diagnostic::error(span, "this string is never closed");
+                    return self.fail(error.help("end it with `\"` on the same line"));
+                }
+                Kind::OpenComment => {
+                    let start = Span { end: span.start + 2, ..span };
+                    let error = Diagnostic::error(start, "this comment is never closed");
+                    return self.halt(error.help("end it with `*/`"));
+                }
+                _ => true,
+            };
+            if keep {
+                return;
+            }
+            self.token = self.lexer.next();
+        }
+    }
+
+    fn replace(&mut self, kind: Kind, bits: u32) -> bool {
+        self.token = Token { kind, symbol: kind.symbol(), bits, span: self.token.span };
+        true
+    }
+
+    fn directive(&mut self, span: Span) -> bool {
+        let line = self.file.slice(span)[1..].trim_start();
+        if line.starts_with("include") {
+            self.extension(span, "`#include`", "delete the line: the library needs no header");
+            return false;
+        }
+        let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let defined = (words.next() == Some("define")).then(|| words.find(|word| !word.is_empty()));
+        let (help, names) = match defined.flatten() {
+            Some(name) => (
+                format!("declare a constant, as in `const int {name} = 10;`, or a function"),
+                vec![self.lexer.names.intern(name)],
+            ),
+            None => ("delete the line".to_owned(), Vec::new()),
+        };
+        let diagnostic = Diagnostic::error(span, "SysY has no preprocessor").help(help);
+        self.note_mistake(Mistake { diagnostic, extent: span, names });
+        false
+    }
+
+    fn odd_number(&mut self, span: Span) -> bool {
+        let text = self.file.slice(span);
+        let error = |message: &str| Diagnostic::error(span, message);
+        let diagnostic = match number::parse(text) {
+            Ok(Number::Int(bits)) => {
+                if bits != 1 << 31 || self.file.slice(self.previous) != "-" {
+                    let message = format!("this number wraps to {} in an `int`", bits as i32);
+                    let help = "the greatest `int` is 2147483647";
+                    self.remark(Diagnostic::warning(span, message).help(help));
+                }
+                return self.replace(Kind::IntLiteral, bits);
+            }
+            Ok(Number::Float(float)) => {
+                let warning = Diagnostic::warning(span, "this number is infinite as a `float`");
+                self.remark(warning.help("the greatest `float` is about 3.4e38"));
+                return self.replace(Kind::FloatLiteral, float.to_bits());
+            }
+            Err(Malformed::TooLarge) => error("this integer does not fit in 32 bits")
+                .help("the greatest `int` is 2147483647; add `.0` to make it a `float`"),
+            Err(Malformed::OctalDigit) => error("an octal number has no digit 8 or 9")
+                .help("a leading 0 makes an integer octal; delete it for a decimal one"),
+            Err(Malformed::Suffix) => error("SysY numbers have no suffixes")
+                .help("delete the suffix: every number is a 32-bit `int` or `float`"),
+            Err(Malformed::Other) => error("this is not a number")
+                .help("numbers look like `42`, `052`, `0x2A`, `4.2e1` and `0x1.5p5`"),
+        };
+        self.remark(diagnostic);
+        self.replace(Kind::IntLiteral, 1)
+    }
+
+    fn character(&mut self, span: Span) -> bool {
+        let text = self.file.slice(span);
+        let inner = text[1..].strip_suffix('\'');
+        let error = Diagnostic::error(span, "SysY has no character constants");
+        let error = match inner.and_then(|inner| super::string::unescape(inner).ok()).as_deref() {
+            Some([code]) => error.help(format!("write its code, {code}")),
+            _ => error.help("write a character as its code, such as 10 for a newline"),
+        };
+        if inner.is_none() {
+            self.fail(error);
+            return true;
+        }
+        self.remark(error);
+        self.replace(Kind::IntLiteral, 1)
+    }
+
+    fn stray(&mut self, span: Span) -> bool {
+        let rest = self.file.slice(Span { end: self.file.span().end, ..span });
+        let Some(stray) = rest.chars().next() else { return false };
+        let code = format!("U+{:04X}", u32::from(stray));
+        let run = |belongs: &dyn Fn(char) -> bool| {
+            let length = rest.find(|c| !belongs(c)).unwrap_or(rest.len());
+            Span { end: span.start + length as u32, ..span }
+        };
+        if let Some(ascii) = ascii_twin(stray) {
+            return self.full_width(span, stray, ascii);
+        }
+        if stray.is_whitespace() || matches!(stray, '\u{200B}'..='\u{200F}' | '\u{FEFF}') {
+            let name = match stray {
+                '\u{A0}' => "a no-break space",
+                '\u{3000}' => "a full-width space",
+                _ => "an invisible character",
+            };
+            let span = run(&|c| c == stray || c == ' ');
+            let error = Diagnostic::error(span, format!("this is {name} ({code}), not a space"));
+            self.remark(error.help("replace it with an ordinary space"));
+            self.lexer.seek(span.end);
+            return false;
+        }
+        if stray.is_alphabetic() && self.previous.end != span.start {
+            let span = run(&|c| c.is_alphanumeric() || c == '_');
+            let symbol = self.lexer.names.intern(self.file.slice(span));
+            self.token = Token { kind: Kind::Name, symbol, bits: 0, span };
+            self.lexer.seek(span.end);
+        }
+        let error = match stray {
+            '\0' => Diagnostic::error(span, "this file holds a NUL byte")
+                .help("if it is text in UTF-16 with no byte-order mark, save it as UTF-8"),
+            char::REPLACEMENT_CHARACTER => Diagnostic::error(span, "these bytes are not UTF-8")
+                .help("outside comments, write ASCII; look for full-width punctuation or spaces"),
+            _ if stray.is_alphabetic() => {
+                Diagnostic::error(self.token.span, "a name has only ASCII letters, digits and `_`")
+                    .help("rename it, or start a comment with `//`")
+            }
+            _ => Diagnostic::error(span, format!("the character {code} has no meaning in SysY"))
+                .help("delete it"),
+        };
+        match stray {
+            '\0' => self.halt(error),
+            _ if self.at(Kind::Name) => self.remark(error),
+            _ => self.fail(error),
+        }
+        true
+    }
+
+    /// Punctuation typed with a Chinese or Japanese input method, or by a word processor.
+    fn full_width(&mut self, span: Span, stray: char, ascii: char) -> bool {
+        let message = format!("`{stray}` (U+{:04X}) is not the ASCII `{ascii}`", u32::from(stray));
+        let help = format!("write `{ascii}`; an input method may be typing full-width punctuation");
+        let error = Diagnostic::error(span, message).help(help);
+        match super::token::punctuation(ascii) {
+            Some(kind) if "()[]{},;+-*/%".contains(ascii) => {
+                self.remark(error);
+                self.replace(kind, 0)
+            }
+            _ => {
+                self.fail(error);
+                true
+            }
+        }
+    }
+}
+
+/// The ASCII character that this one is mistaken for.
+fn ascii_twin(stray: char) -> Option<char> {
+    Some(match stray {
+        '！'..='～' => char::from_u32(u32::from(stray) - 0xFEE0)?,
+        '【' => '[',
+        '】' => ']',
+        '《' => '<',
+        '》' => '>',
+        '、' => ',',
+        '。' => '.',
+        '“' | '”' => '"',
+        '‘' | '’' => '\'',
+        '−' | '–' | '—' => '-',
+        '×' => '*',
+        '\u{37E}' => ';',
+        _ => return None,
+    })
+}

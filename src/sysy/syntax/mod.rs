@@ -1,0 +1,130 @@
+//! Everything that reads text: the lexer, the parser's state, and the one grammar of
+//! expressions and declarations.
+//!
+//! The grammar tells its [`Actions`] what it reads. The single pass checks and emits at
+//! once; the AST lowering builds a node. No production fails: see [`Parser`].
+
+mod declaration;
+mod expression;
+mod foreign;
+mod lexer;
+mod mend;
+mod number;
+mod parser;
+mod recovery;
+mod skim;
+mod statement;
+mod string;
+mod token;
+
+use declaration::declaration;
+pub use declaration::program;
+pub use expression::{condition, constant, expression, right_operand, spelling};
+pub use parser::{Parser, extension};
+pub use skim::skim;
+pub use statement::{block_items, clauses, loop_setup, result, statement};
+pub use token::{Kind, is_placeholder, keywords, known};
+
+use crate::ir::{BinOp, Const, Relation, Type};
+use crate::source::{Span, Symbol};
+
+/// What a lowering does with each thing that the grammar reads, in the order of the source.
+pub trait Actions<'s>: Sized {
+    type Expr;
+
+    fn parser(&mut self) -> &mut Parser<'s>;
+    /// Whether the program has declared this name, which then hides a statement's word.
+    fn is_declared(&self, name: Symbol) -> bool;
+
+    /// An expression that could not be read, and has been reported.
+    fn missing(&mut self, span: Span) -> Self::Expr;
+    fn number(&mut self, number: Const, span: Span) -> Self::Expr;
+    fn string(&mut self, bytes: Vec<u8>, span: Span) -> Self::Expr;
+    fn variable(&mut self, name: Name) -> Self::Expr;
+    fn index(&mut self, array: Self::Expr, index: Self::Expr, span: Span) -> Self::Expr;
+    fn argument(&mut self, argument: Self::Expr);
+    /// Takes the last `count` arguments.
+    fn call(&mut self, callee: Name, count: usize, span: Span) -> Self::Expr;
+    fn parenthesised(&mut self, inner: Self::Expr, span: Span) -> Self::Expr;
+    fn unary(&mut self, op: Unary, operand: Self::Expr, span: Span) -> Self::Expr;
+    /// The left operand is complete, and the right one is about to be read.
+    fn left_operand(&mut self, left: Self::Expr) -> Self::Expr;
+    fn binary(&mut self, op: Binary, left: Self::Expr, right: Self::Expr) -> Self::Expr;
+    /// The operator was just read. This reads the rest, with [`right_operand`].
+    fn logic(&mut self, op: Logic, left: Self::Expr) -> Self::Expr;
+    /// The expressions read from now on must be constant, or need no longer be.
+    fn require_constant(&mut self, required: bool);
+
+    /// One dimension of the variable or parameter about to be declared.
+    fn dimension(&mut self, length: Self::Expr);
+    /// Its initialiser, if it has one, comes next: as items and lists, then `end_variable`.
+    fn begin_variable(&mut self, head: Declarator, initialised: bool);
+    fn item(&mut self, item: Self::Expr);
+    fn begin_list(&mut self, brace: Span);
+    fn end_list(&mut self, list: Span);
+    fn end_variable(&mut self, span: Span);
+
+    /// Its parameters come next, then either `prototype`, or `begin_body` and `end_body`.
+    fn begin_function(&mut self, name: Name, result: Option<Type>);
+    fn parameter(&mut self, parameter: Parameter);
+    /// `intact` is false after a syntax error in the header.
+    fn prototype(&mut self, span: Span, intact: bool);
+    fn begin_body(&mut self, intact: bool);
+    fn end_body(&mut self, definition: Span, body: Span);
+
+    /// Reads the statement that the next token introduces, or returns false if it is none's.
+    fn word_statement(&mut self) -> bool;
+    fn assign(&mut self, target: Self::Expr, value: Self::Expr, span: Span);
+    fn discard(&mut self, value: Self::Expr, span: Span);
+    fn empty(&mut self, span: Span);
+}
+
+/// One mention of a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+/// A variable's declaration, but for its dimensions and initialiser.
+#[derive(Debug, Clone, Copy)]
+pub struct Declarator {
+    pub name: Name,
+    pub element: Type,
+    pub constant: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    /// A prototype may leave it out.
+    pub name: Option<Name>,
+    pub element: Type,
+    /// How many pairs of brackets it has. All but the first came as dimensions.
+    pub rank: usize,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unary {
+    Plus,
+    Minus,
+    Not,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binary {
+    Arithmetic(BinOp),
+    Comparison(Relation),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Logic {
+    And,
+    Or,
+}
+
+impl Logic {
+    pub fn token(self) -> Kind {
+        if self == Logic::And { Kind::And } else { Kind::Or }
+    }
+}

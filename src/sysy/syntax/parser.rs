@@ -1,0 +1,197 @@
+//! The parser's state: one token of lookahead, and the mistakes found so far.
+
+use super::lexer::Lexer;
+use super::token::{self, Kind, Token};
+use super::{Actions, Name};
+use crate::diagnostic::Diagnostic;
+use crate::source::{Interner, SourceFile, Span, Symbol};
+use crate::sysy::limits::{self, MAX_DIAGNOSTICS, MAX_NESTING};
+
+/// After a syntax error the parser is *stuck*: the next token matches nothing, so every
+/// production returns at once with what it has, until a statement's edge recovers.
+/// That spares the grammar, and the Forth words that drive it, from handling errors.
+pub struct Parser<'s> {
+    pub(super) file: &'s SourceFile,
+    pub(super) lexer: Lexer<'s>,
+    pub(super) token: Token,
+    /// The last token read.
+    pub(super) previous: Span,
+    pub(super) strict: bool,
+    /// Whether SysY 2022 allows comparisons and logic here.
+    pub(super) in_condition: bool,
+    /// The start of the statement being read, or of its part after an inner statement.
+    pub(super) clause: u32,
+    /// The undeclared name that a statement last started with.
+    pub(super) opener: Option<Name>,
+    pub(super) stuck: Option<Stuck>,
+    pub(super) mistakes: Vec<Mistake>,
+    /// Diagnostics after which the text's meaning is still clear.
+    pub(super) remarks: Vec<Diagnostic>,
+    pub(super) nesting: u32,
+}
+
+/// A syntax error, and the text around it about which nothing more is reported.
+#[derive(Debug)]
+pub struct Mistake {
+    pub diagnostic: Diagnostic,
+    pub extent: Span,
+    /// The names in that text, any of which it may have meant to declare.
+    pub names: Vec<Symbol>,
+}
+
+/// How far the productions must return.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stuck {
+    Statement,
+    /// To the top level, to read the function that starts at this position.
+    Function(u32),
+    File,
+}
+
+impl<'s> Parser<'s> {
+    /// A parser that has read nothing yet: [`advance`](Self::advance) gets the first token.
+    pub fn new(file: &'s SourceFile, strict: bool) -> Self {
+        let span = file.span_of(0..0);
+        Parser {
+            file,
+            lexer: Lexer::new(file, token::predefined()),
+            token: Token { kind: Kind::End, symbol: Kind::End.symbol(), bits: 0, span },
+            previous: span,
+            strict,
+            in_condition: false,
+            clause: span.start,
+            opener: None,
+            stuck: None,
+            mistakes: Vec::new(),
+            remarks: Vec::new(),
+            nesting: 0,
+        }
+    }
+
+    /// The names read, the syntax errors, and the other diagnostics.
+    pub fn finish(self) -> (Interner, Vec<Mistake>, Vec<Diagnostic>) {
+        (self.lexer.names, self.mistakes, self.remarks)
+    }
+
+    pub fn names(&mut self) -> &mut Interner {
+        &mut self.lexer.names
+    }
+
+    pub fn text(&self, span: Span) -> &'s str {
+        self.file.slice(span)
+    }
+
+    /// The next token.
+    #[inline]
+    pub fn peek(&self) -> Token {
+        self.token
+    }
+
+    /// The span of the last token read.
+    #[inline]
+    pub fn previous(&self) -> Span {
+        self.previous
+    }
+
+    /// From `first` to the last token read.
+    #[inline]
+    pub fn since(&self, first: Span) -> Span {
+        first.to(self.previous)
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.stuck.is_some()
+    }
+
+    /// Reads the next token, which the caller has matched, and returns its span.
+    #[inline(never)]
+    pub fn advance(&mut self) -> Span {
+        self.previous = self.token.span;
+        self.token = self.lexer.next();
+        if self.token.kind >= Kind::Directive {
+            self.mend();
+        }
+        self.previous
+    }
+
+    #[inline]
+    pub fn at(&self, kind: Kind) -> bool {
+        self.token.kind == kind
+    }
+
+    #[inline]
+    pub fn accept(&mut self, kind: Kind) -> bool {
+        self.accept_symbol(kind.symbol())
+    }
+
+    #[inline]
+    pub fn accept_symbol(&mut self, spelling: Symbol) -> bool {
+        let found = self.token.symbol == spelling;
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: Kind) {
+        self.expect_symbol(kind.symbol());
+    }
+
+    #[inline]
+    pub fn expect_symbol(&mut self, spelling: Symbol) {
+        if !self.accept_symbol(spelling) {
+            self.missing_token(spelling);
+        }
+    }
+
+    #[inline]
+    pub(super) fn accept_name(&mut self) -> Option<Name> {
+        let Token { symbol, span, .. } = self.token;
+        self.at(Kind::Name).then(|| {
+            self.advance();
+            Name { symbol, span }
+        })
+    }
+
+    /// Reports something that does not stop the parser.
+    #[cold]
+    pub fn remark(&mut self, diagnostic: Diagnostic) {
+        let alike = |other: &&Diagnostic| other.severity == diagnostic.severity;
+        if self.remarks.iter().filter(alike).count() <= MAX_DIAGNOSTICS {
+            self.remarks.push(diagnostic);
+        }
+    }
+
+    /// Under `--strict`, refuses a use of an extension.
+    #[inline]
+    pub fn extension(&mut self, span: Span, what: &str, instead: &str) {
+        if self.strict {
+            self.remark(extension(span, what, instead));
+        }
+    }
+}
+
+/// The error for an extension under `--strict`.
+#[cold]
+pub fn extension(span: Span, what: &str, instead: &str) -> Diagnostic {
+    let message = format!("{what} is an extension, which `--strict` refuses");
+    Diagnostic::error(span, message).label("not in SysY 2022").help(instead)
+}
+
+/// Reads something one level deeper. Past the limit, the parser halts and this is none.
+#[inline]
+pub(super) fn nested<'s, A: Actions<'s>, R>(
+    actions: &mut A,
+    production: impl FnOnce(&mut A) -> R,
+) -> Option<R> {
+    let depth = actions.parser().nesting;
+    if depth == MAX_NESTING {
+        actions.parser().too_deep();
+        return None;
+    }
+    actions.parser().nesting += 1;
+    let result = limits::descend(depth, || production(actions));
+    actions.parser().nesting -= 1;
+    result.map_err(|_| actions.parser().out_of_stack()).ok()
+}

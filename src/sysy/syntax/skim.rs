@@ -1,0 +1,70 @@
+//! Finds the signatures of the functions that the single pass has not reached yet.
+
+use super::lexer::Lexer;
+use super::token::{Kind, Token};
+use super::{Name, Parameter, Parser};
+use crate::ir::Type;
+
+/// Shows `found` the name, result and parameters of each function that is defined after the
+/// body that starts at `body`. Mistakes are passed over: the parser will get to them.
+pub fn skim(
+    parser: &mut Parser,
+    body: u32,
+    mut found: impl FnMut(Name, Option<Type>, &[Parameter]),
+) {
+    let mut lexer = Lexer::new(parser.file, std::mem::take(parser.names()));
+    lexer.seek(body);
+    let mut header: Vec<Token> = Vec::new();
+    let mut parameters = Vec::new();
+    loop {
+        let token = lexer.next();
+        match token.kind {
+            Kind::End => break,
+            Kind::Directive => {}
+            Kind::Semicolon | Kind::CloseBrace => header.clear(),
+            Kind::OpenBrace => {
+                if let [result, name, open, list @ .., close] = &header[..]
+                    && result.kind.starts_declaration()
+                    && let [Kind::Name, Kind::OpenParen, Kind::CloseParen] =
+                        [name, open, close].map(|token: &Token| token.kind)
+                    && read_parameters(list, &mut parameters).is_some()
+                {
+                    let name = Name { symbol: name.symbol, span: name.span };
+                    found(name, element_type(result), &parameters);
+                }
+                header.clear();
+                lexer.skip_braces();
+            }
+            _ => header.push(token),
+        }
+    }
+    *parser.names() = lexer.names;
+}
+
+/// A parameter's dimensions may name constants that are not declared yet, so only their
+/// number is taken.
+fn read_parameters(list: &[Token], parameters: &mut Vec<Parameter>) -> Option<()> {
+    parameters.clear();
+    if matches!(list, [] | [Token { kind: Kind::Void, .. }]) {
+        return Some(());
+    }
+    for tokens in list.split(|token| token.kind == Kind::Comma) {
+        let (mut depth, mut rank) = (0, 0);
+        for token in tokens {
+            rank += usize::from(token.kind == Kind::OpenBracket && depth == 0);
+            depth += i32::from(token.kind == Kind::OpenBracket);
+            depth -= i32::from(token.kind == Kind::CloseBracket);
+        }
+        let span = tokens.first()?.span.to(tokens.last()?.span);
+        parameters.push(Parameter { name: None, element: element_type(&tokens[0])?, rank, span });
+    }
+    Some(())
+}
+
+fn element_type(keyword: &Token) -> Option<Type> {
+    match keyword.kind {
+        Kind::Int => Some(Type::Int),
+        Kind::Float => Some(Type::Float),
+        _ => None,
+    }
+}

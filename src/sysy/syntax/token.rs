@@ -1,0 +1,132 @@
+//! Tokens, and the symbols that every compilation starts with.
+
+use cranelift_entity::EntityRef;
+
+use crate::source::{Interner, Span, Symbol};
+use crate::sysy::library::Library;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Token {
+    pub kind: Kind,
+    /// The spelling of a name, keyword or punctuation mark; for the rest, that of the kind.
+    pub symbol: Symbol,
+    /// The bits of a number.
+    pub bits: u32,
+    pub span: Span,
+}
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident $spelling:literal)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Kind { $($(#[$doc])* $kind),* }
+
+        const KINDS: &[(Kind, &str)] = &[$((Kind::$kind, $spelling)),*];
+    };
+}
+
+kinds! {
+    Const "const"  Int "int"  Float "float"  Void "void"
+    If "if"  Else "else"  While "while"  Break "break"  Continue "continue"  Return "return"
+
+    OpenParen "("  CloseParen ")"  OpenBracket "["  CloseBracket "]"  OpenBrace "{"  CloseBrace "}"
+    Comma ","  Semicolon ";"  Assign "="  Not "!"
+    Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"
+    Less "<"  LessOrEqual "<="  Greater ">"  GreaterOrEqual ">="  Equal "=="  NotEqual "!="
+    And "&&"  Or "||"
+    /// ASCII punctuation that only a words file can give a use, such as `:`.
+    Mark "a mark"
+
+    Name "a name"  IntLiteral "an integer"  FloatLiteral "a float"  String "a string"
+    End "the end of the file"
+    /// Stands in for the next token after a syntax error, so that every production returns.
+    Stuck "a mistake"
+
+    /// From here on, the parser looks closer before the grammar sees anything.
+    Directive "a directive"
+    OddNumber "an odd number"  Character "a character constant"  Stray "a stray character"
+    OpenComment "an open comment"  OpenString "an open string"
+}
+
+impl Kind {
+    #[inline]
+    pub fn symbol(self) -> Symbol {
+        Symbol::new(self as usize)
+    }
+
+    pub fn spelling(self) -> &'static str {
+        KINDS[self as usize].1
+    }
+
+    /// The kind of a word: a keyword's own, or `Name`.
+    #[inline]
+    pub fn of_word(word: Symbol) -> Kind {
+        KINDS[..=Kind::Return as usize].get(word.index()).map_or(Kind::Name, |&(kind, _)| kind)
+    }
+
+    #[inline]
+    pub fn starts_declaration(self) -> bool {
+        self <= Kind::Void
+    }
+
+    pub fn is_keyword(self) -> bool {
+        self <= Kind::Return
+    }
+}
+
+/// Whether the symbol of this number stands for a whole kind, and is no token's spelling.
+#[inline]
+pub fn is_placeholder(symbol: usize) -> bool {
+    (Kind::Mark as usize..KINDS.len()).contains(&symbol)
+}
+
+/// The kind that is spelt with this one character.
+pub fn punctuation(mark: char) -> Option<Kind> {
+    KINDS.iter().find(|(_, spelling)| spelling.chars().eq([mark])).map(|&(kind, _)| kind)
+}
+
+/// The words that are statements unless the program declares them.
+const EXTENSIONS: [&str; 2] = ["for", "do"];
+
+/// The words that a name may be a misspelling of.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    KINDS[..=Kind::Return as usize].iter().map(|&(_, spelling)| spelling).chain(EXTENSIONS)
+}
+
+/// The names that the compiler knows by number, in the order of [`predefined`].
+pub mod known {
+    use super::{EntityRef, KINDS, Library, Symbol};
+
+    pub fn for_() -> Symbol {
+        Symbol::new(KINDS.len())
+    }
+
+    pub fn do_() -> Symbol {
+        Symbol::new(KINDS.len() + 1)
+    }
+
+    pub fn main() -> Symbol {
+        Symbol::new(KINDS.len() + 2)
+    }
+
+    pub fn printf() -> Symbol {
+        Symbol::new(KINDS.len() + 3)
+    }
+
+    /// The library function that a name stands for, unless the program has its own.
+    pub fn library(name: Symbol) -> Option<Library> {
+        match name.index().checked_sub(printf().index())? {
+            0 => Some(Library::PutF),
+            place => Library::ALL.get(place - 1).copied(),
+        }
+    }
+}
+
+/// An interner in which [`Kind::symbol`] and [`known`] hold.
+pub fn predefined() -> Interner {
+    let mut names = Interner::default();
+    let spellings = KINDS.iter().map(|&(_, spelling)| spelling).chain(EXTENSIONS);
+    for name in spellings.chain(["main", "printf"]).chain(Library::ALL.map(Library::name)) {
+        names.intern(name);
+    }
+    names
+}
