@@ -26,7 +26,7 @@ impl Checker<'_> {
     /// Whether a call of `name` could be meant for a function that is not announced yet.
     #[inline]
     pub fn may_be_defined_later(&self, name: Name) -> bool {
-        self.functions[name.symbol].is_none() && !self.constancy.required
+        self.functions[name.symbol].is_none() && !self.requires_constant()
     }
 
     /// Calls `name` with the last `count` arguments.
@@ -58,7 +58,7 @@ impl Checker<'_> {
             self.no_function(name, binding);
             return None;
         }
-        if self.constancy.required {
+        if self.requires_constant() {
             self.not_constant(Diagnostic::error(span, "a call is not a constant expression"));
             return None;
         }

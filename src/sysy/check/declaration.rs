@@ -4,7 +4,7 @@ use super::initialiser::OpenList;
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Const, GlobalData, Op, Type, Variable};
+use crate::ir::{GlobalData, Op, Type, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::limits::MAX_DATA_BYTES;
@@ -76,7 +76,9 @@ impl Checker<'_> {
 
     #[inline]
     pub fn end_variable(&mut self, span: Span) {
-        if let (Some(binding), Some(storage)) = (self.definition.binding, self.definition.storage) {
+        if let (Some(binding), Some(storage)) =
+            (self.definition.binding.take(), self.definition.storage)
+        {
             let meaning = &mut self.scopes[binding].meaning;
             meaning.storage = storage;
             if meaning.constant && (storage == Storage::Unknown || self.definition.ty == Ty::Error)
@@ -143,15 +145,12 @@ impl Checker<'_> {
         Some(length as u32)
     }
 
-    /// Gives a constant or a global one of its initial values.
-    pub(super) fn set_static(&mut self, number: Const) {
-        match self.definition.storage {
-            Some(Storage::Global(_)) if number.bits() == 0 => {}
-            Some(Storage::Global(global)) => {
-                self.module.globals[global].init.push((self.definition.position, number));
-            }
-            _ => self.definition.storage = Some(Storage::Number(number)),
-        }
+    /// Takes back the global that [`static_storage`](Self::static_storage) has just made.
+    pub(super) fn pop_global(&mut self) -> Option<GlobalData> {
+        let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into();
+        let last = globals.pop();
+        self.module.globals = globals.into();
+        last.inspect(|last| self.global_bytes -= 4 * u64::from(last.variable.length()))
     }
 }
 

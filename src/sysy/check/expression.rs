@@ -1,8 +1,9 @@
 //! Expressions, and the statements that do not branch.
 
+use super::constant::{Need, decides};
 use super::types::Ty;
 use super::{Checker, Form, Meaning, Operand, Storage};
-use crate::diagnostic::Diagnostic;
+
 use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
 use crate::source::Span;
 use crate::sysy::syntax::{Binary, Logic, Name, Unary};
@@ -26,7 +27,7 @@ impl Checker<'_> {
         let Some((binding, meaning)) = self.rule_var(name) else { return Operand::error(span) };
         let form = match meaning {
             Meaning { storage: Storage::Local(slot), ty: Ty::Int | Ty::Float, .. }
-                if !self.constancy.required =>
+                if !self.requires_constant() =>
             {
                 Some(Form::Local(slot))
             }
@@ -43,10 +44,10 @@ impl Checker<'_> {
         let op = match meaning.storage {
             _ if meaning.ty == Ty::Error => return None,
             Storage::Number(number) => return Some(Form::Number(number.bits() as u32)),
-            Storage::Global(_) if self.constancy.required && meaning.constant => {
+            Storage::Global(_) if self.constancy.need != Need::Nothing && meaning.constant => {
                 return Some(Form::Row(0));
             }
-            _ if self.constancy.required => {
+            _ if self.requires_constant() || meaning.storage == Storage::Unknown => {
                 self.not_constant_variable(name);
                 return None;
             }
@@ -71,36 +72,16 @@ impl Checker<'_> {
         };
         let (element, stride) = (self.types[shape].element, self.types[shape].stride);
         let row = Operand { ty, span, ..array };
-        if let (Form::Row(start), Some(index)) = (array.form, index.as_const()) {
-            return self.constant_row(row, i64::from(start) + index.bits() * i64::from(stride));
+        if let (Form::Row(start), Some(index)) = (array.form, index.as_const())
+            && let Some(known) =
+                self.constant_row(row, i64::from(start) + index.bits() * i64::from(stride))
+        {
+            return known;
         }
         let (base, subscript) = (self.value(&array), self.value(&index));
         let op = Op::Element { ty: element.pointer(), base, index: subscript, stride };
         let pointer = self.builder.emit(op, index.span);
         let form = if ty.is_number() { Form::Element(pointer) } else { Form::Value(pointer) };
-        Operand { form, ..row }
-    }
-
-    /// The part of a constant array that starts at element `start`.
-    fn constant_row(&mut self, row: Operand, start: i64) -> Operand {
-        let storage = row.variable.map(|binding| self.scopes[binding].meaning.storage);
-        let Some(Storage::Global(global)) = storage else { return Operand::error(row.span) };
-        let data = &self.module.globals[global];
-        let length = data.variable.length();
-        let form = match i32::try_from(start) {
-            Ok(start) if !row.ty.is_number() => Form::Row(start),
-            Ok(start) if (start as u32) < length => {
-                let found = data.init.binary_search_by_key(&(start as u32), |item| item.0);
-                Form::Number(found.map_or(0, |at| data.init[at].1.bits() as u32))
-            }
-            _ if self.constancy.unevaluated > 0 => Form::Number(0),
-            _ => {
-                let message = format!("element {start} is outside an array of {length}");
-                let error = Diagnostic::error(row.span, message);
-                self.error(self.with_declaration(error, &row));
-                return Operand::error(row.span);
-            }
-        };
         Operand { form, ..row }
     }
 
@@ -117,7 +98,9 @@ impl Checker<'_> {
             Unary::Plus | Unary::Minus => self.rule_sign(&operand, span),
         };
         let form = match (op, operand.as_const()) {
-            (Unary::Not, _) if operand.form == Form::Branches => Form::Branches,
+            (Unary::Not, _) if operand.has_branched() => {
+                Form::Branches(operand.truth().map(|holds| !holds))
+            }
             _ if ty == Ty::Error => Form::Number(0),
             (Unary::Plus, _) => self.read(operand).form,
             (Unary::Minus, Some(Const::Int(int))) => Form::Number(int.wrapping_neg() as u32),
@@ -159,7 +142,7 @@ impl Checker<'_> {
         }
         if let Form::Number(bits) = right.form
             && (bits == 0 || matches!(left.form, Form::Number(_)))
-            && let Some(folded) = self.fold(op, ty, left, right, span)
+            && let Some(folded) = self.fold(op, ty, left, right)
         {
             return folded;
         }
@@ -171,65 +154,11 @@ impl Checker<'_> {
         Operand::new(Form::Value(self.builder.emit(op, span)), ty, span)
     }
 
-    /// Works out an operation whose right operand is a number, if its left one is too.
-    fn fold(
-        &mut self,
-        op: Binary,
-        ty: Ty,
-        left: Operand,
-        right: Operand,
-        span: Span,
-    ) -> Option<Operand> {
-        let is_division = matches!(op, Binary::Arithmetic(op) if op.is_division());
-        if is_division && ty == Ty::Int && right.form == Form::Number(0) {
-            return self.zero_divisor(right.span, span);
-        }
-        left.as_const()?;
-        let (a, b) = (self.convert(left, ty).as_const()?, self.convert(right, ty).as_const()?);
-        let number = match op {
-            Binary::Arithmetic(op) if !self.constancy.required && overflows(op, a, b) => {
-                return None;
-            }
-            Binary::Arithmetic(op) => eval::binary(op, a, b).ok()?,
-            Binary::Comparison(by) => Const::Int(eval::compare(by, a, b).into()),
-        };
-        Some(Operand::constant(number, span))
-    }
-
-    /// Where no constant is required, the division is compiled, and faults if it runs.
-    #[cold]
-    fn zero_divisor(&mut self, divisor: Span, span: Span) -> Option<Operand> {
-        if self.constancy.unevaluated > 0 {
-            return Some(Operand::constant(Const::Int(0), span));
-        }
-        if self.constancy.required {
-            let error = Diagnostic::error(divisor, "division by zero in a constant expression");
-            self.error(error.label("this is 0"));
-            return Some(Operand::error(span));
-        }
-        let warning = Diagnostic::warning(divisor, "division by zero").label("this is 0");
-        self.warning(warning.help("the program faults if it gets here"));
-        None
-    }
-
     /// The result of `&&` or `||`, once the lowering has branched on both conditions.
-    pub fn logic(&mut self, left: &Operand, right: &Operand) -> Operand {
+    pub fn logic(&mut self, op: Logic, left: &Operand, right: &Operand) -> Operand {
+        let truth = if decides(op, left) { left.truth() } else { left.truth().and(right.truth()) };
         let span = left.span.to(right.span);
-        Operand::new(Form::Branches, self.rule_logic(left, right, span), span)
-    }
-
-    /// Starts `&&` or `||` in a constant expression, where there is nothing to branch.
-    pub fn begin_constant_logic(&mut self, op: Logic, left: Operand) -> Operand {
-        self.constancy.unevaluated += u32::from(decides(op, &left));
-        self.condition(left)
-    }
-
-    pub fn end_constant_logic(&mut self, op: Logic, left: Operand, right: Operand) -> Operand {
-        self.constancy.unevaluated -= u32::from(decides(op, &left));
-        let right = self.condition(right);
-        let last = if decides(op, &left) { left } else { right };
-        let holds = last.as_const().is_some_and(Const::is_true);
-        Operand { form: Form::Number(holds.into()), ..self.logic(&left, &right) }
+        Operand::new(Form::Branches(truth), self.rule_logic(left, right, span), span)
     }
 
     /// A variable for the 0 or 1 that a condition gives on its branches.
@@ -244,18 +173,16 @@ impl Checker<'_> {
 
     /// The value of a condition, after its branches have met again.
     pub fn truth_in(&mut self, slot: Slot, condition: Operand) -> Operand {
-        self.read(Operand { form: Form::Local(slot), ..condition })
+        match condition.truth().filter(|_| self.constancy.need == Need::Hoped) {
+            Some(holds) => Operand { form: Form::Number(holds.into()), ..condition },
+            None => self.read(Operand { form: Form::Local(slot), ..condition }),
+        }
     }
 
     /// The value of an expression that a statement's word needs to be an int.
     pub fn int_value(&mut self, operand: Operand) -> Value {
         self.is_int(&operand, "this expression");
         self.value(&operand)
-    }
-
-    /// The number that a constant expression is; none if it has been reported.
-    pub fn int_constant(&mut self, operand: Operand, role: &str) -> Option<i32> {
-        self.is_int(&operand, role).then(|| Some(operand.as_const()?.bits() as i32))?
     }
 
     #[inline]
@@ -277,15 +204,4 @@ impl Checker<'_> {
         let value = value.map(|value| self.value_as(&value, result));
         self.builder.terminate(Terminator::Return(value), span);
     }
-}
-
-/// Such an operation is left to run where it may, so that `--checked` sees it.
-fn overflows(op: BinOp, left: Const, right: Const) -> bool {
-    let exact = eval::binary(op, Const::Cell(left.bits()), Const::Cell(right.bits()));
-    left.ty() == Type::Int && exact.is_ok_and(|exact| i32::try_from(exact.bits()).is_err())
-}
-
-/// Whether this left operand is the whole answer.
-fn decides(op: Logic, left: &Operand) -> bool {
-    left.as_const().is_some_and(|number| number.is_true() == (op == Logic::Or))
 }

@@ -3,9 +3,10 @@
 use super::types::Ty;
 use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Op, Place};
+use crate::ir::{Const, GlobalData, Op, Place, Slot, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
+use crate::sysy::syntax::extension;
 
 /// A `{` whose `}` has not come yet.
 #[derive(Debug, Clone, Copy)]
@@ -23,13 +24,8 @@ impl Checker<'_> {
         if !(ty.is_number() && self.definition.lists.is_empty()) {
             return self.array_item(item);
         }
-        let holds = self.converts(&item, ty);
-        if let Some(Storage::Local(slot)) = self.definition.storage {
-            let value = self.value_as(&item, ty);
-            let span = self.builder.function().slots[slot].span;
-            self.builder.emit(Op::Store(Place::Slot(slot), value), span);
-        } else if holds && let Some(number) = self.convert(item, ty).as_const() {
-            self.set_static(number);
+        if self.converts(&item, ty) {
+            self.initialise(item, ty);
         }
     }
 
@@ -45,22 +41,78 @@ impl Checker<'_> {
             return;
         }
         let element = self.types.element(self.definition.ty);
-        if !self.rule_item(&item, element) {
+        if self.rule_item(&item, element) {
+            self.initialise(item, element);
+        } else if !matches!(self.definition.storage, Some(Storage::Local(_))) {
             // A constant with a wrong item has no value to cause more errors with.
-            if !matches!(self.definition.storage, Some(Storage::Local(_))) {
-                self.definition.storage = Some(Storage::Unknown);
-            }
-        } else if let Some(Storage::Local(array)) = self.definition.storage {
-            if item.form != Form::Number(0) {
-                let (index, value) = (self.definition.position, self.value_as(&item, element));
-                self.builder.emit(Op::Init { array, index, value }, item.span);
-            }
-        } else if self.definition.storage != Some(Storage::Unknown)
-            && let Some(number) = self.convert(item, element).as_const()
-        {
-            self.set_static(number);
+            self.definition.ty = Ty::Error;
         }
         self.definition.position += 1;
+    }
+
+    /// Gives the next element its value.
+    #[inline]
+    fn initialise(&mut self, item: Operand, element: Ty) {
+        let item = self.convert(item, element);
+        let slot = match (self.definition.storage, item.as_const()) {
+            (Some(Storage::Local(slot)), _) => slot,
+            (_, Some(number)) => return self.set_static(number),
+            (_, None) => match self.move_to_frame(item.span) {
+                Some(slot) => slot,
+                None => return,
+            },
+        };
+        if self.definition.lists.is_empty() {
+            let (value, span) = (self.value(&item), self.builder.function().slots[slot].span);
+            self.builder.emit(Op::Store(Place::Slot(slot), value), span);
+        } else if item.form != Form::Number(0) {
+            let (index, value) = (self.definition.position, self.value(&item));
+            self.builder.emit(Op::Init { array: slot, index, value }, item.span);
+        }
+    }
+
+    fn set_static(&mut self, number: Const) {
+        self.constancy.obstacle = None;
+        match self.definition.storage {
+            Some(Storage::Global(_)) if number.bits() == 0 => {}
+            Some(Storage::Global(global)) => {
+                self.module.globals[global].init.push((self.definition.position, number));
+            }
+            _ => self.definition.storage = Some(Storage::Number(number)),
+        }
+    }
+
+    /// Makes a local constant a variable that cannot be assigned, as the item at `span` is
+    /// computed when the program runs.
+    #[cold]
+    fn move_to_frame(&mut self, span: Span) -> Option<Slot> {
+        if let Some(obstacle) = self.constancy.obstacle.take() {
+            self.misfit(*obstacle);
+            return None;
+        }
+        if self.strict {
+            let what = "a constant that is computed when the program runs";
+            self.report(extension(span, what, "delete `const`"));
+        }
+        let name = self.scopes[self.definition.binding?].name;
+        let slot = if let Some(Storage::Global(_)) = self.definition.storage {
+            let GlobalData { variable, init } = self.pop_global()?;
+            let array = self.builder.slot(variable);
+            self.builder.emit(Op::Zero(array), name.span);
+            for (index, number) in init {
+                let value = self.builder.constant(number);
+                self.builder.emit(Op::Init { array, index, value }, name.span);
+            }
+            array
+        } else {
+            self.builder.slot(Variable::scalar(
+                Some(name.symbol),
+                self.definition.ty.scalar(),
+                name.span,
+            ))
+        };
+        self.definition.storage = Some(Storage::Local(slot));
+        Some(slot)
     }
 
     /// A nested list starts on a row boundary, and fills the largest sub-array aligned there.

@@ -205,6 +205,9 @@ impl Checker<'_> {
             Storage::Unknown if binding.meaning.constant => {
                 format!("`{text}` is used in its own initialiser")
             }
+            _ if binding.meaning.constant => {
+                format!("the value of `{text}` is not known until the program runs")
+            }
             _ => format!("`{text}` is not a constant"),
         };
         self.not_constant(

@@ -3,6 +3,7 @@
 //! Both lowerings call it in the order of evaluation. It makes no branch.
 
 mod call;
+mod constant;
 mod declaration;
 mod expression;
 mod function;
@@ -14,18 +15,20 @@ mod report;
 mod types;
 mod typing;
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashSet;
 
-pub use operand::{Form, Operand};
+use operand::Form;
+pub use operand::Operand;
 
 use super::derivation::Rule;
 use super::scopes::Scopes;
 use super::syntax::known;
 use super::{Options, library::Library};
-use crate::ir::{Builder, Const, Func, Global, Import, Module, Slot};
+use crate::ir::{Builder, Const, Func, Global, Import, Module, Slot, Value};
 use crate::source::{SourceFile, Span, Symbol};
+use constant::Constancy;
 use declaration::Definition;
 use function::{EarlyArgument, Header, Signature};
 use record::Recorder;
@@ -44,7 +47,7 @@ pub struct Checker<'s> {
     recorder: Option<Box<Recorder>>,
 
     /// The functions defined, and those known to be defined later.
-    signatures: cranelift_entity::PrimaryMap<Func, Signature>,
+    signatures: PrimaryMap<Func, Signature>,
     functions: SecondaryMap<Symbol, PackedOption<Func>>,
     prototypes: Vec<Signature>,
     /// The types of all their parameters, in runs.
@@ -62,7 +65,7 @@ pub struct Checker<'s> {
     dimensions: Vec<Operand>,
     /// The arguments of the open calls, and room for those of one.
     arguments: Vec<Operand>,
-    values: Vec<crate::ir::Value>,
+    values: Vec<Value>,
     constancy: Constancy,
 }
 
@@ -87,16 +90,6 @@ enum Storage {
     /// A constant inside its own initialiser.
     Unknown,
     Function,
-}
-
-/// Whether the expression being read must be constant.
-#[derive(Debug, Default, Clone, Copy)]
-struct Constancy {
-    required: bool,
-    /// Whether it has been reported for not being so.
-    failed: bool,
-    /// How many `&&` and `||` around it are decided already, so that it has no value.
-    unevaluated: u32,
 }
 
 impl<'s> Checker<'s> {
@@ -145,16 +138,6 @@ impl<'s> Checker<'s> {
         if let Some(recorder) = &mut self.recorder {
             recorder.retract_to(self.scopes.bindings().len());
         }
-    }
-
-    #[inline]
-    pub fn require_constant(&mut self, required: bool) {
-        self.constancy = Constancy { required, ..Constancy::default() };
-    }
-
-    #[inline]
-    pub fn requires_constant(&self) -> bool {
-        self.constancy.required
     }
 
     /// Records a conclusion, if derivations were asked for, and returns its type.

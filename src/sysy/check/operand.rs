@@ -6,6 +6,7 @@
 use cranelift_entity::packed_option::PackedOption;
 
 use super::Checker;
+use super::constant::Need;
 use super::types::Ty;
 use crate::ir::{Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eval};
 use crate::source::Span;
@@ -13,7 +14,7 @@ use crate::sysy::scopes::Binding;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Operand {
-    pub form: Form,
+    pub(super) form: Form,
     pub(super) ty: Ty,
     /// The variable that this names, or is an element of.
     pub(super) variable: PackedOption<Binding>,
@@ -35,8 +36,9 @@ pub enum Form {
     IsNotZero(Value),
     /// In a constant expression, the part of a constant array from this element on.
     Row(i32),
-    /// A condition that has branched. The lowering keeps track of where to.
-    Branches,
+    /// A condition that has branched. The lowering keeps track of where to. Its truth is
+    /// here too, if that is constant.
+    Branches(Option<bool>),
 }
 
 impl Operand {
@@ -61,6 +63,20 @@ impl Operand {
             (Form::Number(bits), Ty::Int) => Some(Const::Int(bits as i32)),
             (Form::Number(bits), Ty::Float) => Some(Const::Float(f32::from_bits(bits))),
             _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn has_branched(&self) -> bool {
+        matches!(self.form, Form::Branches(_))
+    }
+
+    /// Whether the operand holds as a condition, if that is constant.
+    #[inline]
+    pub(super) fn truth(&self) -> Option<bool> {
+        match self.form {
+            Form::Branches(truth) => truth,
+            _ => self.as_const().map(Const::is_true),
         }
     }
 
@@ -96,7 +112,10 @@ impl Checker<'_> {
             Form::Element(pointer) => Op::Load(ty, Place::Element(pointer)),
             Form::IsZero(int) => self.against_zero(Relation::Eq, Type::Int, int),
             Form::IsNotZero(int) => self.against_zero(Relation::Ne, Type::Int, int),
-            Form::Number(_) | Form::Row(_) | Form::Branches => {
+            Form::Row(start) if let Some(pointer) = self.row_pointer(operand, start) => {
+                return pointer;
+            }
+            Form::Number(_) | Form::Row(_) | Form::Branches(_) => {
                 return self.builder.constant(operand.as_const().unwrap_or(Const::Int(0)));
             }
         };
@@ -125,7 +144,9 @@ impl Checker<'_> {
             Const::Float(float) => (i32::MIN as f32..i32::MAX as f32).contains(&float),
             _ => true,
         };
-        if let Some(number) = operand.as_const().filter(|&it| self.constancy.required || fits(it)) {
+        if let Some(number) =
+            operand.as_const().filter(|&it| self.constancy.need != Need::Nothing || fits(it))
+        {
             return Operand::constant(eval::unary(op, number), operand.span);
         }
         let value = self.value(&operand);

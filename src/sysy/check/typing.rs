@@ -8,7 +8,7 @@ use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Const;
-use crate::source::Span;
+use crate::source::{Span, Symbol};
 use crate::sysy::derivation::Rule;
 use crate::sysy::scopes::Binding;
 use crate::sysy::syntax::{Kind, Name, known};
@@ -271,7 +271,7 @@ impl Checker<'_> {
     /// ```
     /// The premises of the statement that `word` starts have each been judged.
     #[inline]
-    pub fn rule_statement(&mut self, word: crate::source::Symbol, span: Span) {
+    pub fn rule_statement(&mut self, word: Symbol, span: Span) {
         if self.recorder.is_some() {
             let rules = [
                 (Kind::OpenBrace.symbol(), Rule::Seq),

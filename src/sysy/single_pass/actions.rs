@@ -7,7 +7,7 @@ use crate::forth::Client;
 use crate::ir::{Const, Type};
 use crate::source::{Span, Symbol};
 use crate::sysy::Statistics;
-use crate::sysy::check::{Form, Operand};
+use crate::sysy::check::Operand;
 use crate::sysy::syntax::{
     self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary,
 };
@@ -77,9 +77,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
 
     fn unary(&mut self, op: Unary, mut operand: Operand, span: Span) -> Operand {
         match &mut self.condition {
-            Some(condition) if op == Unary::Not && operand.form == Form::Branches => {
-                condition.negate()
-            }
+            Some(condition) if op == Unary::Not && operand.has_branched() => condition.negate(),
             _ => operand = self.settle(operand),
         }
         self.checker.unary(op, operand, span)
@@ -107,7 +105,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         };
         let left = self.set_condition(left);
         match self.run(word, operator, Task::Logic(op, None)) {
-            Task::Logic(_, Some(right)) => self.checker.logic(&left, &right),
+            Task::Logic(_, Some(right)) => self.checker.logic(op, &left, &right),
             _ => {
                 self.blame(op.token().symbol(), operator, "does not read its `operand`");
                 Operand::error(left.span)

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use cranelift_entity::SecondaryMap;
 
-use super::check::{Checker, Form, Operand};
+use super::check::{Checker, Operand};
 use super::syntax::{self, Logic, Name, Parser};
 use super::{Compilation, Options, Statistics};
 use crate::control::{Condition, Test};
@@ -65,7 +65,7 @@ struct SinglePass<'s> {
 
     /// What the innermost running word is compiling.
     site: Site,
-    /// The condition just compiled. An operand of [`Form::Branches`] stands for it.
+    /// The condition just compiled. An operand that has branched stands for it.
     condition: Option<Condition>,
     /// Where the body of the function being compiled starts.
     body: Option<u32>,
@@ -172,7 +172,7 @@ impl<'s> SinglePass<'s> {
     /// Makes an operand the condition that the next `IF` or `UNTIL` tests.
     #[inline]
     fn set_condition(&mut self, operand: Operand) -> Operand {
-        if operand.form == Form::Branches {
+        if operand.has_branched() {
             return operand;
         }
         let operand = self.checker.condition(operand);
@@ -186,7 +186,7 @@ impl<'s> SinglePass<'s> {
     /// An operand that the checker can take: one that has no open branches.
     #[inline]
     fn settle(&mut self, operand: Operand) -> Operand {
-        if operand.form == Form::Branches { self.truth_value(operand) } else { operand }
+        if operand.has_branched() { self.truth_value(operand) } else { operand }
     }
 
     #[inline(never)]

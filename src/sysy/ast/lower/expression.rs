@@ -166,15 +166,15 @@ impl<'t> Lowerer<'_, '_, 't> {
         let mut rights = Vec::new();
         while let ExprKind::Logic(op, left, right) = expr.kind {
             let rest = self.block(if op == Logic::And { "and.rhs" } else { "or.rhs" });
-            rights.push((rest, right, yes, no));
+            rights.push((op, rest, right, yes, no));
             *(if op == Logic::And { &mut yes } else { &mut no }) = rest;
             expr = left;
         }
         let first = self.condition(expr, yes, no, at);
-        rights.into_iter().rfold(first, |left, (rest, right, yes, no)| {
+        rights.into_iter().rfold(first, |left, (op, rest, right, yes, no)| {
             self.enter(rest, at);
             let right = self.condition(right, yes, no, at);
-            self.checker.logic(&left, &right)
+            self.checker.logic(op, &left, &right)
         })
     }
 }
