@@ -1,7 +1,7 @@
 //! Available expressions: those computed on every path, with no operand changed since.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Analysis, Direction, Must, Set};
 use crate::ir::{Block, Callee, Function, Global, Op, Place, Slot, Value};
@@ -19,6 +19,8 @@ pub struct Available {
     expressions: Vec<Value>,
     /// The expression that each instruction computes.
     computes: SecondaryMap<Value, Option<usize>>,
+    /// The storage that each expression reads.
+    reads: Vec<Vec<Storage>>,
     /// The expressions that a change to each piece of storage kills.
     readers: FxHashMap<Storage, Vec<usize>>,
 }
@@ -76,6 +78,7 @@ impl Available {
             _ => {
                 let index = self.expressions.len();
                 self.expressions.push(inst);
+                self.reads.push(tree.reads.clone());
                 self.computes[inst] = Some(index);
                 tree.reads
                     .iter()
@@ -153,12 +156,22 @@ impl Analysis for Available {
     }
 
     fn transfer(&self, function: &Function, block: Block, Must(available): &mut Must) {
-        for &inst in function.insts(block) {
-            available.extend(self.computes[inst]);
-            for storage in written(function, function.ops[inst]).iter().flatten() {
-                let killed = self.readers.get(storage).into_iter().flatten();
-                killed.for_each(|&expression| available.remove(expression));
+        // Going backward, each piece of storage kills once, however often it is written.
+        let mut written_later = FxHashSet::default();
+        let mut generated = Vec::new();
+        for &inst in function.insts(block).iter().rev() {
+            for storage in written(function, function.ops[inst]).into_iter().flatten() {
+                if written_later.insert(storage) {
+                    let killed = self.readers.get(&storage).into_iter().flatten();
+                    killed.for_each(|&expression| available.remove(expression));
+                }
+            }
+            if let Some(expression) = self.computes[inst]
+                && !self.reads[expression].iter().any(|read| written_later.contains(read))
+            {
+                generated.push(expression);
             }
         }
+        available.extend(generated);
     }
 }

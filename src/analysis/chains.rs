@@ -1,7 +1,9 @@
 //! Use-def and def-use chains, read off the reaching definitions.
 
+use rustc_hash::FxHashMap;
+
 use super::{Access, Reaching, solve};
-use crate::ir::{Cfg, Function, Value};
+use crate::ir::{Cfg, Function, Slot, Value};
 
 /// Links each read of a scalar with the definitions that it may see.
 /// A definition is an index into [`Reaching::definitions`].
@@ -21,15 +23,20 @@ impl Chains {
         let mut def_use = vec![Vec::new(); reaching.definitions().len()];
         let mut room = limit;
         for &block in function.layout.iter().filter(|&&block| cfg.is_reachable(block)) {
-            let mut here = solution.at_start(block).clone();
+            let at_start = solution.at_start(block);
+            let mut current: FxHashMap<Slot, Vec<usize>> = FxHashMap::default();
             for &inst in function.insts(block) {
                 if let Some(Access { slot, reads: true, .. }) = Access::of(&function.ops[inst]) {
-                    let seen: Vec<usize> = reaching.of_slot(slot).filter(|&at| here[at]).collect();
+                    let from_outside =
+                        || reaching.of_slot(slot).filter(|&at| at_start[at]).collect();
+                    let seen = current.entry(slot).or_insert_with(from_outside);
                     room = room.checked_sub(seen.len())?;
                     seen.iter().for_each(|&definition| def_use[definition].push(inst));
-                    use_def.push((inst, seen));
+                    use_def.push((inst, seen.clone()));
                 }
-                reaching.step(function, inst, &mut here);
+                if let Some((slot, definition)) = reaching.made_by(function, inst) {
+                    current.insert(slot, vec![definition]);
+                }
             }
         }
         Some(Chains { use_def, def_use })

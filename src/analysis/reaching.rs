@@ -43,12 +43,10 @@ impl Reaching {
         start..self.definitions.partition_point(|definition| definition.slot <= slot)
     }
 
-    /// Turns the set that reaches an instruction into the set after it.
-    pub fn step(&self, function: &Function, inst: Value, reaching: &mut Set) {
-        if let Some(definition) = Definition::by(function, inst) {
-            reaching.remove_range(self.of_slot(definition.slot));
-            reaching.insert(self.definitions.partition_point(|&other| other < definition));
-        }
+    /// The variable that an instruction defines, and the index of that definition.
+    pub fn made_by(&self, function: &Function, inst: Value) -> Option<(Slot, usize)> {
+        let definition = Definition::by(function, inst)?;
+        Some((definition.slot, self.definitions.binary_search(&definition).ok()?))
     }
 }
 
@@ -79,7 +77,10 @@ impl Analysis for Reaching {
 
     fn transfer(&self, function: &Function, block: Block, reaching: &mut Set) {
         for &inst in function.insts(block) {
-            self.step(function, inst, reaching);
+            if let Some((slot, definition)) = self.made_by(function, inst) {
+                reaching.remove_range(self.of_slot(slot));
+                reaching.insert(definition);
+            }
         }
     }
 }

@@ -108,8 +108,8 @@ impl<'a, A: Analysis> Rounds<'a, A> {
 
     /// The most rounds that there can be. Each but the first and the last raises some
     /// block's input, which can rise as often as the lattice is high.
-    pub fn bound(&self) -> usize {
-        self.solver.analysis.bottom().height() * self.solver.cfg.order().len() + 2
+    pub fn bound(analysis: &A, cfg: &Cfg) -> usize {
+        analysis.bottom().height() * cfg.order().len() + 2
     }
 }
 
