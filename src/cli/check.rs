@@ -9,8 +9,10 @@ use serde_json::json;
 use super::options::{CompileOptions, FormatOption, Language, LanguageOption};
 use super::program::Program;
 use super::{Failure, Outcome, forth, input, output};
+use crate::analysis;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use crate::sysy::Compilation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,8 +57,12 @@ fn check(path: &Path, args: &Args) -> Outcome<(Vec<Diagnostic>, Sources)> {
     match args.language.of(path) {
         Language::Sysy => {
             let mut program = Program::read(path, &args.compile)?;
-            let compilation = program.compile();
-            Ok((compilation.diagnostics, program.sources))
+            let Compilation { module, mut diagnostics, .. } = program.compile();
+            if let Some(module) = module {
+                diagnostics.extend(analysis::warnings(&module));
+                diagnostics.sort_by_key(|warning| warning.primary.span);
+            }
+            Ok((diagnostics, program.sources))
         }
         Language::Forth => {
             let mut sources = Sources::default();

@@ -10,6 +10,7 @@ use super::options::{CompileOptions, FunctionOption, Language, LanguageOption, O
 use super::output::OutputOption;
 use super::program::{Program, refuse};
 use super::{Failure, Outcome, forth, input};
+use crate::inspect::graph::{self, Budget, Drawing, Graph};
 use crate::ir::{Func, Module, Printer};
 use crate::optimize::optimize;
 use crate::source::Sources;
@@ -30,6 +31,9 @@ pub struct Args {
     /// With `ir`: optimise, and show the IR after each pass that changes it
     #[arg(long)]
     passes: bool,
+    /// With `cfg`: the kind of picture [default: svg for `-o NAME.svg`, else dot]
+    #[arg(long, value_enum)]
+    format: Option<Picture>,
     #[command(flatten)]
     function: FunctionOption,
     #[command(flatten)]
@@ -46,6 +50,16 @@ enum Form {
     Llvm,
     /// The syntax tree of the AST lowering
     Ast,
+    /// The control-flow graph, as DOT or SVG
+    Cfg,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Picture {
+    /// For Graphviz
+    Dot,
+    /// Laid out by syforth
+    Svg,
 }
 
 /// A compiled program, and the part of it to show.
@@ -61,11 +75,15 @@ pub fn main(args: Args) -> Outcome {
     if args.passes && args.form != Form::Ir {
         return Err(Failure::usage("`--passes` goes only with `emit ir`"));
     }
+    if args.format.is_some() && args.form != Form::Cfg {
+        return Err(Failure::usage("`--format` goes only with `emit cfg`"));
+    }
     match args.form {
         Form::Ir => ir(&args),
         Form::Threaded => threaded_code(&args),
         Form::Llvm => llvm_ir(&args),
         Form::Ast => tree(&args),
+        Form::Cfg => cfg(&args),
     }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -142,6 +160,20 @@ fn tree(args: &Args) -> Outcome<()> {
         return Err(refuse(&compilation.diagnostics, &program.sources));
     }
     args.output.write(&program.sources, |out| out.write_all(compilation.tree.as_bytes()))
+}
+
+fn cfg(args: &Args) -> Outcome<()> {
+    let Subject { sources, module, functions, .. } = subject(args)?;
+    let graphs = functions.iter().map(|&func| Graph::of_ir(&module, &module.functions[func]));
+    let extension = args.output.path().and_then(|path| path.extension());
+    let is_svg_file = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    if args.format.map_or(!is_svg_file, |format| format == Picture::Dot) {
+        return args.output.write(&sources, |out| graph::write_dot(out, graphs));
+    }
+    let (graphs, mut budget) = (graphs.collect::<Vec<_>>(), Budget::default());
+    let admitted = graphs.iter().map(|graph| budget.admit(graph)).collect::<Result<Vec<_>, _>>()?;
+    let drawings: Vec<Drawing> = admitted.into_iter().map(Drawing::new).collect();
+    args.output.write(&sources, |out| writeln!(out, "{}", graph::svg(&drawings, true)))
 }
 
 /// Compiles the file, and optimises it if that is not to be watched.

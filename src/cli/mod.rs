@@ -8,16 +8,21 @@ mod input;
 mod options;
 mod output;
 mod program;
+mod view;
 
+mod analyze;
 mod build;
 mod check;
 mod completions;
 mod emit;
+mod explain;
 mod forth;
 mod generate;
 mod repl;
 mod run;
 mod test;
+mod trace;
+mod types;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -51,6 +56,14 @@ enum Command {
     Emit(emit::Args),
     /// Make a native executable, through clang
     Build(build::Args),
+    /// Show the control-flow stack, step by step
+    Trace(trace::Args),
+    /// Show typing derivations as proof trees
+    Types(types::Args),
+    /// Show a data-flow analysis, block by block
+    Analyze(analyze::Args),
+    /// Put every view of a program on one HTML page
+    Explain(explain::Args),
     /// Run cases against their .in and .out files
     Test(test::Args),
     /// Print a random program that is free of undefined behaviour
@@ -68,6 +81,10 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::main(args),
         Command::Emit(args) => emit::main(args),
         Command::Build(args) => build::main(args),
+        Command::Trace(args) => trace::main(args),
+        Command::Types(args) => types::main(args),
+        Command::Analyze(args) => analyze::main(args),
+        Command::Explain(args) => explain::main(args),
         Command::Test(args) => test::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Repl(args) => repl::main(args),

@@ -109,15 +109,18 @@ impl FunctionOption {
     /// The function that was named, if one was.
     pub fn find(&self, module: &Module) -> Outcome<Option<Func>> {
         let Some(name) = &self.name else { return Ok(None) };
-        if let Some(func) = module.function_named(name) {
-            return Ok(Some(func));
-        }
         let names = module.functions.values().map(|function| &module.names[function.name]);
+        module.function_named(name).map(Some).ok_or_else(|| self.unknown(names))
+    }
+
+    /// The failure for a name that is none of `names`.
+    pub fn unknown<'a>(&self, names: impl Iterator<Item = &'a str>) -> Failure {
+        let name = self.name.as_deref().unwrap_or_default();
         let failure = Failure::usage(format!("the program has no function `{name}`"));
-        Err(match closest(name, names) {
+        match closest(name, names) {
             Some(meant) => failure.help(format!("did you mean `{meant}`?")),
             None => failure,
-        })
+        }
     }
 
     /// The function that was named, or else all of them.

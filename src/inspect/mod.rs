@@ -1,1 +1,22 @@
-//! Views of the compiler at work.
+//! Views of what the compiler did. Each turns recorded data into text, JSON or a picture.
+
+pub mod flow;
+pub mod graph;
+pub mod page;
+pub mod trace;
+pub mod types;
+
+mod locator;
+mod spelling;
+mod text;
+
+pub use text::Terminal;
+
+/// A view that would take too long to make or be too large to read.
+#[derive(Debug, Clone, thiserror::Error, serde::Serialize)]
+#[error("{message}")]
+pub struct TooLarge {
+    pub message: String,
+    /// How to narrow it.
+    pub help: String,
+}

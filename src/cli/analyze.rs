@@ -1,0 +1,138 @@
+//! `syforth analyze`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ValueEnum, ValueHint};
+use serde_json::{Value, json};
+
+use super::options::{CompileOptions, FormatOption, FunctionOption};
+use super::options::{Language, LanguageOption, OptimizeOption};
+use super::program::Program;
+use super::view::WidthOption;
+use super::{Failure, Outcome, output};
+use crate::inspect::Terminal;
+use crate::inspect::flow::{Analyzer, ChainTable, Listing, Problem, Table};
+use crate::optimize::optimize;
+
+/// The most facts that are listed for one function.
+const MOST_FACTS: usize = 2_000_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_name = "NAME")]
+    analysis: Name,
+    /// A SysY program
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: PathBuf,
+    /// Show each round up to the fixed point
+    #[arg(long)]
+    steps: bool,
+    #[command(flatten)]
+    function: FunctionOption,
+    #[command(flatten)]
+    format: FormatOption,
+    #[command(flatten)]
+    width: WidthOption,
+    #[command(flatten)]
+    compile: CompileOptions,
+    #[command(flatten)]
+    optimize: OptimizeOption<false>,
+    #[command(flatten)]
+    language: LanguageOption,
+}
+
+#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Name {
+    /// Variables that may be read before they are next written
+    Liveness,
+    /// Definitions whose value a variable may still hold
+    Reaching,
+    /// Expressions that every path has computed
+    Available,
+    /// Variables that hold one known number
+    Constants,
+    /// Chains from each use to its definitions, and back
+    #[value(alias = "def-use")]
+    UseDef,
+    /// Blocks that every path from the entry passes
+    Dominators,
+}
+
+enum Report<'a> {
+    Table(Table, Box<Listing<'a>>),
+    Chains(ChainTable),
+}
+
+pub fn main(args: Args) -> Outcome {
+    if args.language.of(&args.file) == Language::Forth {
+        let failure = Failure::usage("the analyses follow SysY's variables, not Forth's stacks");
+        return Err(failure.help("try `syforth trace` or `syforth emit cfg`"));
+    }
+    let problem = match args.analysis {
+        Name::Liveness => Some(Problem::Liveness),
+        Name::Reaching => Some(Problem::Reaching),
+        Name::Available => Some(Problem::Available),
+        Name::Constants => Some(Problem::Constants),
+        Name::Dominators => Some(Problem::Dominators),
+        Name::UseDef if args.steps => {
+            let failure = Failure::usage("chains have no rounds of their own");
+            return Err(failure.help("they are read off `syforth analyze reaching --steps`"));
+        }
+        Name::UseDef => None,
+    };
+    let mut program = Program::read(&args.file, &args.compile)?;
+    let mut module = program.module()?;
+    let functions = args.function.select(&module)?;
+    if args.optimize.is_on() {
+        optimize(&mut module, None);
+    }
+
+    // Every table is made before any is printed, so that a refusal comes with no output.
+    let analyzer = Analyzer::new(&module, &program.sources);
+    let reports = functions.into_iter().map(|func| {
+        let listing = analyzer.listing(&module.functions[func]);
+        Ok(match problem {
+            Some(problem) => {
+                let table = analyzer.table(&listing, problem, args.steps, MOST_FACTS)?;
+                Report::Table(table, Box::new(listing))
+            }
+            None => Report::Chains(analyzer.chains(&listing, MOST_FACTS)?),
+        })
+    });
+    let reports: Vec<Report> = reports.collect::<Outcome<_>>()?;
+    if args.format.is_json() {
+        let mut document = json!({ "analysis": args.analysis });
+        document["functions"] = reports.iter().map(|report| report.to_json(args.steps)).collect();
+        output::print_json(&document)?;
+    } else {
+        output::print(|out| write(out, &reports, args.steps, args.width.terminal()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Report<'_> {
+    fn to_json(&self, steps: bool) -> Value {
+        match self {
+            Report::Table(table, listing) => table.to_json(listing, steps),
+            Report::Chains(chains) => json!(chains),
+        }
+    }
+}
+
+fn write(
+    out: &mut dyn Write,
+    reports: &[Report],
+    steps: bool,
+    terminal: Terminal,
+) -> io::Result<()> {
+    reports.iter().enumerate().try_for_each(|(index, report)| {
+        out.write_all(if index > 0 { b"\n" } else { b"" })?;
+        match report {
+            Report::Table(table, listing) => table.write(out, listing, steps, terminal),
+            Report::Chains(chains) => chains.write(out, terminal),
+        }
+    })
+}

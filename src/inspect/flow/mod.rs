@@ -1,0 +1,255 @@
+//! Data-flow analyses as tables of IN and OUT, in the source's own names.
+
+mod chains;
+mod report;
+
+use rustc_hash::FxHashMap;
+
+pub use chains::ChainTable;
+
+use super::TooLarge;
+use super::graph::Graph;
+use super::locator::Locator;
+use super::spelling::Spelling;
+use super::text::{clip, count};
+use crate::analysis::{Analysis, Available, Constants, Direction, Dominance, Flat, Lattice};
+use crate::analysis::{Liveness, Must, Reaching, Rounds, Set};
+use crate::ir::{Block, Cfg, Dominators, Function, Module};
+use crate::source::Sources;
+
+/// An analysis that has a fact at each end of each block.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Problem {
+    Liveness,
+    Reaching,
+    Available,
+    Constants,
+    Dominators,
+}
+
+impl Problem {
+    pub const ALL: [Problem; 5] =
+        [Self::Liveness, Self::Reaching, Self::Available, Self::Constants, Self::Dominators];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Problem::Liveness => "live variables",
+            Problem::Reaching => "reaching definitions",
+            Problem::Available => "available expressions",
+            Problem::Constants => "constants",
+            Problem::Dominators => "dominators",
+        }
+    }
+
+    /// Its direction, and how facts meet.
+    pub fn character(self) -> &'static str {
+        match self {
+            Problem::Liveness => "backward, may",
+            Problem::Reaching => "forward, may",
+            Problem::Available | Problem::Dominators => "forward, must",
+            Problem::Constants => "forward, conditional",
+        }
+    }
+}
+
+/// What the tables of one program share.
+pub struct Analyzer<'a> {
+    module: &'a Module,
+    locator: Locator<'a>,
+}
+
+/// One analysis of one function. Its rows are those of the [`Listing`].
+#[derive(Debug, serde::Serialize)]
+pub struct Table {
+    pub problem: Problem,
+    /// Each fact's text, such as `x`, `a + b` or `n = 3`.
+    pub facts: Vec<String>,
+    /// The rows in the order that a round visits them.
+    pub order: Vec<usize>,
+    /// What each block starts from, before the first round.
+    pub bottom: Vec<u32>,
+    /// Every round if they were asked for, and else only the last: the fixed point.
+    pub rounds: Vec<Vec<Row>>,
+    pub round_count: usize,
+    pub height: usize,
+    pub bound: usize,
+}
+
+/// IN and OUT, as indices into [`Table::facts`].
+#[derive(Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Row(pub Vec<u32>, pub Vec<u32>);
+
+/// A function's reachable blocks in layout order, with their statements.
+pub struct Listing<'a> {
+    pub graph: Graph,
+    /// The row of each block's immediate dominator.
+    parents: Vec<Option<usize>>,
+    function: &'a Function,
+    cfg: Cfg,
+    spelling: Spelling<'a>,
+}
+
+/// The most blocks times lattice height, which bounds the memory. A constant counts 16 times.
+const MOST_CELLS: usize = 1 << 26;
+/// The most cells and instructions that all rounds together may visit, 64 cells to a step.
+const MOST_STEPS: usize = 1 << 25;
+
+impl<'a> Analyzer<'a> {
+    pub fn new(module: &'a Module, sources: &'a Sources) -> Self {
+        Analyzer { module, locator: Locator::new(sources) }
+    }
+
+    pub fn listing(&self, function: &'a Function) -> Listing<'a> {
+        let (cfg, spelling) = (Cfg::new(function), Spelling::new(self.module, function));
+        let blocks = function.layout.iter().copied().filter(|&block| cfg.is_reachable(block));
+        let graph = Graph::new(self.module, function, &cfg, blocks, |it| spelling.statements(it));
+        let rows: FxHashMap<Block, usize> =
+            graph.nodes.iter().map(|it| it.block).zip(0..).collect();
+        let dominators = Dominators::new(&cfg);
+        let parent = |block| dominators.parent(block).map(|parent| rows[&parent]);
+        let parents = graph.nodes.iter().map(|node| parent(node.block)).collect();
+        Listing { graph, parents, function, cfg, spelling }
+    }
+
+    /// Solves `problem` by rounds, and keeps each of them if `steps` is set.
+    /// The rounds that are kept may list `most_facts` in all.
+    pub fn table(
+        &self,
+        listing: &Listing,
+        problem: Problem,
+        steps: bool,
+        most_facts: usize,
+    ) -> Result<Table, TooLarge> {
+        let Listing { function, cfg, spelling, .. } = listing;
+        let printer = &spelling.printer;
+        let job = Job { listing, problem, steps, most_facts };
+        match problem {
+            Problem::Liveness => {
+                let liveness = Liveness::new(function);
+                let names = liveness.variables.slots().iter().map(|&slot| printer.slot(slot));
+                job.over_sets(&liveness, names.collect(), |set| set)
+            }
+            Problem::Reaching => {
+                let reaching = Reaching::new(function);
+                job.over_sets(&reaching, self.definition_names(listing, &reaching), |set| set)
+            }
+            Problem::Available => {
+                let available = Available::new(function);
+                let names = available.expressions().iter().map(|&inst| spelling.expression(inst));
+                job.over_sets(&available, names.collect(), |Must(set)| set)
+            }
+            Problem::Dominators => {
+                let names = cfg.order().iter().map(|&block| printer.block(block));
+                job.over_sets(&Dominance(cfg), names.collect(), |Must(set)| set)
+            }
+            Problem::Constants => job.constants(),
+        }
+    }
+}
+
+struct Job<'a> {
+    listing: &'a Listing<'a>,
+    problem: Problem,
+    steps: bool,
+    most_facts: usize,
+}
+
+impl Job<'_> {
+    fn over_sets<A: Analysis>(
+        &self,
+        analysis: &A,
+        facts: Vec<String>,
+        set: impl Fn(&A::Fact) -> &Set,
+    ) -> Result<Table, TooLarge> {
+        let table = self.run(analysis, 1, |fact| set(fact).ones().map(|at| at as u32).collect())?;
+        Ok(Table { facts, ..table })
+    }
+
+    fn constants(&self) -> Result<Table, TooLarge> {
+        let constants = Constants::new(self.listing.function);
+        let mut facts = vec!["not reached".to_owned()];
+        let mut known = FxHashMap::default();
+        let table = self.run(&constants, 16, |(reached, held)| {
+            if !reached {
+                return vec![0];
+            }
+            let held = constants.variables.slots().iter().zip(&held.0);
+            let named = held.filter_map(|(&slot, &content)| {
+                let number = match content {
+                    Flat::Bottom => return None,
+                    Flat::Just(number) => Some(number),
+                    Flat::Top => None,
+                };
+                Some(*known.entry((slot, number)).or_insert_with(|| {
+                    let value = number.map_or("⊤".to_owned(), |number| number.to_string());
+                    facts.push(format!("{} = {value}", self.listing.spelling.printer.slot(slot)));
+                    facts.len() as u32 - 1
+                }))
+            });
+            named.collect()
+        })?;
+        Ok(Table { facts, ..table })
+    }
+
+    /// The table without its facts' text. `weight` is the cost of a cell, against a bit's.
+    fn run<A: Analysis>(
+        &self,
+        analysis: &A,
+        weight: usize,
+        mut list: impl FnMut(&A::Fact) -> Vec<u32>,
+    ) -> Result<Table, TooLarge> {
+        let Listing { function, cfg, graph, .. } = self.listing;
+        let height = analysis.bottom().height();
+        let cells = function.blocks.len() * height * weight;
+        if cells > MOST_CELLS {
+            let blocks = count(graph.nodes.len(), "block");
+            return Err(self.too_large(&format!("{blocks} over a lattice of height {height}")));
+        }
+        let most_rounds = MOST_STEPS / (cells / 64 + function.ops.len() + function.blocks.len());
+        let mut solver = Rounds::new(analysis, function, cfg).peekable();
+        let (mut rounds, mut round_count, mut listed) = (Vec::new(), 0, 0);
+        while let Some(round) = solver.next() {
+            round_count += 1;
+            if round_count > most_rounds.max(4) {
+                return Err(
+                    self.too_large(&format!("more than {}", count(round_count - 1, "round")))
+                );
+            }
+            if self.steps || solver.peek().is_none() {
+                let rows = graph.nodes.iter().map(|node| {
+                    let row = Row(list(round.at_start(node.block)), list(round.at_end(node.block)));
+                    listed += row.0.len() + row.1.len() + 1;
+                    (listed <= self.most_facts).then_some(row)
+                });
+                let too_many = || format!("more than {}", count(self.most_facts, "fact"));
+                rounds
+                    .push(rows.collect::<Option<_>>().ok_or_else(|| self.too_large(&too_many()))?);
+            }
+        }
+        let mut order: Vec<usize> = (0..graph.nodes.len()).collect();
+        order.sort_by_key(|&row| cfg.rank(graph.nodes[row].block));
+        if A::DIRECTION == Direction::Backward {
+            order.reverse();
+        }
+        let (bottom, bound) = (list(&analysis.bottom()), Rounds::bound(analysis, cfg));
+        let (problem, facts) = (self.problem, Vec::new());
+        Ok(Table { problem, facts, order, bottom, rounds, round_count, height, bound })
+    }
+
+    fn too_large(&self, size: &str) -> TooLarge {
+        let mut error = too_large(self.listing, self.problem.title(), size);
+        if self.steps {
+            error.help += ", or leave out `--steps`";
+        }
+        error
+    }
+}
+
+fn too_large(listing: &Listing, title: &str, size: &str) -> TooLarge {
+    let name = clip(&listing.graph.name, 40);
+    TooLarge {
+        message: format!("the table of {title} in `{name}` is too large: it has {size}"),
+        help: "pick a smaller function with `--function`".to_owned(),
+    }
+}

@@ -1,0 +1,147 @@
+//! The views of one compiled function: its IR, graph, threaded code, lowerings and analyses.
+
+use serde::Serialize;
+
+use super::{Language, Page};
+use crate::inspect::TooLarge;
+use crate::inspect::flow::{Analyzer, Problem, Row, Table};
+use crate::inspect::graph::{Budget, Drawing, Graph, svg};
+use crate::inspect::text::width;
+use crate::ir::{self, Func, Function, Module, Printer, Terminator};
+use crate::optimize::optimize;
+use crate::threaded::disassemble;
+
+/// The most facts in one table, for each instruction and block of its function. This keeps
+/// the page in step with the program.
+const FACTS_PER_INSTRUCTION: usize = 120;
+/// The room for IN or OUT on a block. The table beside the graph has the rest.
+const FACT_COLUMNS: usize = 30;
+
+#[derive(Serialize)]
+pub struct Code {
+    blocks: Vec<Block>,
+    graph: Result<String, TooLarge>,
+    /// As lowered and, for SysY, optimised.
+    threaded: Vec<String>,
+    lowerings: Option<Lowerings>,
+    flow: Option<Flow>,
+}
+
+#[derive(Serialize)]
+struct Block {
+    name: String,
+    insts: Vec<Inst>,
+    /// The terminator up to its targets, which the page fills in as they are resolved.
+    exit: String,
+    targets: Vec<usize>,
+    line: u32,
+}
+
+#[derive(Serialize)]
+struct Inst {
+    text: String,
+    line: u32,
+    value: u32,
+}
+
+#[derive(Serialize)]
+struct Lowerings {
+    verdict: String,
+    heads: [String; 2],
+    /// Each side's line, and whether the two agree.
+    rows: Vec<(String, String, bool)>,
+}
+
+#[derive(Serialize)]
+struct Flow {
+    blocks: Vec<String>,
+    svg: Result<String, TooLarge>,
+    columns: usize,
+    /// In the order of [`Problem::ALL`].
+    tables: Vec<Result<Table, TooLarge>>,
+}
+
+/// What the functions of one page share.
+pub struct Coder<'a> {
+    page: &'a Page<'a>,
+    module: &'a Module,
+    optimized: Option<Module>,
+    analyzer: Analyzer<'a>,
+    budget: Budget,
+}
+
+impl<'a> Coder<'a> {
+    pub fn new(page: &'a Page<'a>, module: &'a Module) -> Self {
+        let optimized = matches!(page.language, Language::Sysy { .. }).then(|| {
+            let mut optimized = module.clone();
+            optimize(&mut optimized, None);
+            optimized
+        });
+        let analyzer = Analyzer::new(module, page.sources);
+        Coder { page, module, optimized, analyzer, budget: Budget::default() }
+    }
+
+    pub fn code(&mut self, func: Func) -> Code {
+        let function = &self.module.functions[func];
+        let graph = self.draw(&Graph::of_ir(self.module, function));
+        let (lowered, lowerings, flow) = match self.page.language {
+            Language::Sysy { from_tree, .. } => {
+                (self.module, Some(self.lowerings(function, from_tree)), Some(self.flow(function)))
+            }
+            Language::Forth { lowered } => (lowered, None, None),
+        };
+        let modules = std::iter::once(lowered).chain(&self.optimized);
+        let threaded = modules.map(|module| disassemble(module, func, self.page.sources)).collect();
+        Code { blocks: self.blocks(function), graph, threaded, lowerings, flow }
+    }
+
+    fn blocks(&self, function: &Function) -> Vec<Block> {
+        let printer = Printer::new(self.module, function);
+        let mut numbers = cranelift_entity::SecondaryMap::new();
+        function.layout.iter().enumerate().for_each(|(number, &block)| numbers[block] = number);
+        let inst = |&inst: &ir::Value| Inst {
+            text: printer.inst(inst),
+            line: self.page.line(function.span_of(inst)),
+            value: inst.as_u32(),
+        };
+        let block = |&block: &ir::Block| Block {
+            name: printer.block(block),
+            insts: function.insts(block).iter().map(inst).collect(),
+            exit: match function.terminator(block) {
+                Terminator::Jump(_) => "jump ".to_owned(),
+                Terminator::Branch(test, ..) => format!("branch {}, ", printer.value(test)),
+                other => printer.terminator(other),
+            },
+            targets: function.terminator(block).successors().map(|to| numbers[to]).collect(),
+            line: self.page.line(function.blocks[block].span),
+        };
+        function.layout.iter().map(block).collect()
+    }
+
+    fn draw(&mut self, graph: &Graph) -> Result<String, TooLarge> {
+        Ok(svg(&[Drawing::new(self.budget.admit(graph)?)], false))
+    }
+
+    fn lowerings(&self, _function: &Function, _from_tree: Option<&Module>) -> Lowerings {
+        Lowerings { verdict: String::new(), heads: Default::default(), rows: Vec::new() }
+    }
+
+    fn flow(&mut self, function: &'a Function) -> Flow {
+        let mut listing = self.analyzer.listing(function);
+        let most_facts = FACTS_PER_INSTRUCTION * (function.ops.len() + function.blocks.len());
+        let table = |problem| self.analyzer.table(&listing, problem, true, most_facts);
+        let tables = Vec::from(Problem::ALL.map(table));
+        let longest = |table: &Table| {
+            let length = |facts: &Vec<u32>| -> usize {
+                facts.iter().map(|&fact| width(&table.facts[fact as usize]) + 2).sum()
+            };
+            let ends = table.rounds.iter().flatten().flat_map(|Row(start, end)| [start, end]);
+            ends.map(length).max()
+        };
+        let longest = tables.iter().flatten().filter_map(longest).max().unwrap_or(0);
+        let columns = (longest + "OUT ".len()).min(FACT_COLUMNS);
+        listing.graph.fact_columns = Some(columns);
+        let blocks = listing.graph.nodes.iter().map(|node| node.name.clone()).collect();
+        Flow { blocks, svg: self.draw(&listing.graph), columns, tables }
+    }
+}

@@ -1,0 +1,117 @@
+//! A trace as JSON, written a step at a time.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{Chapter, TraceView, depth, list};
+use crate::control::Step;
+use crate::inspect::TooLarge;
+use crate::inspect::text::count;
+use crate::source::Position;
+
+/// Every step lists the whole stack, so deep nesting makes the document quadratic.
+const MOST_ITEMS: usize = 3_000_000;
+
+#[derive(Serialize)]
+struct StepRecord<'a> {
+    function: &'a str,
+    word: &'a str,
+    #[serde(flatten)]
+    at: Position,
+    primitive: &'static str,
+    action: &'static str,
+    entry: EntryRecord<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    list: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<usize>,
+    stack: Vec<EntryRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct EntryRecord<'a> {
+    id: usize,
+    kind: &'static str,
+    word: &'a str,
+    #[serde(flatten)]
+    at: Position,
+    block: Option<usize>,
+    #[serde(flatten)]
+    fields: Option<Fields<'a>>,
+}
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    locals: Vec<&'a str>,
+    stack_depth: Option<i32>,
+}
+
+impl<'a> TraceView<'a> {
+    /// Refuses at once a trace whose JSON would be too large.
+    pub fn check_json(&self, fields: bool) -> Result<(), TooLarge> {
+        let steps = self.chapters.iter().flat_map(|chapter| chapter.steps);
+        let entries = steps.flat_map(|step| self.trace.stack(step));
+        let items = entries.flat_map(|entry| {
+            self.trace.locals(entry).take(if fields { usize::MAX } else { 0 }).chain([""])
+        });
+        if items.take(MOST_ITEMS + 1).count() <= MOST_ITEMS {
+            return Ok(());
+        }
+        Err(TooLarge {
+            message: format!(
+                "the trace is too large for JSON: its stacks hold over {}",
+                count(MOST_ITEMS, "item")
+            ),
+            help: "pick one function with `--function`, or use the text format".to_owned(),
+        })
+    }
+
+    /// `{"steps": [...]}`, a step to a line. `fields` adds each entry's locals and stack state.
+    pub fn write_json(&self, out: &mut dyn Write, fields: bool) -> io::Result<()> {
+        write!(out, "{{\"steps\": [")?;
+        let mut separator = "";
+        for chapter in &self.chapters {
+            for step in chapter.steps {
+                write!(out, "{}\n  ", std::mem::replace(&mut separator, ","))?;
+                serde_json::to_writer(&mut *out, &self.step_record(chapter, step, fields))?;
+            }
+        }
+        writeln!(out, "\n]}}")
+    }
+
+    fn step_record(&self, chapter: &Chapter<'a>, step: &Step, fields: bool) -> StepRecord<'a> {
+        let record = |id| self.entry_record(chapter, id, fields);
+        let mut stack: Vec<EntryRecord> = self.trace.stack(step).map(record).collect();
+        stack.reverse();
+        StepRecord {
+            function: chapter.name,
+            word: &self.trace.names[step.word],
+            at: self.locator.position(step.span),
+            primitive: step.primitive,
+            action: step.action.name(),
+            entry: record(step.entry),
+            depth: depth(step.action),
+            list: list(step.action),
+            target: chapter.target(step),
+            stack,
+        }
+    }
+
+    fn entry_record(&self, chapter: &Chapter, id: usize, fields: bool) -> EntryRecord<'a> {
+        let entry = self.entry(id);
+        EntryRecord {
+            id,
+            kind: entry.kind.name(),
+            word: &self.trace.names[entry.word],
+            at: self.locator.position(entry.span),
+            block: self.block_of(chapter, id),
+            fields: fields.then(|| Fields {
+                locals: self.trace.locals(id).collect(),
+                stack_depth: entry.depth.and_then(|depth| depth.known()),
+            }),
+        }
+    }
+}

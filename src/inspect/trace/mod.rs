@@ -1,0 +1,111 @@
+//! The control-flow stack step by step, for SysY and Forth alike.
+
+mod json;
+mod table;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+use super::locator::Locator;
+use crate::control::{Action, Address, Entry, Lot, Parking, Step, Trace};
+use crate::ir::{Block, Func, Module};
+use crate::source::Sources;
+
+/// A trace, divided by definition.
+pub struct TraceView<'a> {
+    pub(super) trace: &'a Trace,
+    sources: &'a Sources,
+    pub(super) locator: Locator<'a>,
+    pub(super) chapters: Vec<Chapter<'a>>,
+}
+
+/// The steps of one function or Forth word.
+pub(super) struct Chapter<'a> {
+    pub name: &'a str,
+    pub steps: &'a [Step],
+    /// None after an error.
+    pub func: Option<Func>,
+    /// The blocks' numbers in the printed IR.
+    numbers: SecondaryMap<Block, Option<usize>>,
+}
+
+impl<'a> TraceView<'a> {
+    /// `made` is the module, if the compilation got that far, and each definition's function.
+    pub fn new(trace: &'a Trace, sources: &'a Sources, made: Option<(&Module, &[Func])>) -> Self {
+        let definition = |step: &Step| trace.entries[step.entry].definition;
+        let chapters = trace.steps.chunk_by(|a, b| definition(a) == definition(b)).map(|steps| {
+            let index = definition(&steps[0]);
+            let made = made.and_then(|(module, functions)| Some((module, *functions.get(index)?)));
+            let mut numbers = SecondaryMap::new();
+            let layout = made.iter().flat_map(|&(module, func)| &module.functions[func].layout);
+            layout.enumerate().for_each(|(number, &block)| numbers[block] = Some(number));
+            let name = &trace.names[trace.definitions[index].name];
+            Chapter { name, steps, func: made.map(|(_, func)| func), numbers }
+        });
+        TraceView { trace, sources, locator: Locator::new(sources), chapters: chapters.collect() }
+    }
+
+    /// The names of the definitions.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.chapters.iter().map(|chapter| chapter.name)
+    }
+
+    /// Keeps the definitions whose names are wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        self.chapters.retain(|chapter| is_wanted(chapter.name));
+    }
+
+    /// Drops the steps that the compiler took after it had passed `position` in the source.
+    pub fn stop_after(&mut self, position: u32) {
+        self.chapters.retain_mut(|chapter| {
+            let count = chapter.steps.iter().take_while(|step| step.span.start <= position).count();
+            chapter.steps = &chapter.steps[..count];
+            count > 0
+        });
+    }
+
+    pub(super) fn entry(&self, index: usize) -> &'a Entry {
+        &self.trace.entries[index].entry
+    }
+
+    /// The block that an entry's address is in, by number.
+    pub(super) fn block_of(&self, chapter: &Chapter, entry: usize) -> Option<usize> {
+        match self.entry(entry).address {
+            Address::None => None,
+            Address::Hole(hole) => Some(chapter.number(hole.block)),
+            Address::Block(block) => Some(chapter.number(block)),
+        }
+    }
+}
+
+impl Chapter<'_> {
+    pub fn number(&self, block: Block) -> usize {
+        self.numbers[block].unwrap_or(block.index())
+    }
+
+    /// The block that a step sends a branch to, by number.
+    pub fn target(&self, step: &Step) -> Option<usize> {
+        match step.action {
+            Action::Resolve(target) | Action::BranchBack(target) => Some(self.number(target)),
+            _ => None,
+        }
+    }
+}
+
+/// How far below the top a pick or a roll reached.
+pub(super) fn depth(action: Action) -> Option<u32> {
+    match action {
+        Action::Pick(depth) | Action::Roll(depth) => Some(depth),
+        _ => None,
+    }
+}
+
+/// The name of the list that an orig was parked in.
+pub(super) fn list(action: Action) -> Option<&'static str> {
+    let Action::Park(parking) = action else { return None };
+    Some(match parking {
+        Parking::Lot(Lot::Breaks) => "breaks",
+        Parking::Lot(Lot::Continues) => "continues",
+        Parking::Condition(true) => "true-list",
+        Parking::Condition(false) => "false-list",
+    })
+}

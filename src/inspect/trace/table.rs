@@ -1,0 +1,172 @@
+//! A trace as a table that fits a terminal.
+
+use std::io::{self, Write};
+
+use super::{Chapter, TraceView, list};
+use crate::control::{Action, Address, Kind, Step};
+use crate::inspect::Terminal;
+use crate::inspect::text::{self, Tone, clip, width};
+
+const HEADS: [&str; 5] = ["at", "word", "runs", "action", "stack, top on the right"];
+/// A deeper stack loses its bottom entries, and says how many.
+const MOST_STACK_LINES: usize = 2;
+const MOST_FIELD_ROWS: usize = 8;
+const WORD_COLUMNS: usize = 12;
+
+impl TraceView<'_> {
+    /// A table for each definition. `fields` adds each entry's four fields under every step.
+    pub fn write(&self, out: &mut dyn Write, fields: bool, terminal: Terminal) -> io::Result<()> {
+        for (index, chapter) in self.chapters.iter().enumerate() {
+            let file = self.sources.file(chapter.steps[0].span).map_or("", |file| file.name());
+            let name = terminal.paint(Tone::Strong, &clip(chapter.name, terminal.width / 2));
+            let file = clip(file, terminal.width.saturating_sub(width(&name) + 3));
+            writeln!(out, "{}{name} ({file})", if index > 0 { "\n" } else { "" })?;
+
+            let cells = |step| self.cells(chapter, step, terminal);
+            let mut widths = [0, 1, 2, 3].map(|column| HEADS[column].len());
+            for row in chapter.steps.iter().map(cells) {
+                widths.iter_mut().zip(row).for_each(|(most, cell)| *most = width(&cell).max(*most));
+            }
+            let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum());
+            let heads =
+                HEADS.map(|head| vec![terminal.paint(Tone::Faint, &clip(head, room.max(8)))]);
+            text::row(out, &widths, &heads[..if fields { 4 } else { 5 }])?;
+            for step in chapter.steps {
+                let mut row = cells(step).map(|cell| vec![cell]).to_vec();
+                row.extend((!fields).then(|| self.stack(step, room, terminal)));
+                text::row(out, &widths, &row)?;
+                if fields {
+                    self.write_fields(out, chapter, step, terminal)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn cells(&self, chapter: &Chapter, step: &Step, terminal: Terminal) -> [String; 4] {
+        let at = self.locator.position(step.span);
+        let address = self.block_of(chapter, step.entry);
+        let (tone, action) = match (step.action, address, chapter.target(step)) {
+            (Action::Push, ..) => (None, format!("push {}", self.address(chapter, step.entry))),
+            (Action::Pick(depth), ..) => (None, format!("pick {depth}")),
+            (Action::Roll(depth), ..) => (None, format!("roll {depth}")),
+            (Action::Park(_), ..) => {
+                (Some(Tone::Yellow), format!("park in {}", list(step.action).unwrap_or_default()))
+            }
+            (Action::Resolve(_), Some(hole), Some(target)) => {
+                (Some(Tone::Green), format!("resolve b{hole} → b{target}"))
+            }
+            (Action::Resolve(_), ..) => (Some(Tone::Green), "resolve nothing".to_owned()),
+            (Action::BranchBack(_), _, Some(target)) => {
+                (Some(Tone::Blue), format!("branch to b{target}"))
+            }
+            (action, ..) => (None, action.name().to_owned()),
+        };
+        let action = action.trim_end();
+        [
+            terminal.paint(Tone::Faint, &format!("{}:{}", at.line, at.column)),
+            clip(&self.trace.names[step.word], WORD_COLUMNS),
+            step.primitive.to_owned(),
+            tone.map_or(action.to_owned(), |tone| terminal.paint(tone, action)),
+        ]
+    }
+
+    fn address(&self, chapter: &Chapter, entry: usize) -> String {
+        match self.entry(entry).address {
+            Address::None => String::new(),
+            Address::Hole(hole) => format!("hole in b{}", chapter.number(hole.block)),
+            Address::Block(block) => format!("target b{}", chapter.number(block)),
+        }
+    }
+
+    /// As many of the top entries as fit in the lines allowed.
+    fn stack(&self, step: &Step, columns: usize, terminal: Terminal) -> Vec<String> {
+        let height = self.trace.height(step);
+        let mut room = columns * MOST_STACK_LINES;
+        let mut top_down = Vec::new();
+        for entry in self.trace.stack(step) {
+            let entry = self.short_entry(entry, terminal);
+            room = room.saturating_sub(width(&entry));
+            top_down.push(entry);
+            if room == 0 {
+                break;
+            }
+        }
+        loop {
+            let hidden = height - top_down.len();
+            let note = (hidden > 0 || height == 0).then(|| match hidden {
+                0 => terminal.paint(Tone::Faint, "empty"),
+                _ => terminal.paint(Tone::Faint, &format!("[{hidden} more]")),
+            });
+            let entries = note.into_iter().chain(top_down.iter().rev().cloned());
+            let mut lines = text::wrap(entries, " ", columns.saturating_sub(2));
+            if lines.len() <= MOST_STACK_LINES || top_down.len() == 1 {
+                lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "  "));
+                return lines;
+            }
+            top_down.pop();
+        }
+    }
+
+    /// `orig(if:4)`: the kind, and the word and line that pushed it.
+    fn short_entry(&self, index: usize, terminal: Terminal) -> String {
+        let kind = self.entry(index).kind;
+        let text = match kind {
+            Kind::Defstart => kind.name().to_owned(),
+            Kind::Scopestart => format!("scope({})", self.origin(index)),
+            Kind::LiveOrig => format!("orig({})", self.origin(index)),
+            _ => format!("{kind}({})", self.origin(index)),
+        };
+        terminal.paint(tone(kind), &text)
+    }
+
+    fn origin(&self, index: usize) -> String {
+        let entry = self.entry(index);
+        let line = self.sources.file(entry.span).map_or(0, |file| file.line(entry.span));
+        format!("{}:{line}", clip(&self.trace.names[entry.word], WORD_COLUMNS))
+    }
+
+    /// The stack from the top down, an entry to a line.
+    fn write_fields(
+        &self,
+        out: &mut dyn Write,
+        chapter: &Chapter,
+        step: &Step,
+        terminal: Terminal,
+    ) -> io::Result<()> {
+        let widths = [3, 10, 14, 12, 9];
+        let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum()).max(12);
+        let bar = terminal.paint(Tone::Faint, "  │");
+        for index in self.trace.stack(step).take(MOST_FIELD_ROWS) {
+            let entry = self.entry(index);
+            let address = Some(self.address(chapter, index)).filter(|address| !address.is_empty());
+            let depth =
+                entry.depth.map(|it| it.known().map_or("?".to_owned(), |it| format!("{it:+}")));
+            let locals: Vec<String> =
+                self.trace.locals(index).take(room).map(|it| clip(it, room)).collect();
+            let locals = if locals.is_empty() { "-".to_owned() } else { locals.join(" ") };
+            let cells = [
+                bar.clone(),
+                terminal.paint(tone(entry.kind), entry.kind.name()),
+                self.origin(index),
+                address.unwrap_or("-".to_owned()),
+                format!("depth {}", depth.as_deref().unwrap_or("-")),
+                clip(&format!("locals {locals}"), room),
+            ];
+            text::row(out, &widths, &cells.map(|cell| vec![cell]))?;
+        }
+        match self.trace.height(step) {
+            0 => writeln!(out, "{bar}  empty"),
+            1..=MOST_FIELD_ROWS => Ok(()),
+            height => writeln!(out, "{bar}  [{} more]", height - MOST_FIELD_ROWS),
+        }
+    }
+}
+
+fn tone(kind: Kind) -> Tone {
+    match kind {
+        Kind::LiveOrig => Tone::Yellow,
+        Kind::Dest | Kind::DoDest => Tone::Blue,
+        Kind::DeadOrig | Kind::Defstart | Kind::Scopestart => Tone::Faint,
+    }
+}
