@@ -1,36 +1,36 @@
 \ The Block word set, over the file blocks.fb in the working directory, and the words on
 \ the input source, which have to know of blocks.
 
-1024 constant /block    64 constant c/l    8 constant #buffers
+1024 constant /block private    64 constant c/l    8 constant #buffers private
 
 \ A buffer is the number of its block plus one, or 0; whether it is updated; and its text.
-: updated     ( buffer -- addr )   cell+ ;
-: buffer-text ( buffer -- addr )   2 cells + ;
+: updated     ( buffer -- addr )   cell+ ; private
+: buffer-text ( buffer -- addr )   2 cells + ; private
 
-/block 2 cells + constant /buffer
-#buffers /buffer * buffer: buffers
+/block 2 cells + constant /buffer private
+#buffers /buffer * buffer: buffers private
 
-: each-buffer ( -- end start )   buffers #buffers /buffer * bounds ;
+: each-buffer ( -- end start )   buffers #buffers /buffer * bounds ; private
 
-variable current-buffer   buffers current-buffer !
-variable next-buffer
-variable block-file
+variable current-buffer private   buffers current-buffer !
+variable next-buffer private
+variable block-file private
 variable scr
 
 : block-fileid ( -- fileid )
    block-file @ 0= if
       s" blocks.fb" 2dup r/w open-file if  drop r/w create-file throw  else  nip nip  then
       block-file !
-   then  block-file @ ;
+   then  block-file @ ; private
 
 : seek-block ( buffer -- c-addr u fileid )
-   dup @ 1- /block um* block-fileid reposition-file throw  buffer-text /block block-fileid ;
+   dup @ 1- /block um* block-fileid reposition-file throw  buffer-text /block block-fileid ; private
 
 : read-buffer ( buffer -- )
-   dup buffer-text /block blank  seek-block read-file if  -33 throw  then  drop ;
+   dup buffer-text /block blank  seek-block read-file if  -33 throw  then  drop ; private
 
 : save-buffer ( buffer -- )
-   dup updated @ if  dup seek-block write-file if  -34 throw  then  then  updated off ;
+   dup updated @ if  dup seek-block write-file if  -34 throw  then  then  updated off ; private
 
 : save-buffers  ( -- )   each-buffer do  i save-buffer  /buffer +loop ;
 : empty-buffers ( -- )   each-buffer do  0 0 i 2!  /buffer +loop ;
@@ -38,12 +38,12 @@ variable scr
 : update        ( -- )   current-buffer @  dup @ 0<>  swap updated ! ;
 
 : holding ( u -- buffer | 0 )
-   1+ each-buffer do  dup i @ = if  drop i unloop exit  then  /buffer +loop  drop 0 ;
+   1+ each-buffer do  dup i @ = if  drop i unloop exit  then  /buffer +loop  drop 0 ; private
 
 \ Buffers are given out in turn.
 : assign-buffer ( u -- buffer )
    next-buffer @ 1+ #buffers mod  dup next-buffer !  /buffer * buffers +
-   dup save-buffer  swap 1+ over !  dup read-buffer ;
+   dup save-buffer  swap 1+ over !  dup read-buffer ; private
 
 : block ( u -- addr )
    dup $100000 u>= if  -35 throw  then
@@ -58,7 +58,7 @@ variable scr
    dup scr !  cr ." Screen " dup .
    block  16 0 do  cr i 2 .r space  dup c/l -trailing type  c/l +  loop  drop cr ;
 
-: block>source ( u -- )   dup blk !  block /block source! ;
+: block>source ( u -- )   dup blk !  block /block source! ; private
 
 : refill ( -- flag )   blk @ if  blk @ 1+ block>source true  else  refill  then ;
 

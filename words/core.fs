@@ -2,7 +2,8 @@
 \ Its loops are in loops.fs, and its words for text in text.fs.
 \
 \ Small words are inlined, and return addresses are not on the return stack, so a word
-\ such as 2>R is an ordinary definition that costs nothing.
+\ such as 2>R is an ordinary definition that costs nothing. A word marked PRIVATE is hidden
+\ once all the word sets are loaded.
 
 0 constant false    -1 constant true    32 constant bl    8 constant cell
 
@@ -83,20 +84,20 @@
 
 \ Values and deferred words. The cell before the body holds the word that TO stores with.
 
-: stored-by ( xt "name" -- )         align , create ;
+: stored-by ( xt "name" -- )         align , create ; private
 : value     ( x "name" -- )          ['] ! stored-by ,  does> @ ;
 
-: unset     ( -- )                   s" a deferred word has not been set" -21 (message)  -21 throw ;
+: unset     ( -- )   s" a deferred word has not been set" -21 (message)  -21 throw ; private
 : defer     ( "name" -- )            ['] ! stored-by ['] unset ,  does> perform ;
 : defer@    ( xt -- xt' )            >body @ ;
 : defer!    ( xt' xt -- )            >body ! ;
 
 \ Run a word on a number, now or when the definition runs.
 : now-or-later ( i*x n xt -- j*x )
-   state @ if  swap postpone literal compile,  else  execute  then ;
+   state @ if  swap postpone literal compile,  else  execute  then ; private
 
 : storer ( body -- xt )
-   cell - @  dup ['] ! <>  over ['] 2! <>  and if  -32 throw  then ;
+   cell - @  dup ['] ! <>  over ['] 2! <>  and if  -32 throw  then ; private
 
 : to ( i*x "name" -- )
    state @ if  >in @  parse-name (to-local) if  drop exit  then  >in !  then

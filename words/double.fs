@@ -24,8 +24,8 @@
 : dmax    ( d1 d2 -- d )     2over 2over d< if  2swap  then  2drop ;
 
 \ Three cells hold the product in M*/.
-: ut* ( ud u -- ut )         tuck 2>r  um* 0  2r> um* d+ ;
-: ut/ ( ut u -- rem ud )     dup >r um/mod  r> swap >r um/mod  r> ;
+: ut* ( ud u -- ut )         tuck 2>r  um* 0  2r> um* d+ ; private
+: ut/ ( ut u -- rem ud )     dup >r um/mod  r> swap >r um/mod  r> ; private
 
 \ Multiply by n1, then divide by n2, rounding towards negative infinity.
 : m*/ ( d n1 n2 -- d' )

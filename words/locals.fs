@@ -2,20 +2,21 @@
 
 : str= ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0= ;
 
-: local-name  ( "name" -- c-addr u )   parse-name  dup 0= if  -16 throw  then ;
-: locals-end? ( c-addr u -- flag )     2dup s" :}" str= >r  s" }" str= r> or ;
+: local-name  ( "name" -- c-addr u )   parse-name  dup 0= if  -16 throw  then ; private
+: locals-end? ( c-addr u -- flag )     2dup s" :}" str= >r  s" }" str= r> or ; private
 
 \ Parse names up to a bar, two dashes or the end, which is left on top.
 : local-names ( "names" -- c-addr1 u1 ... c-addrn un n c-addr u )
    0 begin
       local-name  2dup locals-end? >r  2dup s" |" str= >r  2dup s" --" str=  r> or r> or 0=
-   while  rot 1+  repeat ;
+   while  rot 1+  repeat ; private
 
 \ The last name takes the top of the stack.
-: define-locals ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  (local)  loop ;
-: define-zeros  ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  0 postpone literal (local)  loop ;
+: define-locals ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  (local)  loop ; private
+: define-zeros  ( c-addr1 u1 ... c-addrn un n -- )
+   0 ?do  0 postpone literal (local)  loop ; private
 
-: skip-outputs ( c-addr u "names" -- )   begin  locals-end? 0=  while  local-name  repeat ;
+: skip-outputs ( c-addr u "names" -- )   begin  locals-end? 0=  while  local-name  repeat ; private
 
 : {: ( "inputs | others -- outputs :}" -- )
    local-names 2>r define-locals 2r>

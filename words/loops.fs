@@ -16,7 +16,7 @@
 \ Start a loop that is skipped unless the test ( limit start -- flag ) holds.
 : do-if ( xt -- ) ( C: -- do-dest )
    postpone 2dup  postpone 2>r  compile,
-   breaks gather  postpone if  breaks park  (do) ;
+   breaks gather  postpone if  breaks park  (do) ; private
 
 : ?do  ( C: -- do-dest )   ['] <> do-if ; immediate compile-only
 : +do  ( C: -- do-dest )   ['] >  do-if ; immediate compile-only
@@ -28,15 +28,15 @@
 : ?leave ( C: -- )   postpone 0=  postpone if  breaks park ; immediate compile-only
 
 \ Each of these moves the index, and says whether the loop is over.
-: step  ( -- flag )     r> 1+ >r  i i' = ;
-: -step ( u -- flag )   i i' -  over u<=  r> rot - >r ;
+: step  ( -- flag )     r> 1+ >r  i i' = ; private
+: -step ( u -- flag )   i i' -  over u<=  r> rot - >r ; private
 
 \ The loop is over when the step crosses the line between limit-1 and limit: when it is
 \ longer than the distance to that line, in its own direction.
 : +step ( n -- flag )
-   i' 1- i -  over 63 arshift xor  swap  r> over + >r  abs u< ;
+   i' 1- i -  over 63 arshift xor  swap  r> over + >r  abs u< ; private
 
-: end-loop ( xt -- ) ( C: do-dest -- )   compile,  (loop)  breaks land  postpone unloop ;
+: end-loop ( xt -- ) ( C: do-dest -- )   compile,  (loop)  breaks land  postpone unloop ; private
 
 : loop  ( C: do-dest -- )   ['] step  end-loop ; immediate compile-only
 : +loop ( C: do-dest -- )   ['] +step end-loop ; immediate compile-only
@@ -48,9 +48,10 @@
 : case ( C: -- dest )   postpone begin  continues gather ; immediate compile-only
 
 : ?of ( C: -- orig )   postpone if ; immediate compile-only
-: of  ( C: -- orig )   postpone over  postpone =  postpone if  postpone drop ; immediate compile-only
+: of  ( C: -- orig )
+   postpone over  postpone =  postpone if  postpone drop ; immediate compile-only
 
-: end-arm ( C: -- )   postpone ahead  continues park ;
+: end-arm ( C: -- )   postpone ahead  continues park ; private
 
 : endof  ( C: orig -- )            end-arm  postpone then ; immediate compile-only
 : contof ( C: dest orig -- dest )  1 cs-pick  postpone again  postpone then ; immediate compile-only

@@ -20,26 +20,26 @@
 
 \ Substitutions are a list on the heap. A node is a link, then a name and a text.
 
-variable substitutions
+variable substitutions private
 
-: node-name ( node -- addr )   cell+ ;
-: node-text ( node -- addr )   3 cells + ;
+: node-name ( node -- addr )   cell+ ; private
+: node-text ( node -- addr )   3 cells + ; private
 
-: upper ( char -- char' )   dup 'a' - 26 u< 32 and - ;
+: upper ( char -- char' )   dup 'a' - 26 u< 32 and - ; private
 
 : same-name? {: a u b v -- flag :}
    u v <> if  false exit  then
-   u 0 ?do  a i + c@ upper  b i + c@ upper <> if  false unloop exit  then  loop  true ;
+   u 0 ?do  a i + c@ upper  b i + c@ upper <> if  false unloop exit  then  loop  true ; private
 
 : substitution ( c-addr u -- node | 0 )
    substitutions  begin  @ dup  while  >r 2dup r@ node-name 2@ same-name? r> swap  until  then
-   nip nip ;
+   nip nip ; private
 
-: save-string ( c-addr u -- c-addr' u )   dup allocate throw  swap 2dup 2>r move 2r> ;
+: save-string ( c-addr u -- c-addr' u )   dup allocate throw  swap 2dup 2>r move 2r> ; private
 
 : new-substitution ( c-addr u -- node )
    5 cells allocate throw >r  save-string r@ node-name 2!  0 0 r@ node-text 2!
-   substitutions @ r@ !  r@ substitutions !  r> ;
+   substitutions @ r@ !  r@ substitutions !  r> ; private
 
 : replaces ( text u1 name u2 -- )
    2dup substitution ?dup-if  nip nip  else  new-substitution  then
@@ -48,14 +48,15 @@ variable substitutions
 \ The length of the `%name%` that a string starts with, or 0.
 : marked ( c-addr u -- u' )
    over c@ '%' <> if  2drop 0 exit  then
-   tuck 1 /string s" %" search if  nip - 1+  else  2drop drop 0  then ;
+   tuck 1 /string s" %" search if  nip - 1+  else  2drop drop 0  then ; private
 
 \ What a string starts with: the text for it, its own length, and 1 if it was substituted.
 : next-piece ( c-addr u -- c-addr' u' used n )
    2dup marked nip {: text used :}
    used 0= if  text 1 1 0 exit  then
    used 2 = if  text 1 2 0 exit  then
-   text char+ used 2 - substitution ?dup-if  node-text 2@ used 1  else  text used used 0  then ;
+   text char+ used 2 - substitution
+   ?dup-if  node-text 2@ used 1  else  text used used 0  then ; private
 
 : substitute {: source left target room | length made -- target length n :}
    source target room + <  target source left + <  and if  target 0 -78 exit  then

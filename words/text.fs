@@ -11,22 +11,22 @@
 : [char] ( "name" -- )        char postpone literal ; immediate compile-only
 : #!     ( "line" -- )        postpone \ ; immediate
 
-: parse-area ( -- c-addr u )   source  >in @ over min /string ;
+: parse-area ( -- c-addr u )   source  >in @ over min /string ; private
 
 : skip-delimiters ( char -- )
-   >r  begin  parse-area if  c@ r@ =  else  0 and  then  while  1 >in +!  repeat  rdrop ;
+   >r  begin  parse-area if  c@ r@ =  else  0 and  then  while  1 >in +!  repeat  rdrop ; private
 
 \ Store a counted string.
 : place ( c-addr u to -- )
    over 255 u> if  -18 throw  then  2dup 2>r  char+ swap move  2r> c! ;
 
-256 buffer: word-buffer
+256 buffer: word-buffer private
 
 : word ( char "text" -- c-addr )
    dup bl = if  drop parse-name  else  dup skip-delimiters parse  then
    word-buffer place  word-buffer ;
 
-: found ( nt -- xt 1 | xt -1 )   dup immediate? if  1  else  -1  then ;
+: found ( nt -- xt 1 | xt -1 )   dup immediate? if  1  else  -1  then ; private
 : find  ( c-addr -- c-addr 0 | xt 1 | xt -1 )   dup count find-name dup if  nip found  then ;
 
 \ Output
@@ -47,7 +47,7 @@
 : decimal ( -- )   10 base ! ;
 : hex     ( -- )   16 base ! ;
 
-1024 buffer: picture   here constant picture-end   variable picture-start
+1024 buffer: picture private   here constant picture-end private   variable picture-start private
 
 : <# ( -- )   picture-end picture-start ! ;   <#
 : #> ( ud -- c-addr u )   2drop  picture-start @ picture-end over - ;
@@ -64,7 +64,7 @@
 : #  ( ud -- ud' )   base @ ud/mod rot  dup 9 > 7 and +  [char] 0 + hold ;
 : #s ( ud -- 0 0 )   begin  #  2dup or 0=  until ;
 
-: type-right ( c-addr u width -- )   over - spaces type ;
+: type-right ( c-addr u width -- )   over - spaces type ; private
 
 : u.r ( u width -- )   >r  0 <# #s #>  r> type-right ;
 : .r  ( n width -- )   >r  dup abs 0 <# #s rot sign #>  r> type-right ;
@@ -76,10 +76,10 @@
 \ A character's worth as a digit, which is too large for any base if it is not one.
 : digit ( char -- u )
    dup [char] 0 - dup 10 u< if  nip exit  then  drop
-   32 or [char] a -  dup 26 u< if  10 +  else  true or  then ;
+   32 or [char] a -  dup 26 u< if  10 +  else  true or  then ; private
 
 : d+ ( d1 d2 -- d )   rot + >r  tuck +  tuck u>  r> swap - ;
-: ud* ( ud u -- ud' )   tuck * >r um* r> + ;
+: ud* ( ud u -- ud' )   tuck * >r um* r> + ; private
 
 : >number ( ud c-addr u -- ud' c-addr' u' )
    begin  dup  while
@@ -89,7 +89,7 @@
 
 \ Strings with escapes. The text is gathered at HERE, then copied to where it will stay.
 
-: next-char ( "c" -- char )   parse-area if  c@  1 >in +!  else  drop [char] "  then ;
+: next-char ( "c" -- char )   parse-area if  c@  1 >in +!  else  drop [char] "  then ; private
 
 : escape, ( char -- )
    case
@@ -98,7 +98,7 @@
       't' of  9 endof   'v' of 11 endof   'z' of  0 endof   'm' of 13 c, 10 endof
       'x' of  next-char digit 16 *  next-char digit +  endof
       dup
-   endcase  c, ;
+   endcase  c, ; private
 
 : s\" ( "text" -- c-addr u )
    here  begin  next-char dup '"' <>  while
@@ -109,7 +109,7 @@
 
 \ Questions about the system
 
-wordlist constant environment
+wordlist constant environment private
 
 : environment? ( c-addr u -- false | i*x true )
    environment find-name-in dup if  execute true  then ;

@@ -4,14 +4,14 @@
 : .s  ( -- )          ." <" depth 0 .r ." > "  depth 0 ?do  depth i - 1- pick .  loop ;
 : see ( "name" -- )   ' xt-see ;
 
-: .digits    ( u n -- )        0 tuck <# ?do  0 # drop  loop  0 #> type space ;
-: .printable ( char -- )       dup bl 127 within 0= if  drop '.'  then  emit ;
+: .digits    ( u n -- )        <# 0 ?do  0 # drop  loop  0 #> type space ; private
+: .printable ( char -- )       dup bl 127 within 0= if  drop '.'  then  emit ; private
 
 : dump-line ( addr u -- )
    over 8 .digits  2dup bounds do  i c@ 2 .digits  loop
-   16 over - 3 * spaces  bounds do  i c@ .printable  loop  cr ;
+   16 over - 3 * spaces  bounds do  i c@ .printable  loop  cr ; private
 
-: dump-lines ( addr u -- )   bounds +do  i  i' i - 16 min  dump-line  16 +loop ;
+: dump-lines ( addr u -- )   bounds +do  i  i' i - 16 min  dump-line  16 +loop ; private
 : dump       ( addr u -- )   base @ >r hex  ['] dump-lines catch  r> base !  throw ;
 
 \ Names. A name token is the word's execution token.
@@ -22,7 +22,7 @@
 : traverse-wordlist {: xt list | name -- j*x :}
    begin  name list older-name dup to name  while  name xt execute 0=  until  then ;
 
-: .name ( nt -- true )   name>string type space true ;
+: .name ( nt -- true )   name>string type space true ; private
 : words ( -- )           some-order over >r drop-order  ['] .name r> traverse-wordlist ;
 
 : n>r ( i*x n -- ) ( R: -- i*x n )
@@ -40,7 +40,7 @@
 : nesting {: level name u -- level' :}
    name u s" [if]" same-name? if  level 1+ exit  then
    name u s" [else]" same-name?  level 1 = and
-   name u s" [then]" same-name? or  name u s" [endif]" same-name? or  level + ;
+   name u s" [then]" same-name? or  name u s" [endif]" same-name? or  level + ; private
 
 : [else] ( "text" -- )
    1 begin

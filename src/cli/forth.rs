@@ -14,7 +14,9 @@ use crate::source::{SourceFile, Sources};
 pub fn run(sources: Sources, files: &[Arc<SourceFile>], optimize: bool) -> Outcome {
     let mut forth = start(sources, Options { optimize, ..console() })?;
     let ran = files.iter().try_for_each(|file| forth.interpret(file));
-    let flushed = forth.flush();
+    // On a terminal, the message or the shell's prompt that comes next gets its own line.
+    let ended = if io::stdout().is_terminal() { forth.end_line() } else { Ok(()) };
+    let flushed = ended.and_then(|()| forth.flush());
     let outcome = ran.and(flushed).map_or_else(|it| end(it, forth.sources()), |()| Ok(0.into()));
     // The process is about to end, which frees the system faster than dropping it would.
     std::mem::forget(forth);
@@ -39,13 +41,26 @@ pub fn compile(
     Ok((examination.lowered, examination.lowered_functions))
 }
 
-/// Standard input and output. A terminal gets each line as it ends.
+/// Standard input and output. A terminal gets all that is written at once.
 pub fn console() -> Options {
     let output: Box<dyn Write> = match io::stdout() {
-        terminal if terminal.is_terminal() => Box::new(terminal),
+        terminal if terminal.is_terminal() => Box::new(Unbuffered(terminal)),
         other => Box::new(BufWriter::with_capacity(1 << 16, other)),
     };
     Options { output, input: Box::new(io::BufReader::new(io::stdin())), ..Options::default() }
+}
+
+struct Unbuffered(io::Stdout);
+
+impl Write for Unbuffered {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.0.write(bytes)?;
+        self.0.flush().and(Ok(written))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {

@@ -44,12 +44,13 @@ pub fn main(args: Args) -> Outcome {
     loop {
         let outcome = if let Some(file) = files.next() {
             forth.interpret(file)
-        } else if let Some(terminal) = &mut terminal {
-            let Some(line) = terminal.read(&mut forth)? else { return Ok(ExitCode::SUCCESS) };
-            interrupt.store(false, Ordering::Relaxed);
-            forth.interpret_line(line).and_then(|()| acknowledge(&mut forth))
         } else {
-            match forth.read_prompt_line() {
+            let line = match &mut terminal {
+                Some(terminal) => Ok(terminal.read(&mut forth)?),
+                None => forth.read_prompt_line(),
+            };
+            interrupt.store(false, Ordering::Relaxed);
+            match line {
                 Ok(Some(line)) => forth.interpret_line(line).and_then(|()| acknowledge(&mut forth)),
                 Ok(None) => return Ok(ExitCode::SUCCESS),
                 Err(throw) => return forth::end(throw, forth.sources()),

@@ -1,7 +1,7 @@
 //! Control structures that do not fit together, and how to say so.
 
 use super::{Control, Entry, Kind, Lot};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Note};
 use crate::source::{Interner, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +49,7 @@ impl Control {
         cells.retain(|&cell| {
             self.entry(cell).is_none_or(|it| it.kind == Kind::Defstart || !own(it))
         });
-        let diagnostic = match mismatch {
+        let mut diagnostic = match mismatch {
             Mismatch::Expected(wanted) => self.expected(wanted, &cells, word, span, names),
             Mismatch::NoEntry => error("expected a control-flow stack entry")
                 .label(format!("{word} reaches past the entries"))
@@ -75,7 +75,9 @@ impl Control {
                 .label(format!("`{word}` tests one here"))
                 .help("compile a condition before each `IF` and `UNTIL`"),
         };
-        diagnostic.note("control-flow stack", self.describe(&cells, names))
+        let text = self.describe(&cells, names);
+        diagnostic.notes.insert(0, Note { title: "control-flow stack", text });
+        diagnostic
     }
 
     fn expected(
@@ -108,13 +110,17 @@ impl Control {
         let mut entries = cells.iter().rev().map(|&cell| self.entry(cell));
         let below = entries.position(|entry| entry.is_some_and(|it| it.kind.fits(wanted)));
         let closer = top.and_then(|entry| Some((&names[entry.word], closer(entry.kind)?)));
+        if let (Some(depth), Some((open, _)), false) = (below, closer, wanted == Kind::Defstart) {
+            let roll = format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun());
+            return diagnostic
+                .help(roll)
+                .help(format!("or, if `{open}` was meant to nest, close it first"));
+        }
         diagnostic.help(match (below, closer) {
             (Some(_), None) if top.is_none() => {
                 "a number was left on the stack while compiling: drop it, or use `LITERAL`".into()
             }
-            (Some(depth), _) if wanted != Kind::Defstart => {
-                format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun())
-            }
+
             (Some(_), Some((open, closer))) => format!("close `{open}` with {closer} first"),
             (_, Some((open, closer))) => format!("`{open}` is closed by {closer}"),
             _ => format!("no `{opener}` is open here"),

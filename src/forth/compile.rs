@@ -10,6 +10,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{self, Builder, Callee, Const, Func, Op, Place, Slot, Terminator, Type, Value};
 use crate::source::{Span, Symbol};
 
+const MOST_LOCALS: usize = 1024;
+
 /// The definition being compiled.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Definition {
@@ -31,7 +33,7 @@ impl Forth {
     pub(super) fn open_definition(&mut self, definition: Definition) -> Result<(), Throw> {
         let ir::Function { name, span, .. } = self.code.module.functions[definition.func];
         self.builder.restart(name, span, None);
-        self.definition = Some(definition);
+        (self.definition, self.uncertain) = (Some(definition), false);
         let site =
             Site { builder: &mut self.builder, span: self.span, word: self.word, label: None };
         let depth = self.warnings.is_some().then(Depth::default);
@@ -128,6 +130,10 @@ impl Forth {
     /// Defines a local that takes the top of the stack.
     pub(super) fn compile_new_local(&mut self, name: &str) -> Result<(), Throw> {
         self.definition()?;
+        if self.builder.function().slots.len() >= MOST_LOCALS {
+            let message = format!("a definition may have at most {MOST_LOCALS} locals");
+            return Err(Throw::error(throw::DICTIONARY_FULL, message));
+        }
         let (written, key) = self.intern_name(name)?;
         let slot = self.builder.slot(ir::Variable::scalar(Some(written), Type::Cell, self.span));
         self.control.declare(Local { name: key, slot: Some(slot) });
@@ -168,7 +174,10 @@ impl Forth {
         depth.returns += returns.unwrap_or(0);
         match data {
             Some(gain) => depth.data += gain,
-            None => self.control.forget_depth(),
+            None => {
+                self.control.forget_depth();
+                self.uncertain = true;
+            }
         }
     }
 

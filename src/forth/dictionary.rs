@@ -47,6 +47,7 @@ pub(super) struct Word {
     pub behavior: Behavior,
     pub immediate: bool,
     pub compile_only: bool,
+    pub private: bool,
     /// The function made to execute a word that is not a colon definition.
     pub stub: PackedOption<Func>,
     /// None until the word is revealed, and after it is forgotten.
@@ -100,8 +101,9 @@ impl Dictionary {
         }
     }
 
-    /// Keeps `IMMEDIATE` from changing the last word of the system.
+    /// Hides the system's private words, and keeps `IMMEDIATE` from changing its last.
     pub fn seal(&mut self) {
+        self.words.values_mut().filter(|word| word.private).for_each(|word| word.list = None);
         self.latest = None;
     }
 
@@ -198,6 +200,7 @@ impl Forth {
             behavior,
             immediate: false,
             compile_only: false,
+            private: false,
             stub: None.into(),
             list: None,
             key,

@@ -9,7 +9,7 @@ use super::run::Task;
 use super::{Forth, Throw, Xt, throw};
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::Stack;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, Span};
 
 impl Forth {
     /// Interprets a file, which must end every definition that it starts.
@@ -118,7 +118,7 @@ impl Forth {
         let bytes = self.machine.bytes(address, length.min(SHOWN)).unwrap_or_default();
         let name = String::from_utf8_lossy(bytes);
         let evaluated = self.inputs.last().is_some_and(|it| matches!(it.origin, Origin::Text));
-        let span = self.span_of(address, length);
+        let span = if evaluated { Span::NONE } else { self.span_of(address, length) };
         let mut diagnostic = Diagnostic::error(span, format!("undefined word `{name}`"))
             .label(if evaluated { "in the text that this interprets" } else { "" });
         let key = self.key(bytes);

@@ -67,8 +67,10 @@ pub struct Forth {
     /// The exception last caught, whose message is kept in case it is thrown again.
     caught: Option<Throw>,
     sources: Sources,
-    /// The word sets lie before this place in `sources`.
+    /// Where the word sets lie in `sources`.
     library: std::ops::Range<u32>,
+    /// Whether a word of unknown effect was compiled since the last branch.
+    uncertain: bool,
     /// Kept only when someone will read them.
     warnings: Option<Vec<Diagnostic>>,
     host: primitives::Resources,
@@ -98,7 +100,7 @@ impl Default for Options {
 impl Forth {
     /// The compiling words and `control.fs`, which start in microseconds.
     pub fn kernel(sources: Sources) -> Result<Forth, Throw> {
-        let mut forth = Forth::new(sources, Options::default(), Level::Inlined, memory::SMALL)?;
+        let mut forth = Forth::new(sources, Options::default(), Level::Plain, memory::SMALL)?;
         forth.load(primitives::KERNEL, &LIBRARY[..1])?;
         Ok(forth)
     }
@@ -130,6 +132,7 @@ impl Forth {
             caught: None,
             sources,
             library: 0..0,
+            uncertain: false,
             warnings: None,
             host: primitives::Resources::new(options),
         })
@@ -149,6 +152,7 @@ impl Forth {
             self.interpret(&file)?;
         }
         self.dictionary.seal();
+        self.code.seal();
         Ok(())
     }
 

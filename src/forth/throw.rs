@@ -217,8 +217,7 @@ impl Forth {
         let frames: Vec<&Frame> = frames.iter().filter(written).collect();
         let innermost = frames.first().map(|frame| frame.span);
         if report.primary.span == Span::NONE {
-            let in_word = innermost.filter(|_| !client && report.severity == Severity::Fault);
-            report.primary.span = in_word.unwrap_or(source);
+            report.primary.span = innermost.filter(|_| !client).unwrap_or(source);
             if report.primary.text.is_empty() {
                 report.primary.text = match client {
                     true => format!("while the word `{}` compiled this", self.name(self.word)),

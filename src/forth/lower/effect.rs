@@ -63,7 +63,7 @@ impl Instruction {
             Instruction::Inline(primitive) => match primitive {
                 Inline::Shuffle(takes, gives) => effect(takes.into(), gives.len() as i32),
                 Inline::Binary(_) | Inline::Compare(_) => effect(2, 1),
-                Inline::BinaryWith(..) | Inline::CompareZero(_) | Inline::Fetch(_) => effect(1, 1),
+                Inline::Invert | Inline::IsZero | Inline::Fetch(_) => effect(1, 1),
                 Inline::Put(_) => effect(2, 0),
                 Inline::Throw => effect(1, 0),
                 Inline::ToReturn => return [effect(1, 0), effect(0, 1)],

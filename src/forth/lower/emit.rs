@@ -7,7 +7,7 @@ use super::{Effect, Unnamed};
 use crate::forth::Xt;
 use crate::forth::primitives::Inline;
 use crate::ir::{BinOp, Block, Builder, Callee, Const, Function, Import, Op, Place, Relation};
-use crate::ir::{Slot, Stack, Terminator, Type, UnOp, Value, Variable};
+use crate::ir::{Slot, Stack, Terminator, Type, Value, Variable};
 use crate::source::Span;
 
 /// `header` gives the name. With `direct`, the function takes its cells as parameters and
@@ -77,8 +77,7 @@ impl Emitter<'_> {
     }
 
     fn branch(&mut self, yes: usize, no: usize) {
-        let flag = self.pop();
-        let test = self.as_truth(flag).unwrap_or(flag);
+        let test = self.data.pop_test(&mut self.out);
         let flushes = |block: usize| self.regions[block].map(|it| it.map(|shape| shape.flushed));
         if flushes(yes) == flushes(no) {
             let terminator = Terminator::Branch(test, self.settle(yes), self.blocks[no]);
@@ -120,8 +119,8 @@ impl Emitter<'_> {
                 self.out.emit(store);
             }
             Instruction::Copy(depth) => {
-                let value = self.data.peek(depth, &mut self.out);
-                self.data.push(value);
+                let cell = self.data.cell(depth, &mut self.out);
+                self.data.push(cell);
             }
             Instruction::Inline(primitive) => self.primitive(primitive),
             Instruction::Flush(Stack::Data) => self.data.flush(&mut self.out),
@@ -161,18 +160,15 @@ impl Emitter<'_> {
                 let [left, right] = self.pop_two();
                 self.binary(op, left, right);
             }
-            Inline::BinaryWith(op, right) => {
-                let (left, right) = (self.pop(), self.constant(right.into()));
-                self.binary(op, left, right);
+            Inline::Invert => {
+                let (cell, ones) = (self.pop(), self.constant(-1));
+                self.binary(BinOp::Xor, cell, ones);
             }
             Inline::Compare(relation) => {
                 let [left, right] = self.pop_two();
                 self.compare(relation, left, right);
             }
-            Inline::CompareZero(relation) => {
-                let (left, right) = (self.pop(), self.constant(0));
-                self.compare(relation, left, right);
-            }
+            Inline::IsZero => self.is_zero(),
             Inline::Fetch(width) => {
                 let address = self.pop();
                 self.push(Op::Fetch(width, address));
@@ -235,25 +231,21 @@ impl Emitter<'_> {
         self.data.push(value);
     }
 
-    fn compare(&mut self, mut relation: Relation, mut left: Value, mut right: Value) {
-        // `0=` of a comparison is the opposite comparison.
-        let function = self.out.builder.function();
-        if (relation, function.as_const(right)) == (Relation::Eq, Some(Const::Cell(0)))
-            && let Some(Op::Compare(inner, _, a, b)) =
-                self.as_truth(left).map(|it| function.ops[it])
-        {
-            (relation, left, right) = (inner.negated(), a, b);
-        }
+    fn compare(&mut self, relation: Relation, left: Value, right: Value) {
         let truth = self.out.build(|it, span| it.compare(relation, Type::Cell, left, right, span));
-        let flag = self.out.build(|it, span| it.unary(UnOp::Flag, truth, span));
-        self.data.push(flag);
+        self.data.push(truth);
     }
 
-    /// The comparison that a flag was made from.
-    fn as_truth(&self, flag: Value) -> Option<Value> {
-        match self.out.builder.function().ops[flag] {
-            Op::Unary(UnOp::Flag, truth) => Some(truth),
-            _ => None,
+    /// `0=` of a comparison is the opposite comparison.
+    fn is_zero(&mut self) {
+        let test = self.data.pop_test(&mut self.out);
+        match self.out.builder.function().ops[test] {
+            Op::Compare(relation, _, left, right) => self.compare(relation.negated(), left, right),
+            _ => {
+                self.data.push(test);
+                let (cell, zero) = (self.pop(), self.constant(0));
+                self.compare(Relation::Eq, cell, zero);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::effect::Summary;
-use super::{Code, Effect};
+use super::{Code, Effect, Level};
 use crate::forth::primitives::{Action, Inline};
 use crate::forth::throw;
 use crate::ir::{self, Callee, Func, Function, Import, InlinedCall, Op, Place, Slot};
@@ -208,7 +208,9 @@ impl Flattener<'_> {
             }
             Op::Call { callee: Callee::Func(callee), .. } => {
                 let summary = self.code.summary(callee);
-                if self.inlining && summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER {
+                let wanted = self.code.level == Level::Optimized || self.code.is_system(callee);
+                let fits = summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
+                if self.inlining && wanted && fits {
                     let (span, parent) = (origin.span, inline);
                     let call = InlinedCall { callee, span, parent, tail_calls: None };
                     let inline = self.flat.inlines.push(call);

@@ -56,15 +56,16 @@ pub struct Code {
     bodies: SecondaryMap<Func, Body>,
     level: Level,
     spent: usize,
+    /// The functions before this one are the system's. None while it is loading.
+    first_of_program: Option<Func>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level {
-    /// The stacks are simulated within each block.
+    /// The stacks are simulated within each block, and the system's small words are inlined.
     Plain,
-    /// And small words are inlined.
-    Inlined,
-    /// And cells stay in slots across blocks and calls, and the optimiser runs.
+    /// All small words are inlined, cells stay in slots across blocks and calls, and the
+    /// optimiser runs.
     Optimized,
 }
 
@@ -80,7 +81,15 @@ struct Body {
 impl Code {
     pub fn new(level: Level) -> Self {
         let (module, actions, bodies) = Default::default();
-        let mut code = Code { module, actions, started: Vec::new(), bodies, level, spent: 0 };
+        let mut code = Code {
+            module,
+            actions,
+            started: Vec::new(),
+            bodies,
+            level,
+            spent: 0,
+            first_of_program: None,
+        };
 
         code.add_import("push", &[Type::Cell], None, Action::Operand);
         code.add_import("pop", &[], Some(Type::Cell), Action::Operand);
@@ -97,6 +106,15 @@ impl Code {
     ) -> Import {
         self.actions.push(action);
         self.module.imports.push(ImportData { name, params, variadic: false, result })
+    }
+
+    /// Ends the loading of the word sets.
+    pub fn seal(&mut self) {
+        self.first_of_program = Some(self.module.functions.next_key());
+    }
+
+    fn is_system(&self, func: Func) -> bool {
+        self.first_of_program.is_none_or(|first| func < first)
     }
 
     /// Counts compiled words, so that a program that compiles for ever is stopped.
@@ -145,7 +163,7 @@ impl Code {
     /// With `direct`, `target` is the version of a closed word that takes its cells as
     /// parameters.
     fn lower_as(&mut self, func: Func, target: Func, direct: Option<Effect>) {
-        let mut flat = Flat::new(self, func, self.level >= Level::Inlined);
+        let mut flat = Flat::new(self, func, true);
         let arguments = direct.map_or(0, |effect| effect.takes);
         let regions = regions::find(&mut flat, arguments, self.level == Level::Optimized);
         let mut wanted = Vec::new();

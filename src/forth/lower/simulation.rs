@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::flatten::Origin;
 use super::regions::Shape;
-use crate::ir::{Builder, Op, Place, Slot, Stack, Type, Value, Variable};
+use crate::ir::{Builder, Op, Place, Slot, Stack, Type, UnOp, Value, Variable};
 use crate::source::Span;
 
 /// The function being written, and the source that its next instruction comes from.
@@ -50,7 +50,7 @@ pub struct Simulation {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Cell {
-    /// None until it is needed.
+    /// None until it is needed. A flag is the int of its comparison until then too.
     value: Option<Value>,
     /// A place that still holds it, where it need not be written.
     home: Home,
@@ -102,8 +102,10 @@ impl Simulation {
 
     /// The cell this far below the top, which remembers its home if it is pushed again.
     pub fn cell(&mut self, depth: i32, out: &mut Output) -> Cell {
-        self.peek(depth, out);
-        self.cells[self.cells.len() - 1 - depth as usize]
+        self.require(depth + 1, out);
+        let index = self.cells.len() - 1 - depth as usize;
+        self.load(index, out);
+        self.cells[index]
     }
 
     pub fn peek(&mut self, depth: i32, out: &mut Output) -> Value {
@@ -117,12 +119,28 @@ impl Simulation {
         value
     }
 
+    /// Pops what a branch can test: a cell, or the comparison that a flag stands for.
+    pub fn pop_test(&mut self, out: &mut Output) -> Value {
+        self.require(1, out);
+        let value = self.load(self.cells.len() - 1, out);
+        self.cells.pop_back();
+        value
+    }
+
     /// Drops cells that have been required.
     pub fn discard(&mut self, count: usize) {
         self.cells.truncate(self.cells.len() - count);
     }
 
     fn read(&mut self, index: usize, out: &mut Output) -> Value {
+        let value = self.load(index, out);
+        if out.builder.function().type_of(value) == Some(Type::Cell) {
+            return value;
+        }
+        *self.cells[index].value.insert(out.build(|it, span| it.unary(UnOp::Flag, value, span)))
+    }
+
+    fn load(&mut self, index: usize, out: &mut Output) -> Value {
         let cell = &mut self.cells[index];
         *cell.value.get_or_insert_with(|| {
             let op = match cell.home {

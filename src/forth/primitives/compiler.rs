@@ -40,8 +40,9 @@ pub const KERNEL: &[Primitive] = &[
 
 pub const WORDS: &[Primitive] = &[
     host(":noname", noname),
+    fixed("private", 0, 0, |forth| latest(forth).map(|word| word.private = true)).private(),
     host("does>", does).compiling(),
-    fixed("(does>)", 1, 0, set_does),
+    fixed("(does>)", 1, 0, set_does).private(),
     fixed("sliteral", 2, 0, |forth| {
         let [address, length] = forth.take()?;
         compile_string(forth, address, length)
@@ -52,9 +53,9 @@ pub const WORDS: &[Primitive] = &[
         "" => Ok(()),
         name => forth.compile_new_local(name),
     }),
-    fixed("(to-local)", 2, 1, to_local),
+    fixed("(to-local)", 2, 1, to_local).private(),
     host("catch", Forth::catch),
-    fixed("(message)", 3, 0, message),
+    fixed("(message)", 3, 0, message).private(),
 ];
 
 /// `: ( "name" -- defstart )`

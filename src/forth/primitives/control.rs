@@ -162,6 +162,10 @@ impl Forth {
         let label = |number| self.host.labels.find(number, &self.code.module.names, names);
         let outcome = run(word, &mut self.control, &mut self.machine, &mut site, condition, label);
         self.observe(name);
+        // As after `?DUP` or `FIND`, the depth may depend on the flag.
+        if matches!(word, If | Until(_)) && std::mem::take(&mut self.uncertain) {
+            self.control.forget_depth();
+        }
         outcome.map_err(|failure| match failure {
             Failure::Throw(throw) => throw,
             Failure::Mismatch(mismatch) => {

@@ -240,7 +240,12 @@ fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
     let beside = Path::new(including).parent().unwrap_or(Path::new("")).join(&name);
     let path = if beside.exists() || !name.exists() { beside } else { name.clone() };
     let unreadable = |error: io::Error| {
-        let message = format!("cannot include `{}`: {error}", name.display());
+        let message = match error.kind() {
+            io::ErrorKind::NotFound => {
+                format!("cannot include `{}`: there is no such file", name.display())
+            }
+            _ => format!("cannot include `{}`: {error}", name.display()),
+        };
         let help = format!("it was looked for as `{}`", path.display());
         Throw::with(ior(&error), Diagnostic::error(Span::NONE, message).help(help))
     };

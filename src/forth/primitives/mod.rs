@@ -43,6 +43,7 @@ pub(super) struct Primitive {
     action: Action,
     immediate: bool,
     compile_only: bool,
+    private: bool,
 }
 
 type Serve = fn(&mut Forth) -> Result<(), Throw>;
@@ -62,7 +63,7 @@ pub(super) enum Action {
 
 impl Primitive {
     pub const fn new(name: &'static str, action: Action) -> Self {
-        Primitive { name, action, immediate: false, compile_only: false }
+        Primitive { name, action, immediate: false, compile_only: false, private: false }
     }
 
     const fn immediate(self) -> Self {
@@ -71,6 +72,11 @@ impl Primitive {
 
     const fn compile_only(self) -> Self {
         Primitive { compile_only: true, ..self }
+    }
+
+    /// Only the word sets can use it.
+    const fn private(self) -> Self {
+        Primitive { private: true, ..self }
     }
 
     /// Runs while a definition is being compiled, and only then.
@@ -125,6 +131,7 @@ impl Forth {
         let xt = self.define(primitive.name, Behavior::Primitive(import))?;
         let word = &mut self.dictionary[xt];
         (word.immediate, word.compile_only) = (primitive.immediate, primitive.compile_only);
+        word.private = primitive.private;
         Ok(())
     }
 

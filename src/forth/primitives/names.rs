@@ -19,7 +19,7 @@ pub const WORDS: &[Primitive] = &[
         let key = forth.key(forth.machine.bytes(address, length)?);
         forth.push(key.and_then(|key| forth.dictionary.search(key, list)).map_or(0, Xt::cell))
     }),
-    fixed("older-name", 2, 1, older_name),
+    fixed("older-name", 2, 1, older_name).private(),
     fixed("name>string", 1, 2, |forth| {
         let xt = forth.pop_xt()?;
         let name = forth.name(forth.dictionary[xt].name).to_owned();
@@ -46,13 +46,14 @@ pub const WORDS: &[Primitive] = &[
         forth.push(order.len() as i64)
     }),
     host("set-order", set_order),
-    fixed("#words", 0, 1, |forth| forth.push(forth.dictionary.len() as i64)),
+    fixed("#words", 0, 1, |forth| forth.push(forth.dictionary.len() as i64)).private(),
     fixed("forget-words", 1, 0, |forth| {
         let kept = forth.pop()? as usize;
         forth.dictionary.forget(kept);
         forth.host.files.forget(kept);
         Ok(())
-    }),
+    })
+    .private(),
     fixed("xt-see", 1, 0, see),
 ];
 

@@ -27,22 +27,25 @@ pub const WORDS: &[Primitive] = &[
         let [address, length] = forth.take()?;
         forth.enter(Origin::Text, address, length)
     }),
-    host("(load)", load),
-    fixed("source!", 2, 0, replace_source),
+    host("(load)", load).private(),
+    fixed("source!", 2, 0, replace_source).private(),
     fixed("line@", 0, 1, |forth| {
         let line = forth.lines().map_or(0, |lines| lines.line);
         forth.push(line as i64)
-    }),
+    })
+    .private(),
     fixed("line!", 1, 0, |forth| {
         let line = forth.pop()? as usize;
         forth.lines().into_iter().for_each(|lines| lines.next = line);
         forth.next_line().map(drop)
-    }),
+    })
+    .private(),
     fixed("transient", 2, 2, |forth| {
         let [address, length] = forth.take()?;
         let text = forth.machine.bytes(address, length)?.to_vec();
         forth.push_transient(&text)
-    }),
+    })
+    .private(),
 ];
 
 /// `(LOAD) ( i*x c-addr u block -- j*x )` interprets a copy of a block's text.

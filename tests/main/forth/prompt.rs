@@ -1,0 +1,40 @@
+//! `syforth repl`, with piped input.
+
+use crate::support::Folder;
+
+#[test]
+fn the_prompt_shows_open_structures_and_survives_errors() {
+    let input = ": t begin\ndup if\nagain\n1 2\n: sq\ndup * ;\nsq .\n7 . 0 @\n.s\nbye\n9 .\n";
+    let ran = Folder::new().syforth_with_input(&["repl"], input);
+    assert_eq!(ran.status, 0);
+    insta::assert_snapshot!(format!("{}---\n{}", ran.stdout, ran.stderr));
+}
+
+#[test]
+fn files_are_loaded_first_and_words_may_read_further_lines() {
+    let folder = Folder::new().file("lib.fs", ": twice 2 * ;");
+    let input = "0 [if]\nskipped\n[then] 4 twice .\n1 2 quit 3\n.s";
+    let shown = folder.syforth_with_input(&["repl", "lib.fs"], input).success();
+    assert_eq!(shown, "8  ok\n<2> 1 2  ok  <2> 1 2\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupt_stops_the_running_word_and_not_the_prompt() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::{Command, Stdio};
+
+    let mut child = Command::new(env!("CARGO_BIN_EXE_syforth"))
+        .arg("repl")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let spin = ":noname .\" started\" cr stdout flush-file drop begin again ; catch .\n5 .\n";
+    child.stdin.take().unwrap().write_all(spin.as_bytes()).unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "started");
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(lines.collect::<Vec<_>>(), ["-28  ok", "5  ok"]);
+    assert!(child.wait().unwrap().success());
+}

@@ -1,0 +1,56 @@
+//! Programs that others wrote.
+
+use std::fs;
+
+use crate::support::{Folder, root, syforth};
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_row_of_the_forth_2012_suite_has_no_errors() {
+    const ROWS: [&str; 13] = [
+        "Core",
+        "Core extension",
+        "Block",
+        "Double number",
+        "Exception",
+        "Facility",
+        "File-access",
+        "Locals",
+        "Memory-allocation",
+        "Programming-tools",
+        "Search-order",
+        "String",
+        "Total",
+    ];
+    for level in ["-O0", "-O1"] {
+        let files = fs::read_dir(root().join("../shared/forth/suite")).unwrap().map(Result::unwrap);
+        let copy = files.fold(Folder::new(), |copy, file| {
+            copy.file(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap())
+        });
+        let shown = copy.syforth_with_input(&["run", level, "runtests.fth"], "a line\n").success();
+        let (_, report) = shown.rsplit_once("Word Set             Errors").unwrap();
+        let rows = report.lines().filter_map(|line| line.trim().rsplit_once("  "));
+        let rows: Vec<_> = rows.map(|(name, errors)| (name.trim(), errors)).collect();
+        assert_eq!(rows, ROWS.map(|name| (name, "0")), "{shown}");
+        assert!(shown.contains("0 tests failed out of"), "{shown}");
+        assert!(shown.trim_end().ends_with("Forth tests completed"), "{shown}");
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's gforth"]
+fn gforths_benchmarks_compute_what_they_do_in_gforth() {
+    let matrix = "main 0 imr mat-byte-size mybounds :noname do 3 * i @ + cell +loop ; execute .";
+    for (name, code) in [
+        ("siev", "main primes ."),
+        ("bubble", "main list ? list 3000 cells + ?"),
+        ("matrix", matrix),
+        ("fib", "main 25 fib ."),
+    ] {
+        let file = format!("/usr/share/gforth/0.7.3/{name}.fs");
+        let mut gforth = std::process::Command::new("gforth");
+        let expected = gforth.args([&file, "-e", code, "-e", "bye"]).output().unwrap().stdout;
+        assert!(!expected.is_empty(), "gforth could not run {file}");
+        assert_eq!(syforth(&["run", &file, "-e", code]).success().as_bytes(), expected, "{name}");
+    }
+}
