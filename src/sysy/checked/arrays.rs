@@ -5,7 +5,7 @@
 //! An element is set if its shadow holds the current stamp, so unsetting an array takes the
 //! same time whatever its size.
 //!
-//! An array argument travels with three more: its shadow, its number of rows, and a *tag*.
+//! An array argument travels with three more: its shadow, its [reach](Copier::reach), and a *tag*.
 //! A negative tag is a stamp, a positive one names a `const` array, and 0 says that every
 //! element is set and may be stored into.
 
@@ -50,7 +50,7 @@ impl<'a> Copier<'a> {
     }
 
     pub fn shadow_arguments(&mut self, pointer: Value) -> [Value; 3] {
-        [self.shadow_of(pointer), self.rows(pointer), self.tag(pointer)]
+        [self.place_in_shadow(pointer), self.reach(pointer), self.tag(pointer)]
     }
 
     pub fn declare_shadow(&mut self, array: &Variable) -> Shadow {
@@ -78,7 +78,7 @@ impl<'a> Copier<'a> {
     pub fn check_subscript(&mut self, element: Value, base: Value, index: Value) {
         let Pointer { array, depth } = self.pointer(base);
         self.pointers[element] = Some(Pointer { array, depth: depth + 1 });
-        let (index, rows) = (self.value(index), self.rows(base));
+        let (index, rows) = (self.value(index), self.dimension(Pointer { array, depth }));
         let outside = self.compare(index, Relation::AboveOrEq, rows);
         let check = Check::Subscript { array: self.named(base), dimension: depth + 1 };
         self.forbid(outside, check, &[index, rows]);
@@ -101,12 +101,11 @@ impl<'a> Copier<'a> {
         });
     }
 
-    /// Comes after `getarray` or `getfarray`, when the count is known.
+    /// Comes after `getarray` or `getfarray`, which would have faulted outside the array.
     pub fn check_elements_read(&mut self, pointer: Value) {
         let elements_read = Callee::Import(self.checks.elements_read);
         let count = self.new.call(elements_read, &[], Some(Type::Int), self.span);
         self.when(count, |copier| copier.check_writable(pointer));
-        self.check_count(pointer, count);
         self.when_stamped(pointer, |copier, stamp, shadow| {
             let stamp_all = Callee::Import(copier.checks.stamp_all);
             copier.new.call(stamp_all, &[count, stamp, shadow], None, copier.span);
@@ -115,7 +114,12 @@ impl<'a> Copier<'a> {
 
     /// Comes before `putarray` or `putfarray`.
     pub fn check_elements_printed(&mut self, pointer: Value, count: Value) {
-        self.check_count(pointer, count);
+        let Pointer { array, depth } = self.pointer(pointer);
+        let row: u32 = self.variable(array).dims[depth + 1..].iter().product();
+        let rows = self.reach(pointer);
+        let room = self.binary(rows, BinOp::Mul, row as i32);
+        let too_many = self.compare(count, Relation::Gt, room);
+        self.forbid(too_many, Check::Count(self.named(pointer)), &[count, room]);
         self.when_stamped(pointer, |copier, stamp, shadow| {
             let search = Callee::Import(copier.checks.first_unstamped);
             let first =
@@ -123,15 +127,6 @@ impl<'a> Copier<'a> {
             let found = copier.compare(first, Relation::Ge, 0);
             copier.forbid(found, Check::UnsetPrinted(copier.named(pointer)), &[first]);
         });
-    }
-
-    fn check_count(&mut self, pointer: Value, count: Value) {
-        let Pointer { array, depth } = self.pointer(pointer);
-        let row: u32 = self.variable(array).dims[depth + 1..].iter().product();
-        let rows = self.rows(pointer);
-        let room = self.binary(rows, BinOp::Mul, row as i32);
-        let too_many = self.compare(count, Relation::Gt, room);
-        self.forbid(too_many, Check::Count(self.named(pointer)), &[count, room]);
     }
 
     fn check_writable(&mut self, pointer: Value) {
@@ -149,7 +144,7 @@ impl<'a> Copier<'a> {
             let tag = self.tag(pointer);
             let stamped = self.compare(tag, Relation::Lt, 0);
             self.when(stamped, |copier| {
-                let shadow = copier.shadow_of(pointer);
+                let shadow = copier.place_in_shadow(pointer);
                 body(copier, tag, shadow);
             });
         }
@@ -167,15 +162,27 @@ impl<'a> Copier<'a> {
     }
 
     /// The dimension that the next subscript must stay inside.
-    fn rows(&mut self, pointer: Value) -> Value {
-        let Pointer { array, depth } = self.pointer(pointer);
-        match self.shadow(pointer) {
+    fn dimension(&mut self, Pointer { array, depth }: Pointer) -> Value {
+        match self.shadow_of(array) {
             Some(Shadow { rows: Some(rows), .. }) if depth == 0 => self.load(Place::Slot(rows)),
             _ => self.int(self.variable(array).dims[depth] as i32),
         }
     }
 
-    fn shadow_of(&mut self, pointer: Value) -> Value {
+    /// How many rows lie between `pointer` and the end of the whole array. A parameter has no
+    /// first dimension of its own, and real programs use this one.
+    fn reach(&mut self, pointer: Value) -> Value {
+        let array = self.pointer(pointer).array;
+        let inner_dims = &self.variable(array).dims[1..];
+        let rows = self.dimension(Pointer { array, depth: 0 });
+        let subscripts = self.subscripts(pointer).into_iter().zip(inner_dims);
+        subscripts.fold(rows, |rows, ((index, _), &dim)| {
+            let left = self.binary(rows, BinOp::Sub, index);
+            self.binary(left, BinOp::Mul, dim as i32)
+        })
+    }
+
+    fn place_in_shadow(&mut self, pointer: Value) -> Value {
         let ty = Type::IntPointer;
         let start = match self.shadow(pointer) {
             None => {
@@ -211,7 +218,11 @@ impl<'a> Copier<'a> {
     }
 
     fn shadow(&self, pointer: Value) -> Option<Shadow> {
-        match self.pointer(pointer).array {
+        self.shadow_of(self.pointer(pointer).array)
+    }
+
+    fn shadow_of(&self, array: Array) -> Option<Shadow> {
+        match array {
             Array::Slot(slot) => self.shadows[slot],
             Array::Global(_) => None,
         }

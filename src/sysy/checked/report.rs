@@ -17,7 +17,7 @@ pub enum Check {
         array: Named,
         dimension: usize,
     },
-    /// How many elements a library function was to read or print, and how many there are.
+    /// How many elements were to be printed, and how many there are.
     Count(Named),
     /// The array's tag.
     Constant,
@@ -53,7 +53,7 @@ impl Named {
     fn unset_because(self) -> &'static str {
         match self.is_parameter {
             true => "the array passed here has no initialiser",
-            false => "it holds no value each time that this is reached",
+            false => "each time that this is reached, it is unset",
         }
     }
 }
@@ -90,7 +90,7 @@ impl Check {
                     _ => format!("dimension {dimension} of `{name}`, whose size is {size}"),
                 };
                 let origin = match array.is_parameter && dimension == 1 {
-                    true => "its size is that of the caller's argument",
+                    true => "it reaches to the end of the array that was passed",
                     false => "declared here",
                 };
                 fault(format!("subscript {index} is outside {place}"))
@@ -99,9 +99,11 @@ impl Check {
             }
             Check::Count(array) => {
                 let (name, count, room) = (array.name(names), int(0), int(1));
-                fault(format!("{count} elements do not fit in the {room} passed from `{name}`"))
-                    .related(array.span, "declared here")
-                    .help("pass the whole array, or a smaller count")
+                fault(format!(
+                    "{count} elements are to be printed from `{name}`, which has {room} left"
+                ))
+                .related(array.span, "declared here")
+                .help("pass a smaller count")
             }
             Check::Constant => {
                 let array = constants[int(0) as usize - 1];

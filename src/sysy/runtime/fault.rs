@@ -17,7 +17,7 @@ impl Process<'_, '_> {
         let diagnostic = Diagnostic::new(Severity::Fault, span, fault.to_string());
         self.stop(match fault {
             Fault::OutOfBounds { length, .. } => diagnostic.help(format!(
-                "its elements count from 0 to {}, row by row; `--checked` names the subscript",
+                "stay within its elements, which count from 0 to {}, row by row",
                 length.saturating_sub(1)
             )),
             Fault::Division(_) => {
@@ -53,8 +53,8 @@ impl Process<'_, '_> {
         let place = self.sources.describe(frame.span).or(self.sources.describe(function.span));
         let place = place.unwrap_or_default();
         match frame.recursions {
-            0 => format!("{name} at {place}"),
-            under => format!("{name} at {place}, {} calls deep", under + 1),
+            0 => format!("`{name}` at {place}"),
+            under => format!("`{name}` at {place}, {} calls deep", under + 1),
         }
     }
 }
