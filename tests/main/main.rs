@@ -2,6 +2,10 @@
 
 mod support;
 
+mod cases;
+mod checked;
 mod command_line;
 mod forth;
+mod layers;
 mod machine;
+mod test_command;
