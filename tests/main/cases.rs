@@ -1,6 +1,6 @@
 //! Runs everything in `test_case`, down each path.
 
-use crate::support::{Folder, root, syforth};
+use crate::support::{Folder, root, syforth, sysy};
 
 /// Returns the last line, which is the count.
 fn passes(options: &[&str]) -> String {
@@ -50,7 +50,10 @@ fn a_fault_shows_its_line_its_calls_and_what_to_do() {
 
 #[test]
 fn a_full_stack_counts_the_recursion() {
-    let report = syforth(&["run", "test_case/faults/endless_recursion.sy"]).failure(70);
+    let source =
+        "int dive(int n) { int ballast[50000]; ballast[n] = n; return dive(n + 1) + ballast[n]; }
+                  int main() { return dive(0); }";
+    let report = sysy(&["run"], source).failure(70);
     assert!(
         report.contains("the call stack is full") && report.contains(" calls deep"),
         "{report}"
