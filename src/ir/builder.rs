@@ -41,7 +41,7 @@ impl Builder {
     pub fn restart(&mut self, name: Symbol, span: Span, result: Option<Type>) {
         let function = &mut self.function;
         (function.name, function.span, function.result) = (name, span, result);
-        function.param_count = 0;
+        (function.param_count, function.tail_calls) = (0, None);
         function.slots.clear();
         function.ops.clear();
         function.blocks.clear();

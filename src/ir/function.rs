@@ -103,6 +103,16 @@ impl Function {
         (0..self.param_count).map(Slot::from_u32)
     }
 
+    /// The slots that count tail calls, this function's and those of inlined ones.
+    pub fn counters(&self) -> impl Iterator<Item = Slot> {
+        self.inlines.values().filter_map(|call| call.tail_calls).chain(self.tail_calls)
+    }
+
+    /// False only if there is no [`Op::Call`].
+    pub fn makes_calls(&self) -> bool {
+        !self.arguments.is_empty()
+    }
+
     /// The instructions of a block, in order, without its terminator.
     #[inline]
     pub fn insts(&self, block: Block) -> &[Value] {

@@ -87,6 +87,18 @@ impl Op {
             || matches!(self, Put(..) | Require(..) | Poke(..) | Shift(..) | Execute(_))
     }
 
+    /// The slot that this names.
+    pub fn slot_mut(&mut self) -> Option<&mut Slot> {
+        match self {
+            Op::Load(_, Place::Slot(slot)) | Op::Store(Place::Slot(slot), _) => Some(slot),
+            Op::LocalArray(slot) | Op::Unset(slot) | Op::Zero(slot) | Op::Deepen(slot) => {
+                Some(slot)
+            }
+            Op::Init { array, .. } => Some(array),
+            _ => None,
+        }
+    }
+
     /// Visits the operands held in the instruction itself, in the order of evaluation.
     /// [`super::Function::each_operand`] adds those of calls and phis.
     #[inline]

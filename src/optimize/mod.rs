@@ -1,10 +1,141 @@
-//! IR to IR.
+//! IR to IR, a pass per file.
+//!
+//! The measure is the number of instructions that the inner interpreter dispatches. No pass
+//! changes a result, or which fault comes first, or the line and calls that it is reported
+//! with; only the depth at which the stack fills may differ.
+//!
+//! Between `promote` and `demote`, scalars are single-assignment values joined by phis.
 
-use crate::ir::{Func, Module};
+mod algebra;
+mod arguments;
+mod clean;
+mod constants;
+mod dead;
+mod demote;
+mod duplicate;
+mod edit;
+mod effects;
+mod globals;
+mod hoist;
+mod inline;
+mod layout;
+mod linear;
+mod loops;
+mod memory;
+mod narrow;
+mod plan;
+mod promote;
+mod ranges;
+mod recompute;
+mod redundancy;
+mod rotate;
+mod select;
+mod tail;
+mod thread;
+mod unroll;
+
+use crate::ir::{Func, Function, Module};
+use effects::Effects;
+
+/// What a pass may know beyond the function that it rewrites.
+struct Context<'a> {
+    /// The function itself is only a stand-in here.
+    module: &'a Module,
+    func: Func,
+    effects: &'a Effects,
+}
+
+type Pass = (&'static str, fn(&mut Function, &Context));
+
+/// These need to know nothing of other functions.
+const FIRST: &[Pass] = &[
+    ("clean", clean::run),
+    ("tail recursion", tail::run),
+    ("rotate loops", rotate::run),
+    ("promote", promote::run),
+    ("clean", clean::run),
+];
+
+const MAIN: &[Pass] = &[
+    ("constants", constants::run),
+    ("simplify", simplify),
+    ("thread jumps", thread::run),
+    ("globals in loops", globals::run),
+    ("unroll", unroll::run),
+    ("hoist", hoist::run),
+    ("narrow", narrow::run),
+    ("sums", linear::run),
+    ("hoist", hoist::run),
+    ("simplify", simplify),
+    ("select", select::run),
+];
+
+const LAST: &[Pass] = &[
+    ("recompute", recompute::run),
+    ("demote", demote::run),
+    ("lay out", layout::run),
+    ("duplicate tails", duplicate::run),
+];
+
+type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
 
 /// Optimises a whole program. `watch` sees the module after each pass, with the pass's name.
-pub fn optimize(_module: &mut Module, _watch: Option<&mut dyn FnMut(&str, &Module)>) {}
+pub fn optimize(module: &mut Module, mut watch: Option<Watcher>) {
+    let plan = plan::choose(module);
+    if plan.chosen.is_empty() {
+        return;
+    }
+    let mut show =
+        |name: &str, module: &Module| watch.iter_mut().for_each(|watch| watch(name, module));
+    run(module, &plan.chosen, FIRST, &Effects::unknown(), &mut show);
+    let effects = Effects::of(module, &plan.reachable);
+    let inline = ("inline", inline::run as _);
+    run(module, &plan.chosen, &[inline], &effects, &mut show);
+    arguments::run(module, &plan.chosen);
+    show("constant arguments", module);
+    run(module, &plan.chosen, MAIN, &effects, &mut show);
+    run(module, &plan.chosen, LAST, &effects, &mut show);
+}
 
 /// Optimises one function of a program that is still growing, as Forth's is.
 /// Its callees may be inlined, so optimise them first.
-pub fn optimize_function(_module: &mut Module, _func: Func) {}
+pub fn optimize_function(module: &mut Module, func: Func) {
+    if plan::is_tractable(&module.functions[func]) {
+        for passes in [FIRST, MAIN, LAST] {
+            run(module, &[func], passes, &Effects::unknown(), &mut |_, _| {});
+        }
+    }
+}
+
+fn run(module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, show: Watcher) {
+    for &(name, pass) in passes {
+        for &func in funcs {
+            let Function { name, span, result, .. } = module.functions[func];
+            let stand_in = Function::new(name, span, result);
+            let mut function = std::mem::replace(&mut module.functions[func], stand_in);
+            pass(&mut function, &Context { module, func, effects });
+            module.functions[func] = function;
+        }
+        show(name, module);
+    }
+}
+
+/// Tidies up after a pass. Each step may make work for the others.
+fn simplify(function: &mut Function, context: &Context) {
+    const ROUNDS: usize = 4;
+    clean::run(function, context);
+    for _ in 0..ROUNDS {
+        let decided = redundancy::run(function, context);
+        dead::run(function);
+        if !(clean::tidy(function) | decided) {
+            break;
+        }
+    }
+}
+
+/// After a pass that moved values into slots, so that it could copy blocks.
+fn rebuild(function: &mut Function, context: &Context) {
+    clean::run(function, context);
+    promote::run(function, context);
+    simplify(function, context);
+}

@@ -15,7 +15,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::assembly::{Assembly, Operand, SMALL_FRAME_BYTES};
 use super::shape::{Node, Shape};
-use crate::ir::{Function, Module};
+use crate::ir::{Block, Function, Module};
 use crate::source::Span;
 use emit::Accumulators;
 use frame::Temporaries;
@@ -42,6 +42,8 @@ pub struct Encoder {
     accumulators: Accumulators,
     /// Whether a branch leads to the next instruction.
     at_target: bool,
+    /// The last loop head passed. Only an innermost loop's is worth remembering as it runs.
+    loop_head: Option<Block>,
     /// The source of the IR being encoded.
     span: Span,
     failure: Option<&'static str>,
@@ -64,7 +66,7 @@ impl Encoder {
         self.assembly.sites.clear();
         self.assembly.labels.clear();
         (self.checks, self.at_target, self.span, self.failure) = (0, false, function.span, None);
-        self.accumulators = Accumulators::default();
+        (self.accumulators, self.loop_head) = Default::default();
 
         // This stays only if the frame turns out to be large.
         self.bare(Shape::of(Node::Reserve), &[Operand::Extent], Some(None));
@@ -103,6 +105,7 @@ impl Encoder {
                 self.accumulators = Accumulators::default();
             }
             if self.survey.blocks[block.index()].is_loop_head {
+                self.loop_head = Some(block);
                 self.poll();
             }
             self.open_uses = 0;

@@ -29,7 +29,7 @@ impl Encoder {
 
     fn jump(&mut self, target: Block, next: Option<Block>) {
         if Some(target) != next {
-            let node = if self.leads_back(target) { Node::Again } else { Node::Jump };
+            let node = if self.loop_head == Some(target) { Node::Again } else { Node::Jump };
             self.bare(Shape::of(node), &[Operand::Label(target)], None);
         }
     }
@@ -53,7 +53,7 @@ impl Encoder {
         }
         let test = self.comparison(relation, inputs, Shape::of(node));
         self.emit(&[test], Shape::of(node), &[Operand::Label(target)], None);
-        if node == Node::Branch && self.leads_back(target) {
+        if node == Node::Branch && self.loop_head == Some(target) {
             self.note_loop(Node::Repeat);
         }
         self.survey.blocks[target.index()].is_target = true;

@@ -8,7 +8,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::registers::{Address, Handler, handler};
 use super::statement::Halt;
-use crate::ir::{Func, Function, Global, Module, Slot, Value};
+use crate::ir::{Func, Global, Module, Slot, Value};
 use crate::threaded::LoadError;
 use crate::threaded::assembly::{ADDRESS_WORDS, Operand};
 use crate::threaded::encode::Encoder;
@@ -126,7 +126,7 @@ impl Code {
             owners.flat_map(|(owner, &at)| std::iter::repeat_n(at, owner.site_count.into()));
         self.sites.extend(owners.zip(assembly.sites.iter().copied()));
         self.counters
-            .extend(counters(function).map(|slot| (func, slot, assembly.frame.slots[slot])));
+            .extend(function.counters().map(|slot| (func, slot, assembly.frame.slots[slot])));
         let (sites, has_parameters) =
             (first_site..self.sites.len() as u32, function.param_count > 0);
         self.functions[func] =
@@ -164,10 +164,6 @@ impl Code {
     pub fn counter(&self, func: Func, slot: Slot) -> Option<u32> {
         self.counters.iter().find(|&&(f, s, _)| (f, s) == (func, slot)).map(|counter| counter.2)
     }
-}
-
-fn counters(function: &Function) -> impl Iterator<Item = Slot> {
-    function.inlines.values().filter_map(|call| call.tail_calls).chain(function.tail_calls)
 }
 
 /// Writes the handlers' addresses and the operands, and gives the address of the first.

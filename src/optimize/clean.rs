@@ -1,0 +1,123 @@
+//! Tidies the control-flow graph: drops dead blocks, skips empty ones and joins chains.
+
+use cranelift_entity::SecondaryMap;
+
+use super::Context;
+use super::edit::{self, Replacements};
+use crate::ir::{Block, Cfg, Function, Op, Terminator, Value};
+
+pub fn run(function: &mut Function, _: &Context) {
+    tidy(function);
+}
+
+/// Says whether any phi became a plain value, which may let more be folded.
+pub fn tidy(function: &mut Function) -> bool {
+    for index in 0..function.layout.len() {
+        let block = function.layout[index];
+        skip_empty_successors(function, block);
+        if let Terminator::Branch(test, yes, no) = function.terminator(block) {
+            let holds = function.as_const(test).map(|number| number.is_true());
+            if let Some(holds) = holds.or((yes == no).then_some(true)) {
+                function.blocks[block].terminator = Terminator::Jump(if holds { yes } else { no });
+            }
+        }
+    }
+    let cfg = Cfg::new(function);
+    function.layout.retain(|&block| cfg.is_reachable(block));
+    let changed = prune_phis(function, &cfg);
+    join_chains(function, &cfg);
+    changed
+}
+
+fn skip_empty_successors(function: &mut Function, block: Block) {
+    /// A cycle of empty blocks has no end.
+    const MAX_STEPS: usize = 16;
+    for mut middle in function.terminator(block).successors() {
+        for _ in 0..MAX_STEPS {
+            let Terminator::Jump(to) = function.terminator(middle) else { break };
+            let mut present = function.terminator(block).successors();
+            let phis: Vec<_> = edit::phis(function, to).map(|(_, phi)| phi).collect();
+            // A phi cannot tell two edges from one block apart.
+            let clashes = !phis.is_empty() && present.clone().any(|other| other == to);
+            if !function.insts(middle).is_empty()
+                || clashes
+                || !present.any(|other| other == middle)
+            {
+                break;
+            }
+            for phi in phis {
+                let value = edit::incoming(function, phi, middle);
+                function.phis[phi].retain(|edge| edge.0 != block);
+                function.phis[phi].extend(value.map(|value| (block, value)));
+            }
+            edit::retarget(function, block, middle, to);
+            middle = to;
+        }
+    }
+    if let Terminator::Jump(to) = function.terminator(block)
+        && function.insts(to).is_empty()
+        && function.terminator(to) == Terminator::Return(None)
+    {
+        function.blocks[block].terminator = Terminator::Return(None);
+        function.blocks[block].span = function.blocks[to].span;
+    }
+}
+
+/// Drops the edges of phis that no longer exist, and replaces a phi with one value left.
+fn prune_phis(function: &mut Function, cfg: &Cfg) -> bool {
+    let mut all = Vec::new();
+    for &block in cfg.order() {
+        let first = all.len();
+        all.extend(edit::phis(function, block));
+        for &(_, phi) in &all[first..] {
+            let mut edges = std::mem::take(&mut function.phis[phi]);
+            let leads_here = |from| function.terminator(from).successors().any(|to| to == block);
+            edges.retain(|&(from, _)| cfg.is_reachable(from) && leads_here(from));
+            function.phis[phi] = edges;
+        }
+    }
+    let mut replacements = Replacements::default();
+    let count = all.len();
+    loop {
+        let before = all.len();
+        all.retain(|&(value, phi)| {
+            let others = function.phis[phi].iter().map(|edge| replacements.get(edge.1));
+            let only = only_value(function, others.filter(|&other| other != value));
+            only.inspect(|&only| replacements.insert(value, only)).is_none()
+        });
+        if all.len() == before {
+            replacements.apply(function);
+            return all.len() < count;
+        }
+    }
+}
+
+fn only_value(function: &Function, mut values: impl Iterator<Item = Value>) -> Option<Value> {
+    let first = values.next()?;
+    let op: Op = function.ops[first];
+    values
+        .all(|value| value == first || op.is_constant() && function.ops[value] == op)
+        .then_some(first)
+}
+
+fn join_chains(function: &mut Function, cfg: &Cfg) {
+    let mut joined = SecondaryMap::<Block, bool>::new();
+    for &block in cfg.order() {
+        while let Terminator::Jump(next) = function.terminator(block)
+            && !joined[block]
+            && cfg.predecessors(next).len() == 1
+        {
+            for at in 0..function.insts(next).len() {
+                function.append(block, function.insts(next)[at]);
+            }
+            let data = function.blocks[next];
+            (function.blocks[block].terminator, function.blocks[block].span) =
+                (data.terminator, data.span);
+            data.terminator
+                .successors()
+                .for_each(|to| edit::rename_predecessor(function, to, next, block));
+            joined[next] = true;
+        }
+    }
+    function.layout.retain(|&block| !joined[block]);
+}

@@ -1,0 +1,109 @@
+//! The copies that stand for phis on the edges.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::analysis::{Access, Liveness, solve};
+use crate::ir::{Block, Cfg, Function, Op, Place, Slot, Terminator, Value};
+use crate::optimize::edit;
+
+/// Copies that all happen at once, at the end of each block.
+pub type Edges = SecondaryMap<Block, Vec<(Slot, Source)>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Slot(Slot),
+    /// A constant, or a slot's value saved beforehand.
+    Value(Value),
+}
+
+pub fn of_phis(function: &Function, slot_of: impl Fn(Value) -> Option<Slot>) -> Edges {
+    let mut edges = Edges::new();
+    for (value, phi) in function.layout.iter().flat_map(|&block| edit::phis(function, block)) {
+        let Some(target) = slot_of(value) else { continue };
+        for &(from, operand) in &function.phis[phi] {
+            let source = slot_of(operand).map_or(Source::Value(operand), Source::Slot);
+            edges[from].extend((source != Source::Slot(target)).then_some((target, source)));
+        }
+    }
+    edges
+}
+
+/// Makes each copy after those that read its target. In a cycle, one value is saved first.
+pub fn emit(function: &mut Function, mut edges: Edges) {
+    for (block, copies) in edges.iter_mut() {
+        let span = function.blocks[block].span;
+        let load = |function: &mut Function, source| match source {
+            Source::Slot(slot) => edit::append(
+                function,
+                block,
+                Op::Load(function.slots[slot].ty, Place::Slot(slot)),
+                span,
+            ),
+            Source::Value(value) => value,
+        };
+        while let Some(&(first, _)) = copies.first() {
+            let is_read = |slot| copies.iter().any(|copy| copy.1 == Source::Slot(slot));
+            if let Some(ready) = copies.iter().position(|copy| !is_read(copy.0)) {
+                let (target, source) = copies.remove(ready);
+                let store = Op::Store(Place::Slot(target), load(function, source));
+                edit::append(function, block, store, span);
+            } else {
+                let saved = Source::Value(load(function, Source::Slot(first)));
+                copies
+                    .iter_mut()
+                    .filter(|copy| copy.1 == Source::Slot(first))
+                    .for_each(|copy| copy.1 = saved);
+            }
+        }
+    }
+}
+
+/// Moves the copies of a loop's back edge to before its branch, where they do no harm to the
+/// way out. The branch then leads straight to the header.
+pub fn lift(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    let is_copy = |op: Op| matches!(op, Op::Load(_, Place::Slot(_)) | Op::Store(Place::Slot(_), _));
+    let mut edges = Vec::new();
+    for &edge in cfg.order() {
+        if let (&[from], Terminator::Jump(to)) = (cfg.predecessors(edge), function.terminator(edge))
+            && cfg.rank(to) <= cfg.rank(from)
+            && function.insts(edge).iter().all(|&value| is_copy(function.ops[value]))
+        {
+            edges.push((from, edge));
+        }
+    }
+    let targets = |function: &Function, edge| -> Vec<Slot> {
+        let accesses =
+            function.insts(edge).iter().filter_map(|&value| Access::of(&function.ops[value]));
+        accesses.filter(|access| access.writes).map(|access| access.slot).collect()
+    };
+    let mut all: Vec<Slot> = edges.iter().flat_map(|&(_, edge)| targets(function, edge)).collect();
+    if all.is_empty() {
+        return;
+    }
+    all.sort_unstable();
+    all.dedup();
+    let liveness = Liveness { variables: all.into_iter().collect() };
+    let solution = solve(&liveness, function, &cfg);
+    for (from, edge) in edges {
+        let Terminator::Branch(test, yes, no) = function.terminator(from) else { continue };
+        let live = solution.at_start(if yes == edge { no } else { yes });
+        let mut tested = Vec::new();
+        function.each_operand(test, |operand| {
+            tested.extend(Access::of(&function.ops[operand]).map(|access| access.slot))
+        });
+        let is_needed = |slot| {
+            tested.contains(&slot)
+                || liveness.variables.number(slot).is_some_and(|number| live[number])
+        };
+        let is_counter = |slot| function.counters().any(|counter| counter == slot);
+        if !targets(function, edge).into_iter().any(|slot| is_needed(slot) || is_counter(slot)) {
+            function
+                .insts(edge)
+                .to_vec()
+                .into_iter()
+                .for_each(|value| function.append(from, value));
+            function.set_insts(edge, &[]);
+        }
+    }
+}

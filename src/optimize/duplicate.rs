@@ -1,0 +1,37 @@
+//! Replaces a jump to a short block with a copy of the block. The arms of an `if` at the end
+//! of a loop then each step the counter and branch back, with no jump between.
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, edit};
+use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
+
+/// The most instructions to copy, beside loads of slots, which cost nothing.
+const MAX_SIZE: usize = 8;
+const MAX_STEPS: usize = 2;
+
+pub fn run(function: &mut Function, _: &Context) {
+    for index in 0..function.layout.len() {
+        let (block, next) = (function.layout[index], function.layout.get(index + 1).copied());
+        for _ in 0..MAX_STEPS {
+            match function.terminator(block) {
+                Terminator::Jump(to)
+                    if to != block && Some(to) != next && is_short(function, to) =>
+                {
+                    edit::append_copy(function, to, block, &mut FxHashMap::default());
+                }
+                _ => break,
+            }
+        }
+    }
+    let cfg = Cfg::new(function);
+    function.layout.retain(|&block| cfg.is_reachable(block));
+}
+
+fn is_short(function: &Function, block: Block) -> bool {
+    let costly = function
+        .insts(block)
+        .iter()
+        .filter(|&&value| !matches!(function.ops[value], Op::Load(_, Place::Slot(_))));
+    costly.take(MAX_SIZE + 1).count() <= MAX_SIZE
+}

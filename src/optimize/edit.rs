@@ -1,0 +1,313 @@
+//! Small changes to a function, which the passes share.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Block, Const, Function, Op, Phi, Place, Slot, Terminator, Type, Value, Variable};
+use crate::source::Span;
+
+/// The value that takes the place of each of some others.
+#[derive(Default)]
+pub struct Replacements(SecondaryMap<Value, PackedOption<Value>>);
+
+impl Replacements {
+    pub fn insert(&mut self, old: Value, new: Value) {
+        self.0[old] = new.into();
+    }
+
+    #[inline]
+    pub fn get(&self, mut value: Value) -> Value {
+        while let Some(next) = self.0[value].expand() {
+            value = next;
+        }
+        value
+    }
+
+    /// Rewrites every use, and removes the replaced instructions.
+    pub fn apply(&self, function: &mut Function) {
+        if self.0.is_empty() {
+            return;
+        }
+        retain(function, |value| self.0[value].is_none());
+        for index in 0..function.layout.len() {
+            let block = function.layout[index];
+            for at in 0..function.insts(block).len() {
+                function.map_operands(function.insts(block)[at], |operand| self.get(operand));
+            }
+            if let Some(operand) = function.blocks[block].terminator.operand_mut() {
+                *operand = self.get(*operand);
+            }
+        }
+    }
+}
+
+/// Keeps only the instructions that pass.
+pub fn retain(function: &mut Function, keep: impl Fn(Value) -> bool) {
+    let mut kept = Vec::new();
+    for index in 0..function.layout.len() {
+        let block = function.layout[index];
+        kept.clear();
+        kept.extend(function.insts(block).iter().filter(|&&value| keep(value)));
+        function.set_insts(block, &kept);
+    }
+}
+
+/// A new instruction that faults, and is listed, where `origin` is.
+pub fn add_like(function: &mut Function, op: Op, origin: Value) -> Value {
+    let value = function.add(op, function.span_of(origin));
+    if function.inlined_from[origin].is_some() {
+        function.inlined_from[value] = function.inlined_from[origin];
+    }
+    value
+}
+
+pub fn constant(function: &mut Function, number: Const) -> Value {
+    function.add(Op::Const(number), Span::NONE)
+}
+
+/// An int or a cell.
+pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
+    constant(
+        function,
+        if ty == Type::Int { Const::Int(number as i32) } else { Const::Cell(number) },
+    )
+}
+
+/// The int or cell that `value` is, if it is one.
+#[inline]
+pub fn as_integer(function: &Function, value: Value) -> Option<i64> {
+    function.as_const(value).filter(|number| number.ty() != Type::Float).map(Const::bits)
+}
+
+pub fn new_slot(function: &mut Function, ty: Type) -> Slot {
+    function.slots.push(Variable::scalar(None, ty, Span::NONE))
+}
+
+pub fn append(function: &mut Function, block: Block, op: Op, span: Span) -> Value {
+    let value = function.add(op, span);
+    function.append(block, value);
+    value
+}
+
+/// A new block at the end of the layout, named as `like` is.
+pub fn new_block(function: &mut Function, like: Block, terminator: Terminator) -> Block {
+    let block = function.add_block(function.blocks[like].label.expand());
+    function.blocks[block].terminator = terminator;
+    function.blocks[block].span = function.blocks[like].span;
+    function.layout.push(block);
+    block
+}
+
+/// The phis of a block, which stand first in it.
+pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = (Value, Phi)> {
+    function.insts(block).iter().map_while(|&value| match function.ops[value] {
+        Op::Phi(_, phi) => Some((value, phi)),
+        _ => None,
+    })
+}
+
+/// What a phi is when control comes from this block.
+pub fn incoming(function: &Function, phi: Phi, from: Block) -> Option<Value> {
+    function.phis[phi].iter().find(|edge| edge.0 == from).map(|edge| edge.1)
+}
+
+/// Tells the phis of `block` that `new` now stands for its predecessor `old`.
+pub fn rename_predecessor(function: &mut Function, block: Block, old: Block, new: Block) {
+    for at in 0..function.insts(block).len() {
+        let Op::Phi(_, phi) = function.ops[function.insts(block)[at]] else { break };
+        function.phis[phi].iter_mut().filter(|edge| edge.0 == old).for_each(|edge| edge.0 = new);
+    }
+}
+
+pub fn retarget(function: &mut Function, block: Block, old: Block, new: Block) {
+    function.blocks[block].terminator.map_successors(|to| if to == old { new } else { to });
+}
+
+/// Puts an empty block on an edge.
+pub fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
+    let middle = new_block(function, from, Terminator::Jump(to));
+    retarget(function, from, to, middle);
+    rename_predecessor(function, to, from, middle);
+    middle
+}
+
+pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
+    let mut uses = SecondaryMap::with_capacity(function.ops.len());
+    for &block in &function.layout {
+        for &value in function.insts(block) {
+            function.each_operand(value, |operand| uses[operand] += 1);
+        }
+        function.terminator(block).operand().into_iter().for_each(|operand| uses[operand] += 1);
+    }
+    uses
+}
+
+/// The block of each instruction; none for a constant.
+pub type Homes = SecondaryMap<Value, PackedOption<Block>>;
+
+pub fn homes(function: &Function) -> Homes {
+    let mut homes = SecondaryMap::with_capacity(function.ops.len());
+    for &block in &function.layout {
+        function.insts(block).iter().for_each(|&value| homes[value] = block.into());
+    }
+    homes
+}
+
+pub fn size(function: &Function, blocks: &[Block]) -> usize {
+    blocks.iter().map(|&block| function.insts(block).len() + 1).sum()
+}
+
+/// A copy of an instruction that is not a phi, with its operands mapped.
+pub fn copy_inst(function: &mut Function, value: Value, map: impl FnMut(Value) -> Value) -> Value {
+    let mut op = function.ops[value];
+    if let Op::Call { args, .. } = &mut op {
+        let values = function.args(*args).to_vec();
+        *args = function.add_args(&values);
+    }
+    let copy = add_like(function, op, value);
+    function.map_operands(copy, map);
+    copy
+}
+
+/// Copies a region that [`isolate`] prepared, in which each block comes after those that
+/// dominate it. The copies branch as the originals do, but to each other within the region.
+pub fn copy_blocks(function: &mut Function, blocks: &[Block]) -> FxHashMap<Block, Block> {
+    let copy = |&block: &Block| (block, new_block(function, block, Terminator::Unreachable));
+    let copies: FxHashMap<Block, Block> = blocks.iter().map(copy).collect();
+    let mut values = FxHashMap::default();
+    for &block in blocks {
+        append_copy(function, block, copies[&block], &mut values);
+        let terminator = &mut function.blocks[copies[&block]].terminator;
+        terminator.map_successors(|to| copies.get(&to).copied().unwrap_or(to));
+    }
+    copies
+}
+
+/// Ends `to` with a copy of the instructions and the terminator of `from`.
+pub fn append_copy(
+    function: &mut Function,
+    from: Block,
+    to: Block,
+    values: &mut FxHashMap<Value, Value>,
+) {
+    let map =
+        |values: &FxHashMap<Value, Value>, value| values.get(&value).copied().unwrap_or(value);
+    for at in 0..function.insts(from).len() {
+        let value = function.insts(from)[at];
+        let copy = copy_inst(function, value, |operand| map(values, operand));
+        values.insert(value, copy);
+        function.append(to, copy);
+    }
+    let mut terminator = function.terminator(from);
+    terminator.operand_mut().into_iter().for_each(|operand| *operand = map(values, *operand));
+    (function.blocks[to].terminator, function.blocks[to].span) =
+        (terminator, function.blocks[from].span);
+}
+
+/// Makes regions safe to copy: their phis, those of their successors, and the values that
+/// leave them all go through new slots. `promote` turns those into values again.
+pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'a [Block]>) {
+    let mut region = SecondaryMap::<Block, u32>::new();
+    for (blocks, number) in regions.into_iter().zip(1..) {
+        for &block in blocks {
+            region[block] = number;
+            lower_phis(function, block);
+            function.terminator(block).successors().for_each(|to| lower_phis(function, to));
+        }
+    }
+    let homes = homes(function);
+    let mut slots = FxHashMap::<Value, Slot>::default();
+    let mut reload = |function: &mut Function, value: Value, user: Block| {
+        let home = region[homes[value].expand()?];
+        let ty = function.type_of(value).filter(|_| home != 0 && home != region[user])?;
+        let slot = *slots.entry(value).or_insert_with(|| slot_like(function, value, ty));
+        Some(add_like(function, Op::Load(ty, Place::Slot(slot)), value))
+    };
+    for block in function.layout.clone() {
+        for (_, phi) in phis(function, block).collect::<Vec<_>>() {
+            for edge in 0..function.phis[phi].len() {
+                let (from, value) = function.phis[phi][edge];
+                if let Some(load) = reload(function, value, from) {
+                    function.append(from, load);
+                    function.phis[phi][edge].1 = load;
+                }
+            }
+        }
+        replace_uses(function, block, |function, value, _| reload(function, value, block));
+    }
+    store_results(function, |value| slots.get(&value).copied());
+}
+
+/// Offers `replace` each operand in a block but those of phis, with its user; none is the
+/// terminator. An instruction that it gives is put before the user, and used instead.
+pub fn replace_uses(
+    function: &mut Function,
+    block: Block,
+    mut replace: impl FnMut(&mut Function, Value, Option<Value>) -> Option<Value>,
+) {
+    let (mut insts, mut operands) = (Vec::new(), Vec::new());
+    for at in 0..function.insts(block).len() {
+        let user = function.insts(block)[at];
+        if !matches!(function.ops[user], Op::Phi(..)) {
+            operands.clear();
+            function.each_operand(user, |operand| operands.push(operand));
+            for operand in &mut operands {
+                if let Some(new) = replace(function, *operand, Some(user)) {
+                    insts.push(new);
+                    *operand = new;
+                }
+            }
+            let mut new = operands.iter().copied();
+            function.map_operands(user, |old| new.next().unwrap_or(old));
+        }
+        insts.push(user);
+    }
+    let mut terminator = function.terminator(block);
+    if let Some(operand) = terminator.operand_mut()
+        && let Some(new) = replace(function, *operand, None)
+    {
+        insts.push(new);
+        *operand = new;
+        function.blocks[block].terminator = terminator;
+    }
+    function.set_insts(block, &insts);
+}
+
+/// Follows each instruction that has a slot with a store to it.
+pub fn store_results(function: &mut Function, slot_of: impl Fn(Value) -> Option<Slot>) {
+    let mut insts = Vec::new();
+    for index in 0..function.layout.len() {
+        let block = function.layout[index];
+        insts.clear();
+        for at in 0..function.insts(block).len() {
+            let value = function.insts(block)[at];
+            insts.push(value);
+            let store = slot_of(value).map(|slot| Op::Store(Place::Slot(slot), value));
+            insts.extend(store.map(|store| add_like(function, store, value)));
+        }
+        function.set_insts(block, &insts);
+    }
+}
+
+fn lower_phis(function: &mut Function, block: Block) {
+    for at in 0..function.insts(block).len() {
+        let value = function.insts(block)[at];
+        let Op::Phi(ty, phi) = function.ops[value] else { break };
+        let slot = slot_like(function, value, ty);
+        function.ops[value] = Op::Load(ty, Place::Slot(slot));
+        for (from, incoming) in std::mem::take(&mut function.phis[phi]) {
+            append(
+                function,
+                from,
+                Op::Store(Place::Slot(slot), incoming),
+                function.blocks[from].span,
+            );
+        }
+    }
+}
+
+/// A phi has the span of its variable's declaration, by which `demote` finds its name.
+fn slot_like(function: &mut Function, value: Value, ty: Type) -> Slot {
+    function.slots.push(Variable::scalar(None, ty, function.span_of(value)))
+}

@@ -1,0 +1,54 @@
+//! Moves out of a loop what is the same on every turn.
+//!
+//! What can fault moves only if it is the first thing that the loop could be seen to do, or
+//! is shown to be safe.
+
+use super::effects::Places;
+use super::loops::Loops;
+use super::ranges::Ranges;
+use super::{Context, edit};
+use crate::ir::{Function, Op, Place};
+
+pub fn run(function: &mut Function, context: &Context) {
+    let loops = Loops::with_preheaders(function);
+    if loops.all.is_empty() {
+        return;
+    }
+    let ranges = Ranges::new(function, &loops);
+    let mut homes = edit::homes(function);
+    let mut staying = Vec::new();
+    for each in &loops.all {
+        let preheader = loops.preheader(each);
+        let writes = context.effect_of_blocks(function, &each.blocks).writes;
+        for &block in &each.blocks {
+            let mut is_first = block == each.header;
+            for value in function.insts(block).to_vec() {
+                let mut is_invariant = true;
+                function.each_operand(value, |operand| {
+                    is_invariant &=
+                        homes[operand].expand().is_none_or(|home| !loops.contains(each, home));
+                });
+                let op = function.ops[value];
+                let effect = context.effect(function, value);
+                let may_move = match op {
+                    Op::Phi(..) | Op::Load(_, Place::Slot(_)) => false,
+                    _ if effect.reads.meets(writes) || effect.writes != Places::NONE => false,
+                    Op::Call { .. } | Op::Require(..) => is_first,
+                    _ if op.has_effect() => false,
+                    _ => is_first || ranges.is_safe(function, context, value, preheader),
+                };
+                if is_invariant && may_move {
+                    function.append(preheader, value);
+                    homes[value] = preheader.into();
+                } else {
+                    is_first = is_first
+                        && !op.has_effect()
+                        && ranges.is_safe(function, context, value, block);
+                    staying.push(value);
+                }
+            }
+            function.set_insts(block, &staying);
+            staying.clear();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The natural loops of a function.
+
+use cranelift_entity::SecondaryMap;
+
+use super::edit;
+use crate::ir::{Block, Cfg, Dominators, Function, Op, Terminator};
+
+pub struct Loops {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    /// Each comes before the loops around it.
+    pub all: Vec<Loop>,
+    /// The innermost loop of each block.
+    innermost: SecondaryMap<Block, Option<u32>>,
+}
+
+pub struct Loop {
+    pub header: Block,
+    /// In reverse postorder, with those of inner loops.
+    pub blocks: Vec<Block>,
+    /// 1 for a loop that no other surrounds.
+    pub depth: u32,
+    pub is_innermost: bool,
+    parent: Option<u32>,
+}
+
+impl Loops {
+    pub fn new(function: &Function) -> Self {
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(&cfg);
+        let mut all: Vec<Loop> = Vec::new();
+        let mut innermost = SecondaryMap::<Block, Option<u32>>::new();
+        let mut latest = SecondaryMap::<Block, Option<u32>>::new();
+        for &header in cfg.order().iter().rev() {
+            let latches =
+                cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from));
+            let mut work: Vec<Block> = latches.copied().collect();
+            if work.is_empty() {
+                continue;
+            }
+            let number = Some(all.len() as u32);
+            let mut found =
+                Loop { header, blocks: Vec::new(), depth: 1, is_innermost: true, parent: None };
+            while let Some(block) = work.pop() {
+                let inner = std::mem::replace(&mut latest[block], number);
+                if inner == number {
+                    continue;
+                }
+                if let Some(inner) = inner {
+                    all[inner as usize].parent = number;
+                    found.is_innermost = false;
+                }
+                innermost[block] = innermost[block].or(number);
+                found.blocks.push(block);
+                work.extend(cfg.predecessors(block).iter().filter(|_| block != header));
+            }
+            found.blocks.sort_unstable_by_key(|&block| cfg.rank(block));
+            all.push(found);
+        }
+        for index in (0..all.len()).rev() {
+            all[index].depth += all[index].parent.map_or(0, |parent| all[parent as usize].depth);
+        }
+        Loops { cfg, dominators, all, innermost }
+    }
+
+    /// The loops of a function, after giving each a [`preheader`](Self::preheader).
+    pub fn with_preheaders(function: &mut Function) -> Self {
+        let loops = Loops::new(function);
+        let blocks = function.layout.len();
+        for each in &loops.all {
+            let outside: Vec<Block> = loops.entries(each).collect();
+            if !matches!(outside[..], [only] if matches!(function.terminator(only), Terminator::Jump(_)))
+            {
+                add_preheader(function, each.header, &outside);
+            }
+        }
+        if function.layout.len() == blocks { loops } else { Loops::new(function) }
+    }
+
+    /// The one block outside a loop that leads into it, and nowhere else.
+    pub fn preheader(&self, each: &Loop) -> Block {
+        self.cfg.predecessors(each.header)[0]
+    }
+
+    /// The blocks outside a loop that lead to its header.
+    pub fn entries(&self, each: &Loop) -> impl Iterator<Item = Block> {
+        let header = each.header;
+        self.cfg
+            .predecessors(header)
+            .iter()
+            .copied()
+            .filter(move |&from| !self.dominators.dominates(header, from))
+    }
+
+    /// The blocks inside a loop that lead to its header.
+    pub fn latches(&self, each: &Loop) -> impl Iterator<Item = Block> {
+        let header = each.header;
+        self.cfg
+            .predecessors(header)
+            .iter()
+            .copied()
+            .filter(move |&from| self.dominators.dominates(header, from))
+    }
+
+    /// The innermost loop that holds a block.
+    pub fn around(&self, block: Block) -> Option<&Loop> {
+        self.innermost[block].map(|number| &self.all[number as usize])
+    }
+
+    pub fn depth(&self, block: Block) -> u32 {
+        self.around(block).map_or(0, |each| each.depth)
+    }
+
+    pub fn contains(&self, each: &Loop, block: Block) -> bool {
+        let outwards = |inner: &&Loop| inner.parent.map(|parent| &self.all[parent as usize]);
+        std::iter::successors(self.around(block), outwards).any(|outer| outer.header == each.header)
+    }
+}
+
+fn add_preheader(function: &mut Function, header: Block, outside: &[Block]) {
+    let preheader = edit::new_block(function, header, Terminator::Jump(header));
+    outside.iter().for_each(|&from| edit::retarget(function, from, header, preheader));
+    for (value, phi) in edit::phis(function, header).collect::<Vec<_>>() {
+        let edges: Vec<_> =
+            function.phis[phi].extract_if(.., |edge| outside.contains(&edge.0)).collect();
+        let merged = match (&edges[..], function.ops[value]) {
+            (&[(_, only)], _) => only,
+            (_, Op::Phi(ty, _)) => {
+                let merged = Op::Phi(ty, function.phis.push(edges));
+                edit::append(function, preheader, merged, function.span_of(value))
+            }
+            _ => continue,
+        };
+        function.phis[phi].push((preheader, merged));
+    }
+}

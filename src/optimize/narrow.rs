@@ -1,0 +1,56 @@
+//! Uses the ranges of ints: decides comparisons, and divides by shifting where no sign
+//! needs correcting.
+//!
+//! What it writes equals the original only under the guards above it, but is as safe to
+//! compute anywhere.
+
+use super::edit::{self, Replacements, as_integer};
+use super::loops::Loops;
+use super::ranges::Ranges;
+use super::{Context, simplify};
+use crate::ir::{BinOp, Function, Op, Type};
+
+pub fn run(function: &mut Function, context: &Context) {
+    let loops = Loops::new(function);
+    let ranges = Ranges::new(function, &loops);
+    let mut replacements = Replacements::default();
+    let mut changed = false;
+    for &block in loops.cfg.order() {
+        for value in function.insts(block).to_vec() {
+            let at = |operand| {
+                Some(ranges.at(function, operand, block)).filter(|range| !range.is_empty())
+            };
+            match function.ops[value] {
+                Op::Compare(by, Type::Int, a, b) if let (Some(a), Some(b)) = (at(a), at(b)) => {
+                    let (can, can_fail) =
+                        (!a.such_that(by, b).is_empty(), !a.such_that(by.negated(), b).is_empty());
+                    if can != can_fail {
+                        replacements.insert(value, edit::integer(function, Type::Int, can.into()));
+                        changed = true;
+                    }
+                }
+                Op::Binary(op @ (BinOp::Div | BinOp::Rem), Type::Int, a, b)
+                    if let (Some(range), Some(divisor @ 1..)) =
+                        (at(a), as_integer(function, b)) =>
+                {
+                    let is_less = -divisor < range.low && range.high < divisor;
+                    let (op, operand) = match op {
+                        BinOp::Div if is_less => (BinOp::And, 0),
+                        BinOp::Rem if is_less => (BinOp::Add, 0),
+                        _ if range.low < 0 || divisor.count_ones() != 1 => continue,
+                        BinOp::Div => (BinOp::Shr, divisor.ilog2().into()),
+                        _ => (BinOp::And, divisor - 1),
+                    };
+                    function.ops[value] =
+                        Op::Binary(op, Type::Int, a, edit::integer(function, Type::Int, operand));
+                    changed = true;
+                }
+                _ => {}
+            }
+        }
+    }
+    if changed {
+        replacements.apply(function);
+        simplify(function, context);
+    }
+}

@@ -1,0 +1,132 @@
+//! Turns scalar slots into single-assignment values, with phis where definitions meet
+//! (Cytron and others). A load becomes the value last stored, which propagates every copy.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use super::edit::{self, Replacements};
+use super::{Context, dead};
+use crate::analysis::Access;
+use crate::ir::{Block, Cfg, Const, Dominators, Function, Op, Phi, Place, Slot, Value};
+
+pub fn run(function: &mut Function, _: &Context) {
+    let cfg = Cfg::new(function);
+    function.layout.retain(|&block| cfg.is_reachable(block));
+    let dominators = Dominators::new(&cfg);
+    let mut stays: SecondaryMap<Slot, bool> = SecondaryMap::new();
+    function
+        .slots
+        .iter()
+        .filter(|(_, slot)| slot.is_array())
+        .for_each(|(slot, _)| stays[slot] = true);
+    function.counters().for_each(|slot| stays[slot] = true);
+    let access = |op: &Op| Access::of(op).filter(|access| !stays[access.slot]);
+
+    let phis = place_phis(function, &cfg, &dominators, access);
+    let mut current = SecondaryMap::<Slot, PackedOption<Value>>::new();
+    let mut first_insts = Vec::new();
+    for param in function.params() {
+        let load = Op::Load(function.slots[param].ty, Place::Slot(param));
+        first_insts.push(function.add(load, function.slots[param].span));
+        current[param] = first_insts.last().copied().into();
+    }
+
+    // Each definition's block, slot, and the value that it hid.
+    let mut undo: Vec<(Block, Slot, PackedOption<Value>)> = Vec::new();
+    let mut replacements = Replacements::default();
+    let mut insts = first_insts;
+    for &block in dominators.preorder() {
+        while let Some((_, slot, hidden)) = undo.pop_if(|last| !dominators.dominates(last.0, block))
+        {
+            current[slot] = hidden;
+        }
+        for &(slot, value, _) in &phis[block] {
+            undo.push((block, slot, std::mem::replace(&mut current[slot], value.into())));
+            insts.push(value);
+        }
+        for at in 0..function.insts(block).len() {
+            let value = function.insts(block)[at];
+            let Some(Access { slot, .. }) = access(&function.ops[value]) else {
+                insts.push(value);
+                continue;
+            };
+            let stored = match function.ops[value] {
+                Op::Load(..) => {
+                    let known = current[slot].expand().unwrap_or_else(|| zero(function, slot));
+                    replacements.insert(value, known);
+                    continue;
+                }
+                Op::Store(_, stored) => replacements.get(stored),
+                _ => zero(function, slot),
+            };
+            undo.push((block, slot, std::mem::replace(&mut current[slot], stored.into())));
+        }
+        function.set_insts(block, &insts);
+        insts.clear();
+        for to in function.terminator(block).successors() {
+            for &(slot, _, phi) in &phis[to] {
+                let value = current[slot].expand().unwrap_or_else(|| zero(function, slot));
+                function.phis[phi].push((block, value));
+            }
+        }
+    }
+    replacements.apply(function);
+    dead::run(function);
+}
+
+/// What a slot holds before any store. For a pointer, only a dead phi can ask.
+fn zero(function: &mut Function, slot: Slot) -> Value {
+    edit::constant(function, Const::zero(function.slots[slot].ty))
+}
+
+type Phis = SecondaryMap<Block, Vec<(Slot, Value, Phi)>>;
+
+/// Makes phis on the iterated dominance frontier of each slot's stores, for the slots that
+/// some block reads before it writes.
+fn place_phis(
+    function: &mut Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    access: impl Fn(&Op) -> Option<Access>,
+) -> Phis {
+    let mut frontiers = SecondaryMap::<Block, Vec<Block>>::new();
+    let mut last_store = SecondaryMap::<Slot, PackedOption<Block>>::new();
+    let mut is_exposed = SecondaryMap::<Slot, bool>::new();
+    let mut stores = Vec::new();
+    for &block in cfg.order() {
+        for &(mut runner) in cfg.predecessors(block) {
+            while Some(runner) != dominators.parent(block)
+                && frontiers[runner].last() != Some(&block)
+            {
+                frontiers[runner].push(block);
+                runner = dominators.parent(runner).unwrap_or(runner);
+            }
+        }
+        for Access { slot, reads, .. } in
+            function.insts(block).iter().filter_map(|&inst| access(&function.ops[inst]))
+        {
+            let is_stored = last_store[slot] == block.into();
+            is_exposed[slot] |= reads && !is_stored;
+            if !reads && !is_stored {
+                last_store[slot] = block.into();
+                stores.push((slot, block));
+            }
+        }
+    }
+    stores.retain(|&(slot, _)| is_exposed[slot]);
+    stores.sort_unstable();
+
+    let mut phis = Phis::new();
+    while let Some((slot, block)) = stores.pop() {
+        for &join in &frontiers[block] {
+            if phis[join].last().is_none_or(|last| last.0 != slot) {
+                let phi = function.phis.push(Vec::new());
+                let value =
+                    function.add(Op::Phi(function.slots[slot].ty, phi), function.slots[slot].span);
+                phis[join].push((slot, value, phi));
+                stores.push((slot, join));
+            }
+        }
+    }
+    phis
+}

@@ -1,0 +1,274 @@
+//! The least and greatest that each int can be, given the branches that lead to it.
+
+use cranelift_entity::SecondaryMap;
+
+use super::Context;
+use super::loops::Loops;
+use crate::analysis::Lattice;
+use crate::ir::{BinOp, Block, Const, Function, Op, Place, Relation, Terminator, Type, Value};
+
+/// How many dominating branches a question looks at.
+const MAX_GUARDS: usize = 12;
+const MAX_SWEEPS: usize = 10;
+
+/// Both ends are included. It is empty if `low` is above `high`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Interval {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Interval {
+    const ANY: Interval = Interval { low: i32::MIN as i64, high: i32::MAX as i64 };
+    const EMPTY: Interval = Interval { low: Self::ANY.high, high: Self::ANY.low };
+
+    /// Anything at all if the ends may have wrapped.
+    fn new(low: i64, high: i64) -> Interval {
+        if low < Self::ANY.low || high > Self::ANY.high {
+            Self::ANY
+        } else {
+            Interval { low, high }
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    /// The part of this that stands in a relation to some number of `other`.
+    pub fn such_that(self, by: Relation, other: Interval) -> Interval {
+        let (Interval { low, high }, is_one) = (self, other.low == other.high);
+        let (low, high) = match by {
+            Relation::Eq => (low.max(other.low), high.min(other.high)),
+            Relation::Ne if is_one => {
+                (low + i64::from(low == other.low), high - i64::from(high == other.low))
+            }
+            Relation::Lt => (low, high.min(other.high - 1)),
+            Relation::Le => (low, high.min(other.high)),
+            Relation::Gt => (low.max(other.low + 1), high),
+            Relation::Ge => (low.max(other.low), high),
+            _ => (low, high),
+        };
+        if low > high { Self::EMPTY } else { Interval { low, high } }
+    }
+
+    fn apply(self, op: BinOp, other: Interval) -> Interval {
+        let corners = |f: fn(i64, i64) -> i64| {
+            let all = [
+                f(self.low, other.low),
+                f(self.low, other.high),
+                f(self.high, other.low),
+                f(self.high, other.high),
+            ];
+            Interval::new(
+                all.into_iter().fold(i64::MAX, i64::min),
+                all.into_iter().fold(i64::MIN, i64::max),
+            )
+        };
+        match op {
+            _ if self.is_empty() || other.is_empty() => Self::EMPTY,
+            BinOp::Add => corners(|a, b| a + b),
+            BinOp::Sub => corners(|a, b| a - b),
+            BinOp::Mul => corners(|a, b| a * b),
+            BinOp::Div if other.low > 0 => corners(|a, b| a / b),
+            BinOp::Shr if other.low >= 0 && other.high < 32 => corners(|a, b| a >> b),
+            BinOp::Rem => {
+                let greatest = (other.high.max(-other.low) - 1).max(0);
+                Interval::new(self.low.clamp(-greatest, 0), self.high.clamp(0, greatest))
+            }
+            BinOp::And if other.low >= 0 => Interval::new(0, other.high),
+            _ => Self::ANY,
+        }
+    }
+}
+
+impl Default for Interval {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl Lattice for Interval {
+    fn join(&mut self, other: &Self) -> bool {
+        let joined = Interval { low: self.low.min(other.low), high: self.high.max(other.high) };
+        std::mem::replace(self, joined) != joined
+    }
+
+    fn height(&self) -> usize {
+        u32::MAX as usize
+    }
+}
+
+/// A comparison of ints that holds.
+#[derive(Clone, Copy)]
+struct Guard(Value, Relation, Value);
+
+pub struct Ranges {
+    intervals: SecondaryMap<Value, Interval>,
+    /// For each block, the nearest guard over it, and the block to ask for the next.
+    guards: SecondaryMap<Block, Option<(Guard, Block)>>,
+    is_tested: SecondaryMap<Value, bool>,
+    /// Values made since then can be anything.
+    known: usize,
+}
+
+impl Ranges {
+    pub fn new(function: &Function, loops: &Loops) -> Self {
+        let mut ranges = Ranges {
+            intervals: SecondaryMap::new(),
+            guards: SecondaryMap::new(),
+            is_tested: SecondaryMap::new(),
+            known: function.ops.len(),
+        };
+        for &block in loops.cfg.order() {
+            let Some(parent) = loops.dominators.parent(block) else { continue };
+            let mut ways_in = loops
+                .cfg
+                .predecessors(block)
+                .iter()
+                .filter(|&&from| !loops.dominators.dominates(block, from));
+            let own =
+                guard(function, parent, block).filter(|_| ways_in.all(|&from| from == parent));
+            own.iter()
+                .flat_map(|guard| [guard.0, guard.2])
+                .for_each(|value| ranges.is_tested[value] = true);
+            ranges.guards[block] = own.map(|guard| (guard, parent)).or(ranges.guards[parent]);
+        }
+        if !(0..MAX_SWEEPS).any(|sweep| !ranges.sweep(function, loops, sweep)) {
+            ranges.known = 0;
+        }
+        ranges
+    }
+
+    /// Says whether any interval grew. One that grows round a loop is widened at once to
+    /// the loop's test, or to everything, so that the sweeps end.
+    fn sweep(&mut self, function: &Function, loops: &Loops, sweep: usize) -> bool {
+        let mut grew = false;
+        for &block in loops.cfg.order() {
+            for &value in function
+                .insts(block)
+                .iter()
+                .filter(|&&value| function.type_of(value) == Some(Type::Int))
+            {
+                let at = |operand| self.at(function, operand, block);
+                let mut interval = self.intervals[value];
+                match function.ops[value] {
+                    Op::Phi(_, phi) => {
+                        for &(from, incoming) in &function.phis[phi] {
+                            let on_edge = |whole| {
+                                self.refine(function, incoming, whole, guard(function, from, block))
+                            };
+                            let mut new = on_edge(self.at(function, incoming, from));
+                            if loops.cfg.rank(from) >= loops.cfg.rank(block) && !new.is_empty() {
+                                let limit = if sweep < MAX_SWEEPS - 4 {
+                                    on_edge(Interval::ANY)
+                                } else {
+                                    Interval::ANY
+                                };
+                                new.low = if new.low < interval.low { limit.low } else { new.low };
+                                new.high =
+                                    if new.high > interval.high { limit.high } else { new.high };
+                            }
+                            interval.join(&new);
+                        }
+                    }
+                    Op::Binary(op, _, a, b) => interval = at(a).apply(op, at(b)),
+                    Op::Compare(..) => interval = Interval::new(0, 1),
+                    Op::Select(_, _, yes, no) => {
+                        drop(interval.join(&at(yes)) | interval.join(&at(no)))
+                    }
+                    _ => interval = Interval::ANY,
+                }
+                grew |= self.intervals[value].join(&interval);
+            }
+        }
+        grew
+    }
+
+    fn anywhere(&self, function: &Function, value: Value) -> Interval {
+        match function.ops[value] {
+            Op::Const(Const::Int(number)) => Interval::new(number.into(), number.into()),
+            _ if value.as_u32() as usize >= self.known => Interval::ANY,
+            _ => self.intervals[value],
+        }
+    }
+
+    /// What an int can be in a block.
+    pub fn at(&self, function: &Function, value: Value, block: Block) -> Interval {
+        let guards = std::iter::successors(self.guards[block], |&(_, above)| self.guards[above]);
+        let guards = guards.take(if self.is_tested[value] { MAX_GUARDS } else { 0 });
+        guards.fold(self.anywhere(function, value), |whole, (guard, _)| {
+            self.refine(function, value, whole, Some(guard))
+        })
+    }
+
+    fn refine(
+        &self,
+        function: &Function,
+        value: Value,
+        whole: Interval,
+        guard: Option<Guard>,
+    ) -> Interval {
+        match guard {
+            Some(Guard(a, by, b)) if a == value => whole.such_that(by, self.anywhere(function, b)),
+            Some(Guard(a, by, b)) if b == value => {
+                whole.such_that(by.swapped(), self.anywhere(function, a))
+            }
+            _ => whole,
+        }
+    }
+
+    /// Whether an instruction could not fault if it stood in `block`. The values that it
+    /// depends on must stand where they did, or have moved only to where they were safe.
+    pub fn is_safe(
+        &self,
+        function: &Function,
+        context: &Context,
+        value: Value,
+        block: Block,
+    ) -> bool {
+        let Op::Load(_, Place::Element(mut pointer)) = function.ops[value] else {
+            return !function.may_fault(value);
+        };
+        let (mut low, mut high) = (0i128, 0i128);
+        let length = loop {
+            match function.ops[pointer] {
+                Op::Element { base, index, stride, .. } => {
+                    let index = self.recomputed(function, index, block, 3);
+                    if index.is_empty() {
+                        return false;
+                    }
+                    low += i128::from(index.low) * i128::from(stride);
+                    high += i128::from(index.high) * i128::from(stride);
+                    pointer = base;
+                }
+                Op::GlobalArray(_, global) => {
+                    break context.module.globals[global].variable.length();
+                }
+                Op::LocalArray(slot) => break function.slots[slot].length(),
+                _ => return false,
+            }
+        };
+        low >= 0 && high < length.into()
+    }
+
+    /// What an int would be if computed in `block`. Its own interval will not do, as that
+    /// may rest on guards that it is being moved out from under.
+    fn recomputed(&self, function: &Function, value: Value, block: Block, steps: u32) -> Interval {
+        match function.ops[value] {
+            Op::Binary(op, _, a, b) if steps > 0 => {
+                let operand = |operand| self.recomputed(function, operand, block, steps - 1);
+                operand(a).apply(op, operand(b))
+            }
+            Op::Binary(..) | Op::Select(..) => Interval::ANY,
+            _ => self.at(function, value, block),
+        }
+    }
+}
+
+/// What holds on the edge between two blocks.
+fn guard(function: &Function, from: Block, to: Block) -> Option<Guard> {
+    let Terminator::Branch(test, yes, no) = function.terminator(from) else { return None };
+    let Op::Compare(by, Type::Int, a, b) = function.ops[test] else { return None };
+    ((yes == to) != (no == to)).then(|| Guard(a, if yes == to { by } else { by.negated() }, b))
+}

@@ -1,0 +1,252 @@
+//! Removes what is already known: a computation that a dominator made, a load whose value
+//! is at hand, a test that an earlier branch settled, and whatever `algebra` can fold.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::algebra::{self, Rewriter, Simpler};
+use super::edit::{self, Replacements};
+use super::effects::Places;
+use super::loops::Loops;
+use super::memory::{self, Known};
+use crate::ir::{Block, Const, Function, Op, Place, Relation, Terminator, Type, Value};
+
+/// Says whether the test of any branch became a number.
+pub fn run(function: &mut Function, context: &Context) -> bool {
+    let loops = Loops::new(function);
+    let mut walk = Walk {
+        block: function.entry(),
+        origin: None,
+        table: FxHashMap::with_capacity_and_hasher(
+            edit::size(function, &function.layout),
+            Default::default(),
+        ),
+        function,
+        context,
+        loops: &loops,
+        replacements: Replacements::default(),
+        insts: Vec::new(),
+        known: Known::default(),
+        homes: edit::Homes::new(),
+    };
+    let mut at_ends = SecondaryMap::<Block, Option<Known>>::new();
+    let mut decided = false;
+    for &block in loops.dominators.preorder() {
+        walk.block = block;
+        walk.known = walk.known_at_start(&at_ends);
+        walk.assume_branch();
+        for at in 0..walk.function.insts(block).len() {
+            walk.visit(walk.function.insts(block)[at]);
+        }
+        decided |= walk.terminator();
+        walk.function.set_insts(block, &walk.insts);
+        walk.insts.clear();
+        at_ends[block] = Some(std::mem::take(&mut walk.known));
+    }
+    walk.replacements.apply(walk.function);
+    decided
+}
+
+struct Walk<'a> {
+    function: &'a mut Function,
+    context: &'a Context<'a>,
+    loops: &'a Loops,
+    /// Each computation's value, and the block in whose subtree it holds.
+    table: FxHashMap<Op, (Value, Block)>,
+    replacements: Replacements,
+    block: Block,
+    /// The new instructions of the block, and what memory holds after them.
+    insts: Vec<Value>,
+    known: Known,
+    homes: edit::Homes,
+    /// The instruction being rewritten.
+    origin: Option<Value>,
+}
+
+impl Walk<'_> {
+    fn known_at_start(&self, at_ends: &SecondaryMap<Block, Option<Known>>) -> Known {
+        let Loops { cfg, dominators, .. } = self.loops;
+        let forward = cfg
+            .predecessors(self.block)
+            .iter()
+            .filter(|&&from| !dominators.dominates(self.block, from));
+        let mut paths = forward.map(|&from| at_ends[from].as_ref());
+        let mut known = paths.next().flatten().cloned().unwrap_or_default();
+        paths.for_each(|path| known.meet(path.unwrap_or(&Known::default())));
+        if let Some(each) = self.loops.around(self.block).filter(|each| each.header == self.block) {
+            known.forget(self.context.effect_of_blocks(self.function, &each.blocks).writes);
+        }
+        known
+    }
+
+    /// In a block that one arm of a branch alone leads to, the test has a known result.
+    fn assume_branch(&mut self) {
+        let &[from] = self.loops.cfg.predecessors(self.block) else { return };
+        let Terminator::Branch(test, yes, _) = self.function.terminator(from) else { return };
+        let Op::Compare(by, ty, a, b) = self.function.ops[test] else { return };
+        let holds = yes == self.block;
+        for (by, holds) in [(by, holds), (by.negated(), !holds)]
+            .into_iter()
+            .take(if ty == Type::Float { 1 } else { 2 })
+        {
+            let result = self.emit(Op::Const(Const::Int(holds.into())));
+            self.table.insert(key(Op::Compare(by, ty, a, b)), (result, self.block));
+        }
+    }
+
+    fn visit(&mut self, value: Value) {
+        self.origin = Some(value);
+        if let Op::Phi(..) = self.function.ops[value] {
+            return self.insts.push(value);
+        }
+        let mut operands = Vec::new();
+        let mut op = self.function.ops[value];
+        match op {
+            Op::Call { .. } => {
+                self.function.each_operand(value, |operand| operands.push(operand));
+                operands.iter_mut().for_each(|operand| *operand = self.canonical(*operand));
+                let mut new = operands.into_iter();
+                self.function.map_operands(value, |old| new.next().unwrap_or(old));
+            }
+            _ => op.each_operand_mut(|operand| *operand = self.canonical(*operand)),
+        }
+        self.function.ops[value] = op;
+        let result = match op {
+            Op::Unary(..)
+            | Op::Binary(..)
+            | Op::Compare(..)
+            | Op::Select(..)
+            | Op::Element { .. } => self.compute(op, Some(value)),
+            _ => self.access(value, op),
+        };
+        if result != value {
+            self.replacements.insert(value, result);
+        }
+    }
+
+    /// An operand's replacement, with equal constants as one value.
+    fn canonical(&mut self, value: Value) -> Value {
+        let value = self.replacements.get(value);
+        match self.function.ops[value] {
+            op if op.is_constant() => {
+                self.table.entry(op).or_insert((value, self.function.entry())).0
+            }
+            _ => value,
+        }
+    }
+
+    /// The value of a computation. `spare` is an instruction to keep if it is needed.
+    fn compute(&mut self, mut op: Op, spare: Option<Value>) -> Value {
+        while let Some(simpler) = algebra::simplify(self, op) {
+            match simpler {
+                Simpler::Value(value) => return self.canonical(value),
+                Simpler::Op(next) => op = next,
+            }
+            op.each_operand_mut(|operand| *operand = self.canonical(*operand));
+        }
+        match self.table.get(&key(op)) {
+            Some(&(value, home)) if self.loops.dominators.dominates(home, self.block) => {
+                return value;
+            }
+            _ => {}
+        }
+        let value = match (spare.filter(|_| !op.is_constant()), self.origin) {
+            (Some(spare), _) => spare,
+            (None, Some(origin)) => edit::add_like(self.function, op, origin),
+            (None, None) => self.function.add(op, self.function.blocks[self.block].span),
+        };
+        self.function.ops[value] = op;
+        let home = if op.is_constant() { self.function.entry() } else { self.block };
+        self.table.insert(key(op), (value, home));
+        if !op.is_constant() {
+            self.insts.push(value);
+            self.homes[value] = home.into();
+        }
+        value
+    }
+
+    /// An instruction that reads or writes memory.
+    fn access(&mut self, value: Value, op: Op) -> Value {
+        if let Op::Load(_, place) = op
+            && let Some(number) = memory::initial_value(self.function, self.context, place)
+        {
+            return self.emit(Op::Const(number));
+        }
+        let effect = self.context.effect(self.function, value);
+        let is_read = match op {
+            Op::Load(_, place) => !matches!(place, Place::Slot(_)),
+            _ => effect.writes == Places::NONE && self.function.type_of(value).is_some(),
+        };
+        if is_read && let Some(known) = self.known.find(self.function, op) {
+            return known;
+        }
+        let stored = match op {
+            Op::Store(Place::Slot(_), _) => None,
+            Op::Store(place, stored) => Some((place, stored)),
+            Op::Init { array, index, value: stored } => {
+                let (ty, base) =
+                    (self.function.slots[array].ty.pointer(), self.emit(Op::LocalArray(array)));
+                let index = self.emit(Op::Const(Const::Int(index as i32)));
+                Some((
+                    Place::Element(self.emit(Op::Element { ty, base, index, stride: 1 })),
+                    stored,
+                ))
+            }
+            _ => None,
+        };
+        match stored {
+            Some((Place::Element(pointer), _)) => {
+                self.known.forget_element(self.function, pointer, effect.writes)
+            }
+            _ => self.known.forget(effect.writes),
+        }
+        if is_read {
+            self.known.learn(op, value, effect.reads);
+        } else if let Some((place, stored)) = stored
+            && let Some(ty) = self.function.type_of(stored)
+        {
+            self.known.learn(Op::Load(ty, place), stored, effect.writes);
+        }
+        self.insts.push(value);
+        value
+    }
+
+    /// Makes the test of a branch a comparison, and says whether that is a number.
+    fn terminator(&mut self) -> bool {
+        self.origin = None;
+        let Terminator::Branch(test, yes, no) = self.function.terminator(self.block) else {
+            return false;
+        };
+        let test = self.canonical(test);
+        let ty = self.function.type_of(test).unwrap_or(Type::Int);
+        let zero = self.emit(Op::Const(Const::zero(ty)));
+        let test = self.emit(Op::Compare(Relation::Ne, ty, test, zero));
+        self.function.blocks[self.block].terminator = Terminator::Branch(test, yes, no);
+        self.function.as_const(test).is_some()
+    }
+}
+
+impl Rewriter for Walk<'_> {
+    fn function(&mut self) -> &mut Function {
+        self.function
+    }
+
+    fn emit(&mut self, mut op: Op) -> Value {
+        op.each_operand_mut(|operand| *operand = self.canonical(*operand));
+        self.compute(op, None)
+    }
+
+    fn is_near(&self, value: Value) -> bool {
+        self.homes[value] == self.block.into()
+    }
+}
+
+/// One spelling for the two orders of a symmetric computation.
+fn key(op: Op) -> Op {
+    match op {
+        Op::Binary(by, ty, a, b) if by.is_commutative() && b < a => Op::Binary(by, ty, b, a),
+        Op::Compare(by, ty, a, b) if b < a => Op::Compare(by.swapped(), ty, b, a),
+        other => other,
+    }
+}

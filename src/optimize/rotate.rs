@@ -1,0 +1,33 @@
+//! Moves a loop's test to its end, and puts a copy before the loop.
+//!
+//! A turn then takes one branch, not two, and what is hoisted runs only if the loop does.
+
+use super::loops::Loops;
+use super::{Context, clean, edit};
+use crate::ir::{Block, Function};
+
+/// The largest test to copy.
+const MAX_SIZE: usize = 40;
+
+pub fn run(function: &mut Function, context: &Context) {
+    let loops = Loops::new(function);
+    let rotatable = loops.all.iter().filter(|each| {
+        let leaves =
+            |block| function.terminator(block).successors().any(|to| !loops.contains(each, to));
+        // A loop that already ends in its test gains nothing.
+        leaves(each.header)
+            && !loops.latches(each).any(leaves)
+            && edit::size(function, &[each.header]) <= MAX_SIZE
+    });
+    let tests: Vec<(Block, Vec<Block>)> =
+        rotatable.map(|each| (each.header, loops.entries(each).collect())).collect();
+    if tests.is_empty() {
+        return;
+    }
+    edit::isolate(function, tests.iter().map(|(header, _)| std::slice::from_ref(header)));
+    for (header, entries) in tests {
+        let guard = edit::copy_blocks(function, &[header])[&header];
+        entries.into_iter().for_each(|from| edit::retarget(function, from, header, guard));
+    }
+    clean::run(function, context);
+}

@@ -1,0 +1,136 @@
+//! Replaces a short `if` that only chooses between values with selects, which the
+//! processor cannot mispredict.
+
+use super::loops::Loops;
+use super::ranges::Ranges;
+use super::{Context, edit, simplify};
+use crate::ir::{BinOp, Block, Function, Op, Terminator, Type, Value};
+
+/// The most instructions to compute on both paths, the selects included: for any test, and
+/// for one that looks at data, which is likelier to be mispredicted.
+const MAX_COST: usize = 2;
+const MAX_COST_ON_DATA: usize = 6;
+/// An `if` within an `if` goes first.
+const ROUNDS: usize = 3;
+
+pub fn run(function: &mut Function, context: &Context) {
+    for _ in 0..ROUNDS {
+        let loops = Loops::new(function);
+        let diamonds: Vec<Diamond> = loops
+            .cfg
+            .order()
+            .iter()
+            .filter_map(|&block| Diamond::at(function, &loops, block))
+            .collect();
+        if diamonds.is_empty() {
+            return;
+        }
+        let ranges = Ranges::new(function, &loops);
+        let mut changed = false;
+        for diamond in diamonds {
+            if diamond.is_worth_it(function, |value| {
+                ranges.is_safe(function, context, value, diamond.top)
+            }) {
+                diamond.flatten(function);
+                changed = true;
+            }
+        }
+        if !changed {
+            return;
+        }
+        simplify(function, context);
+    }
+}
+
+/// A branch whose two paths meet again at once. A path with no block of its own is `top`.
+struct Diamond {
+    top: Block,
+    test: Value,
+    arms: [Block; 2],
+    join: Block,
+}
+
+impl Diamond {
+    fn at(function: &Function, loops: &Loops, top: Block) -> Option<Diamond> {
+        let Terminator::Branch(test, yes, no) = function.terminator(top) else { return None };
+        let through = |arm: Block| match function.terminator(arm) {
+            Terminator::Jump(to) if loops.cfg.predecessors(arm).len() == 1 => (arm, to),
+            _ => (top, arm),
+        };
+        let ((yes, join), (no, other)) = (through(yes), through(no));
+        (join == other && yes != no && function.type_of(test) == Some(Type::Int))
+            .then_some(Diamond { top, test, arms: [yes, no], join })
+    }
+
+    fn insts<'a>(&self, function: &'a Function) -> impl Iterator<Item = Value> + use<'a> {
+        let top = self.top;
+        self.arms
+            .into_iter()
+            .filter(move |&arm| arm != top)
+            .flat_map(|arm| function.insts(arm))
+            .copied()
+    }
+
+    /// Each phi of the join, with its values on the two paths.
+    fn choices(&self, function: &Function) -> Vec<(Value, [Value; 2])> {
+        let both = |(value, phi)| {
+            let [yes, no] = self.arms.map(|arm| edit::incoming(function, phi, arm));
+            Some((value, [yes?, no?]))
+        };
+        edit::phis(function, self.join).filter_map(both).collect()
+    }
+
+    fn is_worth_it(&self, function: &Function, is_safe: impl Fn(Value) -> bool) -> bool {
+        let mut cost = 0;
+        for value in self.insts(function) {
+            cost += match function.ops[value] {
+                op if op.has_effect() || matches!(op, Op::Phi(..)) || !is_safe(value) => {
+                    return false;
+                }
+                Op::Element { .. } | Op::Compare(..) => 0,
+                Op::Binary(op, ..) if op.is_division() => 2,
+                _ => 1,
+            };
+        }
+        let tested = match function.ops[self.test] {
+            Op::Compare(_, ty, ..) => ty,
+            _ => Type::Int,
+        };
+        for (phi, _) in self.choices(function).into_iter().filter(|(_, [yes, no])| yes != no) {
+            let ty = function.type_of(phi).unwrap_or(Type::Int);
+            if ty.is_pointer() {
+                return false;
+            }
+            // No one handler tests one type and chooses another.
+            cost += if ty == tested { 1 } else { 2 };
+        }
+        cost <= if looks_at_data(function, self.test, 3) { MAX_COST_ON_DATA } else { MAX_COST }
+    }
+
+    fn flatten(&self, function: &mut Function) {
+        self.insts(function)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|value| function.append(self.top, value));
+        for (value, [yes, no]) in self.choices(function) {
+            let Op::Phi(ty, phi) = function.ops[value] else { continue };
+            let (select, span) = (Op::Select(ty, self.test, yes, no), function.span_of(self.test));
+            let chosen =
+                if yes == no { yes } else { edit::append(function, self.top, select, span) };
+            function.phis[phi].retain(|edge| !self.arms.contains(&edge.0));
+            function.phis[phi].push((self.top, chosen));
+        }
+        function.blocks[self.top].terminator = Terminator::Jump(self.join);
+    }
+}
+
+/// Whether a value comes from an array or from the low digits of a number.
+fn looks_at_data(function: &Function, value: Value, steps: u32) -> bool {
+    match function.ops[value] {
+        Op::Binary(BinOp::Rem | BinOp::And, ..) => true,
+        Op::Binary(_, _, a, b) | Op::Compare(_, _, a, b) if steps > 0 => {
+            [a, b].into_iter().any(|operand| looks_at_data(function, operand, steps - 1))
+        }
+        _ => function.may_fault(value),
+    }
+}

@@ -1,0 +1,48 @@
+//! Turns a function's calls of itself, when nothing follows them, into jumps.
+//!
+//! The jumps are counted, so that endless recursion still faults and a fault still says
+//! how deep it was.
+
+use super::{Context, edit};
+use crate::ir::{Block, Callee, Function, Op, Place, Terminator, Type};
+
+pub fn run(function: &mut Function, context: &Context) {
+    // A new call would have arrays of its own, and might be passed the old ones.
+    if function.slots.values().any(|slot| slot.is_array()) {
+        return;
+    }
+    let tails: Vec<Block> = function
+        .layout
+        .iter()
+        .copied()
+        .filter(|&block| ends_in_tail_call(function, block, context))
+        .collect();
+    if tails.is_empty() {
+        return;
+    }
+    let head = function.entry();
+    let entry = edit::new_block(function, head, Terminator::Jump(head));
+    function.layout.rotate_right(1);
+    let counter = edit::new_slot(function, Type::Int);
+    function.tail_calls = Some(counter);
+    edit::append(function, entry, Op::Unset(counter), function.span);
+
+    for block in tails {
+        let mut insts = function.insts(block).to_vec();
+        let Some(call) = insts.pop() else { continue };
+        let Op::Call { args, .. } = function.ops[call] else { continue };
+        for (param, arg) in function.params().zip(function.args(args).to_vec()) {
+            insts.push(edit::add_like(function, Op::Store(Place::Slot(param), arg), call));
+        }
+        insts.push(edit::add_like(function, Op::Deepen(counter), call));
+        function.set_insts(block, &insts);
+        function.blocks[block].terminator = Terminator::Jump(head);
+    }
+}
+
+fn ends_in_tail_call(function: &Function, block: Block, context: &Context) -> bool {
+    let Some(&last) = function.insts(block).last() else { return false };
+    matches!(function.ops[last], Op::Call { callee, .. } if callee == Callee::Func(context.func))
+        && function.inlined_from[last].is_none()
+        && function.terminator(block) == Terminator::Return(function.result.map(|_| last))
+}
