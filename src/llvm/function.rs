@@ -6,7 +6,7 @@ use std::fmt::Display;
 use cranelift_entity::SecondaryMap;
 
 use super::globals::{storage_type, text_name};
-use super::names::{Locals, Symbols, element_of};
+use super::names::{Namespace, Symbols, element_of};
 use super::{Output, Support, Unsupported, number, param_types, result_type, type_name};
 use crate::ir::{BinOp, Block, Callee, Cfg, Const, Func, Function, Op, Place, Printer, Relation};
 use crate::ir::{Slot, Terminator, Type, UnOp, Value};
@@ -29,14 +29,14 @@ pub fn define(
         sources,
         function,
         printer: Printer::new(symbols.module, function),
-        locals: Locals::default(),
+        names: Namespace::default(),
         labels: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         values: SecondaryMap::new(),
         truths: SecondaryMap::new(),
     };
     for &block in &blocks {
-        writer.labels[block] = writer.locals.fresh(&writer.printer.block(block));
+        writer.labels[block] = writer.names.local(&writer.printer.block(block));
     }
     writer.prologue(func);
     writer.name_results(&blocks);
@@ -57,7 +57,7 @@ struct Writer<'a> {
     sources: &'a Sources,
     function: &'a Function,
     printer: Printer<'a>,
-    locals: Locals,
+    names: Namespace,
     labels: SecondaryMap<Block, String>,
     /// The address of each scalar, and of each array's first element.
     slots: SecondaryMap<Slot, String>,
@@ -353,7 +353,7 @@ impl Writer<'_> {
     }
 
     fn fresh(&mut self, stem: &str) -> String {
-        format!("%{}", self.locals.fresh(stem))
+        format!("%{}", self.names.local(stem))
     }
 
     fn emit(&mut self, inst: impl Display) {

@@ -55,13 +55,13 @@ pub fn fill_then_run(out: &mut Output, symbols: &Symbols) {
             let indices = run[0].0..run[run.len() - 1].0 + 1;
             let (start, length) = (indices.start, indices.len());
             out.line(format_args!(
-                "{name}.{start} = private constant {}",
+                "{name}.from.{start} = private constant {}",
                 array(variable, run, indices)
             ));
             let to = element_of(&name, element, variable.length() as usize, start);
             copies.push(format!(
                 "  call void @llvm.memcpy.p0i8.p0i8.i64(i8* bitcast ({element}* {to} to i8*), \
-                 i8* bitcast ([{length} x {element}]* {name}.{start} to i8*), i64 {}, i1 false)",
+                 i8* bitcast ([{length} x {element}]* {name}.from.{start} to i8*), i64 {}, i1 false)",
                 length * 4
             ));
         }

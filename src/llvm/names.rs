@@ -1,5 +1,6 @@
 //! The source's names as LLVM's.
 
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Callee, Func, Global, Module};
@@ -12,11 +13,19 @@ pub struct Symbols<'a> {
     pub module: &'a Module,
     /// Whether `@main` is ours, and calls the user's.
     wraps_main: bool,
+    globals: PrimaryMap<Global, String>,
 }
 
 impl<'a> Symbols<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Symbols { module, wraps_main: super::globals::need_filling(module) }
+        // A local constant array is a global too, so a global's name may be taken.
+        let mut names = Namespace::default();
+        for function in module.functions.values() {
+            names.claim(module.names[function.name].to_owned());
+        }
+        let name = |global| format!("@sy.{}", names.claim(module.global_name(global).split_off(1)));
+        let globals = module.globals.keys().map(name).collect();
+        Symbols { module, wraps_main: super::globals::need_filling(module), globals }
     }
 
     /// Whether this is `@main`, the one symbol that the linker sees.
@@ -33,20 +42,20 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn global(&self, global: Global) -> String {
-        self.module.global_name(global).replacen('@', "@sy.", 1)
+        self.globals[global].clone()
     }
 }
 
-/// The names in one function, where values and blocks share a namespace.
+/// Gives out each name once. In a function, values and blocks share one of these.
 #[derive(Default)]
-pub struct Locals {
+pub struct Namespace {
     /// Each name given out, with the last number tried after it.
     taken: FxHashMap<String, u32>,
 }
 
-impl Locals {
-    /// `wanted`, or `wanted.1` and so on if it is taken. It comes without its `%`.
-    pub fn fresh(&mut self, wanted: &str) -> String {
+impl Namespace {
+    /// A local name like `wanted`, without its `%`.
+    pub fn local(&mut self, wanted: &str) -> String {
         // LLVM cuts long local names short, and then finds them equal.
         const LONGEST: usize = 200;
         let plain = |letter: char| {
@@ -56,6 +65,11 @@ impl Locals {
         if stem.chars().next().is_none_or(|first| first.is_ascii_digit()) {
             stem.insert(0, '_');
         }
+        self.claim(stem)
+    }
+
+    /// `stem`, or `stem.1` and so on if it is taken.
+    fn claim(&mut self, stem: String) -> String {
         let mut name = stem.clone();
         while self.taken.contains_key(&name) {
             let number = self.taken.entry(stem.clone()).or_default();
@@ -93,9 +107,9 @@ mod tests {
 
     #[test]
     fn no_two_locals_get_one_name() {
-        let mut locals = Locals::default();
-        let names = ["x", "x.1", "x", "x", "x.2", "a\"b", "7"].map(|name| locals.fresh(name));
-        assert_eq!(names, ["x", "x.1", "x.2", "x.3", "x.2.1", "a_b", "_7"]);
+        let mut names = Namespace::default();
+        let given = ["x", "x.1", "x", "x", "x.2", "a\"b", "7"].map(|name| names.local(name));
+        assert_eq!(given, ["x", "x.1", "x.2", "x.3", "x.2.1", "a_b", "_7"]);
     }
 
     #[test]
