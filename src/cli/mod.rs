@@ -13,6 +13,7 @@ mod view;
 mod analyze;
 mod build;
 mod check;
+mod compare;
 mod completions;
 mod emit;
 mod explain;
@@ -66,6 +67,8 @@ enum Command {
     Explain(explain::Args),
     /// Run cases against their .in and .out files
     Test(test::Args),
+    /// Set the single pass against the AST lowering
+    Compare(compare::Args),
     /// Print a random program that is free of undefined behaviour
     Gen(generate::Args),
     /// Interactive Forth
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Analyze(args) => analyze::main(args),
         Command::Explain(args) => explain::main(args),
         Command::Test(args) => test::main(args),
+        Command::Compare(args) => compare::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Repl(args) => repl::main(args),
         Command::Completions(args) => completions::main(args),

@@ -1,5 +1,6 @@
 //! Views of what the compiler did. Each turns recorded data into text, JSON or a picture.
 
+pub mod compare;
 pub mod flow;
 pub mod graph;
 pub mod page;

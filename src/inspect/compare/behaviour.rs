@@ -1,0 +1,49 @@
+//! Whether two programs do the same on one input.
+
+use std::io::Read;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::Both;
+use crate::ir::Module;
+use crate::source::Sources;
+use crate::sysy::runtime::Stop;
+use crate::sysy::runtime::replay::{Replay, Tape};
+
+/// What each program does, as the end of a sentence: where their outputs first differ, or
+/// else how it ends.
+#[derive(Debug, Serialize)]
+pub struct Behaviour {
+    /// Never true of a run that could not finish, as then nothing is known.
+    pub same: bool,
+    #[serde(flatten)]
+    pub of: Both<String>,
+}
+
+impl Behaviour {
+    /// Neither module is optimised.
+    pub fn new(
+        modules: Both<&Module>,
+        sources: &Sources,
+        input: &mut dyn Read,
+        limit: Duration,
+    ) -> Self {
+        let mut tape = Tape::new(input);
+        let runs = modules.map(|module| tape.replay(module, sources, limit, usize::MAX));
+        let finished =
+            |run: &Replay| run.in_time && matches!(run.ending, Ok(_) | Err(Stop::Fault(_)));
+        let both_finished = finished(&runs.single_pass) && finished(&runs.ast);
+        if both_finished && !runs.single_pass.output.is_same(&runs.ast.output) {
+            let [single_pass, ast] = runs.single_pass.output.difference(&runs.ast.output);
+            return Behaviour { same: false, of: Both { single_pass, ast } };
+        }
+        let of = runs.map(|run| match run.ending {
+            _ if !run.in_time => format!("is still running after {} s", limit.as_secs_f64()),
+            Ok(status) => format!("exits with status {status}"),
+            Err(Stop::Fault(fault)) => format!("faults: {fault}"),
+            Err(stop) => format!("stops: {stop}"),
+        });
+        Behaviour { same: both_finished && of.single_pass == of.ast, of }
+    }
+}

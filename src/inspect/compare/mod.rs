@@ -1,0 +1,165 @@
+//! The single pass set against the AST lowering: what each costs, and whether they agree.
+
+mod behaviour;
+mod equivalence;
+mod figures;
+mod listing;
+pub mod report;
+
+use std::io::Read;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+pub use behaviour::Behaviour;
+pub use equivalence::{Difference, first_difference};
+pub use figures::Figures;
+pub use listing::{Change, Row, side_by_side};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::Module;
+use crate::source::{SourceFile, Sources};
+use crate::sysy::{self, Lowering};
+use figures::Measured;
+
+/// One thing for each lowering.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Both<T> {
+    pub single_pass: T,
+    pub ast: T,
+}
+
+impl<T> Both<T> {
+    pub fn map<U>(self, mut map: impl FnMut(T) -> U) -> Both<U> {
+        Both { single_pass: map(self.single_pass), ast: map(self.ast) }
+    }
+
+    pub fn zip<U>(self, other: Both<U>) -> Both<(T, U)> {
+        Both { single_pass: (self.single_pass, other.single_pass), ast: (self.ast, other.ast) }
+    }
+
+    pub fn as_ref(&self) -> Both<&T> {
+        Both { single_pass: &self.single_pass, ast: &self.ast }
+    }
+
+    /// Each under the name that people know it by.
+    fn named(self) -> [(&'static str, T); 2] {
+        [("single pass", self.single_pass), ("AST", self.ast)]
+    }
+}
+
+/// What to compare, beyond the figures and the IR.
+pub struct Request<'a> {
+    /// Compile this many times, and keep the least time.
+    pub repeats: u32,
+    /// Keep each function's IR, side by side.
+    pub listings: bool,
+    /// Run both programs on this input, each for at most this long.
+    pub run: Option<(&'a mut dyn Read, Duration)>,
+}
+
+/// One program that both lowerings accept.
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    pub file: String,
+    /// Whether the two modules are the same but for their names and their layout.
+    pub equivalent: bool,
+    pub functions: Vec<FunctionComparison>,
+    /// The time is that of the whole compilation, with its start-up and its globals.
+    pub total: Both<Figures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behaviour: Option<Behaviour>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FunctionComparison {
+    pub name: String,
+    #[serde(flatten)]
+    pub figures: Both<Figures>,
+    /// None if the two are equivalent.
+    pub difference: Option<Difference>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<Row>,
+}
+
+/// A program that at least one lowering refuses.
+#[derive(Debug)]
+pub struct Refusal {
+    pub file: String,
+    /// Empty for a lowering that accepts it.
+    pub errors: Both<Vec<Diagnostic>>,
+    /// What the errors point into.
+    pub sources: Sources,
+}
+
+/// Compiles `file` both ways. The lowering in `options` is ignored.
+pub fn compare(
+    sources: &Sources,
+    file: &Arc<SourceFile>,
+    options: &sysy::Options,
+    request: Request,
+) -> Result<Comparison, Box<Refusal>> {
+    let lowerings = Both { single_pass: Lowering::SinglePass, ast: Lowering::Ast };
+    let measured = lowerings.map(|lowering| {
+        let options = sysy::Options { lowering, statistics: true, ..options.clone() };
+        Measured::new(sources, file, &options, request.repeats)
+    });
+    let file = file.name().to_owned();
+    let modules = measured.as_ref().map(|side| side.compilation.module.as_ref());
+    let Both { single_pass: Some(single_pass), ast: Some(ast) } = modules else {
+        let sources = measured.single_pass.sources.clone();
+        let errors =
+            |side: Measured| side.compilation.diagnostics.into_iter().filter(Diagnostic::is_error);
+        return Err(Box::new(Refusal {
+            file,
+            errors: measured.map(|side| errors(side).collect()),
+            sources,
+        }));
+    };
+    let modules = Both { single_pass, ast };
+
+    let mut functions = Vec::new();
+    for funcs in equivalence::paired_functions(modules) {
+        let sides = modules.zip(funcs).map(|(module, func)| (module, &module.functions[func]));
+        functions.push(FunctionComparison {
+            name: single_pass.names[sides.single_pass.1.name].to_owned(),
+            figures: measured.as_ref().zip(funcs).map(|(side, func)| side.figures(func)),
+            difference: equivalence::first_difference(sides, sources),
+            diff: if request.listings { side_by_side(sides) } else { Vec::new() },
+        });
+    }
+    let mut total = Both::<Figures>::default();
+    functions.iter().for_each(|function| total += function.figures);
+    Ok(Comparison {
+        file,
+        equivalent: same_declarations(modules, functions.len())
+            && functions.iter().all(|function| function.difference.is_none()),
+        functions,
+        total: measured.as_ref().zip(total).map(|(side, sum)| side.total(sum)),
+        behaviour: request.run.map(|(input, limit)| Behaviour::new(modules, sources, input, limit)),
+    })
+}
+
+fn same_declarations(Both { single_pass, ast }: Both<&Module>, paired: usize) -> bool {
+    let globals = single_pass.globals.values().zip(ast.globals.values());
+    [single_pass, ast].iter().all(|module| module.functions.len() == paired)
+        && single_pass.globals.len() == ast.globals.len()
+        && globals.into_iter().all(|(left, right)| {
+            let (one, other) = (&left.variable, &right.variable);
+            (one.ty, &one.dims, &left.init) == (other.ty, &other.dims, &right.init)
+        })
+}
+
+impl Comparison {
+    /// Whether nothing that was compared differs.
+    pub fn agrees(&self) -> bool {
+        self.equivalent && self.behaviour.as_ref().is_none_or(|behaviour| behaviour.same)
+    }
+}
+
+impl Refusal {
+    pub fn is_by_both(&self) -> bool {
+        !self.errors.single_pass.is_empty() && !self.errors.ast.is_empty()
+    }
+}

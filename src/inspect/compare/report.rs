@@ -1,0 +1,209 @@
+//! Comparisons as text, and the sum of many.
+
+use std::io::{self, Write};
+
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::listing::aligned;
+use super::{Both, Change, Comparison, Figures, Refusal, Row};
+use crate::inspect::Terminal;
+use crate::inspect::text::{Tone, clip, count, pad, width};
+
+/// What came of comparing some files. As JSON it is the command's whole document.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    /// Whether the lowerings agree on every file.
+    pub agree: bool,
+    pub files: Vec<Comparison>,
+    pub refused: Vec<Refused>,
+    /// Over `files`. The stack and the memory are the most that any one needs.
+    pub total: Both<Figures>,
+}
+
+/// A file, and each lowering's first error in it; none for a lowering that accepts it.
+#[derive(Debug, Serialize)]
+pub struct Refused {
+    pub file: String,
+    #[serde(flatten)]
+    pub error: Both<Option<String>>,
+}
+
+impl Report {
+    pub fn new(outcomes: Vec<Result<Comparison, Box<Refusal>>>) -> Report {
+        let mut report = Report { agree: true, ..Report::default() };
+        for outcome in outcomes {
+            match outcome {
+                Ok(comparison) => {
+                    report.agree &= comparison.agrees();
+                    report.total = report.total.zip(comparison.total).map(|(mut sum, file)| {
+                        let memory_bytes = sum.memory_bytes.max(file.memory_bytes);
+                        sum += file;
+                        Figures { memory_bytes, ..sum }
+                    });
+                    report.files.push(comparison);
+                }
+                Err(refusal) => {
+                    report.agree &= refusal.is_by_both();
+                    let error = refusal.errors.map(|errors| Some(errors.first()?.to_string()));
+                    report.refused.push(Refused { file: refusal.file, error });
+                }
+            }
+        }
+        report
+    }
+
+    /// What differs in each file, then the totals and a count.
+    pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
+        for file in &self.files {
+            file.write_listings(out, terminal)?;
+            if !file.agrees() {
+                file.write_verdict(out, terminal)?;
+                writeln!(out)?;
+            }
+        }
+        let by_one =
+            |refused: &&Refused| refused.error.single_pass.is_none() || refused.error.ast.is_none();
+        let refused_by_one: Vec<&Refused> = self.refused.iter().filter(by_one).collect();
+        for Refused { file, error } in &refused_by_one {
+            writeln!(out, "{file}: {}", terminal.paint(Tone::Red, "only one lowering accepts it"))?;
+            for (name, error) in error.as_ref().named() {
+                writeln!(out, "  {name}: {}", error.as_deref().unwrap_or("accepted"))?;
+            }
+            writeln!(out)?;
+        }
+        if !self.files.is_empty() {
+            table(out, terminal, "", [("total", self.total)])?;
+        }
+        let agreeing = self.files.iter().filter(|file| file.agrees()).count();
+        let differing = self.files.len() - agreeing + refused_by_one.len();
+        let ran = self.files.iter().any(|file| file.behaviour.is_some());
+        let mut counts = format!("{} equivalent", HumanCount(agreeing as u64));
+        counts += if ran { " and alike when run" } else { "" };
+        counts += &format!(", {} different", HumanCount(differing as u64));
+        if let by_both @ 1.. = self.refused.len() - refused_by_one.len() {
+            counts += &format!(", {} refused by both", HumanCount(by_both as u64));
+        }
+        let counts = terminal.paint(if self.agree { Tone::Green } else { Tone::Red }, &counts);
+        writeln!(out, "{}: {counts}", count(self.files.len() + self.refused.len(), "file"))
+    }
+}
+
+impl Comparison {
+    /// The listings, a table of the functions, and the verdict.
+    pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
+        self.write_listings(out, terminal)?;
+        let functions = self.functions.iter().map(|function| (&*function.name, function.figures));
+        table(out, terminal, "function", functions.chain([("total", self.total)]))?;
+        self.write_verdict(out, terminal)
+    }
+
+    fn write_listings(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
+        for function in self.functions.iter().filter(|function| !function.diff.is_empty()) {
+            columns(out, terminal, &function.diff)?;
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+
+    fn write_verdict(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
+        let verdict = |good, text| terminal.paint(if good { Tone::Green } else { Tone::Red }, text);
+        let mut differing =
+            self.functions.iter().filter_map(|it| Some((&it.name, it.difference.as_ref()?)));
+        let file = &self.file;
+        if let Some((name, difference)) = differing.next() {
+            let (place, differ) =
+                (difference.location.as_ref().unwrap_or(file), verdict(false, "differ"));
+            writeln!(out, "{place}: the lowerings {differ}, first in this block of `{name}`:\n")?;
+            columns(out, terminal, &aligned(difference.block.clone()))?;
+            if let others @ 1.. = differing.count() {
+                writeln!(out, "\nand in {}", count(others, "other function"))?;
+            }
+        } else if self.equivalent {
+            writeln!(out, "{file}: the lowerings are {}", verdict(true, "equivalent"))?;
+        } else {
+            writeln!(
+                out,
+                "{file}: the lowerings {} in a part not shown",
+                verdict(false, "differ")
+            )?;
+        }
+        match &self.behaviour {
+            Some(run) if run.same => {
+                writeln!(
+                    out,
+                    "when run, each prints {} and {}",
+                    verdict(true, "the same"),
+                    run.of.ast
+                )
+            }
+            Some(run) => {
+                writeln!(out, "when run, they {}:", verdict(false, "do not end alike"))?;
+                let mut sides = run.of.as_ref().named().into_iter();
+                sides.try_for_each(|(name, deed)| writeln!(out, "  the {name}'s program {deed}"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Two lines of figures for each subject.
+fn table<'a>(
+    out: &mut dyn Write,
+    terminal: Terminal,
+    heading: &str,
+    subjects: impl IntoIterator<Item = (&'a str, Both<Figures>)>,
+) -> io::Result<()> {
+    let headings = "lowering,blocks,insts,branches,backpatches,stack,code B,time µs,memory B";
+    let mut lines = vec![
+        [heading].into_iter().chain(headings.split(',')).map(String::from).collect::<Vec<_>>(),
+    ];
+    for (subject, both) in subjects {
+        for ((lowering, it), subject) in both.named().into_iter().zip([subject, ""]) {
+            let time = it.compile_time.as_nanos().div_ceil(1000) as usize;
+            let shape = [it.blocks, it.instructions, it.branches, it.backpatches, it.deepest_stack];
+            let figures = shape.into_iter().chain([it.code_bytes, time, it.memory_bytes]);
+            let figures = figures.map(|figure| HumanCount(figure as u64).to_string());
+            lines.push(
+                [clip(subject, 24), lowering.to_owned()].into_iter().chain(figures).collect(),
+            );
+        }
+    }
+    let widest = |column: usize| lines.iter().map(|line| width(&line[column])).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..lines[0].len()).map(widest).collect();
+    for (index, line) in lines.iter().enumerate() {
+        let cell = |(column, (text, &room)): (usize, (&String, &usize))| match column {
+            0 | 1 => pad(text, room),
+            _ => format!("{text:>room$}"),
+        };
+        let line = line.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ");
+        writeln!(out, "{}", if index == 0 { terminal.paint(Tone::Strong, &line) } else { line })?;
+    }
+    writeln!(out)
+}
+
+/// Rows in two columns, with a mark between those that differ, as `diff -y` has.
+fn columns(out: &mut dyn Write, terminal: Terminal, rows: &[Row]) -> io::Result<()> {
+    let half = (terminal.width - 3) / 2;
+    let cell = |line: &Option<String>| clip(line.as_deref().unwrap_or(""), half);
+    let [(single_pass, ()), (ast, ())] = Both::default().named();
+    let room = rows.iter().map(|row| width(&cell(&row.lines.single_pass)));
+    let room = room.fold(width(single_pass), usize::max);
+    writeln!(
+        out,
+        "{}",
+        terminal.paint(Tone::Strong, &format!("{}   {ast}", pad(single_pass, room)))
+    )?;
+    for Row { change, lines } in rows {
+        let (mark, tone) = match change {
+            Change::Same => (' ', None),
+            Change::Changed => ('|', Some(Tone::Yellow)),
+            Change::OnlySinglePass => ('<', Some(Tone::Red)),
+            Change::OnlyAst => ('>', Some(Tone::Green)),
+        };
+        let line = format!("{} {mark} {}", pad(&cell(&lines.single_pass), room), cell(&lines.ast));
+        let line = line.trim_end();
+        writeln!(out, "{}", tone.map_or(line.to_owned(), |tone| terminal.paint(tone, line)))?;
+    }
+    Ok(())
+}
