@@ -8,6 +8,9 @@ use std::sync::Arc;
 use super::failure::{Failure, Outcome, reason};
 use crate::source::{self, MAX_SOURCE_BYTES, SourceFile, Sources, TooLarge};
 
+/// What diagnostics call standard input.
+pub const STDIN: &str = "<stdin>";
+
 /// Reads a file, or standard input for `-`, into `sources`.
 pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
     let name = name(path);
@@ -20,7 +23,7 @@ pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
 
 /// What diagnostics call a file.
 pub fn name(path: &Path) -> String {
-    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+    if is_standard(path) { STDIN.to_owned() } else { path.display().to_string() }
 }
 
 /// Whether a path stands for standard input or output.

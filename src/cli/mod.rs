@@ -26,8 +26,10 @@ mod trace;
 mod types;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 use failure::{Failure, Outcome};
@@ -79,7 +81,11 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse_from(arguments()).command {
+    parse(arguments()).and_then(dispatch).unwrap_or_else(Failure::report)
+}
+
+fn dispatch(command: Command) -> Outcome {
+    match command {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
         Command::Emit(args) => emit::main(args),
@@ -93,8 +99,21 @@ pub fn main() -> ExitCode {
         Command::Gen(args) => generate::main(args),
         Command::Repl(args) => repl::main(args),
         Command::Completions(args) => completions::main(args),
+    }
+}
+
+fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
+    let error = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => return Ok(cli.command),
+        Err(error) => error,
     };
-    outcome.unwrap_or_else(Failure::report)
+    match arguments.get(1).map(Path::new) {
+        Some(file) if error.kind() == ErrorKind::InvalidSubcommand && file.is_file() => {
+            let failure = Failure::usage(format!("`{}` is a file, not a command", file.display()));
+            Err(failure.help(format!("to run it, use `syforth run {}`", file.display())))
+        }
+        _ => error.exit(),
+    }
 }
 
 /// The process's arguments, with `--emit-ir` spelt as the command that it stands for.

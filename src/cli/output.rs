@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueHint};
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use super::failure::{Failure, Outcome, reason};
-use super::input::is_standard;
+use super::input::{STDIN, is_standard};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -89,8 +90,13 @@ impl<'a> OutputFile<'a> {
 
     /// Refuses a path that leads, by any name, to one of `inputs`.
     pub fn sparing(path: &'a Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Outcome<Self> {
-        let is_path = |input| same_file::is_same_file(path, input).unwrap_or(false);
-        if path.is_file() && inputs.into_iter().any(is_path) {
+        // Opening anything but a plain file, such as a named pipe, could block.
+        let open = |path: &Path| match path.as_os_str() == STDIN {
+            true => Handle::stdin().ok(),
+            false => path.is_file().then(|| Handle::from_path(path).ok())?,
+        };
+        let output = open(path);
+        if output.is_some() && inputs.into_iter().any(|input| open(input.as_ref()) == output) {
             let message = format!("`{}` is an input, so it is not overwritten", path.display());
             return Err(Failure::usage(message).help("give the output another name"));
         }

@@ -71,6 +71,7 @@ fn bad_usage_has_status_2() {
     {
         assert!(sysy(args, PROGRAM).failure(2).starts_with("error: "), "{args:?}");
     }
+    assert!(sysy(&[], PROGRAM).failure(2).contains("use `syforth run prog.sy`"));
     let message = sysy(&["emit", "ir", "--function", "twise"], PROGRAM).failure(2);
     assert!(message.contains("did you mean `twice`?"));
 }
@@ -114,6 +115,10 @@ fn no_input_is_overwritten_under_any_name() {
         let ran = folder.syforth(&["emit", "ir", "a.sy", "--words", "sub/words.fs", "-o", output]);
         assert!(ran.failure(2).contains("is an input"), "{output}");
     }
+    let mut redirected = Command::new(env!("CARGO_BIN_EXE_syforth"));
+    redirected.args(["emit", "ir", "-", "-o"]).arg(folder.path("a.sy"));
+    redirected.stdin(std::fs::File::open(folder.path("a.sy")).unwrap());
+    assert_eq!(redirected.output().unwrap().status.code(), Some(2));
     assert_eq!(folder.read("a.sy"), PROGRAM);
 }
 
