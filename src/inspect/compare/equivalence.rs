@@ -20,6 +20,7 @@ pub struct Difference {
     /// `FILE:LINE:COLUMN` of the first thing in it that differs.
     pub location: Option<String>,
     /// The block's label, instructions and terminator, under the names that `emit ir` shows.
+    /// If it differs from its start, the branch that leads to it comes first.
     #[serde(flatten)]
     pub block: Both<Vec<String>>,
 }
@@ -45,11 +46,13 @@ pub fn first_difference(
     while let (Some(single_pass), Some(ast)) = (walks.single_pass.next(), walks.ast.next()) {
         if single_pass.lines != ast.lines {
             let same = single_pass.lines.iter().zip(&ast.lines).take_while(|(a, b)| a == b).count();
-            let location = [(&single_pass, &walks.single_pass), (&ast, &walks.ast)]
-                .iter()
-                .find_map(|(run, walk)| sources.describe(run.span(walk.function, same)));
-            let block = walks.zip(Both { single_pass, ast }).map(|(walk, run)| walk.show(&run));
-            return Some(Difference { location, block });
+            let runs = walks.as_ref().zip(Both { single_pass: &single_pass, ast: &ast });
+            let spans = runs.map(|(walk, run)| walk.span(run, same));
+            let location = sources.describe(spans.single_pass).or(sources.describe(spans.ast));
+            return Some(Difference {
+                location,
+                block: runs.map(|(walk, run)| walk.show(run, same)),
+            });
         }
     }
     None
@@ -57,18 +60,14 @@ pub fn first_difference(
 
 /// Blocks that always run one after another, as one.
 struct Run {
+    /// The block whose branch first led here.
+    from: Option<Block>,
     first: Block,
     last: Block,
     insts: Vec<Value>,
     terminator: Terminator,
     /// Each instruction, and then the terminator.
     lines: Vec<Vec<Token>>,
-}
-
-impl Run {
-    fn span(&self, function: &Function, line: usize) -> Span {
-        self.insts.get(line).map_or(function.blocks[self.last].span, |&inst| function.span_of(inst))
-    }
 }
 
 /// A part of an instruction, with nothing in it that depends on the order of lowering.
@@ -91,8 +90,9 @@ struct Walk<'a> {
     landings: SecondaryMap<Block, Option<Block>>,
     /// How many ways lead into each block, once empty ones are stepped over.
     ways_in: SecondaryMap<Block, u32>,
-    /// The first block of each run met so far, and how many have been read.
-    queue: Vec<Block>,
+    /// The first block of each run met so far with the block that led to it, and how many
+    /// have been read.
+    queue: Vec<(Block, Option<Block>)>,
     read: usize,
     runs: FxHashMap<Block, u32>,
     results: FxHashMap<Value, u32>,
@@ -120,13 +120,13 @@ impl<'a> Walk<'a> {
                 edges.extend(walk.terminator(block).successors());
             }
         }
-        walk.meet(start);
+        walk.meet(start, None);
         walk
     }
 
     /// The next run, breadth first, which reaches a value's definition before its uses.
     fn next(&mut self) -> Option<Run> {
-        let first = *self.queue.get(self.read)?;
+        let (first, from) = *self.queue.get(self.read)?;
         self.read += 1;
         let (mut last, mut insts) = (first, self.function.insts(first).to_vec());
         while let Terminator::Jump(next) = self.terminator(last)
@@ -138,19 +138,19 @@ impl<'a> Walk<'a> {
         let mut lines: Vec<Vec<Token>> = insts.iter().map(|&inst| self.inst(inst)).collect();
         let terminator = self.terminator(last);
         let (mut end, mut line) = (terminator, Vec::new());
-        end.map_successors(|target| self.meet(target));
+        end.map_successors(|target| self.meet(target, Some(last)));
         if let Some(operand) = end.operand_mut() {
             self.operand(std::mem::replace(operand, Value::from_u32(0)), &mut line);
         }
         line.push(Token::End(end));
         lines.push(line);
-        Some(Run { first, last, insts, terminator, lines })
+        Some(Run { from, first, last, insts, terminator, lines })
     }
 
     /// The number of the run that starts at `block`.
-    fn meet(&mut self, block: Block) -> Block {
+    fn meet(&mut self, block: Block, from: Option<Block>) -> Block {
         Block::from_u32(*self.runs.entry(block).or_insert_with(|| {
-            self.queue.push(block);
+            self.queue.push((block, from));
             self.queue.len() as u32 - 1
         }))
     }
@@ -224,11 +224,29 @@ impl<'a> Walk<'a> {
         line.push(Token::Op(op));
     }
 
-    fn show(&self, run: &Run) -> Vec<String> {
+    /// A run that differs from its first line may just be the wrong one to have branched to.
+    fn suspect_branch(run: &Run, line: usize) -> Option<Block> {
+        run.from.filter(|_| line == 0)
+    }
+
+    fn span(&self, run: &Run, line: usize) -> Span {
+        match (Self::suspect_branch(run, line), run.insts.get(line)) {
+            (None, Some(&inst)) => self.function.span_of(inst),
+            (from, _) => self.function.blocks[from.unwrap_or(run.last)].span,
+        }
+    }
+
+    fn show(&self, run: &Run, line: usize) -> Vec<String> {
         let printer = Printer::new(self.module, self.function);
-        let mut lines = vec![format!("{}:", printer.block(run.first))];
+        let label = |block| format!("{}:", printer.block(block));
+        let end = |terminator| format!("  {}", printer.terminator(terminator));
+        let mut lines = Vec::new();
+        if let Some(from) = Self::suspect_branch(run, line) {
+            lines.extend([label(from), "  ...".to_owned(), end(self.function.terminator(from))]);
+        }
+        lines.push(label(run.first));
         lines.extend(run.insts.iter().map(|&inst| format!("  {}", printer.inst(inst))));
-        lines.push(format!("  {}", printer.terminator(run.terminator)));
+        lines.push(end(run.terminator));
         lines
     }
 }

@@ -22,7 +22,7 @@ pub struct Row {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    /// The same but for the numbers of results and the names of blocks.
+    /// The same but for the numbers of results and blocks.
     Same,
     Changed,
     OnlySinglePass,
@@ -59,9 +59,10 @@ pub(super) fn aligned(lines: Both<Vec<String>>) -> Vec<Row> {
 
 /// A line without what one more block or instruction before it would change.
 fn key(line: &str) -> String {
-    match line.split_whitespace().next() {
-        Some(word @ ("jump" | "branch")) => word.to_owned(),
-        _ if line.ends_with(':') => ":".to_owned(),
-        _ => line.split('%').map(|part| part.trim_start_matches(char::is_numeric)).collect(),
+    let names_blocks =
+        line.ends_with(':') || line.starts_with("  jump") || line.starts_with("  branch");
+    match names_blocks {
+        true => line.replace(char::is_numeric, ""),
+        false => line.split('%').map(|part| part.trim_start_matches(char::is_numeric)).collect(),
     }
 }

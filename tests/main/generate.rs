@@ -1,0 +1,74 @@
+//! `syforth gen`, and the whole compiler tested with it.
+
+use crate::support::{Folder, syforth};
+
+const DIALECTS: [&[&str]; 3] = [&[], &["--extensions"], &["--extensions", "--wrapping"]];
+
+/// A folder with `count` generated cases under `cases`.
+fn cases(seed: u32, count: u32, dialect: &[&str]) -> Folder {
+    let (folder, seed, count) = (Folder::new(), seed.to_string(), count.to_string());
+    let args = ["gen", "--dir", "cases", "--seed", &seed, "--count", &count];
+    folder.syforth(&[&args, dialect].concat()).success();
+    folder
+}
+
+#[test]
+fn the_first_line_is_the_command_that_gives_the_program_again() {
+    let program = syforth(&["gen", "--wrapping"]).success();
+    let command = program.lines().next().unwrap().strip_prefix("// syforth ").unwrap();
+    assert_eq!(syforth(&command.split(' ').collect::<Vec<_>>()).success(), program);
+}
+
+#[test]
+fn seeds_give_different_programs_with_every_construct_among_them() {
+    let programs = ["1", "2", "3", "4"].map(|seed| syforth(&["gen", "--seed", seed]).success());
+    assert_ne!(programs[0].split_once('\n').unwrap().1, programs[1].split_once('\n').unwrap().1);
+    for construct in ["break;", "continue;", "&& f", "|| ", "else if", "[][", "(depth - 1", "0x"] {
+        assert!(programs.iter().any(|program| program.contains(construct)), "no `{construct}`");
+    }
+}
+
+#[test]
+fn a_plain_program_is_strict_sysy_with_nothing_undefined() {
+    let checked = ["test", "--strict", "--checked", "--overflow", "cases"];
+    cases(100, 12, &[]).syforth(&checked).success();
+}
+
+#[test]
+fn the_lowerings_and_the_optimiser_agree_on_generated_programs() {
+    for (dialect, seed) in DIALECTS.into_iter().zip([0, 20, 40]) {
+        let folder = cases(seed, 12, dialect);
+        let summary = folder.syforth(&["compare", "--run", "--repeat", "1", "cases"]).success();
+        assert!(summary.ends_with("12 files: 12 equivalent and alike when run, 0 different\n"));
+        folder.syforth(&["test", "-O1", "cases"]).success();
+    }
+}
+
+#[test]
+fn a_long_program_has_about_the_lines_asked_for_and_calls_each_function_once() {
+    let folder = Folder::new();
+    folder.syforth(&["gen", "--seed", "1", "--lines", "3000", "-o", "long.sy"]).success();
+    let program = folder.read("long.sy");
+    assert!((3000..3300).contains(&program.lines().count()));
+    for name in ["f1(", "f2(", "f30("] {
+        assert_eq!(program.matches(name).count(), 2, "{name}");
+    }
+    assert_eq!(folder.syforth(&["run", "long.sy"]).stderr, "");
+}
+
+#[test]
+fn a_count_needs_a_folder() {
+    assert!(syforth(&["gen", "--count", "2"]).failure(2).contains("--dir"));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn clang_agrees_when_it_compiles_the_programs_as_c() {
+    let clang = "clang -x c -w -O1 -ffp-contract=off -include stdio.h -Dputch=putchar \
+                 '-Dputint(n)=printf(\"%d\", n)' {src} -o {out}";
+    let trapping = "-fsanitize=undefined,float-cast-overflow -fsanitize-trap=all";
+    for (dialect, flags) in DIALECTS.into_iter().zip([trapping, trapping, "-fwrapv"]) {
+        let compiler = format!("{clang} {flags}");
+        cases(60, 10, dialect).syforth(&["test", "--with", &compiler, "cases"]).success();
+    }
+}
