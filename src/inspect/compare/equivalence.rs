@@ -20,7 +20,7 @@ pub struct Difference {
     /// `FILE:LINE:COLUMN` of the first thing in it that differs.
     pub location: Option<String>,
     /// The block's label, instructions and terminator, under the names that `emit ir` shows.
-    /// If it differs from its start, the branch that leads to it comes first.
+    /// If a wrong branch led to it, that comes first.
     #[serde(flatten)]
     pub block: Both<Vec<String>>,
 }
@@ -47,12 +47,16 @@ pub fn first_difference(
         if single_pass.lines != ast.lines {
             let same = single_pass.lines.iter().zip(&ast.lines).take_while(|(a, b)| a == b).count();
             let runs = walks.as_ref().zip(Both { single_pass: &single_pass, ast: &ast });
-            let spans = runs.map(|(walk, run)| walk.span(run, same));
-            let location = sources.describe(spans.single_pass).or(sources.describe(spans.ast));
-            return Some(Difference {
-                location,
-                block: runs.map(|(walk, run)| walk.show(run, same)),
+            // Runs that start at different places are the fault of the branch that led to them.
+            let starts = runs.map(|(walk, run)| walk.span(run, 0));
+            let astray = starts.single_pass != starts.ast;
+            let sides = runs.map(|(walk, run)| (walk, run, run.from.filter(|_| astray)));
+            let spans = sides.map(|(walk, run, from)| {
+                from.map_or(walk.span(run, same), |from| walk.function.blocks[from].span)
             });
+            let location = sources.describe(spans.single_pass).or(sources.describe(spans.ast));
+            let block = sides.map(|(walk, run, from)| walk.show(from, run));
+            return Some(Difference { location, block });
         }
     }
     None
@@ -224,24 +228,17 @@ impl<'a> Walk<'a> {
         line.push(Token::Op(op));
     }
 
-    /// A run that differs from its first line may just be the wrong one to have branched to.
-    fn suspect_branch(run: &Run, line: usize) -> Option<Block> {
-        run.from.filter(|_| line == 0)
-    }
-
     fn span(&self, run: &Run, line: usize) -> Span {
-        match (Self::suspect_branch(run, line), run.insts.get(line)) {
-            (None, Some(&inst)) => self.function.span_of(inst),
-            (from, _) => self.function.blocks[from.unwrap_or(run.last)].span,
-        }
+        let end = self.function.blocks[run.last].span;
+        run.insts.get(line).map_or(end, |&inst| self.function.span_of(inst))
     }
 
-    fn show(&self, run: &Run, line: usize) -> Vec<String> {
+    fn show(&self, from: Option<Block>, run: &Run) -> Vec<String> {
         let printer = Printer::new(self.module, self.function);
         let label = |block| format!("{}:", printer.block(block));
         let end = |terminator| format!("  {}", printer.terminator(terminator));
         let mut lines = Vec::new();
-        if let Some(from) = Self::suspect_branch(run, line) {
+        if let Some(from) = from {
             lines.extend([label(from), "  ...".to_owned(), end(self.function.terminator(from))]);
         }
         lines.push(label(run.first));
