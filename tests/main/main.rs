@@ -7,6 +7,7 @@ mod checked;
 mod command_line;
 mod compare;
 mod forth;
+mod front_end;
 mod generate;
 mod layers;
 mod llvm;

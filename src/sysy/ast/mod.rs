@@ -21,7 +21,7 @@ pub fn compile(file: &SourceFile, options: &Options, foreign: &[String]) -> Comp
     let (mut parser, program) =
         build::build(&arena, Parser::new(file, options.strict), foreign, options.statistics);
     let mut checker = Checker::new(file, options);
-    let statistics = lower::lower(program, &mut checker, parser.names(), options);
+    let statistics = lower::lower(program, &mut checker, &mut parser, options);
     let mut compilation = Compilation { statistics, ..checker.finish(parser) };
     if options.tree && compilation.module.is_some() {
         compilation.tree = print::print(program, file);

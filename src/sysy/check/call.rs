@@ -8,7 +8,7 @@ use crate::ir::{Callee, Const, Func, Op, Type};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::library::{self, Library, Piece};
-use crate::sysy::syntax::{Name, extension, known};
+use crate::sysy::syntax::{Name, Parser, extension, known, skim};
 
 impl Checker<'_> {
     #[inline]
@@ -23,10 +23,19 @@ impl Checker<'_> {
         self.arguments[first..].reverse();
     }
 
-    /// Whether a call of `name` could be meant for a function that is not announced yet.
+    /// Skims the rest of the file for signatures, at the first call of a function that is not
+    /// defined yet. The library's count too, as the program's own of that name would win.
     #[inline]
-    pub fn may_be_defined_later(&self, name: Name) -> bool {
-        self.functions[name.symbol].is_none() && !self.requires_constant()
+    pub fn look_ahead_for(&mut self, callee: Name, parser: &mut Parser) {
+        if !self.knows_signatures
+            && self.functions[callee.symbol].is_none()
+            && !self.requires_constant()
+        {
+            self.knows_signatures = true;
+            skim(parser, self.builder.function().span.start, |name, result, parameters| {
+                self.announce(name, result, parameters);
+            });
+        }
     }
 
     /// Calls `name` with the last `count` arguments.

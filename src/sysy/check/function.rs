@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::call::library_signature;
+use super::report::Unknown;
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::{Diagnostic, closest};
@@ -49,13 +50,7 @@ pub struct Header {
 impl Checker<'_> {
     /// Makes a function callable before its definition is reached. Functions are announced
     /// in the order of their definitions, which is how they are numbered.
-    pub fn announce(
-        &mut self,
-        name: Name,
-        result: Option<Type>,
-        parameters: &[Parameter],
-        intact: bool,
-    ) {
+    pub fn announce(&mut self, name: Name, result: Option<Type>, parameters: &[Parameter]) {
         if self.functions[name.symbol].is_none() {
             let first = self.parameters.len();
             for parameter in parameters {
@@ -64,7 +59,7 @@ impl Checker<'_> {
             }
             let run = (first, self.parameters.len());
             let func =
-                self.signatures.push(Signature { name, result, run, intact, reached: false });
+                self.signatures.push(Signature { name, result, run, intact: true, reached: false });
             self.functions[name.symbol] = func.into();
         }
     }
@@ -188,7 +183,7 @@ impl Checker<'_> {
                 None => Diagnostic::error(self.file.span_of(0..0), message)
                     .help("a program starts at `int main() { … }`"),
             };
-            self.report_unknown(known::main(), error);
+            self.report_unknown(Unknown::Function(known::main()), error);
         }
     }
 

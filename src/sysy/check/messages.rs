@@ -1,5 +1,6 @@
 //! What to say when a premise of a typing rule fails.
 
+use super::report::Unknown;
 use super::types::Ty;
 use super::{Checker, Operand, Storage};
 use crate::diagnostic::{Diagnostic, closest};
@@ -20,7 +21,7 @@ impl Checker<'_> {
                 Diagnostic::error(name.span, format!("`{text}` is a function, not a variable"));
             return self.error(error.help(format!("call it: `{text}(…)`")));
         }
-        self.unknown_name(name, "name", |checker| match text {
+        self.unknown_name(Unknown::Variable(name.symbol), name.span, |checker| match text {
             "true" | "false" | "NULL" => Some("write 1 for true and 0 for false".to_owned()),
             _ => {
                 let bindings = checker.scopes.bindings().iter().rev().take(CANDIDATES);
@@ -37,9 +38,9 @@ impl Checker<'_> {
         if let Some(prototype) = prototype {
             let error = Diagnostic::error(name.span, format!("`{text}` is never defined"));
             let error = error.related(self.scopes[prototype].name.span, "this only declares it");
-            return self.unknown_once(name, error);
+            return self.unknown_once(Unknown::Function(name.symbol), error);
         }
-        self.unknown_name(name, "function", |checker| match text {
+        self.unknown_name(Unknown::Function(name.symbol), name.span, |checker| match text {
             "scanf" => Some("read with `getint()`, `getfloat()` or `getch()`".to_owned()),
             "putchar" | "getchar" => Some(format!("did you mean `{}`?", &text[..5])),
             "sizeof" => Some("SysY has no `sizeof`: keep the length in a constant".to_owned()),
@@ -51,10 +52,16 @@ impl Checker<'_> {
         });
     }
 
-    fn unknown_name(&mut self, name: Name, noun: &str, help: impl FnOnce(&Self) -> Option<String>) {
-        let message = format!("unknown {noun} `{}`", self.text(name.span));
-        let mut error = Diagnostic::error(name.span, message).label("not declared");
-        if !self.unknown.contains(&name.symbol)
+    fn unknown_name(
+        &mut self,
+        name: Unknown,
+        span: Span,
+        help: impl FnOnce(&Self) -> Option<String>,
+    ) {
+        let noun = if matches!(name, Unknown::Function(_)) { "function" } else { "name" };
+        let message = format!("unknown {noun} `{}`", self.text(span));
+        let mut error = Diagnostic::error(span, message).label("not declared");
+        if !self.unknown.contains(&name)
             && !self.findings.is_past_limit()
             && let Some(help) = help(self)
         {
@@ -64,10 +71,10 @@ impl Checker<'_> {
     }
 
     /// One function is told of each unknown name once.
-    fn unknown_once(&mut self, name: Name, error: Diagnostic) {
+    fn unknown_once(&mut self, name: Unknown, error: Diagnostic) {
         self.fail(&error);
-        if self.unknown.insert(name.symbol) {
-            self.report_unknown(name.symbol, error);
+        if self.unknown.insert(name) {
+            self.report_unknown(name, error);
         }
     }
 
@@ -159,7 +166,8 @@ impl Checker<'_> {
         let error = match value {
             Some(value) => Diagnostic::error(value.span, "a `void` function returns no value")
                 .help("write `return;`, or give the function a result type"),
-            None => Diagnostic::error(span, "this `return` needs a value"),
+            None => Diagnostic::error(span, "this `return` needs a value")
+                .help("give it one, or make the function `void`"),
         };
         self.error(error.related(function, format!("this returns `{}`", self.types.name(result))));
     }

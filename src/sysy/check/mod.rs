@@ -32,7 +32,7 @@ use constant::Constancy;
 use declaration::Definition;
 use function::{EarlyArgument, Header, Signature};
 use record::Recorder;
-use report::Findings;
+use report::{Findings, Unknown};
 use types::{Ty, Types};
 
 pub struct Checker<'s> {
@@ -49,6 +49,8 @@ pub struct Checker<'s> {
     /// The functions defined, and those known to be defined later.
     signatures: PrimaryMap<Func, Signature>,
     functions: SecondaryMap<Symbol, PackedOption<Func>>,
+    /// Whether all of them have been announced.
+    pub knows_signatures: bool,
     prototypes: Vec<Signature>,
     /// The types of all their parameters, in runs.
     parameters: Vec<Ty>,
@@ -59,7 +61,7 @@ pub struct Checker<'s> {
     /// The function being compiled.
     header: Header,
     /// The unknown names that it has been told of.
-    unknown: FxHashSet<Symbol>,
+    unknown: FxHashSet<Unknown>,
     /// The variable being declared, and the dimensions of the next.
     definition: Definition,
     dimensions: Vec<Operand>,
@@ -105,6 +107,7 @@ impl<'s> Checker<'s> {
             recorder: options.derivations.then(Box::default),
             signatures: Default::default(),
             functions: SecondaryMap::new(),
+            knows_signatures: false,
             prototypes: Vec::new(),
             parameters: Vec::new(),
             early_arguments: Vec::new(),

@@ -12,8 +12,14 @@ use crate::sysy::syntax::Parser;
 #[derive(Debug, Default)]
 pub struct Findings {
     /// Each with the name that it calls unknown, if it does.
-    errors: Vec<(Diagnostic, Option<Symbol>)>,
+    errors: Vec<(Diagnostic, Option<Unknown>)>,
     warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Unknown {
+    Variable(Symbol),
+    Function(Symbol),
 }
 
 impl Findings {
@@ -22,7 +28,7 @@ impl Findings {
         self.errors.len() > MAX_DIAGNOSTICS
     }
 
-    fn push(&mut self, error: Diagnostic, unknown: Option<Symbol>) {
+    fn push(&mut self, error: Diagnostic, unknown: Option<Unknown>) {
         // More are kept than are shown, as a syntax error may yet excuse some.
         if self.errors.len() < 100 * MAX_DIAGNOSTICS {
             self.errors.push((error, unknown));
@@ -48,7 +54,7 @@ impl Checker<'_> {
         self.findings.push(error, None);
     }
 
-    pub(super) fn report_unknown(&mut self, name: Symbol, error: Diagnostic) {
+    pub(super) fn report_unknown(&mut self, name: Unknown, error: Diagnostic) {
         self.findings.push(error, Some(name));
     }
 
@@ -78,15 +84,15 @@ impl Checker<'_> {
         };
         let excused: FxHashSet<_> = mistakes.iter().flat_map(|mistake| &mistake.names).collect();
         // A broken brace may hide a function from the skim, and a halt hides all that follows.
-        let is_excused = |name: Symbol, error: &Diagnostic| {
-            let is_call = error.message.starts_with("unknown function");
-            excused.contains(&name) || is_call && (halted || self.functions[name].is_some())
+        let is_excused = |unknown| match unknown {
+            Unknown::Variable(name) => excused.contains(&name),
+            Unknown::Function(name) => {
+                excused.contains(&name) || halted || self.functions[name].is_some()
+            }
         };
-        let errors = self.findings.errors.into_iter();
-        let errors =
-            errors.filter(|(error, name)| !name.is_some_and(|name| is_excused(name, error)));
-        diagnostics
-            .extend(errors.map(|(error, _)| error).chain(self.findings.warnings).filter(is_sound));
+        let Findings { errors, warnings } = self.findings;
+        let errors = errors.into_iter().filter(|(_, name)| !name.is_some_and(is_excused));
+        diagnostics.extend(errors.map(|(error, _)| error).chain(warnings).filter(is_sound));
         diagnostics.extend(mistakes.into_iter().map(|mistake| mistake.diagnostic));
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
         keep_to_limit(&mut diagnostics);

@@ -55,18 +55,8 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.argument(argument);
     }
 
-    /// The first call of a function that is not defined yet has the rest of the file skimmed.
-    /// So has a call of the library, as the program's own function of that name would win.
     fn call(&mut self, callee: Name, count: usize, span: Span) -> Operand {
-        if !self.has_skimmed
-            && self.checker.may_be_defined_later(callee)
-            && let Some(body) = self.body
-        {
-            self.has_skimmed = true;
-            syntax::skim(&mut self.parser, body, |name, result, parameters| {
-                self.checker.announce(name, result, parameters, true);
-            });
-        }
+        self.checker.look_ahead_for(callee, &mut self.parser);
         self.checker.call(callee, count, span)
     }
 
@@ -124,7 +114,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
 
     #[inline]
     fn begin_variable(&mut self, head: Declarator, initialised: bool) {
-        if self.forth.is_tracing() && self.body.is_some() {
+        if self.forth.is_tracing() && self.in_function {
             self.forth.declare_local(&self.parser.names()[head.name.symbol]);
         }
         self.checker.begin_variable(head, initialised);
@@ -164,7 +154,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
 
     fn begin_body(&mut self, intact: bool) {
         self.checker.begin_body(intact);
-        self.body = Some(self.parser.previous().start);
+        self.in_function = true;
         self.site.span = self.checker.builder.function().span;
         if let Err(throw) = Client::begin_function(self, self.parser.text(self.site.span)) {
             self.abort(throw);
@@ -177,7 +167,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     }
 
     fn end_body(&mut self, definition: Span, body: Span) {
-        (self.body, self.site.span) = (None, self.parser.previous());
+        (self.in_function, self.site.span) = (false, self.parser.previous());
         let ended = self.end_function();
         let func = self.checker.end_body(definition, body);
         match (ended, &mut self.statistics) {

@@ -67,9 +67,7 @@ struct SinglePass<'s> {
     site: Site,
     /// The condition just compiled. An operand that has branched stands for it.
     condition: Option<Condition>,
-    /// Where the body of the function being compiled starts.
-    body: Option<u32>,
-    has_skimmed: bool,
+    in_function: bool,
     /// How many parsing words have run since the parser got stuck.
     futile_words: u32,
 
@@ -118,8 +116,7 @@ impl<'s> SinglePass<'s> {
             operators: [None; 3],
             site: Site { span: Span::NONE, task: Task::None },
             condition: None,
-            body: None,
-            has_skimmed: false,
+            in_function: false,
             futile_words: 0,
             statistics: options.statistics.then(SecondaryMap::new),
             started: None,

@@ -49,7 +49,7 @@ impl Client for SinglePass<'_> {
 
     #[inline]
     fn serve(&mut self, word: u32) -> Result<(), Throw> {
-        if self.parser.is_stuck() || self.body.is_none() {
+        if self.parser.is_stuck() || !self.in_function {
             self.may_parse(word as usize)?;
         }
         Self::METHODS[word as usize](self)
@@ -74,7 +74,7 @@ impl SinglePass<'_> {
 
     #[cold]
     fn may_parse(&mut self, word: usize) -> Result<(), Throw> {
-        if self.body.is_none() && word + 1 < NAMES.len() {
+        if !self.in_function && word + 1 < NAMES.len() {
             return Err(misuse(NAMES[word], "only while a statement is being compiled"));
         }
         // A stuck parser shows no token, so a word that loops until it sees one would not end.

@@ -110,7 +110,7 @@ fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
             break;
         }
     }
-    a.parser().expect(Kind::CloseBrace);
+    a.parser().end_list(Kind::CloseBrace);
     let list = a.parser().since(open);
     a.end_list(list);
 }
@@ -180,7 +180,7 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
         a.parameter(Parameter { name, element, rank, span });
         more = a.parser().accept(Kind::Comma);
     }
-    a.parser().expect(Kind::CloseParen);
+    a.parser().end_list(Kind::CloseParen);
 }
 
 impl Parser<'_> {
@@ -208,6 +208,9 @@ impl Parser<'_> {
     #[cold]
     fn no_definition(&mut self) {
         let first = self.token;
+        if self.just_recovered() && self.accept(Kind::Semicolon) {
+            return;
+        }
         self.opener = self.accept_name();
         if let Some(cause) = self.known_cause() {
             return self.fail(cause);

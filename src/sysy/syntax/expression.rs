@@ -190,7 +190,7 @@ fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
         count += 1;
         more = a.parser().accept(Kind::Comma);
     }
-    a.parser().expect(Kind::CloseParen);
+    a.parser().end_list(Kind::CloseParen);
     let span = a.parser().since(name.span);
     a.call(name, count, span)
 }

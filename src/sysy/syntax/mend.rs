@@ -124,7 +124,7 @@ impl Parser<'_> {
                 _ => "an invisible character",
             };
             let span = run(&|c| c == stray || c == ' ');
-            let error = Diagnostic::error(span, format!("this is {name} ({code}), not a space"));
+            let error = Diagnostic::error(span, format!("SysY cannot read {name} ({code})"));
             self.remark(error.help("replace it with an ordinary space"));
             self.lexer.seek(span.end);
             return false;

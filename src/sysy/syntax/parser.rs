@@ -99,6 +99,10 @@ impl<'s> Parser<'s> {
         first.to(self.previous)
     }
 
+    pub fn has_mistakes(&self) -> bool {
+        !self.mistakes.is_empty()
+    }
+
     pub fn is_stuck(&self) -> bool {
         self.stuck.is_some()
     }
@@ -142,6 +146,14 @@ impl<'s> Parser<'s> {
     pub fn expect_symbol(&mut self, spelling: Symbol) {
         if !self.accept_symbol(spelling) {
             self.missing_token(spelling);
+        }
+    }
+
+    /// Reads the bracket that closes a list with commas in it.
+    #[inline]
+    pub(super) fn end_list(&mut self, close: Kind) {
+        if !self.accept(close) {
+            self.unexpected(&format!("`,` or `{}`", close.spelling()));
         }
     }
 

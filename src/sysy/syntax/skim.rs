@@ -6,14 +6,14 @@ use super::{Name, Parameter, Parser};
 use crate::ir::Type;
 
 /// Shows `found` the name, result and parameters of each function that is defined after the
-/// body that starts at `body`. Mistakes are passed over: the parser will get to them.
+/// one whose name is at `from`. Mistakes are passed over: the parser will get to them.
 pub fn skim(
     parser: &mut Parser,
-    body: u32,
+    from: u32,
     mut found: impl FnMut(Name, Option<Type>, &[Parameter]),
 ) {
     let mut lexer = Lexer::new(parser.file, std::mem::take(parser.names()));
-    lexer.seek(body);
+    lexer.seek(from);
     let mut header: Vec<Token> = Vec::new();
     let mut parameters = Vec::new();
     loop {

@@ -67,6 +67,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         if self.mirrors(span) {
             self.checker.reverse_arguments(count);
         }
+        self.checker.look_ahead_for(callee, self.parser);
         self.checker.call(callee, count, span)
     }
 

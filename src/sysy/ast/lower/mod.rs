@@ -8,27 +8,32 @@ use cranelift_entity::SecondaryMap;
 
 use super::tree::{Body, Control, Expr, For, Function, Initialiser, Stmt, StmtKind, Variable};
 use crate::ir::{Block, Func, Terminator};
-use crate::source::{Interner, Span};
+use crate::source::Span;
 use crate::sysy::check::{Checker, Operand};
-use crate::sysy::syntax::Name;
+use crate::sysy::syntax::{Name, Parser};
 use crate::sysy::{Options, Statistics, limits};
 
 /// Returns each function's statistics, if they were asked for.
-pub fn lower(
+pub fn lower<'s>(
     program: Body,
-    checker: &mut Checker,
-    names: &mut Interner,
+    checker: &mut Checker<'s>,
+    parser: &mut Parser<'s>,
     options: &Options,
 ) -> SecondaryMap<Func, Statistics> {
-    for definition in program {
-        if let StmtKind::Function(function @ Function { body: Some(_), .. }) = definition.kind {
-            checker.announce(function.name, function.result, function.parameters, function.intact);
+    // A tree with mistakes may lack functions. The checker then looks for them as it does in
+    // the single pass, so that both lowerings report the same.
+    if !parser.has_mistakes() {
+        checker.knows_signatures = true;
+        for definition in program {
+            if let StmtKind::Function(function @ Function { body: Some(_), .. }) = definition.kind {
+                checker.announce(function.name, function.result, function.parameters);
+            }
         }
     }
     let (mirrored, statistics) = (options.mirrored.unwrap_or(Span::NONE), SecondaryMap::new());
     let mut lowerer = Lowerer {
         checker,
-        names,
+        parser,
         mirrored,
         statistics,
         depth: 0,
@@ -41,7 +46,7 @@ pub fn lower(
 
 struct Lowerer<'a, 's, 't> {
     checker: &'a mut Checker<'s>,
-    names: &'a mut Interner,
+    parser: &'a mut Parser<'s>,
     mirrored: Span,
     statistics: SecondaryMap<Func, Statistics>,
     depth: u32,
@@ -250,7 +255,7 @@ impl<'t> Lowerer<'_, '_, 't> {
     }
 
     fn block(&mut self, label: &str) -> Block {
-        self.checker.builder.new_block(Some(self.names.intern(label)))
+        self.checker.builder.new_block(Some(self.parser.names().intern(label)))
     }
 
     fn enter(&mut self, block: Block, at: Span) {
