@@ -28,16 +28,24 @@ const compileView = {
   draw() {
     const step = func().steps[state.step];
     const moment = replay();
-    const ran = step.primitive && step.primitive !== step.word.toLowerCase();
-    const title = [h("code", step.word), ran && [" runs ", h("code", step.primitive.toUpperCase())]];
-    caption(title.flat(), narrate(step, moment));
+    caption(headline(step), narrate(step, moment));
     present(stackPanel(step, moment), ...(func().code ? [irPanel(step, moment)] : []));
     reveal(document.querySelector("#stack > .acted, #stack > .gone") ?? byId("stack").firstElementChild);
     if (func().code) drawLink();
     lightLines([state.line || step.start.line]);
     markText(step.start, step.end);
+    showDefinition(step.word);
   },
 };
+
+/** Shows the Forth source of the SysY statement that is running. @param {string} word */
+function showDefinition(word) {
+  const text = data.words.find(([name]) => name === word)?.[1];
+  byId("word").hidden = !text;
+  const parts = (text ?? "").split(/(\( (?:C:|--)[^)]*\)|\\ .*|postpone \S+|cs-roll)/);
+  const classes = (/** @type {string} */ part) => (/^[(\\]/.test(part) ? "span.comment" : "span.keyword");
+  byId("definition").replaceChildren(...parts.map((part, at) => (at % 2 ? h(classes(part), part) : part)));
+}
 
 /** What the steps up to the current one have left. */
 function replay() {
@@ -69,6 +77,15 @@ const blockName = (block) => func().code?.blocks[block ?? -1]?.name ?? `b${block
 /** @param {number} number */
 const badge = (number) => number > 0 && h("span.badge", String(number));
 
+/** The word of a step, and the kernel word that it ran. @param {Step} step @returns {Child[]} */
+function headline({ word, primitive, action, entry }) {
+  if (func().entries[entry].kind === "defstart") {
+    return [h("span.aside", action === "push" ? "The start of " : "The end of "), h("code", func().name)];
+  }
+  if (primitive === word.toLowerCase() && data.language === "forth") return [h("code", word)];
+  return [h("code", word), h("span.aside", " runs "), h("code", primitive.toUpperCase())];
+}
+
 /** One sentence on what a step did. @param {Step} step @param {Moment} moment @returns {Child[]} */
 function narrate(step, { numbers }) {
   const { kind, block } = func().entries[step.entry];
@@ -83,10 +100,10 @@ function narrate(step, { numbers }) {
       if (block === null) return ["Resolves ", it, ", which has no hole to fill."];
       return ["Resolves ", it, ": the hole in ", home, " is filled with ", target, "."];
     case "drop":
-      if (kind === "defstart") return ["The definition ends, with every hole filled and the stack empty."];
+      if (kind === "defstart") return ["Pops the defstart. Every hole is filled, and the stack is empty."];
       return kind === "scopestart" ? ["The scope closes, and its locals go out of sight."] : ["Drops ", it, "."];
   }
-  if (kind === "defstart") return ["A definition starts. Press → to step, or click a source line."];
+  if (kind === "defstart") return ["Pushes a defstart. Press → to step, or click a source line."];
   if (kind === "scopestart") return ["A scope opens. Its entry remembers which locals were visible."];
   if (kind.endsWith("dest")) return [`Pushes a ${kind}, which marks `, home, " as a place to branch back to."];
   if (block === null) return ["Pushes ", it, " with no hole, because this test always holds."];
@@ -113,9 +130,9 @@ function stackPanel(step, { stack, parked, numbers }) {
   const waiting = Array.from(parked).slice(-MOST_CARDS).reverse()
     .map(([index, list]) => card(index, role(index), `waits for ${LISTS[list]}`));
   return h("div.panel.stack-panel",
+    parked.size > 0 && h("div#parked", h("h2", "Parked origs"), waiting, more(parked.size)),
     h("h2", "Control-flow stack"),
-    h("div#stack.scroll", hasLeft && card(step.entry, "gone"), cards, more(stack.length)),
-    parked.size > 0 && h("div#parked", h("h2", "Parked"), waiting, more(parked.size)));
+    h("div#stack.scroll", hasLeft && card(step.entry, "gone"), cards, more(stack.length)));
 }
 
 /** The IR as far as it had got. @param {Step} step @param {Moment} moment */

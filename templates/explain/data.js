@@ -18,7 +18,8 @@
  * @typedef {{facts: string[], order: number[], bottom: number[], rounds: number[][][][],
  *   height: number, bound: number}} Table
  * @typedef {{blocks: string[], svg: Made<string>, columns: number, tables: Made<Table>[]}} Flow
- * @typedef {{verdict: string, heads: string[], rows: [string, string, boolean][]}} Lowerings
+ * @typedef {{equivalent: boolean, blocks: {single_pass: number, ast: number},
+ *   rows: {change: string, single_pass: ?string, ast: ?string}[]}} Lowerings
  * @typedef {{blocks: Block[], graph: Made<string>, threaded: string[], lowerings: ?Lowerings,
  *   flow: ?Flow}} Code
  * @typedef {{name: string, first: number, last: number, entries: Entry[], steps: Step[],
@@ -29,7 +30,7 @@
  * @typedef {{roots: number[], judgments: Judgment[],
  *   assumptions: {name: string, type: string, older: ?number}[]}} Types
  * @typedef {{language: string, first: number, source: string, functions: Func[],
- *   problems: Problem[], types: ?Types,
+ *   problems: Problem[], types: ?Types, words: [string, string][],
  *   diagnostics: {severity: string, message: string, line: number}[]}} Data
  */
 /**

@@ -46,7 +46,7 @@ function fitGraph() {
   const { width, height } = svg.viewBox.baseVal;
   const natural = parseFloat(getComputedStyle(canvas).fontSize) / 13;
   const [wide, high] = [(canvas.offsetWidth - 14) / width, (canvas.offsetHeight - 4) / height];
-  const fitting = Math.min(wide, Math.max(high, 0.75 * natural));
+  const fitting = Math.min(wide, high >= 0.65 * natural ? high : 0.85 * natural);
   const scale = zoom * Math.min(Math.max(fitting, 0.6 * natural), 1.15 * natural);
   const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
   Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
@@ -68,6 +68,9 @@ const graphView = {
   },
 };
 
+/** @type {Record<string, string>} */
+const NOTATION = { reaching: "`x@3` is the definition of `x` on line 3.", constants: "⊤ is any value." };
+
 const flow = () => /** @type {Flow} */ (code().flow);
 
 /** @type {View} */
@@ -81,7 +84,7 @@ const analysisView = {
     return { key: "round", last, text: `Round ${state.round} of ${last}` };
   },
   draw() {
-    const { title, character } = data.problems[state.problem];
+    const { name, title, character } = data.problems[state.problem];
     const heading = `${title[0].toUpperCase()}${title.slice(1)} (${character})`;
     const problems = choice(data.problems.map((problem) => problem.name), "problem");
     const made = flow().tables[state.problem];
@@ -91,7 +94,8 @@ const analysisView = {
       return present(notice(made.Err));
     }
     const rows = factRows(made.Ok);
-    caption(heading, describeRound(made.Ok, rows.filter((row) => row.changed).length), problems);
+    const progress = describeRound(made.Ok, rows.filter((row) => row.changed).length);
+    caption(heading, prose(`${progress} ${NOTATION[name] ?? ""}`), problems);
     present(graphPanel(flow().svg), factsPanel(made.Ok, rows));
     byId("view").querySelectorAll(".block").forEach((block, index) => {
       block.classList.toggle("changed", rows[index].changed);
@@ -122,8 +126,8 @@ function factRows({ rounds, bottom, facts }) {
 function describeRound({ rounds, height, bound, order }, changes) {
   if (state.round === 0) return "Every block starts from the lattice's bottom. Press → for a round.";
   if (state.round < rounds.length) return `Round ${state.round} changes ${count(changes, "block")}.`;
-  return `Round ${state.round} changes nothing: the fixed point. ` +
-    `The bound is ${count(bound, "round")}: height ${height} × ${count(order.length, "block")} + 2.`;
+  return `No change: the fixed point, within the bound of ${count(bound, "round")} ` +
+    `(height ${height} × ${count(order.length, "block")} + 2).`;
 }
 
 /**

@@ -31,14 +31,22 @@ const loweringsView = {
   title: "Lowerings",
   applies: hasCode && data.language === "sysy",
   draw() {
-    const { verdict, heads, rows } = /** @type {Lowerings} */ (code().lowerings);
-    caption(["Two lowerings of ", h("code", func().name)], prose(verdict));
-    const cell = (/** @type {string} */ text, /** @type {boolean} */ same) =>
-      h(`td.${text && !same ? "only" : ""}.${/^\S/.test(text) ? "label" : ""}`, text);
-    const table = h("table#pairs",
-      h("tr", heads.map((head) => h("th", h("h2", head)))),
-      rows.map(([left, right, same]) => h("tr", cell(left, same), cell(right, same))));
-    present(h("div.panel", h("div#lowerings.scroll", table)));
+    const { lowerings } = code();
+    const title = ["Two lowerings of ", h("code", func().name)];
     lightLines([state.line]);
+    if (!lowerings) {
+      caption(title, null);
+      const help = "a statement that only a words file defines has no syntax tree";
+      return present(notice({ message: "the AST lowering refuses this program", help }));
+    }
+    const { equivalent, blocks, rows } = lowerings;
+    caption(title, `They ${equivalent ? "are equivalent" : "differ, even"} once empty and unreachable blocks are removed and names are ignored.`);
+    const head = (/** @type {string} */ name, /** @type {number} */ size) => h("th", h("h2", `${name} · ${count(size, "block")}`));
+    const cell = (/** @type {?string} */ text, /** @type {string} */ change) =>
+      h(`td.${text && change !== "same" ? "only" : ""}.${/^\S/.test(text ?? "") ? "label" : ""}`, text);
+    const table = h("table#pairs",
+      h("tr", head("Single pass", blocks.single_pass), head("From the syntax tree", blocks.ast)),
+      rows.map((row) => h("tr", cell(row.single_pass, row.change), cell(row.ast, row.change))));
+    present(h("div.panel", h("div#lowerings.scroll", table)));
   },
 };

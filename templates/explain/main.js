@@ -37,12 +37,13 @@ function go(changes) {
     const at = limit(steps.key, steps.last);
     Object.assign(slider, { max: steps.last, value: at });
     byId("counter").textContent = view.timeline?.().text ?? "";
-    byId("back").toggleAttribute("disabled", at === 0);
-    byId("forward").toggleAttribute("disabled", at === steps.last);
+    byId("back").toggleAttribute("disabled", at === 0 && !neighbour(-1));
+    byId("forward").toggleAttribute("disabled", at === steps.last && !neighbour(1));
   }
   if (!steps || state[steps.key] === steps.last) pause();
   tabs.forEach((tab, index) => (tab.ariaSelected = String(index === state.view)));
   functions.selectedIndex = state.func;
+  byId("word").hidden = true;
   view?.draw();
   remember();
 }
@@ -72,6 +73,15 @@ function travel(move) {
   if (key) go({ [key]: move(state[key]), ...(key === "step" && { line: 0 }) });
 }
 
+/** The function that stepping goes on into. @param {number} by */
+const neighbour = (by) => views[state.view] === compileView && data.functions[state.func + by];
+
+/** One step or round on, or back. @param {1 | -1} by */
+function advance(by) {
+  if (func().steps[state.step + by] || !neighbour(by)) travel((at) => at + by);
+  else go({ func: state.func + by, step: by > 0 ? 0 : Infinity });
+}
+
 function pause() {
   clearInterval(player);
   player = 0;
@@ -92,10 +102,10 @@ function toggleTheme() {
 
 /** @type {Record<string, () => void>} */
 const KEYS = {
-  ArrowRight: () => travel((at) => at + 1),
-  ArrowLeft: () => travel((at) => at - 1),
-  PageDown: () => travel((at) => at + 1),
-  PageUp: () => travel((at) => at - 1),
+  ArrowRight: () => advance(1),
+  ArrowLeft: () => advance(-1),
+  PageDown: () => advance(1),
+  PageUp: () => advance(-1),
   Home: () => travel(() => 0),
   End: () => travel(() => Infinity),
   " ": togglePlay,

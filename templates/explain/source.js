@@ -47,6 +47,9 @@ function lineText(line, from = 0, to = 0) {
 const sourceRows = sourceLines.map((_, index) => {
   const line = data.first + index;
   const row = h("div", lineText(line));
+  // A line that wraps goes on under its own indentation.
+  const indent = /^\s*/.exec(row.textContent ?? "")?.[0].replaceAll("\t", "    ").length ?? 0;
+  row.style.setProperty("--hang", `${Math.min(indent, 16) + 2}ch`);
   row.dataset.line = String(line);
   row.onclick = () => chooseLine(line);
   byId("source").append(row);

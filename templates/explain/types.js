@@ -20,7 +20,7 @@ const typesView = {
     const below = conclusions.get(root);
     caption(`${type === null ? "Failed derivation" : "Derivation"} by ${rule}, line ${line}`,
       "Click a source line for its statement, or a judgment to open it. A statement's type is unit.",
-      below !== undefined && button("↓ What it is a premise of", () => go({ judgment: below })));
+      below !== undefined && button("↓ Down to the conclusion", () => go({ judgment: below })));
     drawProof(root);
     lightLines(sourceRows.map((_, at) => data.first + at).filter((it) => it >= line && it <= end.line));
     if (!judgments[root].statement) markText(judgments[root], end);
@@ -52,8 +52,8 @@ function drawProof(root) {
     const canvas = h("div.scroll.canvas", proof);
     present(h("div.panel", canvas, legend(contexts)));
     const fit = (canvas.clientWidth - 8) / proof.offsetWidth;
-    proof.style.fontSize = `${1.1 * Math.min(Math.max(fit * 0.98, 0.7), 1.2)}rem`;
-    if (fit >= 0.7) break;
+    proof.style.fontSize = `${1.1 * Math.min(Math.max(fit * 0.98, 0.78), 1.2)}rem`;
+    if (fit >= 0.8) break;
   }
 }
 

@@ -12,7 +12,7 @@ use crate::ir::{Cfg, Function, Module, Terminator};
 pub fn warnings(module: &Module) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for function in module.functions.values() {
-        warnings.extend(unreachable::warnings(function));
+        warnings.extend(unreachable::warnings(module, function));
         let function = feasible::paths(function);
         let cfg = Cfg::new(&function);
         warnings.extend(unset::warnings(module, &function, &cfg));

@@ -6,14 +6,17 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Cfg, Function, Terminator};
-use crate::source::Span;
+use crate::ir::{Block, Function, Module, Terminator};
+use crate::source::{Span, Symbol};
+
+/// The labels that both lowerings give to the block after a loop.
+const LOOP_ENDS: [&str; 3] = ["while.end", "for.end", "do.end"];
 
 /// One warning for each stretch of dead code.
-pub fn warnings(function: &Function) -> Vec<Diagnostic> {
-    let cfg = Cfg::new(function);
+pub fn warnings(module: &Module, function: &Function) -> Vec<Diagnostic> {
+    let flow = Flow { function, loop_ends: LOOP_ENDS.map(|label| module.names.find(label)) };
     let mut is_live = SecondaryMap::new();
-    flood(function, &cfg, function.entry(), &mut is_live);
+    flow.flood(function.entry(), &mut is_live);
     let mut is_explained = is_live.clone();
     let mut warnings = Vec::new();
     // The last live block, until the dead code after it has been reported.
@@ -22,57 +25,66 @@ pub fn warnings(function: &Function) -> Vec<Diagnostic> {
         if is_live[block] {
             cause = Some(block);
         } else if !is_explained[block]
-            && let Some(span) = first_code(function, &cfg, block)
+            && let Some(span) = flow.first_code(block)
         {
-            flood(function, &cfg, block, &mut is_explained);
-            warnings.extend(cause.take().map(|cause| warning(function, &cfg, cause, block, span)));
+            flow.flood(block, &mut is_explained);
+            warnings.extend(cause.take().map(|cause| flow.warning(cause, block, span)));
         }
     }
     warnings
 }
 
-/// Marks the blocks that `start` leads to, except by the exit of an endless loop.
-fn flood(function: &Function, cfg: &Cfg, start: Block, marked: &mut SecondaryMap<Block, bool>) {
-    let mut waiting = vec![start];
-    while let Some(block) = waiting.pop() {
-        if !std::mem::replace(&mut marked[block], true) {
-            let arms = if is_endless_test(function, cfg, block) { 1 } else { 2 };
-            waiting.extend(function.terminator(block).successors().take(arms));
+struct Flow<'a> {
+    function: &'a Function,
+    loop_ends: [Option<Symbol>; 3],
+}
+
+impl Flow<'_> {
+    /// Marks the blocks that `start` leads to, except by the exit of an endless loop.
+    fn flood(&self, start: Block, marked: &mut SecondaryMap<Block, bool>) {
+        let always_holds = |test| self.function.as_const(test).is_some_and(|it| it.is_true());
+        let mut waiting = vec![start];
+        while let Some(block) = waiting.pop() {
+            match self.function.terminator(block) {
+                _ if std::mem::replace(&mut marked[block], true) => {}
+                Terminator::Branch(test, body, end)
+                    if always_holds(test) && self.ends_loop(end) =>
+                {
+                    waiting.push(body);
+                }
+                other => waiting.extend(other.successors()),
+            }
         }
     }
-}
 
-/// Whether a block tests a true constant at the head or the foot of a loop.
-fn is_endless_test(function: &Function, cfg: &Cfg, block: Block) -> bool {
-    let Terminator::Branch(test, yes, _) = function.terminator(block) else { return false };
-    let is_back_edge = |from, to| cfg.is_reachable(from) && cfg.rank(from) >= cfg.rank(to);
-    function.as_const(test).is_some_and(|test| test.is_true())
-        && (is_back_edge(block, yes)
-            || cfg.predecessors(block).iter().any(|&from| is_back_edge(from, block)))
-}
-
-/// Where a dead block's first statement is. None if the compiler alone put the block there.
-fn first_code(function: &Function, cfg: &Cfg, block: Block) -> Option<Span> {
-    let spans = function.insts(block).iter().map(|&inst| function.span_of(inst));
-    let follows_endless_loop = cfg.is_reachable(block);
-    let returns = match function.terminator(block) {
-        Terminator::Return(Some(value)) => {
-            function.as_const(value).is_none() || !follows_endless_loop
-        }
-        _ => false,
-    };
-    let spans = spans.chain(returns.then_some(function.blocks[block].span));
-    spans.filter(|&span| span != Span::NONE).min()
-}
-
-fn warning(function: &Function, cfg: &Cfg, cause: Block, dead: Block, span: Span) -> Diagnostic {
-    let warning = Diagnostic::warning(span, "unreachable code").label("this never runs");
-    if cfg.is_reachable(dead) {
-        return warning.help("it follows a loop that never ends; remove it, or add a `break`");
+    fn ends_loop(&self, block: Block) -> bool {
+        let label = self.function.blocks[block].label.expand();
+        label.is_some() && self.loop_ends.contains(&label)
     }
-    let warning = warning.help("remove it, or move it to where control can get");
-    match function.blocks[cause].span {
-        leaves if leaves.start < span.start => warning.related(leaves, "control leaves here"),
-        _ => warning,
+
+    /// Where a dead block's first statement is. None if the compiler alone put the block there.
+    fn first_code(&self, block: Block) -> Option<Span> {
+        let function = self.function;
+        let returns = match function.terminator(block) {
+            Terminator::Return(Some(value)) => {
+                function.as_const(value).is_none() || !self.ends_loop(block)
+            }
+            _ => false,
+        };
+        let spans = function.insts(block).iter().map(|&inst| function.span_of(inst));
+        let spans = spans.chain(returns.then_some(function.blocks[block].span));
+        spans.filter(|&span| span != Span::NONE).min()
+    }
+
+    fn warning(&self, cause: Block, dead: Block, span: Span) -> Diagnostic {
+        let warning = Diagnostic::warning(span, "unreachable code").label("this never runs");
+        if self.ends_loop(dead) {
+            warning.help("it follows a loop that never ends; remove it, or add a `break`")
+        } else if self.function.blocks[dead].label.is_some() {
+            warning.help("every way to it ends in `return`, `break` or `continue`; remove it")
+        } else {
+            let warning = warning.related(self.function.blocks[cause].span, "control leaves here");
+            warning.help("remove it, or move it up")
+        }
     }
 }

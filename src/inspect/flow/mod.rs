@@ -90,6 +90,9 @@ pub struct Listing<'a> {
     spelling: Spelling<'a>,
 }
 
+/// The only fact at a block that constant propagation never gets to.
+const NOT_REACHED: &str = "not reached";
+
 /// The most blocks times lattice height, which bounds the memory. A constant counts 16 times.
 const MOST_CELLS: usize = 1 << 26;
 /// The most cells and instructions that all rounds together may visit, 64 cells to a step.
@@ -168,7 +171,7 @@ impl Job<'_> {
 
     fn constants(&self) -> Result<Table, TooLarge> {
         let constants = Constants::new(self.listing.function);
-        let mut facts = vec!["not reached".to_owned()];
+        let mut facts = vec![NOT_REACHED.to_owned()];
         let mut known = FxHashMap::default();
         let table = self.run(&constants, 16, |(reached, held)| {
             if !reached {

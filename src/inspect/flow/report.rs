@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Listing, Problem, Row, Table};
+use super::{Listing, NOT_REACHED, Problem, Row, Table};
 use crate::inspect::Terminal;
 use crate::inspect::text::{self, Tone, clip, count, width};
 
@@ -87,6 +87,9 @@ impl Table {
     }
 
     fn set(&self, facts: &[u32], columns: usize) -> Vec<String> {
+        if self.names(facts) == [NOT_REACHED] {
+            return vec![NOT_REACHED.to_owned()];
+        }
         let names =
             self.names(facts).into_iter().map(|it| clip(it, columns.saturating_sub(2).max(8)));
         text::list(names.collect(), ["{", "}"], columns)

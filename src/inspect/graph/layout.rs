@@ -1,9 +1,11 @@
 //! Where the boxes and arrows go. Only this file knows dagre.
 
+use std::collections::BTreeMap;
+
 use dagre::graph::GraphOptions;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 
-use super::Graph;
+use super::{Edge, Graph};
 use crate::inspect::TooLarge;
 use crate::inspect::text::{clip, count};
 
@@ -15,9 +17,9 @@ const MOST_EDGE_ROWS: usize = 4000;
 /// A few seconds of layout, whose time goes roughly with blocks times edge rows.
 const TOTAL_COST: usize = 3_000_000;
 
-const MARGIN: f64 = 16.0;
+const MARGIN: f64 = 20.0;
 /// How far an edge from a block to itself stands out.
-const LOOP_REACH: f64 = 26.0;
+const LOOP_REACH: f64 = 20.0;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Point {
@@ -29,8 +31,18 @@ pub struct Layout {
     pub size: Point,
     /// The top left corner of each node.
     pub corners: Vec<Point>,
-    /// The points of each edge, from its source to its target.
-    pub routes: Vec<Vec<Point>>,
+    /// The legs of each edge, from its source to its target.
+    pub routes: Vec<Vec<Leg>>,
+}
+
+/// A vertical stretch of an edge. Edges bend only between rows, so none crosses a box.
+#[derive(Debug, Clone, Copy)]
+pub struct Leg {
+    pub x: f64,
+    pub from: f64,
+    pub to: f64,
+    /// 1 going down and -1 going up, even if the leg has no length.
+    pub heading: f64,
 }
 
 /// How much more may be laid out for one command.
@@ -79,66 +91,110 @@ fn edge_rows(graph: &Graph) -> usize {
 }
 
 pub fn layout(graph: &Graph, sizes: &[Point]) -> Layout {
+    let (centres, bends) = arrange(graph, sizes);
+    // Each row's top and bottom, by its middle.
+    let mut rows: BTreeMap<i64, (f64, f64)> = BTreeMap::new();
+    for (centre, size) in centres.iter().zip(sizes) {
+        let (top, bottom) = rows.entry(centre.y as i64).or_insert((centre.y, centre.y));
+        (*top, *bottom) = (top.min(centre.y - size.y / 2.0), bottom.max(centre.y + size.y / 2.0));
+    }
+    let row = |node: usize| rows[&(centres[node].y as i64)];
+    let corner = |node: usize| Point { x: centres[node].x - sizes[node].x / 2.0, y: row(node).0 };
+
+    let down = |x, (from, to)| Leg { x, from, to, heading: 1.0 };
+    let route = |(edge, bends): (&Edge, &Vec<Point>)| {
+        let (upper, lower) = ends(edge);
+        let (top, bottom) = (row(upper).0, row(upper).0 + sizes[upper].y);
+        if upper == lower {
+            let side = corner(upper).x + sizes[upper].x;
+            let up = Leg { x: side + LOOP_REACH, from: bottom, to: top, heading: -1.0 };
+            return vec![down(side - 12.0, (bottom, bottom)), up, down(side - 12.0, (top, top))];
+        }
+        let passed =
+            bends.iter().filter_map(|bend| Some(down(bend.x, *rows.get(&(bend.y as i64))?)));
+        let first = down(centres[upper].x, (bottom, row(upper).1));
+        let last = down(centres[lower].x, (row(lower).0, row(lower).0));
+        [first].into_iter().chain(passed).chain([last]).collect()
+    };
+    let mut routes: Vec<Vec<Leg>> = graph.edges.iter().zip(&bends).map(route).collect();
+    spread_ends(graph, sizes, &mut routes);
+    for (edge, legs) in graph.edges.iter().zip(&mut routes) {
+        if edge.is_back && edge.from != edge.to {
+            legs.reverse();
+            legs.iter_mut().for_each(|it| (it.from, it.to, it.heading) = (it.to, it.from, -1.0));
+        }
+    }
+    framed((0..sizes.len()).map(corner).collect(), sizes, routes)
+}
+
+/// The upper and the lower node. A loop's head always stands above its body.
+fn ends(edge: &Edge) -> (usize, usize) {
+    if edge.is_back { (edge.to, edge.from) } else { (edge.from, edge.to) }
+}
+
+/// Asks dagre for the middle of each node, and the bends of each edge from the top down.
+fn arrange(graph: &Graph, sizes: &[Point]) -> (Vec<Point>, Vec<Vec<Point>>) {
+    let key = |index: usize| format!("n{index:04}");
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
     let mut placed = dagre::graph::Graph::with_options(options);
-    let has_loop = |node| graph.edges.iter().any(|edge| edge.from == node && edge.to == node);
     for (node, size) in sizes.iter().enumerate() {
-        let width = size.x + if has_loop(node) { 2.0 * LOOP_REACH } else { 0.0 };
+        let has_loop = graph.edges.iter().any(|edge| ends(edge) == (node, node));
+        let width = size.x + if has_loop { 2.0 * LOOP_REACH } else { 0.0 };
         placed.set_node(key(node), Some(NodeLabel { width, height: size.y, ..Default::default() }));
     }
-    // A back edge goes in reversed, so that a loop's head always stands above its body.
-    let ends = |edge: &super::Edge| match edge.is_back {
-        true => (key(edge.to), key(edge.from)),
-        false => (key(edge.from), key(edge.to)),
-    };
     for (index, edge) in graph.edges.iter().enumerate().filter(|(_, it)| it.from != it.to) {
         let (upper, lower) = ends(edge);
-        let label = EdgeLabel { weight: if edge.is_back { 1 } else { 3 }, ..Default::default() };
-        placed.set_edge(upper, lower, Some(label), Some(&key(index)));
+        placed.set_edge(key(upper), key(lower), Some(EdgeLabel::default()), Some(&key(index)));
     }
     let options =
-        LayoutOptions { nodesep: 28.0, ranksep: 40.0, edgesep: 18.0, ..Default::default() };
+        LayoutOptions { nodesep: 24.0, ranksep: 40.0, edgesep: 16.0, ..Default::default() };
     dagre::layout(&mut placed, Some(options));
 
-    let corner = |(node, size): (usize, &Point)| {
-        let centre = placed.node(&key(node)).and_then(|node| node.x.zip(node.y));
-        let (x, y) = centre.unwrap_or_default();
-        Point { x: x - size.x / 2.0, y: y - size.y / 2.0 }
+    let centre = |node| {
+        let (x, y) = placed.node(&key(node)).and_then(|it| it.x.zip(it.y)).unwrap_or_default();
+        Point { x, y }
     };
-    let corners: Vec<Point> = sizes.iter().enumerate().map(corner).collect();
-    let route = |(index, edge): (usize, &super::Edge)| {
+    let bends = |(index, edge): (usize, &Edge)| {
         let (upper, lower) = ends(edge);
-        let Some(label) = placed.edge(&upper, &lower, Some(&key(index))) else {
-            return self_loop(corners[edge.from], sizes[edge.from]);
-        };
-        let points = label.points.iter().map(|point| Point { x: point.x, y: point.y });
-        if edge.is_back { points.rev().collect() } else { points.collect() }
+        let label = placed.edge(&key(upper), &key(lower), Some(&key(index)));
+        match label.map(|label| label.points.as_slice()) {
+            Some([_, bends @ .., _]) => bends.iter().map(|it| Point { x: it.x, y: it.y }).collect(),
+            _ => Vec::new(),
+        }
     };
-    let routes = graph.edges.iter().enumerate().map(route).collect();
-    framed(corners, sizes, routes)
+    ((0..sizes.len()).map(centre).collect(), graph.edges.iter().enumerate().map(bends).collect())
 }
 
-fn key(index: usize) -> String {
-    format!("n{index:04}")
-}
-
-fn self_loop(corner: Point, size: Point) -> Vec<Point> {
-    let (side, middle) = (corner.x + size.x, corner.y + size.y / 2.0);
-    let offsets = [(0.0, 12.0), (LOOP_REACH, 12.0), (LOOP_REACH, -12.0), (0.0, -12.0)];
-    offsets.map(|(x, y)| Point { x: side + x, y: middle + y }).to_vec()
+/// Gives the edges at one side of a node their own places, in the order of where they lead.
+fn spread_ends(graph: &Graph, sizes: &[Point], routes: &mut [Vec<Leg>]) {
+    let mut sides: BTreeMap<_, Vec<(f64, usize, usize)>> = BTreeMap::new();
+    for (index, edge) in graph.edges.iter().enumerate().filter(|(_, it)| it.from != it.to) {
+        let ((upper, lower), legs) = (ends(edge), &routes[index]);
+        let last = legs.len() - 1;
+        sides.entry((upper, "bottom")).or_default().push((legs[1].x, index, 0));
+        sides.entry((lower, "top")).or_default().push((legs[last - 1].x, index, last));
+    }
+    for ((node, _), mut edges) in sides {
+        edges.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let pitch = sizes[node].x / (edges.len() + 1) as f64;
+        for (place, (_, edge, leg)) in edges.into_iter().enumerate() {
+            routes[edge][leg].x += pitch * (place + 1) as f64 - sizes[node].x / 2.0;
+        }
+    }
 }
 
 /// Moves everything inside a margin. Edges may stand out further than any box.
-fn framed(mut corners: Vec<Point>, sizes: &[Point], mut routes: Vec<Vec<Point>>) -> Layout {
-    let left =
-        corners.iter().chain(routes.iter().flatten()).map(|it| it.x).fold(f64::MAX, f64::min);
-    for point in corners.iter_mut().chain(routes.iter_mut().flatten()) {
-        *point = Point { x: point.x - left + MARGIN, y: point.y + MARGIN };
+fn framed(mut corners: Vec<Point>, sizes: &[Point], mut routes: Vec<Vec<Leg>>) -> Layout {
+    let xs = corners.iter().map(|corner| corner.x).chain(routes.iter().flatten().map(|leg| leg.x));
+    let shift = MARGIN - xs.fold(f64::MAX, f64::min);
+    let mut size = Point::default();
+    for (corner, node) in corners.iter_mut().zip(sizes) {
+        *corner = Point { x: corner.x + shift, y: corner.y + MARGIN };
+        size = Point { x: size.x.max(corner.x + node.x), y: size.y.max(corner.y + node.y) };
     }
-    let far =
-        corners.iter().zip(sizes).map(|(at, size)| Point { x: at.x + size.x, y: at.y + size.y });
-    let size = far.chain(routes.iter().flatten().copied()).fold(Point::default(), |size, point| {
-        Point { x: size.x.max(point.x + MARGIN), y: size.y.max(point.y + MARGIN) }
-    });
-    Layout { size, corners, routes }
+    for leg in routes.iter_mut().flatten() {
+        (leg.x, leg.from, leg.to) = (leg.x + shift, leg.from + MARGIN, leg.to + MARGIN);
+        size.x = size.x.max(leg.x);
+    }
+    Layout { size: Point { x: size.x + MARGIN, y: size.y + MARGIN }, corners, routes }
 }

@@ -1,10 +1,8 @@
 //! A graph as SVG. The template escapes all text.
 
-use std::fmt::Write;
-
 use askama::Template;
 
-use super::layout::{self, Admitted, Point};
+use super::layout::{self, Admitted, Leg, Point};
 use super::{Edge, Node};
 use crate::inspect::text::{clip, count, width};
 
@@ -16,6 +14,10 @@ const PADDING: i32 = 10;
 const BAND: i32 = 24;
 /// The height of a function's name.
 const TITLE: i32 = 36;
+
+/// The length of an arrow's head, and how far a curve keeps its heading.
+const HEAD: f64 = 8.0;
+const BEND: f64 = 20.0;
 
 /// A box shows at most this much of its block.
 const MOST_COLUMNS: usize = 64;
@@ -66,8 +68,6 @@ struct Frame {
 }
 
 struct Arrow {
-    from: usize,
-    to: usize,
     class: &'static str,
     path: String,
     head: String,
@@ -118,35 +118,30 @@ fn frame(node: &Node, fact_columns: Option<usize>) -> Frame {
     }
 }
 
-/// A smooth curve that has the route's bends as its control points.
-fn arrow(edge: &Edge, route: &[Point]) -> Option<Arrow> {
-    let (&[start, second, ..], &[.., before, tip]) = (route, route) else { return None };
-    let base = step(tip, before, 8.0, 0.0);
-    let mut path = format!("M{:.0} {:.0}", start.x, start.y);
-    for (index, pair) in route[1..].windows(2).enumerate() {
-        let middle = Point { x: (pair[0].x + pair[1].x) / 2.0, y: (pair[0].y + pair[1].y) / 2.0 };
-        let end = if index + 3 == route.len() { base } else { middle };
-        write!(path, "Q{:.0} {:.0} {:.0} {:.0}", pair[0].x, pair[0].y, end.x, end.y).ok()?;
+/// The legs, joined by curves. The head points along the last.
+fn arrow(edge: &Edge, legs: &[Leg]) -> Option<Arrow> {
+    let (first, last) = (legs.first()?, legs.last()?);
+    let base = last.to - HEAD * last.heading;
+    let mut path = format!("M{:.0} {:.0}", first.x, first.from);
+    for (index, [leg, next]) in legs.array_windows().enumerate() {
+        let end = if index + 2 == legs.len() && next.from == next.to { base } else { next.from };
+        let (out, back) = (leg.to + BEND * leg.heading, end - BEND * next.heading);
+        let (x, y, next_x) = (leg.x, leg.to, next.x);
+        path += &format!("V{y:.0}C{x:.0} {out:.0} {next_x:.0} {back:.0} {next_x:.0} {end:.0}");
     }
-    let corners = [tip, step(tip, before, 9.0, 4.0), step(tip, before, 9.0, -4.0)];
-    let head = corners.map(|corner| format!("{:.1},{:.1}", corner.x, corner.y)).join(" ");
+    path += &format!("V{base:.0}");
+    let (x, tip) = (last.x, last.to);
+    let head = format!("{x:.0},{tip:.0} {:.0},{base:.0} {:.0},{base:.0}", x - 4.0, x + 4.0);
     let label = edge.outcome.map(|outcome| {
-        let at = step(start, second, 14.0, 0.0);
-        let aside = if second.x < start.x { -12.0 } else { 12.0 };
-        (if outcome { 'T' } else { 'F' }, (at.x + aside) as i32, at.y as i32 + 3)
+        let aside = if legs[1].x < first.x - 4.0 { 9.0 } else { -9.0 };
+        let baseline = first.from + 4.0 + 9.0 * first.heading;
+        (if outcome { 'T' } else { 'F' }, (first.x + aside) as i32, baseline as i32)
     });
     let class = match (edge.outcome, edge.is_back) {
+        (_, true) => "back",
         (Some(true), _) => "true",
         (Some(false), _) => "false",
-        (None, true) => "back",
-        (None, false) => "jump",
+        (None, _) => "jump",
     };
-    Some(Arrow { from: edge.from, to: edge.to, class, path, head, label })
-}
-
-/// The point `along` the way from one point to another, and `across` it.
-fn step(from: Point, towards: Point, along: f64, across: f64) -> Point {
-    let length = (towards.x - from.x).hypot(towards.y - from.y).max(0.01);
-    let (x, y) = ((towards.x - from.x) / length, (towards.y - from.y) / length);
-    Point { x: from.x + x * along - y * across, y: from.y + y * along + x * across }
+    Some(Arrow { class, path, head, label })
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Language, Page};
 use crate::inspect::TooLarge;
+use crate::inspect::compare::{self, Both, first_difference, side_by_side};
 use crate::inspect::flow::{Analyzer, Problem, Row, Table};
 use crate::inspect::graph::{Budget, Drawing, Graph, svg};
 use crate::inspect::text::width;
@@ -46,10 +47,9 @@ struct Inst {
 
 #[derive(Serialize)]
 struct Lowerings {
-    verdict: String,
-    heads: [String; 2],
-    /// Each side's line, and whether the two agree.
-    rows: Vec<(String, String, bool)>,
+    equivalent: bool,
+    blocks: Both<usize>,
+    rows: Vec<compare::Row>,
 }
 
 #[derive(Serialize)]
@@ -86,7 +86,7 @@ impl<'a> Coder<'a> {
         let graph = self.draw(&Graph::of_ir(self.module, function));
         let (lowered, lowerings, flow) = match self.page.language {
             Language::Sysy { from_tree, .. } => {
-                (self.module, Some(self.lowerings(function, from_tree)), Some(self.flow(function)))
+                (self.module, self.lowerings(function, from_tree), Some(self.flow(function)))
             }
             Language::Forth { lowered } => (lowered, None, None),
         };
@@ -122,8 +122,17 @@ impl<'a> Coder<'a> {
         Ok(svg(&[Drawing::new(self.budget.admit(graph)?)], false))
     }
 
-    fn lowerings(&self, _function: &Function, _from_tree: Option<&Module>) -> Lowerings {
-        Lowerings { verdict: String::new(), heads: Default::default(), rows: Vec::new() }
+    /// None if the AST lowering refuses the program.
+    fn lowerings(&self, function: &Function, from_tree: Option<&Module>) -> Option<Lowerings> {
+        let from_tree = from_tree?;
+        let twin =
+            &from_tree.functions[from_tree.function_named(&self.module.names[function.name])?];
+        let sides = Both { single_pass: (self.module, function), ast: (from_tree, twin) };
+        Some(Lowerings {
+            equivalent: first_difference(sides, self.page.sources).is_none(),
+            blocks: sides.map(|(_, function)| function.layout.len()),
+            rows: side_by_side(sides),
+        })
     }
 
     fn flow(&mut self, function: &'a Function) -> Flow {

@@ -83,6 +83,8 @@ struct Data<'a> {
     functions: Vec<Func<'a>>,
     problems: Vec<ProblemRecord>,
     types: Option<Document<'a>>,
+    /// The Forth source of the SysY statements that ran, by name.
+    words: Vec<(&'a str, String)>,
     diagnostics: Vec<Remark<'a>>,
 }
 
@@ -150,6 +152,7 @@ impl Page<'_> {
                 })
                 .collect(),
             types,
+            words: steps::definitions(self),
             diagnostics: remarks
                 .filter(|remark| (first..=last).contains(&remark.line) || !self.is_excerpt)
                 .collect(),

@@ -1,14 +1,19 @@
 //! One definition's trace, with each stack as a change from the one before.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use super::Page;
-use crate::control::{Action, Address};
+use super::{Language, Page};
+use crate::control::{Action, Address, Kind};
+use crate::inspect::text::clip;
 use crate::inspect::trace::{Chapter, depth, list};
-use crate::source::{Position, Span};
+use crate::source::{Position, SourceFile, Span};
 
 /// An entry lists only its newest locals.
 const MOST_LOCALS: usize = 12;
+const MOST_DEFINITION_LINES: usize = 30;
 
 #[derive(Serialize)]
 pub struct Steps<'a> {
@@ -93,4 +98,33 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
         }
     });
     Steps { entries: entries.collect(), steps: steps.collect() }
+}
+
+/// Finds the definitions of SysY's statement words in the Forth files that were loaded:
+/// the last line that starts `: NAME`, and the indented lines after it.
+pub fn definitions<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
+    let steps = page.trace.chapters.iter().flat_map(|chapter| chapter.steps);
+    let statements = steps.filter(|step| page.trace.entry(step.entry).kind != Kind::Defstart);
+    let words: BTreeSet<&str> = statements.map(|step| &page.trace.trace.names[step.word]).collect();
+    let is_forth_of_sysy = |file: &&Arc<SourceFile>| {
+        matches!(page.language, Language::Sysy { .. }) && file.span() != page.file.span()
+    };
+    // The user's words files are read first, but loaded last.
+    let mut files: Vec<_> = page.sources.files().iter().filter(is_forth_of_sysy).collect();
+    files.sort_by_key(|file| file.span() < page.file.span());
+    let lines: Vec<&str> = files.iter().flat_map(|file| file.text().lines()).collect();
+    let definition = |word: &'a str| {
+        let start =
+            lines.iter().rposition(|line| line.split_whitespace().take(2).eq([":", word]))?;
+        let rest = lines[start + 1..].iter().take_while(|line| line.starts_with([' ', '\t']));
+        let shown = [&lines[start]].into_iter().chain(rest).take(MOST_DEFINITION_LINES);
+        // Comments are lined up far to the right, which the page has no room for.
+        let squeeze = |line: &&str| {
+            let parts = line.trim().split("  ").map(str::trim).filter(|part| !part.is_empty());
+            let indent = &line[..line.len() - line.trim_start().len()];
+            clip(&format!("{indent}{}", parts.collect::<Vec<_>>().join("  ")), 120)
+        };
+        Some((word, shown.map(squeeze).collect::<Vec<_>>().join("\n")))
+    };
+    words.into_iter().filter_map(definition).collect()
 }

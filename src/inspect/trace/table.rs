@@ -11,6 +11,7 @@ const HEADS: [&str; 5] = ["at", "word", "runs", "action", "stack, top on the rig
 /// A deeper stack loses its bottom entries, and says how many.
 const MOST_STACK_LINES: usize = 2;
 const MOST_FIELD_ROWS: usize = 8;
+const NARROWEST_STACK: usize = 30;
 const WORD_COLUMNS: usize = 12;
 
 impl TraceView<'_> {
@@ -28,15 +29,19 @@ impl TraceView<'_> {
                 widths.iter_mut().zip(row).for_each(|(most, cell)| *most = width(&cell).max(*most));
             }
             let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum());
-            let heads =
-                HEADS.map(|head| vec![terminal.paint(Tone::Faint, &clip(head, room.max(8)))]);
-            text::row(out, &widths, &heads[..if fields { 4 } else { 5 }])?;
+            // In a narrow terminal the stack goes under its step.
+            let is_beside = !fields && room >= NARROWEST_STACK;
+            let heads = HEADS.map(|head| vec![terminal.paint(Tone::Faint, head)]);
+            text::row(out, &widths, &heads[..if is_beside { 5 } else { 4 }])?;
             for step in chapter.steps {
                 let mut row = cells(step).map(|cell| vec![cell]).to_vec();
-                row.extend((!fields).then(|| self.stack(step, room, terminal)));
+                row.extend(is_beside.then(|| self.stack(chapter, step, room, terminal)));
                 text::row(out, &widths, &row)?;
                 if fields {
                     self.write_fields(out, chapter, step, terminal)?;
+                } else if !is_beside {
+                    let stack = self.stack(chapter, step, terminal.width - widths[0] - 4, terminal);
+                    text::row(out, &[widths[0] + 2], &[Vec::new(), stack])?;
                 }
             }
         }
@@ -80,18 +85,18 @@ impl TraceView<'_> {
     }
 
     /// As many of the top entries as fit in the lines allowed.
-    fn stack(&self, step: &Step, columns: usize, terminal: Terminal) -> Vec<String> {
+    fn stack(
+        &self,
+        chapter: &Chapter,
+        step: &Step,
+        columns: usize,
+        terminal: Terminal,
+    ) -> Vec<String> {
         let height = self.trace.height(step);
-        let mut room = columns * MOST_STACK_LINES;
-        let mut top_down = Vec::new();
-        for entry in self.trace.stack(step) {
-            let entry = self.short_entry(entry, terminal);
-            room = room.saturating_sub(width(&entry));
-            top_down.push(entry);
-            if room == 0 {
-                break;
-            }
-        }
+        let most = columns * MOST_STACK_LINES / "orig(if:1) ".len() + 1;
+        let top: Vec<usize> = self.trace.stack(step).take(most).collect();
+        let mut top_down: Vec<String> =
+            top.iter().map(|&it| self.short_entry(chapter, it, &top, terminal)).collect();
         loop {
             let hidden = height - top_down.len();
             let note = (hidden > 0 || height == 0).then(|| match hidden {
@@ -108,22 +113,38 @@ impl TraceView<'_> {
         }
     }
 
-    /// `orig(if:4)`: the kind, and the word and line that pushed it.
-    fn short_entry(&self, index: usize, terminal: Terminal) -> String {
-        let kind = self.entry(index).kind;
+    /// `orig(if:4)`: the kind, and the word and line that pushed it. An entry that would
+    /// read like one of its `neighbours` also names its block.
+    fn short_entry(
+        &self,
+        chapter: &Chapter,
+        index: usize,
+        neighbours: &[usize],
+        terminal: Terminal,
+    ) -> String {
+        let looks = |index: usize| {
+            let entry = self.entry(index);
+            (entry.kind, entry.word, self.line(index))
+        };
+        let (kind, word, line) = looks(index);
+        let is_alike = |&other: &usize| {
+            other != index && self.entry(other).word == word && looks(other) == looks(index)
+        };
+        let block = self.block_of(chapter, index).filter(|_| neighbours.iter().any(is_alike));
+        let block = block.map_or(String::new(), |block| format!(",b{block}"));
+        let origin = format!("({}:{line}{block})", clip(&self.trace.names[word], WORD_COLUMNS));
         let text = match kind {
             Kind::Defstart => kind.name().to_owned(),
-            Kind::Scopestart => format!("scope({})", self.origin(index)),
-            Kind::LiveOrig => format!("orig({})", self.origin(index)),
-            _ => format!("{kind}({})", self.origin(index)),
+            Kind::Scopestart => format!("scope{origin}"),
+            Kind::LiveOrig => format!("orig{origin}"),
+            _ => format!("{kind}{origin}"),
         };
         terminal.paint(tone(kind), &text)
     }
 
-    fn origin(&self, index: usize) -> String {
-        let entry = self.entry(index);
-        let line = self.sources.file(entry.span).map_or(0, |file| file.line(entry.span));
-        format!("{}:{line}", clip(&self.trace.names[entry.word], WORD_COLUMNS))
+    fn line(&self, index: usize) -> u32 {
+        let span = self.entry(index).span;
+        self.sources.file(span).map_or(0, |file| file.line(span))
     }
 
     /// The stack from the top down, an entry to a line.
@@ -134,7 +155,7 @@ impl TraceView<'_> {
         step: &Step,
         terminal: Terminal,
     ) -> io::Result<()> {
-        let widths = [3, 10, 14, 12, 9];
+        let widths = [3, 10, 18, 12, 8];
         let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum()).max(12);
         let bar = terminal.paint(Tone::Faint, "  │");
         for index in self.trace.stack(step).take(MOST_FIELD_ROWS) {
@@ -148,7 +169,7 @@ impl TraceView<'_> {
             let cells = [
                 bar.clone(),
                 terminal.paint(tone(entry.kind), entry.kind.name()),
-                self.origin(index),
+                format!("{} on line {}", clip(&self.trace.names[entry.word], 8), self.line(index)),
                 address.unwrap_or("-".to_owned()),
                 format!("depth {}", depth.as_deref().unwrap_or("-")),
                 clip(&format!("locals {locals}"), room),

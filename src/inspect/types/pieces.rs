@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::Proofs;
 use super::contexts::{Contexts, Legend};
-use crate::inspect::text::{clip, count, width, wrap};
+use crate::inspect::text::{clip, width, wrap};
 use crate::sysy::derivation::{Assumption, Judgment, Rule};
 
 /// The space between two premises.
@@ -71,6 +71,8 @@ pub struct Pieces<'a> {
 struct Plan {
     is_cut: bool,
     columns: usize,
+    /// How many of them are to the right of the bar.
+    overhang: usize,
     height: usize,
     /// How many pieces are cut from above this judgment.
     pieces: usize,
@@ -98,30 +100,41 @@ impl<'a> Pieces<'a> {
         let label = rule.name().len() + 1;
         let sides = self.sides(judgment);
         let mut premises: Vec<Judgment> = shown_premises(self.proofs, judgment).collect();
+        let last = premises.last().copied().filter(|_| sides.is_empty());
         premises.sort_by_key(|&premise| Reverse(self.plans[premise].columns));
 
         let widths = premises.iter().map(|&premise| self.plans[premise].columns);
         let mut above: usize = widths.chain(sides.iter().map(side_width)).map(|it| it + GAP).sum();
-        let is_too_wide = |above: usize| above + label > self.room.columns + GAP;
+        // The last premise's rule name hangs over the end of the bar, above this rule's.
+        let overhang = |plans: &SecondaryMap<Judgment, Plan>| {
+            last.map(|last| plans[last]).filter(|it| !it.is_cut).map_or(0, |it| it.overhang)
+        };
+        let is_too_wide = |above: usize, plans: &_| {
+            above + label.saturating_sub(overhang(plans)) > self.room.columns + GAP
+        };
         let cuts_all = premises.len() + sides.len() > self.room.premises
-            || (rule == Rule::Seq && is_too_wide(above));
+            || (rule == Rule::Seq && is_too_wide(above, &self.plans));
         let mut plan = Plan { height: 1, ..Plan::default() };
         for premise in premises {
-            let its = &mut self.plans[premise];
-            its.is_cut = cuts_all || is_too_wide(above) || its.height == TALLEST;
-            if its.is_cut {
+            let its = self.plans[premise];
+            let is_cut = cuts_all || is_too_wide(above, &self.plans) || its.height == TALLEST;
+            if is_cut {
                 above = above - its.columns + NAME_COLUMNS;
             } else {
                 plan.height = plan.height.max(its.height + 1);
             }
-            plan.pieces += its.pieces + usize::from(its.is_cut);
+            plan.pieces += its.pieces + usize::from(is_cut);
+            self.plans[premise].is_cut = is_cut;
         }
         if cuts_all {
             let sides: usize = sides.iter().map(|side| side_width(side) + GAP).sum();
             above = above.min(MOST_NAMES * (NAME_COLUMNS + GAP) + sides);
         }
-        let below = width(&self.conclusion(judgment).to_string());
-        plan.columns = above.saturating_sub(GAP).max(below) + label;
+        let (foot, hanging) =
+            (above.saturating_sub(GAP + overhang(&self.plans)), overhang(&self.plans));
+        let bar = foot.max(width(&self.conclusion(judgment).to_string()));
+        plan.columns = (bar + label).max((bar - foot) / 2 + foot + hanging);
+        plan.overhang = plan.columns - bar;
         self.plans[judgment] = plan;
     }
 
@@ -159,11 +172,11 @@ impl<'a> Pieces<'a> {
         let data = self.proofs.data(judgment);
         let columns = self.room.columns * 2 / 5;
         let hidden = data.premises.len() - shown_premises(self.proofs, judgment).count();
-        let hidden = (hidden > 0).then(|| format!("({})", count(hidden, "well-typed statement")));
+        let hidden = (hidden > 0).then(|| format!("({hidden} well typed)"));
         let condition = data.condition.as_ref().map(|condition| clip(condition, columns));
         let failure = data.failure.as_ref().map(|failure| {
             let words = failure.reason.split(' ').map(|word| clip(word, columns));
-            Premise::Failure(wrap(words, " ", columns))
+            Premise::Failure(wrap(words, " ", columns / 2))
         });
         hidden.into_iter().chain(condition).map(Premise::Condition).chain(failure).collect()
     }

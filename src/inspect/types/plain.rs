@@ -51,11 +51,17 @@ fn write_legend(
 struct Picture {
     lines: Vec<String>,
     columns: usize,
+    /// How many of them hold only rule names, at the right. A bar stops short of those.
+    overhang: usize,
 }
 
 impl Picture {
     fn of(lines: Vec<String>) -> Picture {
-        Picture { columns: lines.iter().map(|line| width(line)).max().unwrap_or(0), lines }
+        Picture {
+            columns: lines.iter().map(|line| width(line)).max().unwrap_or(0),
+            lines,
+            overhang: 0,
+        }
     }
 
     fn beside(self, right: Picture) -> Picture {
@@ -64,7 +70,7 @@ impl Picture {
             |lines: Vec<String>| vec![String::new(); height - lines.len()].into_iter().chain(lines);
         let join = |(left, right): (String, String)| pad(&left, self.columns + GAP) + &right;
         let lines = rows(self.lines).zip(rows(right.lines)).map(join).collect();
-        Picture { lines, columns: self.columns + GAP + right.columns }
+        Picture { lines, columns: self.columns + GAP + right.columns, overhang: right.overhang }
     }
 }
 
@@ -72,9 +78,10 @@ fn draw(tree: &Tree, terminal: Terminal) -> Picture {
     let premises = tree.premises.iter().map(|premise| draw_premise(premise, terminal));
     let above = premises.reduce(Picture::beside).unwrap_or_default();
     let below = tree.conclusion.to_string();
-    let bar = above.columns.max(width(&below));
+    let foot = above.columns - above.overhang;
+    let bar = foot.max(width(&below));
     let centred = |line: &str, columns: usize| pad("", (bar - columns) / 2) + line;
-    let mut lines: Vec<String> = above.lines.iter().map(|it| centred(it, above.columns)).collect();
+    let mut lines: Vec<String> = above.lines.iter().map(|it| centred(it, foot)).collect();
     let (bar_tone, name_tone) = match tree.conclusion.ty {
         Some(_) => (Tone::Faint, Tone::Blue),
         None => (Tone::Red, Tone::Red),
@@ -82,7 +89,8 @@ fn draw(tree: &Tree, terminal: Terminal) -> Picture {
     let name = terminal.paint(name_tone, &tree.rule);
     lines.push(format!("{} {name}", terminal.paint(bar_tone, &"─".repeat(bar))));
     lines.push(centred(&below, width(&below)));
-    Picture { lines, columns: bar + 1 + tree.rule.len() }
+    let columns = (bar + 1 + tree.rule.len()).max((bar - foot) / 2 + above.columns);
+    Picture { lines, columns, overhang: columns - bar }
 }
 
 fn draw_premise(premise: &Premise, terminal: Terminal) -> Picture {

@@ -3,7 +3,7 @@
 use super::Proofs;
 use crate::inspect::text::{clip, width};
 use crate::source::Span;
-use crate::sysy::derivation::{Judgment, Rule};
+use crate::sysy::derivation::{Judgment, JudgmentData, Rule};
 
 /// No more than this is read of one subject, since subjects nest and would be read again and again.
 const MOST_BYTES: u32 = 1024;
@@ -19,9 +19,9 @@ impl Proofs<'_> {
             let mut text = String::new();
             let mut from = data.subject.start;
             for premise in data.premises.iter().take(columns).map(|&premise| self.data(premise)) {
-                let Span { start, end } = premise.subject;
+                let Span { start, end } = self.with_semicolon(premise);
                 let is_body = match premise.rule {
-                    Rule::Decl | Rule::Assign if data.rule == Rule::For => end == data.subject.end,
+                    Rule::Decl | Rule::Assign if data.rule == Rule::For => end >= data.subject.end,
                     rule => rule.is_statement(),
                 };
                 let is_part = start >= from && premise.subject != data.subject;
@@ -31,11 +31,20 @@ impl Proofs<'_> {
                     from = end;
                 }
             }
-            text + &self.squeezed(Span { start: from, end: data.subject.end })
+            text + &self
+                .squeezed(Span { start: from, end: self.with_semicolon(data).end.max(from) })
         };
         let whole = without(u32::MAX);
         let shortened = if width(&whole) <= columns { whole } else { without(columns as u32 / 2) };
         clip(shortened.trim(), columns)
+    }
+
+    /// An assignment is also a clause of `for`, so its own span stops before its semicolon.
+    fn with_semicolon(&self, data: &JudgmentData) -> Span {
+        let Span { start, end } = data.subject;
+        let is_open = matches!(data.rule, Rule::Assign | Rule::Discard | Rule::Decl);
+        let has_one = is_open && self.file.slice(Span { start: end, end: end + 1 }) == ";";
+        Span { start, end: end + u32::from(has_one) }
     }
 
     /// The text under `span`, with each run of white space and comments as one space.
