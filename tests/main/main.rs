@@ -2,6 +2,7 @@
 
 mod support;
 
+mod analysis;
 mod cases;
 mod checked;
 mod command_line;
@@ -13,3 +14,5 @@ mod layers;
 mod llvm;
 mod machine;
 mod test_command;
+mod views;
+mod warnings;
