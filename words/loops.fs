@@ -31,10 +31,15 @@
 : step  ( -- flag )     r> 1+ >r  i i' = ; private
 : -step ( u -- flag )   i i' -  over u<=  r> rot - >r ; private
 
-\ The loop is over when the step crosses the line between limit-1 and limit: when it is
-\ longer than the distance to that line, in its own direction.
+\ The loop is over when the step has crossed the line between limit-1 and limit. The index
+\ is then less than one step past that line.
+: crossed? ( n -- flag )   dup 0< over and i' +  i swap -  swap abs u< ; private
+
+\ No index below this has crossed. It is the limit, unless the step goes down or wraps round.
+: safe-below ( n -- u )   dup 0>=  swap i' + i' u>= and  i' and ; private
+
 : +step ( n -- flag )
-   i' 1- i -  over 63 arshift xor  swap  r> over + >r  abs u< ; private
+   r> over + >r  dup safe-below i u> if  drop false  else  crossed?  then ; private
 
 : end-loop ( xt -- ) ( C: do-dest -- )   compile,  (loop)  breaks land  postpone unloop ; private
 

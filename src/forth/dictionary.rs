@@ -225,11 +225,12 @@ impl Forth {
 
     /// What a name is looked up under, if anything was ever called so.
     pub(super) fn key(&self, name: &[u8]) -> Option<Symbol> {
-        let mut buffer = [0; LONGEST_NAME];
-        let lower = buffer.get_mut(..name.len())?;
-        lower.copy_from_slice(name);
-        lower.make_ascii_lowercase();
-        self.code.module.names.find(&String::from_utf8_lossy(lower))
+        let names = &self.code.module.names;
+        match str::from_utf8(name) {
+            Ok(name) if !name.bytes().any(|byte| byte.is_ascii_uppercase()) => names.find(name),
+            _ if name.len() > LONGEST_NAME => None,
+            _ => names.find(&String::from_utf8_lossy(name).to_ascii_lowercase()),
+        }
     }
 
     /// The names in the search order, newest first.

@@ -93,9 +93,11 @@ impl Forth {
             return self.compile(xt);
         }
         // Messages and the trace spell a word as its user did.
-        let written = String::from_utf8_lossy(self.machine.bytes(address, length)?);
-        let names = &mut self.code.module.names;
-        self.word = if names[word.name] == *written { word.name } else { names.intern(&written) };
+        let (written, names) = (self.machine.bytes(address, length)?, &mut self.code.module.names);
+        self.word = match names[word.name].as_bytes() == written {
+            true => word.name,
+            false => names.intern(&String::from_utf8_lossy(written)),
+        };
         if !compiling && word.compile_only {
             return Err(self.outside_definition());
         }

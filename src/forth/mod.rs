@@ -100,21 +100,21 @@ impl Default for Options {
 impl Forth {
     /// The compiling words and `control.fs`, which start in microseconds.
     pub fn kernel(sources: Sources) -> Result<Forth, Throw> {
-        let mut forth = Forth::new(sources, Options::default(), Level::Plain, memory::SMALL)?;
-        forth.load(primitives::KERNEL, &LIBRARY[..1])?;
+        let mut forth = Forth::new(sources, Options::default(), memory::SMALL)?;
+        forth.load(primitives::KERNEL, &LIBRARY[..1], Level::Plain)?;
         Ok(forth)
     }
 
     /// Forth-2012.
     pub fn standard(sources: Sources, options: Options) -> Result<Forth, Throw> {
         let level = if options.optimize { Level::Optimized } else { Level::Plain };
-        let mut forth = Forth::new(sources, options, level, memory::LARGE)?;
-        forth.load(primitives::STANDARD, LIBRARY)?;
+        let mut forth = Forth::new(sources, options, memory::LARGE)?;
+        forth.load(primitives::STANDARD, LIBRARY, level)?;
         Ok(forth)
     }
 
-    fn new(sources: Sources, options: Options, level: Level, arena: usize) -> Result<Self, Throw> {
-        let mut code = Code::new(level);
+    fn new(sources: Sources, options: Options, arena: usize) -> Result<Self, Throw> {
+        let mut code = Code::new();
         let machine = memory::reserve(&code.module, arena, &options.interrupt)?;
         let word = code.module.names.intern("");
         Ok(Forth {
@@ -142,6 +142,7 @@ impl Forth {
         &mut self,
         primitives: &[&[primitives::Primitive]],
         library: &[(&str, &str)],
+        level: Level,
     ) -> Result<(), Throw> {
         primitives.iter().copied().flatten().try_for_each(|word| self.add_primitive(word))?;
         self.add_variables()?;
@@ -152,7 +153,7 @@ impl Forth {
             self.interpret(&file)?;
         }
         self.dictionary.seal();
-        self.code.seal();
+        self.code.seal(level);
         Ok(())
     }
 

@@ -128,7 +128,7 @@ fn summarize(flat: &Flat, func: Func, itself: Option<Summary>) -> Summary {
     let mut work = vec![0];
     'blocks: while let Some(index) = work.pop() {
         let (block, mut depths) = (&flat.blocks[index], entries[index].unwrap_or_default());
-        size = size.saturating_add(1 + block.steps.len() as u32);
+        size = size.saturating_add(block.steps.len() as u32);
         for step in &block.steps {
             let mut instruction = step.instruction;
             if let Instruction::Call(callee, summary) = &mut instruction {

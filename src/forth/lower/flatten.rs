@@ -11,7 +11,7 @@ use crate::ir::{Terminator, Value, Variable};
 use crate::source::{Span, Symbol};
 
 /// A word of up to this many steps is inlined, until the caller has `LARGEST_CALLER`.
-const LARGEST_INLINED: u32 = 64;
+const LARGEST_INLINED: u32 = 128;
 const LARGEST_CALLER: usize = 4000;
 
 #[derive(Debug, Default)]

@@ -79,14 +79,15 @@ struct Body {
 }
 
 impl Code {
-    pub fn new(level: Level) -> Self {
+    /// The word sets are loaded at the plain level, since what runs then runs once or twice.
+    pub fn new() -> Self {
         let (module, actions, bodies) = Default::default();
         let mut code = Code {
             module,
             actions,
             started: Vec::new(),
             bodies,
-            level,
+            level: Level::Plain,
             spent: 0,
             first_of_program: None,
         };
@@ -109,7 +110,8 @@ impl Code {
     }
 
     /// Ends the loading of the word sets.
-    pub fn seal(&mut self) {
+    pub fn seal(&mut self, level: Level) {
+        self.level = level;
         self.first_of_program = Some(self.module.functions.next_key());
     }
 
@@ -185,7 +187,8 @@ impl Code {
                 deep(|| self.lower_as(callee, version, effect));
             }
         }
-        if self.level == Level::Optimized {
+        // Straight code has little left to gain, and most of it runs once.
+        if self.level == Level::Optimized && self.module.functions[target].layout.len() > 1 {
             optimize::optimize_function(&mut self.module, target);
         }
     }
