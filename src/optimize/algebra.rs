@@ -147,7 +147,10 @@ fn comparison(
     b: Value,
 ) -> Option<Simpler> {
     let f = r.function();
-    if a == b {
+    // Nothing is below zero, so for those two relations any operand is as good as zero.
+    let against_least =
+        matches!(by, Relation::Below | Relation::AboveOrEq) && as_integer(f, b) == Some(0);
+    if a == b || against_least {
         let holds = eval::compare(by, Const::Int(0), Const::Int(0));
         return Some(Simpler::Op(Op::Const(Const::Int(holds.into()))));
     }
