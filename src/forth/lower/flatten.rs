@@ -90,7 +90,7 @@ impl Flat {
         let mut flattener = Flattener { code, flat, inlining, current: 0, steps: 0 };
         let entry = flattener.new_block(None);
         flattener.enter(entry);
-        flattener.body(func, None);
+        flattener.body(func, Within::Itself);
         flattener.flat
     }
 
@@ -120,14 +120,34 @@ struct Flattener<'a> {
     steps: usize,
 }
 
+/// How a definition came to be among the steps, which decides where they are said to be.
+#[derive(Debug, Clone, Copy)]
+enum Within {
+    Itself,
+    Inlined(ir::Inline),
+    /// A word of the system counts as a primitive: all of it stands where it is used.
+    System(Origin),
+}
+
+impl Within {
+    fn origin(self, span: Span) -> Origin {
+        match self {
+            Within::Itself => Origin { span, inline: None },
+            Within::Inlined(inline) => Origin { span, inline: Some(inline) },
+            Within::System(origin) => origin,
+        }
+    }
+}
+
 const DUP: Instruction = Instruction::Copy(0);
 const DROP: Instruction = Instruction::Inline(Inline::Shuffle(1, &[]));
 
 impl Flattener<'_> {
     /// Appends a definition. An inlined one leaves the block that follows it open.
-    fn body(&mut self, func: Func, inline: Option<ir::Inline>) {
+    fn body(&mut self, func: Func, within: Within) {
+        let inlined = !matches!(within, Within::Itself);
         let Some(written) = self.code.bodies[func].written.clone() else {
-            let origin = Origin { span: Span::NONE, inline };
+            let origin = within.origin(Span::NONE);
             self.step(Instruction::Literal(throw::UNSUPPORTED), origin);
             return self.raise(origin);
         };
@@ -136,9 +156,9 @@ impl Flattener<'_> {
         let mut places = SecondaryMap::<ir::Block, usize>::new();
         for &block in &written.layout[1..] {
             let label = written.blocks[block].label.expand();
-            places[block] = self.new_block(label.filter(|_| inline.is_none()));
+            places[block] = self.new_block(label.filter(|_| !inlined));
         }
-        let after = (inline.is_some() && written.layout.len() > 1).then(|| self.new_block(None));
+        let after = (inlined && written.layout.len() > 1).then(|| self.new_block(None));
         for &block in &written.layout {
             if block != written.entry() {
                 self.enter(places[block]);
@@ -150,7 +170,7 @@ impl Flattener<'_> {
                 Terminator::Branch(_, yes, no) => Exit::Branch(places[yes], places[no]),
                 _ => after.map_or(Exit::Return, Exit::Jump),
             };
-            let origin = Origin { span: data.span, inline };
+            let origin = within.origin(data.span);
             // `?DUP IF` has a known depth on each arm, which `?DUP` alone has not.
             let tests_copy = matches!(exit, Exit::Branch(..))
                 && matches!(insts, &[.., dup, _] if self.is_dup_if_nonzero(&written, dup));
@@ -158,7 +178,7 @@ impl Flattener<'_> {
                 insts = &insts[..insts.len() - 2];
             }
             for &value in insts {
-                self.instruction(&written, value, first_local, inline);
+                self.instruction(&written, value, first_local, within);
             }
             if let (true, Exit::Branch(yes, no)) = (tests_copy, exit) {
                 self.unless_zero(yes, origin);
@@ -176,14 +196,8 @@ impl Flattener<'_> {
             if matches!(self.code.actions[import], Action::Inline(Inline::DupIfNonzero)))
     }
 
-    fn instruction(
-        &mut self,
-        written: &Function,
-        value: Value,
-        first_local: u32,
-        inline: Option<ir::Inline>,
-    ) {
-        let origin = Origin { span: written.span_of(value), inline };
+    fn instruction(&mut self, written: &Function, value: Value, first_local: u32, within: Within) {
+        let origin = within.origin(written.span_of(value));
         let local = |slot: Slot| Slot::from_u32(first_local + slot.as_u32());
         let instruction = match written.ops[value] {
             Op::Load(_, Place::Slot(slot)) => Instruction::Local(local(slot)),
@@ -206,21 +220,25 @@ impl Flattener<'_> {
                     Action::Control(_) | Action::Client(_) => Instruction::Host(import, None),
                 }
             }
-            Op::Call { callee: Callee::Func(callee), .. } => {
-                let summary = self.code.summary(callee);
-                let wanted = self.code.level == Level::Optimized || self.code.is_system(callee);
-                let fits = summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
-                if self.inlining && wanted && fits {
-                    let (span, parent) = (origin.span, inline);
-                    let call = InlinedCall { callee, span, parent, tail_calls: None };
-                    let inline = self.flat.inlines.push(call);
-                    return self.body(callee, Some(inline));
-                }
-                Instruction::Call(callee, summary)
-            }
+            Op::Call { callee: Callee::Func(callee), .. } => return self.call(callee, origin),
             _ => return,
         };
         self.step(instruction, origin);
+    }
+
+    fn call(&mut self, callee: Func, origin: Origin) {
+        let summary = self.code.summary(callee);
+        let fits = self.inlining && summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
+        if fits && self.code.is_system(callee) {
+            self.body(callee, Within::System(origin));
+        } else if fits && self.code.level == Level::Optimized {
+            let Origin { span, inline: parent } = origin;
+            let inline =
+                self.flat.inlines.push(InlinedCall { callee, span, parent, tail_calls: None });
+            self.body(callee, Within::Inlined(inline));
+        } else {
+            self.step(Instruction::Call(callee, summary), origin);
+        }
     }
 
     fn primitive(&mut self, primitive: Inline, origin: Origin) {
