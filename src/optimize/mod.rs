@@ -115,6 +115,10 @@ fn run(module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, 
             let mut function = std::mem::replace(&mut module.functions[func], stand_in);
             pass(&mut function, &Context { module, func, effects });
             module.functions[func] = function;
+            #[cfg(debug_assertions)]
+            if let Err(invalid) = crate::ir::verify_function(module, &module.functions[func]) {
+                panic!("after {name}: {invalid}\n{}", crate::ir::Printer::new(module, &module.functions[func]));
+            }
         }
         show(name, module);
     }

@@ -1,0 +1,25 @@
+//! Handlers for floats in slots.
+
+use super::*;
+
+pub const fn arithmetic(t: &mut Table) {
+    // Needed, with the first step below.
+    add!(t: L in [Fs, Fa], Set<Unary<Negate, L>>, Set<Unary<ToInt, L>>);
+    add!(t: L in [S, A, Sum<S, K>, Sum<S, S>], Set<Unary<ToFloat, L>>);
+
+    add!(t: F<X> in FLOAT_STEPS, L in [Fs, Fa], Set<F<L>>, Keep<F<L>>, Return<F<L>>);
+    add!(t: F<X> in FLOAT_STEPS, L in [Fg, Unary<ToFloat, S>, Unary<ToFloat, A>], Set<F<L>>);
+    add!(t: O in [Add, Mul], L in [Fs, Fa], Set<Binary<O, L, Fa>>);
+    add!(t: F<X> in FLOAT_STEPS, H<X> in FLOAT_STEPS, L in [Fs, Fa], Set<H<F<L>>>);
+    add!(t: O in [Add, Sub], R in [Fs, Fk], P in [Product<Fs, R>], Set<Binary<O, Fa, P>>,
+        Set<Binary<O, P, Fa>>, Set<Binary<O, P, P>>);
+}
+
+pub const fn tests(t: &mut Table) {
+    // Needed.
+    add!(t: O in RELATIONS, C in [Binary<O, Fs, Fs>], Set<C>, Set<Select<C, Fs, Fs>>);
+
+    add!(t: O in RELATIONS, L in [Fs, Fa], R in [Fs, Fk], C in [Binary<O, L, R>],
+        Branch<C>, BranchUnless<C>);
+    add!(t: O in RELATIONS, Y in [Fs, Fk, Unary<Negate, Fs>], Set<Select<Binary<O, Fs, Fk>, Y, Fs>>);
+}
