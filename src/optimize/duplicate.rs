@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::loops::Loops;
 use super::{Context, edit};
 use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
 
@@ -11,12 +12,17 @@ const MAX_SIZE: usize = 8;
 const MAX_STEPS: usize = 2;
 
 pub fn run(function: &mut Function, _: &Context) {
+    let loops = Loops::new(function);
+    let enters_loop = |from, to| loops.depth(to) > loops.depth(from);
     for index in 0..function.layout.len() {
         let (block, next) = (function.layout[index], function.layout.get(index + 1).copied());
         for _ in 0..MAX_STEPS {
             match function.terminator(block) {
                 Terminator::Jump(to)
-                    if to != block && Some(to) != next && is_short(function, to) =>
+                    if to != block
+                        && Some(to) != next
+                        && !enters_loop(block, to)
+                        && is_short(function, to) =>
                 {
                     edit::append_copy(function, to, block, &mut FxHashMap::default());
                 }

@@ -1,6 +1,6 @@
 //! What each instruction may read and write, calls included.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -56,6 +56,14 @@ impl BitAnd for Places {
 
     fn bitand(self, other: Places) -> Places {
         Places(self.0 & other.0)
+    }
+}
+
+impl Not for Places {
+    type Output = Places;
+
+    fn not(self) -> Places {
+        Places(!self.0)
     }
 }
 

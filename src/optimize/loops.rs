@@ -102,6 +102,12 @@ impl Loops {
             .filter(move |&from| self.dominators.dominates(header, from))
     }
 
+    /// The block that control comes from whenever it does not come round a loop.
+    pub fn only_way_in(&self, block: Block) -> Option<Block> {
+        let (&first, rest) = self.cfg.predecessors(block).split_first()?;
+        rest.iter().all(|&from| self.dominators.dominates(block, from)).then_some(first)
+    }
+
     /// The innermost loop that holds a block.
     pub fn around(&self, block: Block) -> Option<&Loop> {
         self.innermost[block].map(|number| &self.all[number as usize])

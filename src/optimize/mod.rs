@@ -10,12 +10,12 @@ mod algebra;
 mod arguments;
 mod clean;
 mod constants;
+mod counted;
 mod dead;
 mod demote;
 mod duplicate;
 mod edit;
 mod effects;
-mod globals;
 mod hoist;
 mod inline;
 mod layout;
@@ -29,7 +29,10 @@ mod ranges;
 mod recompute;
 mod redundancy;
 mod rotate;
+mod scalars;
+mod schedule;
 mod select;
+mod tables;
 mod tail;
 mod thread;
 mod unroll;
@@ -56,22 +59,24 @@ const FIRST: &[Pass] = &[
     ("clean", clean::run),
 ];
 
-const MAIN: &[Pass] = &[
+const EARLY: &[Pass] = &[
     ("constants", constants::run),
     ("simplify", simplify),
     ("thread jumps", thread::run),
-    ("globals in loops", globals::run),
-    ("unroll", unroll::run),
     ("hoist", hoist::run),
+    ("counted loops", counted::run),
+    ("scalars in loops", scalars::run),
+    ("unroll", unroll::run),
+];
+
+const LATE: &[Pass] = &[
     ("narrow", narrow::run),
     ("sums", linear::run),
     ("hoist", hoist::run),
     ("simplify", simplify),
     ("select", select::run),
-];
-
-const LAST: &[Pass] = &[
     ("recompute", recompute::run),
+    ("schedule", schedule::run),
     ("demote", demote::run),
     ("lay out", layout::run),
     ("duplicate tails", duplicate::run),
@@ -93,15 +98,17 @@ pub fn optimize(module: &mut Module, mut watch: Option<Watcher>) {
     run(module, &plan.chosen, &[inline], &effects, &mut show);
     arguments::run(module, &plan.chosen);
     show("constant arguments", module);
-    run(module, &plan.chosen, MAIN, &effects, &mut show);
-    run(module, &plan.chosen, LAST, &effects, &mut show);
+    run(module, &plan.chosen, EARLY, &effects, &mut show);
+    plan.chosen.iter().for_each(|&func| tables::run(module, func, &effects));
+    show("constant tables", module);
+    run(module, &plan.chosen, LATE, &effects, &mut show);
 }
 
 /// Optimises one function of a program that is still growing, as Forth's is.
 /// Its callees may be inlined, so optimise them first.
 pub fn optimize_function(module: &mut Module, func: Func) {
     if plan::is_tractable(&module.functions[func]) {
-        for passes in [FIRST, MAIN, LAST] {
+        for passes in [FIRST, EARLY, LATE] {
             run(module, &[func], passes, &Effects::unknown(), &mut |_, _| {});
         }
     }
@@ -117,7 +124,10 @@ fn run(module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, 
             module.functions[func] = function;
             #[cfg(debug_assertions)]
             if let Err(invalid) = crate::ir::verify_function(module, &module.functions[func]) {
-                panic!("after {name}: {invalid}\n{}", crate::ir::Printer::new(module, &module.functions[func]));
+                panic!(
+                    "after {name}: {invalid}\n{}",
+                    crate::ir::Printer::new(module, &module.functions[func])
+                );
             }
         }
         show(name, module);

@@ -47,7 +47,9 @@ pub fn run(function: &mut Function, _: &Context) {
         for at in 0..function.insts(block).len() {
             let value = function.insts(block)[at];
             let Some(Access { slot, .. }) = access(&function.ops[value]) else {
-                insts.push(value);
+                // Only a checked run cares that an array is unset.
+                let is_unset = matches!(function.ops[value], Op::Unset(slot) if function.slots[slot].is_array());
+                insts.extend((!is_unset).then_some(value));
                 continue;
             };
             let stored = match function.ops[value] {

@@ -122,13 +122,7 @@ impl Ranges {
         };
         for &block in loops.cfg.order() {
             let Some(parent) = loops.dominators.parent(block) else { continue };
-            let mut ways_in = loops
-                .cfg
-                .predecessors(block)
-                .iter()
-                .filter(|&&from| !loops.dominators.dominates(block, from));
-            let own =
-                guard(function, parent, block).filter(|_| ways_in.all(|&from| from == parent));
+            let own = loops.only_way_in(block).and_then(|from| guard(function, from, block));
             own.iter()
                 .flat_map(|guard| [guard.0, guard.2])
                 .for_each(|value| ranges.is_tested[value] = true);
@@ -175,7 +169,8 @@ impl Ranges {
                     Op::Binary(op, _, a, b) => interval = at(a).apply(op, at(b)),
                     Op::Compare(..) => interval = Interval::new(0, 1),
                     Op::Select(_, _, yes, no) => {
-                        drop(interval.join(&at(yes)) | interval.join(&at(no)))
+                        interval = at(yes);
+                        interval.join(&at(no));
                     }
                     _ => interval = Interval::ANY,
                 }

@@ -8,11 +8,11 @@ use cranelift_entity::SecondaryMap;
 use super::edit::{self, as_integer};
 use super::loops::Loops;
 use super::{Context, dead};
-use crate::ir::{BinOp, Block, Function, Op, Value};
+use crate::ir::{BinOp, Function, Op, Value};
 
 pub fn run(function: &mut Function, _: &Context) {
     let loops = Loops::new(function);
-    let steps = delay_steps(function, &loops);
+    let is_final = final_steps(function, &loops);
     // Each round reaches the operands of the copies that the last one made.
     for _ in 0..3 {
         let (homes, uses) = (edit::homes(function), edit::use_counts(function));
@@ -31,7 +31,7 @@ pub fn run(function: &mut Function, _: &Context) {
                     Op::Binary(BinOp::Add, _, _, step) => {
                         matches!(user, Some(Op::Element { stride: 1, .. }))
                             && as_integer(function, step).is_some()
-                            && !steps[value]
+                            && !is_final[value]
                     }
                     _ => false,
                 };
@@ -42,54 +42,25 @@ pub fn run(function: &mut Function, _: &Context) {
     }
 }
 
-/// A counter can be stepped in place only after its old value's last use. Where the step
-/// comes earlier, the back edge gets one of its own. Gives the steps that phis then use.
-fn delay_steps(function: &mut Function, loops: &Loops) -> SecondaryMap<Value, bool> {
+/// Finds the counters' steps that come after every other use of the old value. Such a step
+/// can overwrite the old value, unless a subscript recomputes the step from it.
+fn final_steps(function: &Function, loops: &Loops) -> SecondaryMap<Value, bool> {
     // The place of each instruction, and of its last use by anything but a phi.
     let mut places = SecondaryMap::<Value, (u32, u32)>::new();
-    let mut count = 0;
-    for &block in loops.cfg.order() {
-        for &value in function.insts(block) {
-            count += 1;
-            places[value].0 = count;
-            if !matches!(function.ops[value], Op::Phi(..)) {
-                function.each_operand(value, |operand| places[operand].1 = count);
-            }
-        }
-    }
-    let mut steps = SecondaryMap::new();
-    for &block in loops.cfg.order() {
-        for (counter, phi) in edit::phis(function, block).collect::<Vec<_>>() {
-            for edge in 0..function.phis[phi].len() {
-                let (from, mut step) = function.phis[phi][edge];
-                let is_step = matches!(function.ops[step], Op::Binary(BinOp::Add, _, old, by)
-                    if old == counter && as_integer(function, by).is_some());
-                if is_step && places[counter].1 > places[step].0 {
-                    step = step_at_end(function, from, step);
-                    function.phis[phi][edge].1 = step;
-                }
-                steps[step] = true;
-            }
-        }
-    }
-    steps
-}
-
-/// A copy of `step` at the end of a block, which the block's test uses too.
-fn step_at_end(function: &mut Function, block: Block, step: Value) -> Value {
-    let copy = edit::copy_inst(function, step, |operand| operand);
-    function.append(block, copy);
-    let mut terminator = function.terminator(block);
-    if let Some(test) =
-        terminator.operand_mut().filter(|test| matches!(function.ops[**test], Op::Compare(..)))
+    let insts = loops.cfg.order().iter().flat_map(|&block| function.insts(block));
+    for (&value, place) in
+        insts.zip(1..).filter(|(value, _)| !matches!(function.ops[**value], Op::Phi(..)))
     {
-        *test = edit::copy_inst(
-            function,
-            *test,
-            |operand| if operand == step { copy } else { operand },
-        );
-        function.append(block, *test);
-        function.blocks[block].terminator = terminator;
+        places[value].0 = place;
+        function.each_operand(value, |operand| places[operand].1 = place);
     }
-    copy
+    let mut is_final = SecondaryMap::new();
+    for (_, phi) in loops.cfg.order().iter().flat_map(|&block| edit::phis(function, block)) {
+        for &(_, step) in &function.phis[phi] {
+            if let Op::Binary(BinOp::Add, _, old, _) = function.ops[step] {
+                is_final[step] = places[old].1 <= places[step].0;
+            }
+        }
+    }
+    is_final
 }

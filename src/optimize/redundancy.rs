@@ -82,7 +82,7 @@ impl Walk<'_> {
 
     /// In a block that one arm of a branch alone leads to, the test has a known result.
     fn assume_branch(&mut self) {
-        let &[from] = self.loops.cfg.predecessors(self.block) else { return };
+        let Some(from) = self.loops.only_way_in(self.block) else { return };
         let Terminator::Branch(test, yes, _) = self.function.terminator(from) else { return };
         let Op::Compare(by, ty, a, b) = self.function.ops[test] else { return };
         let holds = yes == self.block;

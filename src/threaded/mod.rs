@@ -10,6 +10,8 @@ mod disassemble;
 mod encode;
 mod interpreter;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::sync::Arc;

@@ -180,7 +180,7 @@ nodes! {
 
     Element 2 [] "$a[$b]";
     /// A subscript and its stride.
-    Row 3 [] "$a[$b:$c]";
+    Row 2 [Word] "$a[$b:$0]";
     LoadInt 1 [] "$a";
     LoadFloat 1 [] "$a";
     /// Loads through the pointer before it, and leaves the pointer for `Store`.

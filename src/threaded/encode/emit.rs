@@ -84,6 +84,8 @@ impl Encoder {
             }
             Form::Inner { inputs, site } => {
                 inputs.as_slice().iter().for_each(|&input| self.write(input, draft));
+                let stride = self.trees[tree].stride;
+                self.assembly.operands.extend((stride != 1).then_some(Operand::Word(stride)));
                 self.assembly.sites.extend(site.is_some().then_some(site));
             }
             Form::Undecided(..) => self.failure = Some("a comparison has no handler"),
@@ -113,6 +115,15 @@ impl Encoder {
             *writer = Some(keeps);
             self.assembly.operands[held.operand] = Operand::Dropped;
         }
+    }
+
+    #[inline]
+    pub(super) fn is_in_accumulator(&self, tree: Tree) -> bool {
+        let (Form::Leaf(Operand::Number(place)) | Form::Spent(place)) = self.trees[tree].form
+        else {
+            return false;
+        };
+        self.accumulators[accumulator(self.trees[tree].ty)].is_some_and(|held| held.place == place)
     }
 
     /// Computes a tree into a place in this frame or the next.

@@ -34,12 +34,10 @@ impl Encoder {
             }
             Op::Element { ty, base, index, stride } => {
                 let [base, index] = self.take(function, [base, index]);
-                if stride == 1 {
-                    self.operation(Node::Element, ty, [base, index], None)
-                } else {
-                    let stride = self.number(Const::Int(stride as i32));
-                    self.operation(Node::Row, ty, [base, index, stride], None)
-                }
+                let node = if stride == 1 { Node::Element } else { Node::Row };
+                let tree = self.operation(node, ty, [base, index], None);
+                self.trees[tree].stride = stride;
+                tree
             }
             Op::Unary(op, operand) => {
                 let node = match op {
@@ -206,7 +204,9 @@ impl Encoder {
         pointer: Tree,
     ) -> Option<Operand> {
         let Form::Inner { inputs, .. } = self.trees[pointer].form else { return None };
-        let &[array, index] = inputs.as_slice() else { return None };
+        let (&[array, index], 1) = (inputs.as_slice(), self.trees[pointer].stride) else {
+            return None;
+        };
         let (Form::Leaf(array), Form::Leaf(Operand::Word(index))) =
             (self.trees[array].form, self.trees[index].form)
         else {
@@ -247,6 +247,13 @@ impl Encoder {
                 (site, inputs[1]) = (None, self.leaf(node, ty, form));
             }
             _ => {}
+        }
+        // Handlers take the accumulator on the left.
+        if op.is_commutative()
+            && self.is_in_accumulator(inputs[1])
+            && !self.is_in_accumulator(inputs[0])
+        {
+            inputs.swap(0, 1);
         }
         let rest = Shape::of(Node::binary(op)).then(Node::Set);
         self.fit(&mut inputs, op.is_commutative(), |[a, b], _| a.and(b).and(rest));

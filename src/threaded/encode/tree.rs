@@ -30,6 +30,8 @@ pub struct TreeData {
     pub reads_memory: bool,
     /// The number of its first check, from 1; 0 if it cannot fault.
     pub first_check: u32,
+    /// The elements between one subscript and the next; 1 for all but a row.
+    pub stride: u32,
     pub span: Span,
 }
 
@@ -93,7 +95,15 @@ impl Encoder {
     #[inline]
     pub(super) fn leaf(&mut self, node: Node, ty: Type, form: Form) -> Tree {
         let (shape, span) = (Shape::of(node), self.span);
-        self.trees.push(TreeData { shape, ty, form, reads_memory: false, first_check: 0, span })
+        self.trees.push(TreeData {
+            shape,
+            ty,
+            form,
+            reads_memory: false,
+            first_check: 0,
+            stride: 1,
+            span,
+        })
     }
 
     #[inline]
@@ -234,7 +244,8 @@ impl Encoder {
     #[inline]
     pub(super) fn above(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
         let (shape, span) = (Shape::EMPTY, self.span);
-        let mut data = TreeData { shape, ty, form, reads_memory: false, first_check: 0, span };
+        let mut data =
+            TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span };
         for input in inputs.iter().map(|&input| &self.trees[input]) {
             data.shape = data.shape.and(input.shape);
             data.reads_memory |= input.reads_memory;
@@ -339,7 +350,8 @@ impl Encoder {
         let offset = self.temporary(ty);
         self.set(tree, frame_operand(ty, offset));
         let (shape, form) = (Shape::of(frame_node(ty)), Form::Spent(offset));
-        self.trees[tree] = TreeData { shape, ty, form, reads_memory: false, first_check: 0, span };
+        self.trees[tree] =
+            TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span };
     }
 
     /// Cuts the waiting trees that `must`, oldest first.
@@ -378,7 +390,7 @@ impl Encoder {
     /// Whether two trees that cannot fault compute the same.
     pub(super) fn same(&self, a: Tree, b: Tree) -> bool {
         let (a, b) = (&self.trees[a], &self.trees[b]);
-        a.shape == b.shape
+        (a.shape, a.stride) == (b.shape, b.stride)
             && match (a.form, b.form) {
                 (Form::Leaf(a), Form::Leaf(b)) => a == b,
                 (Form::Words(a, _), Form::Words(b, _)) => a == b,

@@ -184,7 +184,7 @@ expressions! {
         Pointer { offset: array.offset.wrapping_add(I::eval(r)?.into()), ..array }
     };
     Row[P, I] where [P: Expression<Value = Pointer>, I: Expression<Value = i32>] -> Pointer,
-    P::SHAPE.and(I::SHAPE).then(Node::IntConst).then(Node::Row), |r| {
+    P::SHAPE.and(I::SHAPE).then(Node::Row), |r| {
         let array = P::eval(r)?;
         let distance = i64::from(I::eval(r)?) * i64::from(r.operand::<u32>());
         Pointer { offset: array.offset.wrapping_add(distance), ..array }

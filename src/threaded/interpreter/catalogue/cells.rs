@@ -6,12 +6,12 @@ type Top = Peek<DataStack>;
 
 pub const fn arithmetic(t: &mut Table) {
     // Needed.
-    add!(t: O in [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh],
-        L in [Cs, Ca], R in [Cs, Ck], Set<Binary<O, L, R>>);
+    add!(t: O in [Add, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh],
+        L in [Cs, Ca], R in [Cs, Ck], Set<Binary<O, L, R>>, Set<Difference<L, Cs>>);
 
     add!(t: F<X> in CELL_STEPS, H<X> in CELL_STEPS, L in [Cs, Ca], Set<H<F<L>>>);
-    add!(t: L in [Cs, Ca], Set<Difference<Ck, L>>, Set<Sum<Cs, L>>, Set<Difference<Cs, L>>);
-    add!(t: R in [Cs, Ck, Top], O in [Add, Sub], Set<Binary<O, Top, R>>);
+    add!(t: L in [Cs, Ca], Set<Difference<Ck, L>>,  Set<Difference<Cs, L>>);
+    add!(t: R in [Cs, Ck, Top], Set<Sum<Top, R>>, Set<Difference<Top, Cs>>);
 }
 
 pub const fn tests(t: &mut Table) {
@@ -34,7 +34,8 @@ pub const fn memory(t: &mut Table) {
     add!(t: Z in [DataStack, ReturnStack], E in [Cs, Ck, Ca, Top], Poke<Z, E>);
     add!(t: U in [u8, u32, i64], Set<Fetch<U, Cs>>, Put<U, Cs, Cs>);
 
-    add!(t: L in [Cs, Ca, Top], R in [Cs, Ck, Top], Poke<DataStack, Sum<L, R>>);
+    add!(t: L in [Cs, Ca, Top], R in [Cs, Ck], Poke<DataStack, Sum<L, R>>);
+    add!(t: R in [Ca, Top], Poke<DataStack, Sum<Top, R>>);
     add!(t: U in [u8, i64], P in [Cs, Ca, Ck, Sum<Cs, Ck>, Sum<Cs, Cs>, Sum<Product<Cs, Ck>, Ck>],
         Set<Fetch<U, P>>, Put<U, P, Cs>, Put<U, P, Ck>, Put<U, P, Ca>);
     add!(t: P in [Cs, Ck, Sum<Cs, Ck>], M in [Fetch<i64, P>], O in [Add, Mul], R in [Cs, Ca, Ck, M],

@@ -22,8 +22,9 @@ pub const fn access(t: &mut Table) {
 
 pub const fn of_ints(t: &mut Table) {
     add!(t: P in COMMON, F<X> in STEPS, Set<F<Int<P>>>);
-    add!(t: B in [Ps, Ga], O in [Add, Sub, Mul], R in [S, K], Set<Binary<O, Int<At<B, A>>, R>>);
-    add!(t: P in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Int<P>, A>>, Set<Binary<O, A, Int<P>>>);
+    add!(t: B in [Ps, Ga], O in [Add, Mul], R in [S, K], Set<Binary<O, Int<At<B, A>>, R>>,
+        Set<Difference<Int<At<B, A>>, S>>);
+    add!(t: P in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Int<P>, A>>, Set<Difference<A, Int<P>>>);
     add!(t: P in COMMON, Q in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Int<P>, Int<Q>>>);
     add!(t: P in COMMON, O in [Add, Sub], L in [S, A], R in [S, K], Set<Binary<O, L, Product<Int<P>, R>>>);
     add!(t: P in PLAIN, Q in PLAIN, O in [Add, Sub], Set<Binary<O, S, Product<Int<P>, Int<Q>>>>,
@@ -48,7 +49,7 @@ pub const fn of_ints(t: &mut Table) {
 
 pub const fn of_floats(t: &mut Table) {
     add!(t: P in COMMON, F<X> in FLOAT_STEPS, Set<F<Float<P>>>);
-    add!(t: P in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Float<P>, Fa>>, Set<Binary<O, Fa, Float<P>>>);
+    add!(t: P in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Float<P>, Fa>>, Set<Difference<Fa, Float<P>>>);
     add!(t: P in COMMON, Q in COMMON, O in [Add, Sub, Mul], Set<Binary<O, Float<P>, Float<Q>>>);
     add!(t: P in COMMON, O in [Add, Sub], L in [Fs, Fa], R in [Fs, Fk], Set<Binary<O, L, Product<Float<P>, R>>>);
     add!(t: P in PLAIN, Q in PLAIN, O in [Add, Sub], Set<Binary<O, Fs, Product<Float<P>, Float<Q>>>>,

@@ -9,9 +9,9 @@ pub const fn arithmetic(t: &mut Table) {
 
     add!(t: F<X> in FLOAT_STEPS, L in [Fs, Fa], Set<F<L>>, Keep<F<L>>, Return<F<L>>);
     add!(t: F<X> in FLOAT_STEPS, L in [Fg, Unary<ToFloat, S>, Unary<ToFloat, A>], Set<F<L>>);
-    add!(t: O in [Add, Mul], L in [Fs, Fa], Set<Binary<O, L, Fa>>);
+    add!(t: O in [Add, Mul], Set<Binary<O, Fa, Fa>>);
     add!(t: F<X> in FLOAT_STEPS, H<X> in FLOAT_STEPS, L in [Fs, Fa], Set<H<F<L>>>);
-    add!(t: O in [Add, Sub], R in [Fs, Fk], P in [Product<Fs, R>], Set<Binary<O, Fa, P>>,
+    add!(t: O in [Add, Sub], R in [Fs, Fk], P in [Product<Fs, R>], Set<Difference<Fa, P>>,
         Set<Binary<O, P, Fa>>, Set<Binary<O, P, P>>);
 }
 

@@ -8,13 +8,14 @@ pub const fn arithmetic(t: &mut Table) {
 
     add!(t: F<X> in STEPS, L in [S, A], Set<F<L>>, Keep<F<L>>, Return<F<L>>);
     add!(t: F<X> in STEPS, Set<F<G>>);
-    add!(t: O in [Add, Sub, Mul, Div, Rem], L in [S, A, G], R in [A, G], Set<Binary<O, L, R>>);
+    add!(t: O in [Add, Sub, Mul, Div, Rem], L in [S, A, G], Set<Binary<O, L, G>>);
+    add!(t: O in [Sub, Div, Rem], L in [S, G], Set<Binary<O, L, A>>);
     add!(t: O in [Div, Rem], R in [S, A], Set<Binary<O, K, R>>);
     add!(t: L in [S, A], Set<Product<L, L>>, Set<Sum<L, L>>);
-    add!(t: E in [Sum<G, K>, Sum<G, S>, Sum<G, A>, Sum<S, K>, Sum<S, S>], SetGlobal<E>);
+    add!(t: E in [Sum<G, K>, Sum<G, S>, Sum<A, G>, Sum<S, K>, Sum<S, S>], SetGlobal<E>);
 
     add!(t: F<X> in STEPS, H<X> in STEPS, L in [S, A], Set<H<F<L>>>);
-    add!(t: F<X> in STEPS, O in [Add, Sub, Mul], Set<Binary<O, F<S>, A>>, Set<Binary<O, A, F<S>>>);
+    add!(t: F<X> in STEPS, O in [Add, Sub, Mul], Set<Binary<O, F<S>, A>>, Set<Difference<A, F<S>>>);
     add!(t: F<X> in STEPS, L in [Product<S, S>, Product<S, K>], Set<Sum<L, F<S>>>);
     add!(t: L in [S, A], F<X> in [Sum<X, S>, Product<X, S>, Product<X, K>, Difference<X, S>],
         R in [S, K], H<X> in [Sum<X, S>, Sum<X, K>, Binary<Rem, X, ByReciprocal>],

@@ -13,13 +13,29 @@ pub const fn of_ints(t: &mut Table) {
         Pair<First, Second>);
     add!(t: E in [A, Sum<S, S>, Difference<S, S>, Sum<A, K>], Second in [Jump, Again, Call, Host],
         Pair<Set<E>, Second>);
-    add!(t: Pair<Deepen, Again>, Pair<Deepen, Jump>);
+    add!(t: Pair<Deepen, Again>, Pair<Deepen, Jump>, Pair<Step, Deepen>, Pair<Move, Deepen>);
+    add!(t: O in RELATIONS, R in [S, K], C in [Binary<O, S, R>], First in [Deepen, Step, Move],
+        Pair<First, Branch<C>>, Pair<First, Repeat<C>>);
+    add!(t: O in RELATIONS, R in [S, K], C in [Branch<Binary<O, S, R>>],
+        Second in [Jump, Return<S>, Return<K>, Exit], Pair<C, Second>);
+    add!(t: F<X> in STEPS, Pair<Set<F<S>>, Step>, Pair<Set<F<S>>, Move>, Pair<Set<F<S>>, Call>);
+    // The arguments of a call.
+    add!(t: First in [Move, Step, Set<A>, SetPointer<Ps>], Second in [Move, Step, Set<K>, Set<Difference<S, S>>],
+        Pair<First, Second>, Pair<First, Pair<Second, Call>>);
+    add!(t: P in [Ps, Ga], Pair<SetPointer<P>, Call>, Pair<Move, SetPointer<P>>, Pair<SetPointer<P>, SetPointer<P>>);
+    add!(t: Pair<Move, Pair<Move, Move>>);
+    // A result that is both kept and stored.
+    add!(t: P in PLAIN, E in [Sum<S, S>, Sum<A, S>, Difference<S, S>, Binary<Div, A, S>], Pair<Set<E>, Store<P, A>>);
+    add!(t: P in PLAIN, O in RELATIONS, R in [S, K], Pair<Set<Int<P>>, Branch<Binary<O, A, R>>>);
+    add!(t: B in [Ps, Ga], Pair<Set<Int<At<B, S>>>, Set<Int<At<B, S>>>>, Pair<Store<At<B, S>, S>, Step>,
+        Pair<Store<At<B, S>, S>, Store<At<B, S>, S>>, Pair<Step, Set<Int<At<B, A>>>>);
     // `&&`, `||` and `else if`.
     add!(t: O in RELATIONS, P in RELATIONS, R in [S, K], T in [S, K],
         Pair<Branch<Binary<O, S, R>>, Branch<Binary<P, S, T>>>);
 }
 
 pub const fn of_cells(t: &mut Table) {
+    add!(t: O in [Below, Above], By in [Cs, Ck], R in [Cs, Ck], Pair<Set<Sum<Cs, By>>, Repeat<Binary<O, Cs, R>>>);
     add!(t: O in RELATIONS, By in [Cs, Ck], R in [Cs, Ck], C in [Binary<O, Ca, R>],
         Pair<Set<Sum<Cs, By>>, Branch<C>>, Pair<Set<Sum<Cs, By>>, Repeat<C>>);
 }

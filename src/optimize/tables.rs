@@ -1,0 +1,118 @@
+//! Makes a constant global of a local array that is filled with the same numbers each time
+//! and then only read.
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+
+use super::edit::{self, as_integer};
+use super::effects::{Effects, Places};
+use super::{Context, dead};
+use crate::ir::{
+    Block, Cfg, Const, Dominators, Func, Function, GlobalData, Module, Op, Place, Slot, Value,
+};
+
+pub fn run(module: &mut Module, func: Func, effects: &Effects) {
+    let function = &module.functions[func];
+    if function.slots.values().all(|slot| !slot.is_array()) {
+        return;
+    }
+    let tables = survey(function, &Context { module, func, effects });
+    let mut is_filler = SecondaryMap::<Value, bool>::new();
+    let mut globals = SecondaryMap::new();
+    for (slot, table) in
+        tables.iter().filter(|(_, table)| !table.is_changeable && table.block.is_some())
+    {
+        let mut variable = module.functions[func].slots[slot].clone();
+        (variable.name, variable.constant) = (None, true);
+        let (ty, init) =
+            (variable.ty, table.items.iter().map(|(&index, &item)| (index, item)).collect());
+        globals[slot] =
+            Some(Op::GlobalArray(ty, module.globals.push(GlobalData { variable, init })));
+        table.fillers.iter().for_each(|&filler| is_filler[filler] = true);
+    }
+    let function = &mut module.functions[func];
+    for op in function.ops.values_mut() {
+        if let Op::LocalArray(slot) = *op {
+            *op = globals[slot].unwrap_or(*op);
+        }
+    }
+    edit::retain(function, |value| !is_filler[value]);
+    dead::run(function);
+}
+
+#[derive(Default, Clone)]
+struct Table {
+    /// The one block that fills it, the instructions that do, and what they leave in it.
+    block: Option<Block>,
+    fillers: Vec<Value>,
+    items: BTreeMap<u32, Const>,
+    is_read: bool,
+    is_changeable: bool,
+}
+
+fn survey(function: &Function, context: &Context) -> SecondaryMap<Slot, Table> {
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let mut tables = SecondaryMap::<Slot, Table>::new();
+    for &block in cfg.order() {
+        for &value in function.insts(block) {
+            if let Some((array, item)) = filler(function, value) {
+                let table = &mut tables[array];
+                table.is_changeable |= table.is_read || *table.block.get_or_insert(block) != block;
+                table.fillers.push(value);
+                match item {
+                    Some((index, number)) => drop(table.items.insert(index, number)),
+                    None => table.items.clear(),
+                }
+                continue;
+            }
+            let op = function.ops[value];
+            let writes = matches!(op, Op::Phi(..))
+                || context.effect(function, value).writes & !Places::OUTSIDE != Places::NONE;
+            let mut touch = |array: Slot| {
+                let table = &mut tables[array];
+                table.is_read = true;
+                table.is_changeable |=
+                    writes || table.block.is_none_or(|filled| !dominators.dominates(filled, block));
+            };
+            match op {
+                Op::Init { array, .. } => touch(array),
+                Op::Element { .. } => {}
+                _ => function.each_operand(value, |operand| {
+                    array_of(function, operand).into_iter().for_each(&mut touch)
+                }),
+            }
+        }
+    }
+    tables
+}
+
+/// The array that an instruction stores a known number in, with the index and the number;
+/// with neither if it zeroes the array.
+fn filler(function: &Function, value: Value) -> Option<(Slot, Option<(u32, Const)>)> {
+    let (array, index, stored) = match function.ops[value] {
+        Op::Zero(array) => return Some((array, None)),
+        Op::Init { array, index, value } => (array, index, value),
+        Op::Store(Place::Element(pointer), stored) => {
+            let Op::Element { base, index, stride: 1, .. } = function.ops[pointer] else {
+                return None;
+            };
+            let Op::LocalArray(array) = function.ops[base] else { return None };
+            (array, as_integer(function, index)?.try_into().ok()?, stored)
+        }
+        _ => return None,
+    };
+    let number = function.as_const(stored).filter(|_| index < function.slots[array].length())?;
+    Some((array, Some((index, number))))
+}
+
+fn array_of(function: &Function, mut pointer: Value) -> Option<Slot> {
+    loop {
+        match function.ops[pointer] {
+            Op::Element { base, .. } => pointer = base,
+            Op::LocalArray(slot) => return Some(slot),
+            _ => return None,
+        }
+    }
+}
