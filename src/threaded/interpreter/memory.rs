@@ -42,7 +42,9 @@ impl Memory {
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
         let frames_start = globals_end + 2 * stack_bytes;
         let (map, frame_bytes) = reserve(frames_start, config.frame_bytes)?;
-        prefer_huge_pages(&map, globals_start as usize);
+        // Forth's stacks lie before the frames, and each is touched at its start.
+        let first_large = if config.stack_cells == 0 { globals_start } else { frames_start };
+        prefer_huge_pages(&map, first_large as usize);
 
         let at = |offset: u64| map.as_mut_ptr().wrapping_add(offset as usize);
         let stack = |start| {
