@@ -52,7 +52,9 @@
 : /mod   ( n1 n2 -- rem quot )       2dup / >r r@ * - r> ;
 : um*    ( u1 u2 -- ud )             2dup * -rot um*high ;
 : m*     ( n1 n2 -- d )              2dup 0< and >r  over 0< over and >r  um* r> - r> - ;
-: */mod  ( n1 n2 n3 -- rem quot )    >r m* r> fm/mod ;
+
+\ The product has two cells, but it mostly fits in one, which is quicker to divide.
+: */mod  ( n1 n2 n3 -- rem quot )    >r m*  over 0< over = if  drop r> /mod  else  r> fm/mod  then ;
 : */     ( n1 n2 n3 -- quot )        */mod nip ;
 
 \ Memory

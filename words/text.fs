@@ -59,7 +59,8 @@
 : sign  ( n -- )          0< if  [char] - hold  then ;
 
 : ud/mod ( ud u -- rem ud' )
-   over 0= if  um/mod 0 exit  then  >r 0 r@ um/mod r> swap >r um/mod r> ;
+   2 pick over or 0<  2 pick or 0= if  nip /mod 0 exit  then
+   >r 0 r@ um/mod r> swap >r um/mod r> ;
 
 : #  ( ud -- ud' )   base @ ud/mod rot  dup 9 > 7 and +  [char] 0 + hold ;
 : #s ( ud -- 0 0 )   begin  #  2dup or 0=  until ;

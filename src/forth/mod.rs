@@ -50,6 +50,18 @@ const LIBRARY: &[(&str, &str)] = words!(
 );
 
 /// One Forth system: its words, its memory and the machine that runs them.
+///
+/// ```
+/// use syforth::forth::{Forth, Options};
+///
+/// # fn main() -> Result<(), syforth::forth::Throw> {
+/// let mut forth = Forth::standard(Default::default(), Options::default())?;
+/// let file = forth.add_source("square.fs", ": square dup * ;  7 square".into())?;
+/// forth.interpret(&file)?;
+/// assert_eq!(forth.cells(), [49]);
+/// # Ok(())
+/// # }
+/// ```
 pub struct Forth {
     machine: Machine,
     layout: Layout,

@@ -69,7 +69,8 @@ impl Forth {
                 Event::Fault(fault) => return Err(fault.into()),
                 Event::Unbound(token) => {
                     let xt = self.dictionary.xt(token.wrapping_add(Xt::BIAS))?;
-                    let func = self.loaded(xt)?;
+                    let func = self.function_of(xt)?;
+                    self.load_function(func)?;
                     self.machine.bind(xt.token(), Some(func));
                 }
             },
@@ -88,8 +89,10 @@ impl Forth {
 
     fn start(&mut self, xt: Xt) -> Result<Option<Import>, Throw> {
         match self.dictionary[xt].behavior {
-            Behavior::Constant(cell) | Behavior::Created { body: cell, does: None } => {
-                self.push(cell)?;
+            Behavior::Constant(cell) => self.push(cell)?,
+            Behavior::Created { body, does } => {
+                self.push(body)?;
+                does.map_or(Ok(()), |func| self.activate(func))?;
             }
             Behavior::Primitive(import)
                 if !matches!(self.code.actions[import], Action::Inline(_)) =>
@@ -97,22 +100,26 @@ impl Forth {
                 return Ok(Some(import));
             }
             _ => {
-                let func = self.loaded(xt)?;
-                self.machine.start(func)?;
-                self.tasks.push(Task::Run);
+                let func = self.function_of(xt)?;
+                self.activate(func)?;
             }
         }
         Ok(None)
     }
 
-    /// The function that runs a word, ready to start.
-    fn loaded(&mut self, xt: Xt) -> Result<Func, Throw> {
-        let func = self.function_of(xt)?;
+    fn activate(&mut self, func: Func) -> Result<(), Throw> {
+        self.load_function(func)?;
+        self.machine.start(func)?;
+        self.tasks.push(Task::Run);
+        Ok(())
+    }
+
+    fn load_function(&mut self, func: Func) -> Result<(), Throw> {
         if !self.machine.is_loaded(func) {
             self.code.lower(func);
             self.machine.load(&self.code.module, func)?;
         }
-        Ok(func)
+        Ok(())
     }
 
     /// `CATCH ( i*x xt -- j*x 0 | i*x n )`
