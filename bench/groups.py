@@ -52,7 +52,9 @@ def sysy(setup: Setup) -> Iterator[Row]:
         expected = normalised(source.with_suffix(".out").read_bytes())
         runs = setup.ours([source], expected, stdin)
         if "silverfir" in setup.peers:
-            runs["silverfir"] = Run([cache.silverfir(), cache.wasm(source, stdin)], hashed(expected))
+            runs["silverfir"] = Run(
+                [cache.silverfir(), cache.wasm(source, stdin)], hashed(expected)
+            )
         if "wasmi" in setup.peers:
             wasm = cache.wasm(source, stdin)
             runs["wasmi"] = Run([cache.wasmi(), "--invoke", "run", wasm], hashed(expected))

@@ -58,7 +58,11 @@ def execute(command: list[str | Path], stdin: Path = NO_INPUT) -> tuple[bytes, f
         out.seek(0)
         err.seek(0)
         seconds = usage.ru_utime + usage.ru_stime
-        return transcript(out.read(), child.returncode), seconds, err.read().decode(errors="replace")
+        return (
+            transcript(out.read(), child.returncode),
+            seconds,
+            err.read().decode(errors="replace"),
+        )
 
 
 def measure(row: Row, rounds: int) -> None:

@@ -127,7 +127,9 @@ def chart(rows: list[Row]) -> str:
             width = round(value * scale)
             size = f'width="{width}" height="{thickness - 1}"'
             parts.append(f'<rect x="{left}" y="{y}" {size} fill="{colours[name]}"/>')
-            parts.append(f'<text x="{left + width + 4}" y="{y + 9}" font-size="10">{value:.1f}</text>')
+            parts.append(
+                f'<text x="{left + width + 4}" y="{y + 9}" font-size="10">{value:.1f}</text>'
+            )
             y += thickness
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + span + 50}" '
