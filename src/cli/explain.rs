@@ -11,7 +11,7 @@ use super::view::{Particulars, Traced};
 use super::{Failure, Outcome};
 use crate::inspect::page::{Language, Page};
 use crate::inspect::types::Proofs;
-use crate::{analysis, sysy};
+use crate::sysy;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,11 +35,9 @@ pub fn main(args: Args) -> Outcome {
     }
     let mut traced = Traced::new(&args.file, args.language.of(&args.file), &args.dialect, true)?;
     let mut from_tree = None;
-    if let (Particulars::Sysy { options, .. }, Some(module)) = (&traced.particulars, &traced.module)
-    {
+    if let Particulars::Sysy { options, .. } = &traced.particulars {
         let options = sysy::Options { lowering: sysy::Lowering::Ast, ..options.clone() };
         from_tree = sysy::compile(&mut traced.sources, &traced.file, &options).module;
-        traced.diagnostics.extend(analysis::warnings(module));
     }
     let Traced { sources, file, diagnostics, .. } = &traced;
     let language = match &traced.particulars {

@@ -17,7 +17,7 @@
  * @typedef {{name: string, title: string, character: string}} Problem
  * @typedef {{facts: string[], order: number[], bottom: number[], rounds: number[][][][],
  *   height: number, bound: number}} Table
- * @typedef {{blocks: string[], svg: Made<string>, columns: number, tables: Made<Table>[]}} Flow
+ * @typedef {{blocks: string[], svg: Made<string>, tables: Made<Table>[]}} Flow
  * @typedef {{equivalent: boolean, blocks: {single_pass: number, ast: number},
  *   rows: {change: string, single_pass: ?string, ast: ?string}[]}} Lowerings
  * @typedef {{blocks: Block[], graph: Made<string>, threaded: string[], lowerings: ?Lowerings,

@@ -1,5 +1,8 @@
 // The control-flow graph, and the analyses round by round on it.
 
+/** The width of a character in a graph. */
+const COLUMN = 7.85;
+
 /** The user's magnification of graphs. */
 let zoom = 1;
 
@@ -47,7 +50,7 @@ function fitGraph() {
   const natural = parseFloat(getComputedStyle(canvas).fontSize) / 13;
   const [wide, high] = [(canvas.offsetWidth - 14) / width, (canvas.offsetHeight - 4) / height];
   const fitting = Math.min(wide, high >= 0.65 * natural ? high : 0.85 * natural);
-  const scale = zoom * Math.min(Math.max(fitting, 0.6 * natural), 1.15 * natural);
+  const scale = zoom * Math.min(Math.max(fitting, 0.65 * natural), 1.15 * natural);
   const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
   Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
   canvas.scrollTo(left, top);
@@ -131,7 +134,7 @@ function describeRound({ rounds, height, bound, order }, changes) {
 }
 
 /**
- * Writes as many facts as fit on a block's line.
+ * Writes a block's facts on its line. If they do not all fit, the new ones come first.
  * @param {Element} text @param {number} end @param {FactRows[0]["ends"][0]} facts
  */
 function writeFacts(text, end, { held }) {
@@ -143,11 +146,13 @@ function writeFacts(text, end, { held }) {
   };
   add(end ? "OUT " : "IN  ", "end");
   if (held.length === 0) add("∅");
-  let room = flow().columns - 4;
+  const blockWidth = Number(text.parentElement?.querySelector("rect")?.getAttribute("width"));
+  let room = Math.floor(blockWidth / COLUMN) - "OUT ".length - 2;
   const fitsAll = held.map((fact) => fact.text).join(", ").length <= room;
-  for (const [index, fact] of held.entries()) {
+  const shown = fitsAll ? held : [...held].sort((a, b) => Number(b.isNew) - Number(a.isNew));
+  for (const [index, fact] of shown.entries()) {
     room -= fact.text.length + 2;
-    if (!fitsAll && room < 5) return add(`${index ? " " : ""}+${held.length - index}`, "end");
+    if (!fitsAll && room < 2) return add(`${index ? " " : ""}+${held.length - index}`, "end");
     if (index) add(", ");
     add(fact.text, fact.isNew ? "new" : "");
   }

@@ -10,10 +10,10 @@ const threadedView = {
       "Each instruction is the address of its handler, followed by its operands.",
       code().threaded.length > 1 && choice(["as lowered", "optimised"], "level"));
     let line = 0;
-    const rows = code().threaded[state.level].trimEnd().split("\n").map((text) => {
+    const rows = code().threaded[state.level].trimEnd().split("\n").map((text, index) => {
       const quoted = /^\s*;\s*(\d+)/.exec(text);
       if (quoted) line = Number(quoted[1]);
-      const kind = quoted ? "comment" : /^\S/.test(text) ? "label" : "";
+      const kind = quoted ? "comment" : index === 0 ? "label" : "";
       const row = h(`div.${kind}.${line > 0 && line === state.line ? "lit" : ""}`, text || " ");
       const own = line;
       row.onclick = () => go({ line: own });

@@ -63,6 +63,9 @@ for (const { severity, message, line } of data.diagnostics) {
   sourceRows[line - data.first]?.classList.add(severity);
 }
 
+/** The function that the source was last scrolled to. @type {?Func} */
+let scrolledTo = null;
+
 /** Lights these lines and no others, and scrolls to the first. @param {number[]} lines */
 function lightLines(lines) {
   const [lit, { first, last }] = [new Set(lines), func()];
@@ -72,7 +75,10 @@ function lightLines(lines) {
     row.classList.toggle("outside", first > 0 && (line < first || line > last) && !lit.has(line));
   });
   markText();
-  reveal(sourceRows[(lines.find((line) => line > 0) ?? first) - data.first]);
+  const top = sourceRows[first - data.first];
+  if (top && scrolledTo !== func()) byId("source").scrollTop = top.offsetTop - top.offsetHeight;
+  scrolledTo = func();
+  reveal(sourceRows[lines[0] - data.first]);
 }
 
 let markedLine = 0;

@@ -52,7 +52,9 @@ function drawProof(root) {
     const canvas = h("div.scroll.canvas", proof);
     present(h("div.panel", canvas, legend(contexts)));
     const fit = (canvas.clientWidth - 8) / proof.offsetWidth;
-    proof.style.fontSize = `${1.1 * Math.min(Math.max(fit * 0.98, 0.78), 1.2)}rem`;
+    const scale = Math.min(fit, canvas.clientHeight / proof.offsetHeight) * 0.98;
+    proof.style.fontSize = `${1.1 * Math.min(Math.max(scale, 0.78), 1.2)}rem`;
+    canvas.scrollTop = canvas.scrollHeight;
     if (fit >= 0.8) break;
   }
 }

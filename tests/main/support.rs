@@ -86,7 +86,11 @@ impl Folder {
 
 fn command(folder: &Path) -> assert_cmd::Command {
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_syforth"));
-    command.current_dir(folder).env_remove("CLICOLOR_FORCE").timeout(Duration::from_secs(600));
+    command
+        .current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("COLUMNS")
+        .timeout(Duration::from_secs(600));
     command
 }
 

@@ -207,7 +207,9 @@ impl Job<'_> {
         let cells = function.blocks.len() * height * weight;
         if cells > MOST_CELLS {
             let blocks = count(graph.nodes.len(), "block");
-            return Err(self.too_large(&format!("{blocks} over a lattice of height {height}")));
+            return Err(
+                self.too_large(&format!("{blocks} and {} of lattice", count(height, "level")))
+            );
         }
         let most_rounds = MOST_STEPS / (cells / 64 + function.ops.len() + function.blocks.len());
         let mut solver = Rounds::new(analysis, function, cfg).peekable();

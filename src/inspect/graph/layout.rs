@@ -14,8 +14,8 @@ const MOST_BLOCKS: usize = 300;
 /// An edge is a chain of hidden nodes, one for each row that it passes, and they cost as well.
 const MOST_EDGE_ROWS: usize = 4000;
 
-/// A few seconds of layout, whose time goes roughly with blocks times edge rows.
-const TOTAL_COST: usize = 3_000_000;
+/// A few seconds of layout, whose time is roughly quadratic in blocks and edge rows.
+const TOTAL_COST: usize = 6_000_000;
 
 const MARGIN: f64 = 20.0;
 /// How far an edge from a block to itself stands out.
@@ -66,7 +66,7 @@ impl Budget {
             format!("`{name}` is too large to draw: it has {size}, and the limit is {MOST_BLOCKS}")
         } else if rows > MOST_EDGE_ROWS {
             format!("`{name}` is too large to draw: too many long edges pass its {size}")
-        } else if let Some(left) = self.0.checked_sub((blocks + 100) * (rows + 1)) {
+        } else if let Some(left) = self.0.checked_sub((100 + blocks + rows / 4) * (rows + 1)) {
             self.0 = left;
             return Ok(Admitted(graph));
         } else {

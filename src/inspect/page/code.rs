@@ -56,7 +56,6 @@ struct Lowerings {
 struct Flow {
     blocks: Vec<String>,
     svg: Result<String, TooLarge>,
-    columns: usize,
     /// In the order of [`Problem::ALL`].
     tables: Vec<Result<Table, TooLarge>>,
 }
@@ -151,6 +150,6 @@ impl<'a> Coder<'a> {
         let columns = (longest + "OUT ".len()).min(FACT_COLUMNS);
         listing.graph.fact_columns = Some(columns);
         let blocks = listing.graph.nodes.iter().map(|node| node.name.clone()).collect();
-        Flow { blocks, svg: self.draw(&listing.graph), columns, tables }
+        Flow { blocks, svg: self.draw(&listing.graph), tables }
     }
 }

@@ -14,6 +14,7 @@ use super::flow::Problem;
 use super::text::{count, printable};
 use super::trace::TraceView;
 use super::types::{Document, Proofs};
+use crate::analysis;
 use crate::control::Step;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::Module;
@@ -133,7 +134,9 @@ impl Page<'_> {
             }
             Language::Forth { .. } => ("forth", &[][..], None),
         };
-        let remarks = self.diagnostics.iter().map(|found| Remark {
+        let sysy_module = self.module.filter(|_| matches!(self.language, Language::Sysy { .. }));
+        let warnings = sysy_module.map(analysis::warnings).unwrap_or_default();
+        let remarks = self.diagnostics.iter().chain(&warnings).map(|found| Remark {
             severity: found.severity,
             message: &found.message,
             line: self.line(found.primary.span),

@@ -12,7 +12,7 @@ const PREAMBLE: &str = r"\documentclass{article}
 \usepackage{bussproofs}
 \setlength{\parindent}{0pt}
 \begin{document}
-\small\raggedright";
+\small\raggedright\frenchspacing";
 
 /// By the number of premises. bussproofs has no inference with more.
 const INFERENCES: [&str; 5] = ["Unary", "Binary", "Trinary", "Quaternary", "Quinary"];

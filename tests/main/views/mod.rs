@@ -3,6 +3,7 @@
 mod analyze;
 mod browser;
 mod cfg;
+mod docs;
 mod explain;
 mod shared;
 mod trace;
