@@ -64,6 +64,7 @@ fn simple<'s, A: Actions<'s>>(a: &mut A) {
 pub fn clauses<'s, A: Actions<'s>>(a: &mut A) {
     let mut more = !matches!(a.parser().token.kind, Kind::Semicolon | Kind::CloseParen);
     while more {
+        a.parser().refuse_increment();
         simple(a);
         more = a.parser().accept(Kind::Comma);
     }
@@ -112,6 +113,16 @@ impl Parser<'_> {
             self.extension(first.span, &what, "write it with `while` and `if`");
         }
         Name { symbol: first.symbol, span: self.advance() }
+    }
+
+    /// A step of `++i` would be two signs, and its loop would never end.
+    fn refuse_increment(&mut self) {
+        let first = self.token.span;
+        if matches!(self.token.kind, Kind::Plus | Kind::Minus)
+            && matches!(self.file.slice(Span { end: first.start + 2, ..first }), "++" | "--")
+        {
+            self.unexpected("an assignment");
+        }
     }
 
     #[cold]

@@ -156,6 +156,7 @@ fn c_that_sysy_lacks() {
     let statements = in_main(&[
         "x++;",
         "for (x = 0; x < 2; x++) { putint(x); }",
+        "for (x = 0; x < 2; ++x) putint(x);",
         "a[x--] = 1;",
         "++x;",
         "x += 2;",
