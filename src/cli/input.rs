@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::failure::{Failure, Outcome, reason};
 use crate::source::{self, MAX_SOURCE_BYTES, SourceFile, Sources, TooLarge};
+use crate::sysy::limits;
 
 /// What diagnostics call standard input.
 pub const STDIN: &str = "<stdin>";
@@ -15,10 +16,22 @@ pub const STDIN: &str = "<stdin>";
 pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
     let name = name(path);
     match bytes(path) {
-        Ok(Some(bytes)) => Ok(sources.add(&name, source::decode(&bytes))?),
+        Ok(Some(bytes)) => {
+            if limits::may_exhaust_memory(bytes.len()) {
+                fail_when_memory_runs_out();
+            }
+            Ok(sources.add(&name, source::decode(&bytes))?)
+        }
         Ok(None) => Err(TooLarge(name).into()),
         Err(error) => Err(Failure::error(format!("cannot read `{name}`: {}", reason(&error)))),
     }
+}
+
+/// Rust reports an allocation that fails, and aborts. This makes that an ordinary failure.
+fn fail_when_memory_runs_out() {
+    let always = Arc::new(true.into());
+    // If this fails too, the abort is all that is lost.
+    _ = signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGABRT, 1, always);
 }
 
 /// What diagnostics call a file.

@@ -56,6 +56,7 @@ pub fn main(args: Args) -> Outcome {
 
 fn sysy(args: &Args, file: &Path) -> Outcome {
     let mut program = Program::read(file, &args.compile)?;
+    program.options.unlabelled = true;
     let mut module = program.module()?;
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let flushes_lines = output.is_terminal();

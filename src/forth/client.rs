@@ -14,7 +14,8 @@ use crate::source::{Interner, SourceFile, Span};
 ///
 /// `IF`, `THEN` and the other control words emit into the client's function. The client's
 /// own words, added with [`Forth::client_word`], come back to it through
-/// [`serve`](Self::serve), which may [`execute`](Self::execute) more Forth, to any depth.
+/// [`serve`](Self::serve), which may [`execute`](Self::execute) more Forth. The client
+/// keeps that recursion within its native stack.
 pub trait Client: Sized {
     fn workbench(&mut self) -> Workbench<'_>;
 
@@ -37,7 +38,7 @@ pub trait Client: Sized {
         let (floor, depths, mark) = (forth.tasks.len(), forth.depths(), forth.control.mark());
         let outer = std::mem::replace(&mut forth.word, forth.dictionary[xt].name);
         forth.tasks.push(Task::Start(xt));
-        let mut result = stacker::maybe_grow(RED_ZONE, STACK_SEGMENT, || drive(self, floor));
+        let mut result = drive(self, floor);
         let forth = self.workbench().forth;
         if result.is_ok() && (forth.depths() != depths || !forth.control.gathers_as_at(mark)) {
             result = Err(forth.unbalanced(xt, depths, span));
@@ -87,9 +88,6 @@ pub struct Workbench<'a> {
     /// The condition just compiled, which `IF` and `UNTIL` take.
     pub condition: &'a mut Option<Condition>,
 }
-
-const RED_ZONE: usize = 256 << 10;
-const STACK_SEGMENT: usize = 4 << 20;
 
 /// Runs the tasks above `floor` to their end, serving the client's words.
 fn drive(client: &mut impl Client, floor: usize) -> Result<(), Throw> {

@@ -133,7 +133,7 @@ impl Builder {
     }
 
     /// Appends an instruction as it is. A constant is only recorded.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op, span: Span) -> Value {
         let value = self.function.add(op, span);
         if !op.is_constant() {
@@ -199,13 +199,16 @@ impl Builder {
 
     #[inline]
     fn open_block(&mut self) -> Block {
-        self.current.unwrap_or_else(|| {
-            let block = self.new_block(None);
-            let at = self.function.order.len() as u32;
-            let data = &mut self.function.blocks[block];
-            (data.start, data.end) = (at, at);
-            self.function.layout.push(block);
-            *self.current.insert(block)
-        })
+        self.current.unwrap_or_else(|| self.open_unreached_block())
+    }
+
+    #[inline(never)]
+    fn open_unreached_block(&mut self) -> Block {
+        let block = self.new_block(None);
+        let at = self.function.order.len() as u32;
+        let data = &mut self.function.blocks[block];
+        (data.start, data.end) = (at, at);
+        self.function.layout.push(block);
+        *self.current.insert(block)
     }
 }

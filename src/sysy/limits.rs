@@ -1,7 +1,7 @@
 //! The limits past which a program is refused. `docs/limits.md` has the whole table.
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{SourceFile, Span};
+use crate::source::Span;
 
 /// Statements, parentheses, operators and braces inside one another.
 pub const MAX_NESTING: u32 = 30_000;
@@ -15,13 +15,19 @@ pub const MAX_DATA_BYTES: u64 = 4 << 30;
 /// The errors reported for one file, and likewise the warnings.
 pub const MAX_DIAGNOSTICS: usize = 100;
 
-/// The address space that compiling and loading may take for each byte of source.
-pub const MEMORY_PER_SOURCE_BYTE: usize = 64;
+/// Whether a cap such as `ulimit -v` leaves too little for an ordinary program of this length.
+pub(super) fn lacks_memory(source_bytes: usize) -> bool {
+    !has_room_for(source_bytes, 32)
+}
 
-/// Under `ulimit -v`, asking first turns an abort on a failed allocation into a message.
-pub(super) fn has_room_for(file: &SourceFile) -> bool {
-    const SMALL: usize = 16 << 10;
-    file.text().len() < SMALL || has_room(file.text().len() * MEMORY_PER_SOURCE_BYTE)
+/// Whether it leaves too little for the densest program of this length.
+pub fn may_exhaust_memory(source_bytes: usize) -> bool {
+    !has_room_for(source_bytes, 2048)
+}
+
+fn has_room_for(source_bytes: usize, memory_per_byte: usize) -> bool {
+    const TOO_SMALL_TO_ASK: usize = 4 << 10;
+    source_bytes < TOO_SMALL_TO_ASK || has_room(source_bytes.saturating_mul(memory_per_byte))
 }
 
 /// Whether the system would grant this much more address space.

@@ -29,7 +29,7 @@ use derivation::Derivations;
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
-    if !limits::has_room_for(file) {
+    if limits::lacks_memory(file.text().len()) {
         return Compilation::refused(limits::out_of_memory(file.span_of(0..0)));
     }
     let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
@@ -58,6 +58,8 @@ pub struct Options {
     /// right to left, and a value before its target.
     /// Only a tree can be walked backwards, so this implies [`Lowering::Ast`].
     pub mirrored: Option<Span>,
+    /// Leave the blocks unnamed, which is quicker, as nobody will read the IR.
+    pub unlabelled: bool,
     /// Fill [`Compilation::trace`]. The AST lowering has none.
     pub trace: bool,
     /// Fill [`Compilation::derivations`].

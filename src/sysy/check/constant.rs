@@ -51,6 +51,7 @@ impl Checker<'_> {
     }
 
     /// Works out an operation whose right operand is a number, if its left one is too.
+    #[inline(never)]
     pub(super) fn fold(
         &mut self,
         op: Binary,

@@ -15,28 +15,29 @@ impl Checker<'_> {
         Operand::constant(number, span)
     }
 
+    #[inline(never)]
     pub fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
         let text = self.module.texts.push(bytes);
         let value = self.builder.emit(Op::Text(text), span);
         Operand::new(Form::Value(value), self.rule_string(span), span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn variable(&mut self, name: Name) -> Operand {
         let span = name.span;
-        let Some((binding, meaning)) = self.rule_var(name) else { return Operand::error(span) };
-        let form = match meaning {
-            Meaning { storage: Storage::Local(slot), ty: Ty::Int | Ty::Float, .. }
-                if !self.requires_constant() =>
-            {
+        let Some((binding, ty)) = self.rule_var(name) else { return Operand::error(span) };
+        let form = match self.scopes[binding].meaning.storage {
+            Storage::Local(slot) if ty.is_number() && !self.requires_constant() => {
                 Some(Form::Local(slot))
             }
-            _ => self.form_of(name, meaning),
+            _ => self.form_of(name, self.scopes[binding].meaning),
         };
-        match form {
-            Some(form) => Operand { form, ty: meaning.ty, variable: binding.into(), span },
-            None => Operand::error(span),
-        }
+        form.map_or(Operand::error(span), |form| Operand {
+            form,
+            ty,
+            variable: binding.into(),
+            span,
+        })
     }
 
     fn form_of(&mut self, name: Name, meaning: Meaning) -> Option<Form> {
@@ -130,6 +131,7 @@ impl Checker<'_> {
     }
 
     /// The operand that was evaluated first has been [`read`](Self::read).
+    #[inline]
     pub fn binary(&mut self, op: Binary, left: Operand, right: Operand) -> Operand {
         let span = left.span.to(right.span);
         let ty = match op {

@@ -19,8 +19,8 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashSet;
 
-use operand::Form;
 pub use operand::Operand;
+use operand::{Form, RECENT_INTS};
 
 use super::derivation::Rule;
 use super::scopes::Scopes;
@@ -69,6 +69,8 @@ pub struct Checker<'s> {
     arguments: Vec<Operand>,
     values: Vec<Value>,
     constancy: Constancy,
+    /// Where the ints lately used may still be among the function's values.
+    recent_ints: [Value; RECENT_INTS],
 }
 
 /// What a name stands for.
@@ -120,6 +122,7 @@ impl<'s> Checker<'s> {
             arguments: Vec::new(),
             values: Vec::new(),
             constancy: Constancy::default(),
+            recent_ints: [Value::from_u32(0); RECENT_INTS],
         }
     }
 

@@ -12,6 +12,8 @@ use crate::ir::{Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eva
 use crate::source::Span;
 use crate::sysy::scopes::Binding;
 
+pub const RECENT_INTS: usize = 128;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Operand {
     pub(super) form: Form,
@@ -93,7 +95,7 @@ impl Operand {
 
 impl Checker<'_> {
     /// Reads a place now, so that later side effects cannot change the operand.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, operand: Operand) -> Operand {
         match operand.form {
             Form::Number(_) | Form::Value(_) | Form::Row(_) => operand,
@@ -102,35 +104,57 @@ impl Checker<'_> {
     }
 
     /// The operand as an instruction's input.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, operand: &Operand) -> Value {
-        let (ty, span) = (operand.ty.scalar(), operand.span);
-        let op = match operand.form {
-            Form::Value(value) => return value,
-            Form::Local(slot) => Op::Load(ty, Place::Slot(slot)),
-            Form::Global(global) => Op::Load(ty, Place::Global(global)),
-            Form::Element(pointer) => Op::Load(ty, Place::Element(pointer)),
-            Form::IsZero(int) => self.against_zero(Relation::Eq, Type::Int, int),
-            Form::IsNotZero(int) => self.against_zero(Relation::Ne, Type::Int, int),
+        match operand.form {
+            Form::Value(value) => value,
+            Form::Number(bits) if operand.ty == Ty::Int => self.int(bits as i32),
+            _ => self.emit_last(operand),
+        }
+    }
+
+    /// An int constant. A function mostly uses a few again and again, so they are shared.
+    fn int(&mut self, int: i32) -> Value {
+        let recent = &mut self.recent_ints[int as usize % RECENT_INTS];
+        let ops = &self.builder.function().ops;
+        if !matches!(ops.get(*recent), Some(&Op::Const(Const::Int(same))) if same == int) {
+            *recent = self.builder.constant(Const::Int(int));
+        }
+        *recent
+    }
+
+    /// Emits the instruction that the operand has been holding back.
+    fn emit_last(&mut self, operand: &Operand) -> Value {
+        match operand.as_place() {
+            Some(place) => self.builder.emit(Op::Load(operand.ty.scalar(), place), operand.span),
+            None => self.emit_unusual(operand),
+        }
+    }
+
+    #[inline(never)]
+    fn emit_unusual(&mut self, operand: &Operand) -> Value {
+        let (relation, int) = match operand.form {
+            Form::IsZero(int) => (Relation::Eq, int),
+            Form::IsNotZero(int) => (Relation::Ne, int),
             Form::Row(start) if let Some(pointer) = self.row_pointer(operand, start) => {
                 return pointer;
             }
-            Form::Number(_) | Form::Row(_) | Form::Branches(_) => {
-                return self.builder.constant(operand.as_const().unwrap_or(Const::Int(0)));
-            }
+            _ => return self.builder.constant(operand.as_const().unwrap_or(Const::Int(0))),
         };
-        self.builder.emit(op, span)
+        let zero = self.int(0);
+        self.builder.emit(Op::Compare(relation, Type::Int, int, zero), operand.span)
     }
 
     /// The operand as a number of type `to`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_as(&mut self, operand: &Operand, to: Ty) -> Value {
-        if operand.ty == to {
-            self.value(operand)
-        } else {
-            let converted = self.convert(*operand, to);
-            self.value(&converted)
-        }
+        if operand.ty == to { self.value(operand) } else { self.converted_value(operand, to) }
+    }
+
+    #[inline(never)]
+    fn converted_value(&mut self, operand: &Operand, to: Ty) -> Value {
+        let converted = self.convert(*operand, to);
+        self.value(&converted)
     }
 
     pub(super) fn convert(&mut self, operand: Operand, to: Ty) -> Operand {
@@ -167,9 +191,5 @@ impl Checker<'_> {
                 (self.builder.compare(Relation::Ne, Type::Float, float, zero, operand.span), true)
             }
         }
-    }
-
-    fn against_zero(&mut self, relation: Relation, ty: Type, value: Value) -> Op {
-        Op::Compare(relation, ty, value, self.builder.constant(Const::zero(ty)))
     }
 }

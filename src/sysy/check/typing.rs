@@ -37,15 +37,17 @@ impl Checker<'_> {
     /// ───────── Var
     /// Γ ⊢ x : T
     /// ```
-    #[inline]
-    pub(super) fn rule_var(&mut self, name: Name) -> Option<(Binding, Meaning)> {
-        let found = self.scopes.find(name.symbol).map(|at| (at, self.scopes[at].meaning));
-        let found = found.filter(|(_, meaning)| meaning.storage != Storage::Function);
-        if found.is_none() {
-            self.no_variable(name);
+    #[inline(always)]
+    pub(super) fn rule_var(&mut self, name: Name) -> Option<(Binding, Ty)> {
+        if let Some(binding) = self.scopes.find(name.symbol)
+            && let Meaning { storage, ty, .. } = self.scopes[binding].meaning
+            && !matches!(storage, Storage::Function)
+        {
+            return Some((binding, self.conclude(Rule::Var, name.span, ty)));
         }
-        self.conclude(Rule::Var, name.span, found.map_or(Ty::Error, |(_, meaning)| meaning.ty));
-        found
+        self.no_variable(name);
+        self.conclude(Rule::Var, name.span, Ty::Error);
+        None
     }
 
     /// ```text
@@ -322,9 +324,15 @@ impl Checker<'_> {
     /// The premises that two operands have one type `N`, which is `float` if either is.
     #[inline]
     fn common(&mut self, left: &Operand, right: &Operand) -> Ty {
-        if left.ty == Ty::Int && right.ty == Ty::Int {
-            return Ty::Int;
+        if matches!((left.ty, right.ty), (Ty::Int, Ty::Int)) {
+            Ty::Int
+        } else {
+            self.widen(left, right)
         }
+    }
+
+    #[inline(never)]
+    fn widen(&mut self, left: &Operand, right: &Operand) -> Ty {
         if self.number(left).is_number() & self.number(right).is_number() {
             self.rule_convert(left, Ty::Float);
             self.rule_convert(right, Ty::Float);

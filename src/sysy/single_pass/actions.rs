@@ -38,7 +38,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.string(bytes, span)
     }
 
-    #[inline]
+    #[inline(always)]
     fn variable(&mut self, name: Name) -> Operand {
         self.checker.variable(name)
     }
@@ -85,6 +85,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.binary(op, left, right)
     }
 
+    #[inline(never)]
     fn logic(&mut self, op: Logic, left: Operand) -> Operand {
         let operator = self.parser.previous();
         let Some(word) = self.operators[op as usize].filter(|_| !self.checker.requires_constant())

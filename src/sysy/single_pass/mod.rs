@@ -14,7 +14,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::check::{Checker, Operand};
 use super::syntax::{self, Logic, Name, Parser};
-use super::{Compilation, Options, Statistics};
+use super::{Compilation, Options, Statistics, limits};
 use crate::control::{Condition, Test};
 use crate::diagnostic::Diagnostic;
 use crate::forth::{self, Client, Forth, Throw, Xt};
@@ -65,6 +65,8 @@ struct SinglePass<'s> {
 
     /// What the innermost running word is compiling.
     site: Site,
+    /// How many words are running inside one another.
+    running: u32,
     /// The condition just compiled. An operand that has branched stands for it.
     condition: Option<Condition>,
     in_function: bool,
@@ -115,6 +117,7 @@ impl<'s> SinglePass<'s> {
             statements: SecondaryMap::new(),
             operators: [None; 3],
             site: Site { span: Span::NONE, task: Task::None },
+            running: 0,
             condition: None,
             in_function: false,
             futile_words: 0,
@@ -122,7 +125,7 @@ impl<'s> SinglePass<'s> {
             started: None,
             uses: (!options.words.is_empty()).then(Vec::new),
         };
-        let loaded = pass.load_words(&options.words);
+        let loaded = pass.load_words(options);
         *sources = pass.forth.sources().clone();
         loaded.map(|()| pass).map_err(explain)
     }
@@ -131,9 +134,13 @@ impl<'s> SinglePass<'s> {
     #[inline]
     fn run(&mut self, word: Xt, span: Span, task: Task) -> Task {
         let outer = std::mem::replace(&mut self.site, Site { span, task });
-        if let Err(throw) = self.execute(word) {
-            self.abort(throw);
+        self.running += 1;
+        match limits::descend(self.running, || self.execute(word)) {
+            Ok(Ok(())) => {}
+            Ok(Err(throw)) => self.abort(throw),
+            Err(_) => self.parser.halt(limits::out_of_memory(span)),
         }
+        self.running -= 1;
         std::mem::replace(&mut self.site, outer).task
     }
 

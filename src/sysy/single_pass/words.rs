@@ -1,7 +1,5 @@
 //! The words with which Forth drives the parser. `docs/statements.md` lists them for users.
 
-use std::sync::Arc;
-
 use cranelift_entity::EntityRef;
 
 use super::{SinglePass, Task};
@@ -9,9 +7,9 @@ use crate::control::{Condition, Test};
 use crate::diagnostic::Diagnostic;
 use crate::forth::{Client, Throw, Workbench};
 use crate::ir::{Const, Relation, Type, Value};
-use crate::source::{SourceFile, Span, Symbol};
+use crate::source::{Span, Symbol};
 use crate::sysy::limits::MAX_NESTING;
-use crate::sysy::syntax;
+use crate::sysy::{Options, syntax};
 
 macro_rules! parsing_words {
     ($($name:literal $method:ident)*) => {
@@ -57,14 +55,20 @@ impl Client for SinglePass<'_> {
 }
 
 impl SinglePass<'_> {
-    pub(super) fn load_words(&mut self, files: &[Arc<SourceFile>]) -> Result<(), Throw> {
+    pub(super) fn load_words(&mut self, options: &Options) -> Result<(), Throw> {
         for (name, number) in NAMES.iter().zip(0..) {
             self.forth.client_word(name, number)?;
         }
         let statements = self.forth.wordlist("statements")?;
         let text = include_str!("../../../words/sysy.fs");
         let own = self.forth.add_source("words/sysy.fs", text.to_owned())?;
-        std::iter::once(&own).chain(files).try_for_each(|file| self.include(file))?;
+        if options.unlabelled {
+            let skip = self
+                .forth
+                .add_source("label", ": label ( \"name\" -- ) token drop ; immediate".into())?;
+            self.include(&skip)?;
+        }
+        std::iter::once(&own).chain(&options.words).try_for_each(|file| self.include(file))?;
         for (name, word) in self.forth.words_in(statements) {
             self.statements[self.parser.names().intern(name)] = Some(word);
         }

@@ -91,31 +91,43 @@ fn inner<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 ///
 /// This takes the operators that bind at least as tightly as `loosest`. Each associates to
 /// the left, so a chain of any length is a loop.
+#[inline(always)]
 fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
     let mut left = unary(a);
     loop {
         let place = (a.parser().token.kind as usize).wrapping_sub(Kind::Plus as usize);
-        let Some(&(_, precedence, infix)) = INFIXES.get(place).filter(|row| row.1 >= loosest)
-        else {
-            return left;
-        };
-        let operator = a.parser().advance();
-        if precedence <= ORDER {
-            a.parser().truth_value(operator);
-        }
-        left = match infix {
-            Infix::ShortCircuit(op) => a.logic(op, left),
-            Infix::Strict(op) => {
-                let left = a.left_operand(left);
-                let right = binary(a, precedence + 1);
-                a.binary(op, left, right)
+        match INFIXES.get(place) {
+            Some(&(_, precedence, infix)) if precedence >= loosest => {
+                left = operation(a, left, precedence, infix)
             }
-        };
+            _ => return left,
+        }
+    }
+}
+
+/// One operator and its right operand.
+#[inline(never)]
+fn operation<'s, A: Actions<'s>>(
+    a: &mut A,
+    left: A::Expr,
+    precedence: Precedence,
+    infix: Infix,
+) -> A::Expr {
+    let operator = a.parser().advance();
+    if precedence <= ORDER {
+        a.parser().truth_value(operator);
+    }
+    match infix {
+        Infix::ShortCircuit(op) => a.logic(op, left),
+        Infix::Strict(op) => {
+            let left = a.left_operand(left);
+            let right = binary(a, precedence + 1);
+            a.binary(op, left, right)
+        }
     }
 }
 
 /// unary = ("+" | "-" | "!") unary | "(" expression ")" | number | string | call | variable
-#[inline]
 fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     let token = a.parser().token;
     match token.kind {
@@ -147,6 +159,7 @@ fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     }
 }
 
+#[inline(never)]
 fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     let open = a.parser().advance();
     let inner = inner(a);
@@ -155,6 +168,7 @@ fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     a.parenthesised(inner, span)
 }
 
+#[inline(never)]
 fn prefixed<'s, A: Actions<'s>>(a: &mut A, op: Unary) -> A::Expr {
     let operator = a.parser().advance();
     match op {
@@ -167,6 +181,7 @@ fn prefixed<'s, A: Actions<'s>>(a: &mut A, op: Unary) -> A::Expr {
 }
 
 /// variable = name ("[" expression "]")*
+#[inline(never)]
 fn element<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     let mut array = a.variable(name);
     let mut rank = 0;
@@ -180,6 +195,7 @@ fn element<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
 }
 
 /// call = name "(" (expression ("," expression)*)? ")"
+#[inline(never)]
 fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     let mut count = 0;
     a.parser().advance();

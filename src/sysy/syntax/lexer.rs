@@ -12,14 +12,17 @@ pub struct Lexer<'s> {
     base: u32,
     at: usize,
     /// The short words seen lately, by their bytes. Most words are found here unhashed.
-    recent: Box<[(u64, Symbol); RECENT]>,
+    recent: Box<[(u64, Symbol, Kind); RECENT]>,
 }
 
 const RECENT: usize = 512;
 
+/// How far the quick path looks for the start of a token, and then for its end.
+const WINDOW: usize = 32;
+
 impl<'s> Lexer<'s> {
     pub fn new(file: &'s SourceFile, names: Interner) -> Self {
-        let recent = Box::new([(0, Kind::Const.symbol()); RECENT]);
+        let recent = Box::new([(0, Kind::Const.symbol(), Kind::Const); RECENT]);
         Lexer { names, text: file.text(), base: file.span().start, at: 0, recent }
     }
 
@@ -28,7 +31,37 @@ impl<'s> Lexer<'s> {
         self.at = (position - self.base) as usize;
     }
 
+    /// The next token, if it is of the few simple kinds that make up most of a program.
+    /// This makes no call, and changes nothing if it gives up.
     #[inline(always)]
+    pub fn next_if_simple(&mut self) -> Option<Token> {
+        let ahead: &[u8; 2 * WINDOW] = self.text.as_bytes().get(self.at..)?.first_chunk()?;
+        let mut gap = usize::from(ahead[0] == b' ');
+        if ahead[gap] <= b' ' {
+            gap = line_break(ahead)?;
+        }
+        let (start, window) = (self.at + gap, ahead[gap..].first_chunk::<WINDOW>()?);
+        let kind = FIRST_BYTES[usize::from(window[0])];
+        if kind == Kind::Name {
+            let length = (1..9).find(|&at| CLASSES[usize::from(window[at])] & WORD == 0)?;
+            let (key, place) = recent_key(*window.first_chunk()?, length);
+            let (found, symbol, kind) = self.recent[place];
+            (found == key).then(|| Token { symbol, ..self.token(kind, start, length) })
+        } else if kind == Kind::IntLiteral {
+            let (mut length, mut number) = (0, 0);
+            while let digit @ b'0'..=b'9' = *window[..=10].get(length)? {
+                (length, number) = (length + 1, number * 10 + u64::from(digit - b'0'));
+            }
+            let is_decimal =
+                !continues_number(window[length]) && (length == 1 || window[0] != b'0');
+            let bits = i32::try_from(number).ok()? as u32;
+            is_decimal.then(|| Token { bits, ..self.token(kind, start, length) })
+        } else {
+            let may_be_longer = kind >= Kind::Assign && matches!(window[1], b'=' | b'/' | b'*');
+            (kind != Kind::Stray && !may_be_longer).then(|| self.token(kind, start, 1))
+        }
+    }
+
     pub fn next(&mut self) -> Token {
         let bytes = self.text.as_bytes();
         loop {
@@ -42,26 +75,14 @@ impl<'s> Lexer<'s> {
                 }
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' => return self.word(start),
                 b'0'..=b'9' => return self.number(start),
-                b'(' => (Kind::OpenParen, 1),
-                b')' => (Kind::CloseParen, 1),
-                b'[' => (Kind::OpenBracket, 1),
-                b']' => (Kind::CloseBracket, 1),
-                b'{' => (Kind::OpenBrace, 1),
-                b'}' => (Kind::CloseBrace, 1),
-                b',' => (Kind::Comma, 1),
-                b';' => (Kind::Semicolon, 1),
-                b'+' => (Kind::Plus, 1),
-                b'-' => (Kind::Minus, 1),
-                b'*' => (Kind::Star, 1),
-                b'%' => (Kind::Percent, 1),
                 b'=' if then(b'=') => (Kind::Equal, 2),
-                b'=' => (Kind::Assign, 1),
+
                 b'!' if then(b'=') => (Kind::NotEqual, 2),
-                b'!' => (Kind::Not, 1),
+
                 b'<' if then(b'=') => (Kind::LessOrEqual, 2),
-                b'<' => (Kind::Less, 1),
+
                 b'>' if then(b'=') => (Kind::GreaterOrEqual, 2),
-                b'>' => (Kind::Greater, 1),
+
                 b'&' if then(b'&') => (Kind::And, 2),
                 b'|' if then(b'|') => (Kind::Or, 2),
                 b'/' if then(b'/') || then(b'*') => match self.comment_end(start) {
@@ -71,8 +92,10 @@ impl<'s> Lexer<'s> {
                     }
                     None => (Kind::OpenComment, bytes.len() - start),
                 },
-                b'/' => (Kind::Slash, 1),
-                _ => return self.rare(start),
+                _ => match FIRST_BYTES[usize::from(byte)] {
+                    Kind::Stray => return self.rare(start),
+                    kind => (kind, 1),
+                },
             };
             return self.token(kind, start, length);
         }
@@ -114,48 +137,22 @@ impl<'s> Lexer<'s> {
         at
     }
 
-    #[inline(always)]
     fn word(&mut self, start: usize) -> Token {
         let length = self.run(start + 1, WORD) - start;
-        let symbol = match self.text.as_bytes()[start..].first_chunk() {
-            Some(&chunk) if length <= 8 => {
-                let key = u64::from_le_bytes(chunk) << (64 - 8 * length);
-                let place = key.wrapping_add(key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-                let place = (place >> (64 - RECENT.ilog2())) as usize;
-                if self.recent[place].0 != key {
-                    self.recent[place] = (key, self.intern(start, length));
-                }
-                self.recent[place].1
-            }
-            _ => self.intern(start, length),
-        };
-        Token { symbol, ..self.token(Kind::of_word(symbol), start, length) }
+        let symbol = self.intern(start, length);
+        let kind = Kind::of_word(symbol);
+        if let Some(&chunk) = self.text.as_bytes()[start..].first_chunk().filter(|_| length <= 8) {
+            let (key, place) = recent_key(chunk, length);
+            self.recent[place] = (key, symbol, kind);
+        }
+        Token { symbol, ..self.token(kind, start, length) }
     }
 
-    #[inline(never)]
     fn intern(&mut self, start: usize, length: usize) -> Symbol {
         self.names.intern(&self.text[start..start + length])
     }
 
-    /// A short decimal integer, which is what most numbers are.
-    #[inline(always)]
     fn number(&mut self, start: usize) -> Token {
-        let bytes = self.text.as_bytes();
-        let (mut end, mut bits) = (start, 0u32);
-        while let Some(&digit @ b'0'..=b'9') = bytes.get(end) {
-            bits = bits.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
-            end += 1;
-        }
-        let goes_on = bytes.get(end).is_some_and(|&byte| continues_number(byte));
-        let length = end - start;
-        if goes_on || length > 9 || length > 1 && bytes[start] == b'0' {
-            return self.any_number(start);
-        }
-        Token { bits, ..self.token(Kind::IntLiteral, start, length) }
-    }
-
-    #[inline(never)]
-    fn any_number(&mut self, start: usize) -> Token {
         let bytes = &self.text.as_bytes()[start..];
         let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
         let exponent = if is_hex { b'p' } else { b'e' };
@@ -172,10 +169,9 @@ impl<'s> Lexer<'s> {
         Token { bits, ..self.token(kind, start, length) }
     }
 
-    #[inline(never)]
     fn rare(&mut self, start: usize) -> Token {
         let (kind, end) = match self.text.as_bytes()[start..] {
-            [b'.', b'0'..=b'9', ..] => return self.any_number(start),
+            [b'.', b'0'..=b'9', ..] => return self.number(start),
             [b'#', ..] => (Kind::Directive, self.line_end(start)),
             [b'\'', ..] => (Kind::Character, self.quotation_end(start).0),
             [b'"', ..] => match self.quotation_end(start) {
@@ -221,6 +217,26 @@ impl<'s> Lexer<'s> {
     }
 }
 
+/// The length of the line ending and the indentation that `ahead` starts with.
+#[inline(always)]
+fn line_break(ahead: &[u8; 2 * WINDOW]) -> Option<usize> {
+    let ending = match ahead {
+        [b'\n', ..] => 1,
+        [b'\r', b'\n', ..] => 2,
+        _ => return None,
+    };
+    let indent = u128::from_le_bytes(*ahead[ending..].first_chunk()?);
+    let filler = if indent as u8 == b'\t' { [b'\t'; 16] } else { [b' '; 16] };
+    Some(ending + (indent ^ u128::from_le_bytes(filler)).trailing_zeros() as usize / 8)
+}
+
+/// The first `length` bytes as one number, and its place among the recent words.
+#[inline(always)]
+fn recent_key(bytes: [u8; 8], length: usize) -> (u64, usize) {
+    let key = (u64::from_le_bytes(bytes) << (64 - 8 * length)).swap_bytes();
+    (key, (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize)
+}
+
 #[inline]
 fn continues_number(byte: u8) -> bool {
     byte == b'.' || CLASSES[usize::from(byte)] & WORD != 0
@@ -244,4 +260,19 @@ static CLASSES: [u8; 256] = {
         byte += 1;
     }
     classes
+};
+
+/// The kind of the token that a byte starts, unless the bytes after it say otherwise.
+static FIRST_BYTES: [Kind; 256] = {
+    let mut kinds = [Kind::Stray; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        kinds[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Kind::Name,
+            b'0'..=b'9' => Kind::IntLiteral,
+            _ => Kind::of_mark(byte),
+        };
+        byte += 1;
+    }
+    kinds
 };

@@ -160,16 +160,12 @@ impl Parser<'_> {
         let message = format!("`{stray}` (U+{:04X}) is not the ASCII `{ascii}`", u32::from(stray));
         let help = format!("write `{ascii}`; an input method may be typing full-width punctuation");
         let error = Diagnostic::error(span, message).help(help);
-        match super::token::punctuation(ascii) {
-            Some(kind) if "()[]{},;+-*/%".contains(ascii) => {
-                self.remark(error);
-                self.replace(kind, 0)
-            }
-            _ => {
-                self.fail(error);
-                true
-            }
+        if !"()[]{},;+-*/%".contains(ascii) {
+            self.fail(error);
+            return true;
         }
+        self.remark(error);
+        self.replace(Kind::of_mark(ascii as u8), 0)
     }
 }
 

@@ -111,6 +111,15 @@ impl<'s> Parser<'s> {
     #[inline(never)]
     pub fn advance(&mut self) -> Span {
         self.previous = self.token.span;
+        match self.lexer.next_if_simple() {
+            Some(token) => self.token = token,
+            None => return self.advance_slowly(),
+        }
+        self.previous
+    }
+
+    #[inline(never)]
+    fn advance_slowly(&mut self) -> Span {
         self.token = self.lexer.next();
         if self.token.kind >= Kind::Directive {
             self.mend();

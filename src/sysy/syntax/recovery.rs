@@ -182,14 +182,15 @@ impl Parser<'_> {
                 Kind::CloseBrace if outside && resume != Resume::TopLevel => break (start, true),
                 Kind::CloseBrace if past && braces <= 1 && !in_list => break (end, true),
                 Kind::CloseBrace => braces = braces.saturating_sub(1),
-                kind if kind.starts_declaration() => {
-                    if outside && parens == 0 && start > self.clause && starts_line() {
-                        break (start, true);
-                    }
-                }
                 kind if kind.is_keyword() && outside && start > self.clause => {
-                    if resume != Resume::TopLevel && (resume == Resume::Body || starts_line()) {
-                        break (start, kind == Kind::Else);
+                    let starts_clause = match resume {
+                        _ if kind.starts_declaration() => parens == 0 && starts_line(),
+                        Resume::Body => true,
+                        Resume::NextStatement => starts_line(),
+                        Resume::TopLevel => false,
+                    };
+                    if starts_clause {
+                        break (start, kind == Kind::Else || kind.starts_declaration());
                     }
                 }
                 _ => {}

@@ -8,6 +8,7 @@ use crate::source::Span;
 
 impl Parser<'_> {
     /// Reads the string that comes next.
+    #[inline(never)]
     pub(super) fn string(&mut self) -> Vec<u8> {
         let span = self.token.span;
         let inner = Span { start: span.start + 1, end: span.end - 1 };

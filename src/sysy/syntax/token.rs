@@ -63,6 +63,18 @@ impl Kind {
         KINDS[..=Kind::Return as usize].get(word.index()).map_or(Kind::Name, |&(kind, _)| kind)
     }
 
+    /// The kind that is spelt with this one byte, or `Stray`.
+    pub const fn of_mark(mark: u8) -> Kind {
+        let mut rest = KINDS;
+        while let [(kind, spelling), others @ ..] = rest {
+            if matches!(spelling.as_bytes(), [only] if *only == mark) {
+                return *kind;
+            }
+            rest = others;
+        }
+        Kind::Stray
+    }
+
     #[inline]
     pub fn starts_declaration(self) -> bool {
         self <= Kind::Void
@@ -77,11 +89,6 @@ impl Kind {
 #[inline]
 pub fn is_placeholder(symbol: usize) -> bool {
     (Kind::Mark as usize..KINDS.len()).contains(&symbol)
-}
-
-/// The kind that is spelt with this one character.
-pub fn punctuation(mark: char) -> Option<Kind> {
-    KINDS.iter().find(|(_, spelling)| spelling.chars().eq([mark])).map(|&(kind, _)| kind)
 }
 
 /// The words that are statements unless the program declares them.

@@ -81,7 +81,8 @@ fn a_large_globals_initialiser_is_as_small_as_its_text() {
 fn under_a_memory_cap_a_small_program_runs_and_a_large_one_is_refused() {
     let folder = Folder::new()
         .file("small.sy", in_main("putint(x);"))
-        .file("large.sy", in_main(&"x = x + 1;\n".repeat(500_000)));
+        .file("large.sy", in_main(&"x = x + 1;\n".repeat(700_000)))
+        .file("dense.sy", in_main(&"x||x;".repeat(300_000)));
     for lowering in LOWERINGS {
         let run = |name| {
             let mut shell = assert_cmd::Command::new("sh");
@@ -95,6 +96,7 @@ fn under_a_memory_cap_a_small_program_runs_and_a_large_one_is_refused() {
         };
         assert_eq!(run("small.sy").success(), "1");
         assert!(run("large.sy").failure(1).contains("not enough memory"));
+        assert!(run("dense.sy").failure(1).contains("memory"));
     }
 }
 
