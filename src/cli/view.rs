@@ -117,9 +117,11 @@ impl Traced {
             }
             view.retain(is_named);
         }
-        // The SysY compiler goes on after an error, to find the others.
+        // The SysY compiler goes on after an error, to find the others. An error about the
+        // whole file, such as having no `main`, stands at its very start.
         if let Some(error) = error.filter(|_| !is_forth)
             && self.file.contains(error.primary.span)
+            && error.primary.span.end > self.file.span().start
         {
             view.stop_after(error.primary.span.start);
         }

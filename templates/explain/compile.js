@@ -6,7 +6,7 @@ const MOST_CARDS = 40;
 /** @type {Record<string, string>} */
 const LISTS = {
   breaks: "the end of the loop",
-  continues: "the loop's next turn",
+  continues: data.language === "forth" ? "the end of its structure" : "the loop's next turn",
   "true-list": "where the condition holds",
   "false-list": "where the condition fails",
 };

@@ -45,6 +45,9 @@ fn a_read_that_may_come_first_is_reported_once() {
         "int x; while (n) { x = 1; n = n - 1; } return x;",
         "int x; while (1) { if (n) break; x = 1; } return x;",
         "while (n) { int x; if (n < 5) putint(x); x = 1; n = n - 1; } return 0;",
+        "int x, i = 0; while (i < 9) { if (i) putint(x); if (n) x = 1; i = i + 1; } return 0;",
+        "int x, i = 0; while (i < 9) { if (n) x = 1; i = i + 1; } return x;",
+        "int x; for (int i = 0; i < n; i = i + x) putint(i); return 0;",
         "int x; if (n && x) return 1; return 0;",
     ] {
         assert_eq!(warnings(body), ["`x` may be read before it is set"], "{body}");

@@ -1,87 +1,103 @@
-//! A variable may be read before it is set exactly when it is live at its declaration.
-
-use std::collections::VecDeque;
+//! Reads of a variable that some path reaches from its declaration with no write between.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
 
-use crate::analysis::{Access, Liveness, Set, Solution, solve};
+use crate::analysis::{Access, Analysis, Direction, Set, Variables, solve};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Cfg, Function, Module, Op, Slot, Value};
+use crate::ir::{Block, Cfg, Function, Module, Op, Slot, Terminator, Value};
 
-/// The most blocks times variables in one run of liveness. More variables take more runs.
+/// The most blocks times variables in one run of the analysis. More variables take more runs.
 const MOST_BITS: usize = 1 << 29;
-/// The most variables that are reported in one function. Each costs a search.
+/// The most variables that are reported in one function.
 const MOST_WARNINGS: usize = 100;
 
-/// A scalar's declaration with no initialiser.
-#[derive(Clone, Copy)]
-struct Declaration {
-    slot: Slot,
-    block: Block,
-    /// The first read after it in its own block, if that comes before any write.
-    read: Option<Value>,
-}
-
+/// One warning for each such variable, at its first such read.
 pub fn warnings(module: &Module, function: &Function, cfg: &Cfg) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    let declarations = left_unset(function, cfg);
-    for batch in declarations.chunks((MOST_BITS / function.blocks.len()).max(1)) {
-        let liveness = Liveness { variables: batch.iter().map(|declared| declared.slot).collect() };
-        let live = solve(&liveness, function, cfg);
-        let found = batch.iter().enumerate().filter_map(|(number, declared)| {
-            let read = declared.read.or_else(|| nearest_read(function, &live, number, declared))?;
-            Some(warning(module, function, declared.slot, read))
-        });
-        let room = MOST_WARNINGS - warnings.len();
-        warnings.extend(found.take(room));
+    let mut first_reads: SecondaryMap<Slot, Option<Value>> = SecondaryMap::new();
+    for batch in suspects(function).chunks((MOST_BITS / function.blocks.len()).max(1)) {
+        let analysis = MayBeUnset { variables: batch.iter().copied().collect(), cfg };
+        let solution = solve(&analysis, function, cfg);
+        for &block in cfg.order() {
+            analysis.walk(function, block, &mut solution.at_start(block).clone(), |slot, read| {
+                first_reads[slot] = Some(first_reads[slot].map_or(read, |other| other.min(read)));
+            });
+        }
     }
-    warnings
+    let found = first_reads.iter().filter_map(|(slot, &read)| Some((slot, read?)));
+    found.take(MOST_WARNINGS).map(|(slot, read)| warning(module, function, slot, read)).collect()
 }
 
-/// The declarations whose own block does not set the variable before anything reads it.
-fn left_unset(function: &Function, cfg: &Cfg) -> Vec<Declaration> {
-    let mut declarations: SecondaryMap<Slot, Option<Declaration>> = SecondaryMap::new();
-    for &block in cfg.order() {
+/// The scalars that are read somewhere, and whose declaration is not followed at once by a write.
+fn suspects(function: &Function) -> Vec<Slot> {
+    // The block of each declaration that nothing has written after.
+    let mut unset_in: SecondaryMap<Slot, Option<Block>> = SecondaryMap::new();
+    let mut is_read: SecondaryMap<Slot, bool> = SecondaryMap::new();
+    for &block in &function.layout {
+        for op in function.insts(block).iter().map(|&inst| &function.ops[inst]) {
+            let Some(Access { slot, reads, .. }) = Access::of(op) else { continue };
+            match op {
+                Op::Unset(_) => unset_in[slot] = Some(block),
+                _ if reads => is_read[slot] = true,
+                _ if unset_in[slot] == Some(block) && !is_read[slot] => unset_in[slot] = None,
+                _ => {}
+            }
+        }
+    }
+    function.slots.keys().filter(|&slot| unset_in[slot].is_some() && is_read[slot]).collect()
+}
+
+/// Forward, may. A fact is the set of the variables that may have no value yet.
+struct MayBeUnset<'a> {
+    variables: Variables,
+    cfg: &'a Cfg,
+}
+
+impl MayBeUnset<'_> {
+    fn walk(
+        &self,
+        function: &Function,
+        block: Block,
+        unset: &mut Set,
+        mut on_read: impl FnMut(Slot, Value),
+    ) {
         for &inst in function.insts(block) {
-            let Some(Access { slot, reads, .. }) = Access::of(&function.ops[inst]) else {
-                continue;
-            };
-            match (function.ops[inst], &mut declarations[slot]) {
-                (Op::Unset(_), declared) => {
-                    *declared = Some(Declaration { slot, block, read: None })
-                }
-                (_, Some(declared)) if declared.block != block || declared.read.is_some() => {}
-                (_, Some(declared)) if reads => declared.read = Some(inst),
-                (_, declared) => *declared = None,
+            let op = &function.ops[inst];
+            let Some(Access { slot, writes, .. }) = Access::of(op) else { continue };
+            match self.variables.number(slot) {
+                Some(number) if writes => unset.set(number, matches!(op, Op::Unset(_))),
+                Some(number) if unset[number] => on_read(slot, inst),
+                _ => {}
             }
         }
     }
-    let is_scalar = |declared: &Declaration| !function.slots[declared.slot].is_array();
-    declarations.values().flatten().copied().filter(is_scalar).collect()
 }
 
-/// Searches breadth first through the blocks where variable `number` is live.
-fn nearest_read(
-    function: &Function,
-    live: &Solution<Set>,
-    number: usize,
-    declared: &Declaration,
-) -> Option<Value> {
-    let reads_it = |inst: &&Value| {
-        Access::of(&function.ops[**inst]).is_some_and(|access| access.slot == declared.slot)
-    };
-    let mut seen = FxHashSet::default();
-    let mut queue: VecDeque<Block> = function.terminator(declared.block).successors().collect();
-    while let Some(block) = queue.pop_front() {
-        if live.at_start(block)[number] && seen.insert(block) {
-            if let Some(&read) = function.insts(block).iter().find(reads_it) {
-                return Some(read);
-            }
-            queue.extend(function.terminator(block).successors());
+impl Analysis for MayBeUnset<'_> {
+    type Fact = Set;
+
+    const DIRECTION: Direction = Direction::Forward;
+
+    fn bottom(&self) -> Set {
+        Set::with_capacity(self.variables.slots().len())
+    }
+
+    fn transfer(&self, function: &Function, block: Block, unset: &mut Set) {
+        self.walk(function, block, unset, |_, _| {});
+    }
+
+    /// Leaves out back edges, so one sweep is enough however deep the loops nest. They bring
+    /// nothing new: a variable from outside a loop cannot become unset in it, and one from
+    /// inside is declared again before it is read.
+    fn exit(&self, function: &Function, block: Block, _: &Set) -> Terminator {
+        let terminator = function.terminator(block);
+        let mut onward =
+            terminator.successors().filter(|&to| self.cfg.rank(to) > self.cfg.rank(block));
+        match (onward.next(), onward.next()) {
+            (None, _) => Terminator::Unreachable,
+            (Some(only), None) => Terminator::Jump(only),
+            _ => terminator,
         }
     }
-    None
 }
 
 fn warning(module: &Module, function: &Function, slot: Slot, read: Value) -> Diagnostic {

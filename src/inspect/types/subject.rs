@@ -26,13 +26,15 @@ impl Proofs<'_> {
                 };
                 let is_part = start >= from && premise.subject != data.subject;
                 if is_part && (is_body || end - start > longest_operand) {
-                    text += &self.squeezed(Span { start: from, end: start });
+                    text += &self.squeezed(Span { start: from, end: start }, columns);
                     text += if premise.rule == Rule::Seq { "{ … }" } else { "…" };
                     from = end;
                 }
             }
-            text + &self
-                .squeezed(Span { start: from, end: self.with_semicolon(data).end.max(from) })
+            text + &self.squeezed(
+                Span { start: from, end: self.with_semicolon(data).end.max(from) },
+                columns,
+            )
         };
         let whole = without(u32::MAX);
         let shortened = if width(&whole) <= columns { whole } else { without(columns as u32 / 2) };
@@ -48,12 +50,13 @@ impl Proofs<'_> {
     }
 
     /// The text under `span`, with each run of white space and comments as one space.
-    fn squeezed(&self, span: Span) -> String {
+    /// It stops soon after it has filled `columns`.
+    fn squeezed(&self, span: Span, columns: usize) -> String {
         let end = span.end.min(span.start + MOST_BYTES);
         let mut rest = self.file.slice(Span { start: span.start, end });
         let mut text = String::new();
         let (mut in_string, mut escaped) = (false, false);
-        while let Some(character) = rest.chars().next() {
+        while let Some(character) = rest.chars().next().filter(|_| text.len() <= 2 * columns) {
             let after = match rest.get(..2) {
                 _ if in_string => None,
                 Some("//") => Some(rest.split_once('\n').map_or("", |(_, after)| after)),
@@ -69,6 +72,6 @@ impl Proofs<'_> {
             escaped = character == '\\' && !escaped;
             rest = after.unwrap_or(&rest[character.len_utf8()..]);
         }
-        if end < span.end { text + "…" } else { text }
+        if end < span.end || !rest.is_empty() { text + "…" } else { text }
     }
 }

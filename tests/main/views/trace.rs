@@ -76,6 +76,13 @@ fn an_error_comes_after_the_steps_up_to_it() {
 }
 
 #[test]
+fn a_function_is_traced_even_with_no_main() {
+    let ran = sysy(&["trace"], "void f(int n) { if (n) putint(n); }");
+    assert!(ran.stdout.contains("resolve b0 → b2"), "{}", ran.stdout);
+    assert!(ran.failure(1).contains("no function `main`"));
+}
+
+#[test]
 fn a_deep_stack_shows_its_top_within_the_width() {
     for width in [60, 80, 120] {
         let trace = sysy(&["trace", "--width", &width.to_string()], &nested(100)).success();
