@@ -57,6 +57,9 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
             let reciprocal = exact.then(|| edit::constant(f, Const::Float(divisor.recip())))?;
             Some(Simpler::Op(Op::Binary(BinOp::Mul, Type::Float, a, reciprocal)))
         }
+        Op::Binary(BinOp::Mul, Type::Float, a, b) if f.as_const(b) == Some(Const::Float(1.0)) => {
+            Some(Simpler::Value(a))
+        }
         Op::Binary(_, Type::Float, ..) | Op::Compare(_, Type::Float, ..) => None,
         Op::Binary(by, ty, a, b) => match as_integer(f, b) {
             Some(number) => with_number(r, by, ty, a, number),

@@ -36,6 +36,7 @@ mod tables;
 mod tail;
 mod thread;
 mod unroll;
+mod unswitch;
 
 use crate::ir::{Func, Function, Module};
 use effects::Effects;
@@ -71,6 +72,8 @@ const EARLY: &[Pass] = &[
 
 const LATE: &[Pass] = &[
     ("narrow", narrow::run),
+    ("hoist", hoist::run),
+    ("unswitch", unswitch::run),
     ("sums", linear::run),
     ("hoist", hoist::run),
     ("simplify", simplify),

@@ -36,11 +36,13 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         walk.block = block;
         walk.known = walk.known_at_start(&at_ends);
         walk.assume_branch();
+        walk.assume_loop_test();
         for at in 0..walk.function.insts(block).len() {
             walk.visit(walk.function.insts(block)[at]);
         }
         decided |= walk.terminator();
         walk.function.set_insts(block, &walk.insts);
+        walk.insts.iter().for_each(|&value| walk.homes[value] = block.into());
         walk.insts.clear();
         at_ends[block] = Some(std::mem::take(&mut walk.known));
     }
@@ -59,6 +61,7 @@ struct Walk<'a> {
     /// The new instructions of the block, and what memory holds after them.
     insts: Vec<Value>,
     known: Known,
+    /// The block of each instruction passed so far.
     homes: edit::Homes,
     /// The instruction being rewritten.
     origin: Option<Value>,
@@ -82,16 +85,63 @@ impl Walk<'_> {
 
     /// In a block that one arm of a branch alone leads to, the test has a known result.
     fn assume_branch(&mut self) {
-        let Some(from) = self.loops.only_way_in(self.block) else { return };
-        let Terminator::Branch(test, yes, _) = self.function.terminator(from) else { return };
-        let Op::Compare(by, ty, a, b) = self.function.ops[test] else { return };
-        let holds = yes == self.block;
-        for (by, holds) in [(by, holds), (by.negated(), !holds)]
-            .into_iter()
-            .take(if ty == Type::Float { 1 } else { 2 })
-        {
+        let edge = self.loops.only_way_in(self.block).and_then(|from| self.test_on_edge(from));
+        edge.into_iter().for_each(|(test, holds)| self.assume(test, holds));
+    }
+
+    /// A test of a counter that held before its loop, and holds on each way back, holds
+    /// at the head of the loop.
+    fn assume_loop_test(&mut self) -> Option<()> {
+        let each = self.loops.around(self.block).filter(|each| each.header == self.block)?;
+        let entry = self.loops.only_way_in(self.block)?;
+        let (Op::Compare(by, ty, next, bound), holds) =
+            self.test_on_edge(self.loops.latches(each).next()?)?
+        else {
+            return None;
+        };
+        let is_fixed = self.function.ops[bound].is_constant()
+            || self.homes[bound]
+                .expand()
+                .is_some_and(|home| self.loops.dominators.dominates(home, entry));
+        let mut phis = edit::phis(self.function, self.block);
+        let (counter, phi) =
+            phis.find(|&(_, phi)| self.function.phis[phi].iter().any(|edge| edge.1 == next))?;
+        drop(phis);
+        for (from, incoming) in self.function.phis[phi].clone() {
+            let test = Op::Compare(by, ty, self.canonical(incoming), bound);
+            let earlier = self
+                .table
+                .get(&key(test))
+                .filter(|known| self.loops.dominators.dominates(known.1, self.block));
+            let earlier =
+                earlier.and_then(|known| self.function.as_const(known.0)).filter(|_| from == entry);
+            let held = earlier.is_some_and(|result| result.is_true() == holds);
+            if !is_fixed || !held && self.test_on_edge(from) != Some((test, holds)) {
+                return None;
+            }
+        }
+        self.assume(Op::Compare(by, ty, counter, bound), holds);
+        Some(())
+    }
+
+    /// The comparison that `from` branches on, and its result when control comes here.
+    fn test_on_edge(&mut self, from: Block) -> Option<(Op, bool)> {
+        let Terminator::Branch(test, yes, no) = self.function.terminator(from) else { return None };
+        let mut test = self.function.ops[test];
+        test.each_operand_mut(|operand| *operand = self.canonical(*operand));
+        (matches!(test, Op::Compare(..)) && yes != no).then_some((test, yes == self.block))
+    }
+
+    fn assume(&mut self, test: Op, holds: bool) {
+        let opposite = match test {
+            Op::Compare(by, ty, a, b) if ty != Type::Float => {
+                Some((Op::Compare(by.negated(), ty, a, b), !holds))
+            }
+            _ => None,
+        };
+        for (test, holds) in opposite.into_iter().chain([(test, holds)]) {
             let result = self.emit(Op::Const(Const::Int(holds.into())));
-            self.table.insert(key(Op::Compare(by, ty, a, b)), (result, self.block));
+            self.table.insert(key(test), (result, self.block));
         }
     }
 

@@ -79,7 +79,7 @@ impl<'a> Listing<'a> {
             let inputs = stack.split_off(stack.len() - node.inputs());
             let is_float = match node {
                 Node::Float | Node::FloatConst | Node::FloatAcc | Node::FloatGlobal => true,
-                Node::LoadFloat | Node::ToFloat => true,
+                Node::Carried | Node::LoadFloat | Node::ToFloat => true,
                 _ => node != Node::ToInt && inputs.last().is_some_and(|input| input.1),
             };
             let mut template = node.template();

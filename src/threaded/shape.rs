@@ -62,6 +62,14 @@ impl Shape {
         (0..self.length()).map(move |index| self.node(index))
     }
 
+    pub const fn contains(self, node: Node) -> bool {
+        let mut index = 0;
+        while index < self.length() && self.node(index) as u8 != node as u8 {
+            index += 1;
+        }
+        index < self.length()
+    }
+
     /// The kinds of the operands, as [`Kind::fold`] packs them.
     pub const fn signature(self) -> u64 {
         let (mut signature, mut index) = (0, 0);
@@ -164,10 +172,14 @@ nodes! {
     IntAcc 0 [] "acc";
     FloatAcc 0 [] "facc";
     CellAcc 0 [] "acc";
+    /// A float that a loop accumulates, and that a register probably still holds.
+    Carried 0 [Number] "$0";
     IntGlobal 0 [Global] "$0";
     FloatGlobal 0 [Global] "$0";
     /// A divisor, with the multiplier and shift that divide by it.
     Reciprocal 0 [Word Word Word] "$0";
+    /// The same, for a dividend that is likely to be less than twice the divisor.
+    Modulus 0 [Word Word Word] "$0";
     /// A divisor that is a power of two, as a mask and a shift.
     PowerOfTwo 0 [Word Word] "$0";
     Pointer 0 [Pointer] "$0";

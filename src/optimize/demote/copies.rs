@@ -98,12 +98,22 @@ pub fn lift(function: &mut Function) {
         };
         let is_counter = |slot| function.counters().any(|counter| counter == slot);
         if !targets(function, edge).into_iter().any(|slot| is_needed(slot) || is_counter(slot)) {
-            function
-                .insts(edge)
-                .to_vec()
-                .into_iter()
-                .for_each(|value| function.append(from, value));
+            let mut insts = function.insts(from).to_vec();
+            let at = before_step(function, &insts, function.insts(edge));
+            insts.splice(at..at, function.insts(edge).iter().copied());
+            function.set_insts(from, &insts);
             function.set_insts(edge, &[]);
         }
     }
+}
+
+/// Where in a latch its copies go: before the counter's step if they do not meet it, so that
+/// the step stays beside the test.
+fn before_step(function: &Function, latch: &[Value], copies: &[Value]) -> usize {
+    let slot = |value: &Value| Access::of(&function.ops[*value]).map(|access| access.slot);
+    let copied: Vec<Slot> = copies.iter().filter_map(slot).collect();
+    let mut effects = (0..latch.len()).rev().filter(|&at| function.ops[latch[at]].has_effect());
+    let start = effects.nth(1).map_or(0, |before| before + 1);
+    let is_apart = latch[start..].iter().filter_map(slot).all(|slot| !copied.contains(&slot));
+    if is_apart { start } else { latch.len() }
 }

@@ -26,6 +26,8 @@ struct Draft {
     shape: Shape,
     /// The nodes passed so far.
     nodes: u32,
+    /// The last operand: for a `Set`, where the result goes.
+    target: Option<Operand>,
 }
 
 /// The IR that a check or call stands for. Some, such as a poll, stand for none.
@@ -53,7 +55,8 @@ impl Encoder {
         let (first_operand, first_site) = (self.assembly.operands.len(), self.assembly.sites.len());
         let shape =
             inputs.iter().fold(Shape::EMPTY, |shape, &input| shape.and(self.trees[input].shape));
-        let mut draft = Draft { shape: shape.and(rest), nodes: 0 };
+        let mut draft =
+            Draft { shape: shape.and(rest), nodes: 0, target: operands.last().copied() };
         inputs.iter().for_each(|&input| self.write(input, &mut draft));
         self.assembly.operands.extend_from_slice(operands);
         self.assembly.sites.extend(site.map(PackedOption::from));
@@ -106,6 +109,13 @@ impl Encoder {
             .filter(|held| held.place == place && !ty.is_pointer());
         let shorter = draft.shape.with_node(draft.nodes % 16, node);
         let Some(held) = held.filter(|_| Opcode::find(shorter).is_some()) else {
+            if ty == Type::Float
+                && self.loop_head.is_some()
+                && draft.target == Some(Operand::Number(place))
+            {
+                let carried = draft.shape.with_node(draft.nodes % 16, Node::Carried);
+                draft.shape = Opcode::find(carried).map_or(draft.shape, Opcode::shape);
+            }
             return self.assembly.operands.push(frame_operand(ty, place));
         };
         draft.shape = shorter;

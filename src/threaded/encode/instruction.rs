@@ -243,7 +243,13 @@ impl Encoder {
                 (op, inputs[1]) = (BinOp::Add, self.number(Const::Cell(number.wrapping_neg())));
             }
             (BinOp::Div | BinOp::Rem, Some(Const::Int(divisor @ 2..))) => {
-                let (node, form) = constant_divisor(divisor as u32);
+                let (mut node, form) = constant_divisor(divisor as u32);
+                if (op, node) == (BinOp::Rem, Node::Reciprocal)
+                    && divisor >= LEAST_MODULUS
+                    && is_plain_sum(function, left)
+                {
+                    node = Node::Modulus;
+                }
                 (site, inputs[1]) = (None, self.leaf(node, ty, form));
             }
             _ => {}
@@ -399,6 +405,20 @@ fn by_width(width: Width, [byte, long, cell]: [Node; 3]) -> Node {
         Width::Long => long,
         Width::Cell => cell,
     }
+}
+
+/// A sum taken modulo a smaller number than this is seldom a modular addition.
+const LEAST_MODULUS: i32 = 1 << 12;
+
+/// Whether a value is a sum with no product among its first terms.
+fn is_plain_sum(function: &Function, value: Value) -> bool {
+    let terms = |value| match function.ops[value] {
+        Op::Binary(BinOp::Add | BinOp::Sub, _, a, b) => Some([a, b]),
+        _ => None,
+    };
+    let is_product = |term| matches!(function.ops[term], Op::Binary(BinOp::Mul, ..));
+    let is_plain = |term| !terms(term).unwrap_or([term; 2]).into_iter().any(is_product);
+    matches!(function.ops[value], Op::Binary(BinOp::Add, _, a, b) if is_plain(a) && is_plain(b))
 }
 
 /// Division by a constant needs no check and no divide instruction (Granlund and Montgomery).

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::operator::{Conversion, Operator, PowerOfTwo, Reciprocal};
+use super::operator::{Conversion, Modulus, Operator, PowerOfTwo, Reciprocal};
 use super::registers::{Pointer, Registers, Step};
 use crate::ir::Stack;
 use crate::threaded::shape::{Node, Shape};
@@ -169,6 +169,8 @@ expressions! {
     ByReciprocal[] -> Reciprocal, Shape::of(Node::Reciprocal), |r| {
         Reciprocal { divisor: r.operand(), multiplier: r.operand(), shift: r.operand() }
     };
+    ByModulus[] -> Modulus, Shape::of(Node::Modulus), |r| Modulus(ByReciprocal::eval(r)?);
+    Carried[] -> f32, Shape::of(Node::Carried), |r| r.carried();
     ByPowerOfTwo[] -> PowerOfTwo, Shape::of(Node::PowerOfTwo), |r| {
         PowerOfTwo { mask: r.operand(), shift: r.operand() }
     };

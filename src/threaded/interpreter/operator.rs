@@ -1,6 +1,6 @@
 //! Arithmetic, as types. Each agrees with [`crate::ir::eval`].
 
-use super::registers::{Registers, Step};
+use super::registers::{Registers, Step, taken};
 use crate::ir::eval::DivisionError;
 use crate::threaded::Fault;
 use crate::threaded::shape::Node;
@@ -25,6 +25,10 @@ pub struct Reciprocal {
     pub multiplier: u32,
     pub shift: u32,
 }
+
+/// A large constant divisor of a sum, as in modular addition.
+#[derive(Clone, Copy)]
+pub struct Modulus(pub Reciprocal);
 
 /// The constant divisor `mask + 1`, which is `1 << shift`.
 #[derive(Clone, Copy)]
@@ -73,7 +77,8 @@ operators! {
     }
     Rem {
         |a: i32, b: i32, r| -> i32 { r.check(b != 0, BY_ZERO)?; a.wrapping_rem(b) }
-        |a: i32, b: Reciprocal| -> i32 { a.wrapping_sub(b.divide(a).wrapping_mul(b.divisor)) }
+        |a: i32, b: Reciprocal| -> i32 { b.remainder(a) }
+        |a: i32, b: Modulus| -> i32 { b.reduce(a) }
         |a: i32, b: PowerOfTwo| -> i32 { a.wrapping_sub(b.bias(a) & !b.mask) }
         |a: i64, b: i64, r| -> i64 { r.check(b != 0, BY_ZERO)?; a.wrapping_rem(b) }
     }
@@ -164,6 +169,24 @@ impl Reciprocal {
     fn divide(self, a: i32) -> i32 {
         let floor = (i64::from(a) * i64::from(self.multiplier)).wrapping_shr(self.shift) as i32;
         floor.wrapping_sub(a >> 31)
+    }
+
+    #[inline(always)]
+    fn remainder(self, a: i32) -> i32 {
+        a.wrapping_sub(self.divide(a).wrapping_mul(self.divisor))
+    }
+}
+
+impl Modulus {
+    /// At most one subtraction is usually enough, and is a quarter as slow as dividing.
+    #[inline(always)]
+    fn reduce(self, a: i32) -> i32 {
+        let reduced = (a as u32).min(a.wrapping_sub(self.0.divisor) as u32);
+        if a >= 0 && reduced < self.0.divisor as u32 {
+            return reduced as i32;
+        }
+        taken();
+        self.0.remainder(a)
     }
 }
 

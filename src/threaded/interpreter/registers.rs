@@ -81,6 +81,8 @@ pub struct Registers {
     head: Address,
     pub acc: i64,
     pub facc: f32,
+    /// The last result that was computed from [`Registers::carried`].
+    pub carried: f32,
     /// Words of the instruction read so far.
     cursor: usize,
     /// Checks and calls of the instruction passed so far.
@@ -97,7 +99,7 @@ type Spare = MaybeUninit<usize>;
 macro_rules! handlers {
     ($abi:literal) => {
         pub type Handler =
-            unsafe extern $abi fn(Address, *mut u8, *mut Core, Spare, i64, Address, f32);
+            unsafe extern $abi fn(Address, *mut u8, *mut Core, Spare, i64, Address, f32, f32);
 
         /// # Safety
         /// The module's invariants hold, and `ip` is an instruction of shape `S::SHAPE`.
@@ -109,9 +111,10 @@ macro_rules! handlers {
             acc: i64,
             head: Address,
             facc: f32,
+            carried: f32,
         ) {
             let cursor = ADDRESS_WORDS as usize;
-            let _ = S::run::<Next>(&mut Registers { ip, fp, core, head, acc, facc, cursor, sites: 0 });
+            let _ = S::run::<Next>(&mut Registers { ip, fp, core, head, acc, facc, carried, cursor, sites: 0 });
         }
     };
 }
@@ -131,7 +134,7 @@ pub unsafe fn resume(core: *mut Core) -> Event {
         // SAFETY: the caller's promise, which every handler keeps.
         unsafe {
             let Saved { ip, fp, acc, facc, .. } = (*core).saved;
-            read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, ip, facc);
+            read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, ip, facc, 0.0);
             if let Some(event) = (*core).event.take() {
                 return event;
             }
@@ -182,10 +185,10 @@ impl Registers {
 
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn jump(&self, ip: Address) -> Stopped {
-        let Registers { fp, core, head, acc, facc, .. } = *self;
+        let Registers { fp, core, head, acc, facc, carried, .. } = *self;
         if cfg!(sibling_calls) {
             // SAFETY: Code: the verifier checked every target, and that none falls off the end.
-            unsafe { read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, head, facc) }
+            unsafe { read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, head, facc, carried) }
         } else {
             // SAFETY: the core outlives the run.
             unsafe { (*core).saved = Saved { at: ip, sites: 0, ip, fp, acc, facc } }
@@ -259,6 +262,19 @@ impl Registers {
     pub fn slot<T>(&mut self) -> Place<T> {
         let offset = self.operand::<u32>();
         Place(self.fp.wrapping_add(offset as usize).cast())
+    }
+
+    /// The float in the slot that the next operand names, taken from a register if that has
+    /// the same bits. As in [`repeat`](Self::repeat), the comparison is predicted, so a sum
+    /// does not wait each turn for its own last store.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn carried(&mut self) -> f32 {
+        let stored = self.slot::<u32>().get();
+        if self.carried.to_bits() == opaque(stored as usize) as u32 {
+            return self.carried;
+        }
+        taken();
+        f32::from_bits(stored)
     }
 
     /// The global that the next operand names.

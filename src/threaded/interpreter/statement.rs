@@ -55,6 +55,9 @@ statements! {
         let value = E::eval(r)?;
         r.slot().set(value);
         value.keep(r);
+        if const { E::SHAPE.contains(Node::Carried) } {
+            r.carried = r.facc;
+        }
         Rest::run(r)
     };
     Keep[E] where [E: Expression<Value: Number>], E::SHAPE.then(Node::Keep), |r| {

@@ -61,6 +61,8 @@ struct Writer {
     shown: Vec<Slot>,
     /// For each type, the slot that its accumulator mirrors.
     accumulators: [Option<Slot>; 5],
+    /// The slot that the next `Set` must write.
+    target: Option<Slot>,
     /// What the arrays hold.
     element: Type,
     stack: Vec<Value>,
@@ -85,6 +87,7 @@ impl Sample {
             unread: Vec::new().into_iter(),
             shown: Vec::new(),
             accumulators: [None; 5],
+            target: None,
             element: if nodes.iter().any(|node| format!("{node:?}").contains("Float")) {
                 Type::Float
             } else {
@@ -173,7 +176,8 @@ impl Writer {
     }
 
     fn assign(&mut self, value: Value) -> Slot {
-        let slot = self.b.slot(Variable::scalar(None, self.ty(value), Span::NONE));
+        let variable = Variable::scalar(None, self.ty(value), Span::NONE);
+        let slot = self.target.take().unwrap_or_else(|| self.b.slot(variable));
         self.emit(Op::Store(Place::Slot(slot), value));
         slot
     }
@@ -223,6 +227,10 @@ impl Writer {
                     let number = self.edge(TYPES[node as usize]);
                     self.input(number)
                 }
+                Node::Carried => {
+                    let number = self.edge(Type::Float);
+                    self.input(number)
+                }
                 Node::Deepen => {
                     let depth = self.pick(&[0, 5, i32::MAX]);
                     self.input(Const::Int(depth))
@@ -269,9 +277,25 @@ impl Writer {
             |first: Node| [Width::Byte, Width::Long, Width::Cell][node as usize - first as usize];
         let constant = |number| Op::Const(number);
         let op = match node {
+            // Only a sum is reduced by a modulus, and no handler does both for this one.
+            Node::Int | Node::IntAcc if rest[0] == Node::Modulus => {
+                let slot =
+                    if node == Node::Int { self.unread.next() } else { self.accumulators[0] };
+                let (a, global) = (self.load(slot.unwrap()), self.global(Type::Int, &[]));
+                let b = self.emit(Op::Load(Type::Int, Place::Global(global)));
+                let sum = self.emit(Op::Binary(BinOp::Add, Type::Int, a, b));
+                if node == Node::Int {
+                    self.mark(4);
+                }
+                return self.stack.push(sum);
+            }
             Node::Int | Node::Float | Node::Cell | Node::Pointer => {
                 let slot = self.unread.next().unwrap();
                 Op::Load(self.b.function().slots[slot].ty, Place::Slot(slot))
+            }
+            Node::Carried => {
+                self.target = self.unread.next();
+                Op::Load(Type::Float, Place::Slot(self.target.unwrap()))
             }
             Node::IntAcc | Node::FloatAcc | Node::CellAcc => {
                 let slot = self.accumulators[node as usize - Node::IntAcc as usize].unwrap();
@@ -285,6 +309,16 @@ impl Writer {
             Node::FloatConst => constant(self.edge(Type::Float)),
             Node::CellConst => constant(Const::Cell((self.edge(Type::Cell).bits() as i32).into())),
             Node::WideConst => constant(Const::Cell(self.pick(&[1 << 31, i64::MIN, i64::MAX]))),
+            Node::Modulus => constant(Const::Int(self.pick(&[65535, 65537, 1000000007, i32::MAX]))),
+            // Of a sum, a large divisor would be a modulus.
+            Node::Reciprocal
+                if matches!(
+                    self.b.function().ops[self.stack[self.stack.len() - 1]],
+                    Op::Binary(BinOp::Add, ..)
+                ) =>
+            {
+                constant(Const::Int(self.pick(&[3, 7, 1000])))
+            }
             Node::Reciprocal => {
                 constant(Const::Int(self.pick(&[3, 7, 1000, 65535, 998244353, i32::MAX])))
             }
@@ -439,6 +473,8 @@ impl Writer {
         }
         let function = self.b.function_mut();
         let entry = function.entry();
+        // The block that is never entered leads back, which makes the shape part of a loop.
+        function.blocks[between].terminator = Terminator::Jump(self.head);
         let depth = function.add(Op::Depth(Stack::Data), Span::NONE);
         function.append(entry, depth);
         function.blocks[entry].terminator = Terminator::Branch(depth, self.head, between);

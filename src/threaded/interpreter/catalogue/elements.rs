@@ -31,6 +31,13 @@ pub const fn of_ints(t: &mut Table) {
         Set<Binary<O, Int<P>, Product<Int<Q>, S>>>, Update<P, O, Product<Int<Q>, S>>);
     add!(t: B in [Ps, Ga], P in [At<B, Sum<S, S>>], Q in [P, At<B, S>], Set<Sum<S, Product<Int<P>, Int<Q>>>>);
 
+    add!(t: I in [S, Sum<S, K>], J in [S, Sum<S, K>], L in [S, A], B in [Ps, Ga],
+        Set<Sum<Sum<Int<At<B, I>>, L>, Int<At<B, J>>>>);
+    add!(t: P in PLAIN, O in [Add, Sub], Set<Binary<O, S, Product<Int<P>, A>>>);
+    add!(t: B in [Ps, Ga], O in [Add, Sub], M in [Int<At<B, S>>], Set<Binary<O, M, Product<M, M>>>,
+        Update<At<B, S>, O, Product<M, M>>,
+        Store<At<B, S>, Binary<O, M, M>>, Store<At<B, S>, Binary<O, M, S>>, Store<At<B, S>, Product<M, S>>);
+
     add!(t: P in COMMON, Q in COMMON, Store<P, Int<Q>>);
     add!(t: P in COMMON, E in [Sum<S, S>, Sum<S, K>, Difference<S, S>, Product<S, S>, Product<S, K>,
         Binary<Rem, S, ByReciprocal>, Binary<Rem, A, ByReciprocal>, Binary<Rem, Sum<S, S>, ByReciprocal>],
@@ -55,6 +62,12 @@ pub const fn of_floats(t: &mut Table) {
     add!(t: P in PLAIN, Q in PLAIN, O in [Add, Sub], Set<Binary<O, Fs, Product<Float<P>, Float<Q>>>>,
         Set<Binary<O, Float<P>, Product<Float<Q>, Fs>>>, Update<P, O, Product<Float<Q>, Fs>>);
 
+    add!(t: P in PLAIN, O in [Add, Sub], Set<Binary<O, Fs, Product<Float<P>, Fa>>>);
+    add!(t: B in [Ps, Ga], O in [Add, Sub, Mul], M in [Float<At<B, S>>], Store<At<B, S>, Binary<O, M, M>>,
+        Store<At<B, S>, Binary<O, M, Fs>>);
+    add!(t: B in [Ps, Ga], O in [Add, Sub], M in [Float<At<B, S>>], Set<Binary<O, M, Product<M, M>>>,
+        Update<At<B, S>, O, Product<M, M>>);
+    add!(t: P in PLAIN, O in [Add, Mul], L in [Fs, Fa], Store<P, Binary<O, L, Fk>>);
     add!(t: P in PLAIN, Q in PLAIN, Store<P, Float<Q>>, Update<P, Add, Float<Q>>);
     add!(t: P in PLAIN, O in [Add, Sub, Mul, Div], L in [Fs, Fa], Store<P, Binary<O, L, Fs>>, Update<P, O, L>);
     add!(t: O in [Lt, Le, Gt, Ge], P in PLAIN, R in [Fs, Fk], C in [Binary<O, Float<P>, R>],

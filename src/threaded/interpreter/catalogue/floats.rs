@@ -15,6 +15,17 @@ pub const fn arithmetic(t: &mut Table) {
         Set<Binary<O, P, Fa>>, Set<Binary<O, P, P>>);
 }
 
+/// `s = s + e` and its like, in a loop.
+pub const fn sums(t: &mut Table) {
+    add!(t: O in [Add, Sub, Mul], R in [Fs, Fk], Set<Binary<O, Carried, R>>);
+    add!(t: Set<Difference<Carried, Fa>>, Set<Sum<Fa, Carried>>, Set<Product<Fa, Carried>>);
+    add!(t: L in [Fs, Fa], O in [Mul, Div], R in [Fs, Fk], Set<Sum<Binary<O, L, R>, Carried>>);
+    add!(t: R in [Fs, Fk], T in [Fs, Fk], Set<Sum<Product<Carried, R>, T>>, Set<Difference<Carried, Product<Fs, R>>>);
+    add!(t: P in COMMON, Set<Sum<Float<P>, Carried>>, Set<Difference<Carried, Float<P>>>);
+    add!(t: P in PLAIN, O in [Add, Sub], R in [Fs, Fa], Set<Binary<O, Carried, Product<Float<P>, R>>>);
+    add!(t: P in PLAIN, Q in PLAIN, O in [Add, Sub], Set<Binary<O, Carried, Product<Float<P>, Float<Q>>>>);
+}
+
 pub const fn tests(t: &mut Table) {
     // Needed.
     add!(t: O in RELATIONS, C in [Binary<O, Fs, Fs>], Set<C>, Set<Select<C, Fs, Fs>>);

@@ -12,7 +12,7 @@ pub const fn arithmetic(t: &mut Table) {
     add!(t: O in [Sub, Div, Rem], L in [S, G], Set<Binary<O, L, A>>);
     add!(t: O in [Div, Rem], R in [S, A], Set<Binary<O, K, R>>);
     add!(t: L in [S, A], Set<Product<L, L>>, Set<Sum<L, L>>);
-    add!(t: E in [Sum<G, K>, Sum<G, S>, Sum<A, G>, Sum<S, K>, Sum<S, S>], SetGlobal<E>);
+    add!(t: E in [Sum<G, K>, Sum<G, S>, Sum<S, G>, Sum<A, G>, Sum<S, K>, Sum<S, S>], SetGlobal<E>);
 
     add!(t: F<X> in STEPS, H<X> in STEPS, L in [S, A], Set<H<F<L>>>);
     add!(t: F<X> in STEPS, O in [Add, Sub, Mul], Set<Binary<O, F<S>, A>>, Set<Difference<A, F<S>>>);
@@ -20,6 +20,15 @@ pub const fn arithmetic(t: &mut Table) {
     add!(t: L in [S, A], F<X> in [Sum<X, S>, Product<X, S>, Product<X, K>, Difference<X, S>],
         R in [S, K], H<X> in [Sum<X, S>, Sum<X, K>, Binary<Rem, X, ByReciprocal>],
         Set<H<Sum<F<L>, R>>>);
+}
+
+pub const fn modular(t: &mut Table) {
+    // Needed.
+    add!(t: L in [S, A], Set<Modulo<L>>);
+
+    add!(t: L in [S, A], R in [S, K], Set<Modulo<Sum<L, R>>>, Return<Modulo<Sum<L, R>>>,
+        Set<Modulo<Sum<Sum<L, S>, R>>>, Set<Modulo<Sum<Difference<L, S>, R>>>);
+    add!(t: P in COMMON, L in [S, A], Set<Modulo<Sum<Int<P>, L>>>, Store<P, Modulo<Sum<L, S>>>);
 }
 
 pub const fn tests(t: &mut Table) {

@@ -94,6 +94,7 @@ type Ps = PointerSlot;
 type Sum<L, R> = Binary<Add, L, R>;
 type Difference<L, R> = Binary<Sub, L, R>;
 type Product<L, R> = Binary<Mul, L, R>;
+type Modulo<L> = Binary<Rem, L, ByModulus>;
 type At<Base, I> = Element<Base, I>;
 type Grid<Base, I, J> = Element<Row<Base, I>, J>;
 type Int<P> = Load<i32, P>;
@@ -106,8 +107,10 @@ pub const fn catalogue(t: &mut Table) {
     add!(t: E in [S, K, A, Fs, Fk, Fa], SetGlobal<E>);
 
     ints::arithmetic(t);
+    ints::modular(t);
     ints::tests(t);
     floats::arithmetic(t);
+    floats::sums(t);
     floats::tests(t);
     elements::access(t);
     elements::of_ints(t);
@@ -116,5 +119,7 @@ pub const fn catalogue(t: &mut Table) {
     cells::tests(t);
     cells::memory(t);
     pairs::of_ints(t);
+    pairs::of_floats(t);
     pairs::of_cells(t);
+    pairs::whole_loops(t);
 }

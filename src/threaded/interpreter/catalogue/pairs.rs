@@ -24,6 +24,12 @@ pub const fn of_ints(t: &mut Table) {
         Pair<First, Second>, Pair<First, Pair<Second, Call>>);
     add!(t: P in [Ps, Ga], Pair<SetPointer<P>, Call>, Pair<Move, SetPointer<P>>, Pair<SetPointer<P>, SetPointer<P>>);
     add!(t: Pair<Move, Pair<Move, Move>>);
+    // A search along an array or a list.
+    add!(t: O in RELATIONS, B in [Ps, Ga], R in [S, K], Pair<Step, Repeat<Binary<O, Int<At<B, A>>, R>>>,
+        Pair<Set<Int<At<B, S>>>, Repeat<Binary<O, A, R>>>);
+    add!(t: O in RELATIONS, R in [S, K], Pair<Set<Binary<Div, S, ByPowerOfTwo>>, Branch<Binary<O, A, R>>>);
+    add!(t: O in [Div, Rem], P in [Div, Rem], By in [ByPowerOfTwo, ByReciprocal],
+        Pair<Set<Binary<O, S, By>>, Set<Binary<P, S, By>>>);
     // A result that is both kept and stored.
     add!(t: P in PLAIN, E in [Sum<S, S>, Sum<A, S>, Difference<S, S>, Binary<Div, A, S>], Pair<Set<E>, Store<P, A>>);
     add!(t: P in PLAIN, O in RELATIONS, R in [S, K], Pair<Set<Int<P>>, Branch<Binary<O, A, R>>>);
@@ -32,6 +38,21 @@ pub const fn of_ints(t: &mut Table) {
     // `&&`, `||` and `else if`.
     add!(t: O in RELATIONS, P in RELATIONS, R in [S, K], T in [S, K],
         Pair<Branch<Binary<O, S, R>>, Branch<Binary<P, S, T>>>);
+}
+
+pub const fn of_floats(t: &mut Table) {
+    add!(t: First in [Set<Fs>, Set<Fa>, Set<Fk>], Second in [Set<Fs>, Set<Fk>, Step, Jump, Call], Pair<First, Second>);
+    add!(t: O in [Add, Sub, Mul, Div], R in [Fs, Fk], Pair<Set<Binary<O, Fs, R>>, Call>);
+    add!(t: P in PLAIN, E in [Sum<Fa, Fs>, Sum<Product<Fs, Fs>, Fa>, Product<Fa, Fs>], Pair<Set<E>, Store<P, Fa>>);
+}
+
+/// A statement and the end of the loop that counts up after it.
+pub const fn whole_loops(t: &mut Table) {
+    add!(t: B in [Ps, Ga], P in [At<B, S>], Body in [
+        Store<P, S>, Store<P, K>, Store<P, A>, Store<P, Fs>, Store<P, Fa>, Store<P, Int<P>>,
+        Set<Sum<Int<P>, S>>, Set<Sum<Float<P>, Carried>>, Update<P, Add, S>, Step, Move,
+        Set<Sum<S, S>>, Set<Sum<A, S>>, Set<Product<S, K>>, Set<Binary<Div, S, ByPowerOfTwo>>
+    ], O in [Lt, Le], R in [S, K], Pair<Body, Pair<Step, Repeat<Binary<O, A, R>>>>);
 }
 
 pub const fn of_cells(t: &mut Table) {
