@@ -101,7 +101,7 @@ fn under_a_memory_cap_a_small_program_runs_and_a_large_one_is_refused() {
 }
 
 #[test]
-#[ignore = "takes a minute in a debug build"]
+#[ignore = "slow in a debug build"]
 fn very_long_programs_run() {
     let programs = [
         (format!("while (1) {{ {} x = 7; break; }}", "if (x == 0) break;\n".repeat(200_000)), "7"),

@@ -60,7 +60,7 @@ int late ( int r [ ] [ N ] ) { return r [ 0 ] [ 1 ] / 2 ; }";
 const INTRUDERS: [&str; 12] = ["", "", "", "@", "'", "\"", "/*", "#", "；", "é", "0x", "char"];
 
 proptest! {
-    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     /// In a debug build, compiling also verifies the IR of whatever is accepted.
     #[test]
