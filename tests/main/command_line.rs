@@ -115,7 +115,7 @@ fn no_input_is_overwritten_under_any_name() {
         let ran = folder.syforth(&["emit", "ir", "a.sy", "--words", "sub/words.fs", "-o", output]);
         assert!(ran.failure(2).contains("is an input"), "{output}");
     }
-    let mut redirected = Command::new(env!("CARGO_BIN_EXE_syforth"));
+    let mut redirected = Command::new(crate::support::binary());
     redirected.args(["emit", "ir", "-", "-o"]).arg(folder.path("a.sy"));
     redirected.stdin(std::fs::File::open(folder.path("a.sy")).unwrap());
     assert_eq!(redirected.output().unwrap().status.code(), Some(2));
@@ -125,7 +125,7 @@ fn no_input_is_overwritten_under_any_name() {
 #[test]
 fn a_closed_pipe_ends_an_endless_program_quietly() {
     let folder = Folder::new().file("yes.sy", "int main() { while (1) putch(121); }");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_syforth"));
+    let mut command = Command::new(crate::support::binary());
     command.arg("run").arg(folder.path("yes.sy")).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();

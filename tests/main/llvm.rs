@@ -142,7 +142,7 @@ fn an_executable_keeps_what_we_define() {
 fn optimised_ir_gives_the_same_results() {
     let folder = Folder::new();
     folder.syforth(&["gen", "--seed", "80", "--count", "20", "--wrapping", "--dir", "."]).success();
-    let compiler = format!("'{}' emit llvm -O1 {{src}} -o {{out}}", env!("CARGO_BIN_EXE_syforth"));
+    let compiler = format!("'{}' emit llvm -O1 {{src}} -o {{out}}", crate::support::binary());
     folder.syforth(&["test", "--with", &compiler, "."]).success();
 }
 

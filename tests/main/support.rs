@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -38,6 +39,13 @@ pub fn sysy(args: &[&str], source: &str) -> Ran {
 /// Runs syforth in the project's root, with nothing on standard input.
 pub fn syforth(args: &[&str]) -> Ran {
     finish(command(root()).args(args))
+}
+
+/// The binary under test. `SYFORTH_BINARY` names another by its full path, so that slow tests
+/// can run a release build without being built that way themselves.
+pub fn binary() -> &'static str {
+    static NAMED: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("SYFORTH_BINARY").ok());
+    NAMED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_syforth"))
 }
 
 /// The project's root.
@@ -85,7 +93,7 @@ impl Folder {
 }
 
 fn command(folder: &Path) -> assert_cmd::Command {
-    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_syforth"));
+    let mut command = assert_cmd::Command::new(binary());
     command
         .current_dir(folder)
         .env_remove("CLICOLOR_FORCE")

@@ -220,7 +220,7 @@ mod with_a_compiler {
     #[test]
     fn a_runner_takes_what_a_filter_makes_of_a_hostile_name() {
         let folder = echo(Folder::new(), "$(touch pwned); 'a\" b", "1\n2\n3\n");
-        let runner = format!("'{}' run", env!("CARGO_BIN_EXE_syforth"));
+        let runner = format!("'{}' run", crate::support::binary());
         for compiler in ["cat", "cat {src}", "cp {src} {out}"] {
             assert_eq!(verdicts(&folder, &["--with", compiler, "--runner", &runner]), ["passed"]);
         }
@@ -240,7 +240,7 @@ mod with_a_compiler {
         let clang = "clang -w -x c -fwrapv -S -emit-llvm -include library.h \"$1\" -o \"$2\"";
         let folder =
             case_with(clang).file("library.h", "int getint(); void putint(int), putch(int);");
-        let syforth = |args| format!("'{}' {args}", env!("CARGO_BIN_EXE_syforth"));
+        let syforth = |args| format!("'{}' {args}", crate::support::binary());
         for compiler in [WITH[1], &syforth("--emit-ir {src}"), &syforth("build {src} -o {out}")] {
             assert_eq!(verdicts(&folder, &["--with", compiler]), ["passed"], "{compiler}");
         }

@@ -24,7 +24,7 @@ fn an_interrupt_stops_the_running_word_and_not_the_prompt() {
     use std::io::{BufRead, BufReader, Write};
     use std::process::{Command, Stdio};
 
-    let mut child = Command::new(env!("CARGO_BIN_EXE_syforth"))
+    let mut child = Command::new(crate::support::binary())
         .arg("repl")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

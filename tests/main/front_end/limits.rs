@@ -86,12 +86,7 @@ fn under_a_memory_cap_a_small_program_runs_and_a_large_one_is_refused() {
     for lowering in LOWERINGS {
         let run = |name| {
             let mut shell = assert_cmd::Command::new("sh");
-            shell.args([
-                "-c",
-                "ulimit -v 200000 && exec \"$@\"",
-                "sh",
-                env!("CARGO_BIN_EXE_syforth"),
-            ]);
+            shell.args(["-c", "ulimit -v 200000 && exec \"$@\"", "sh", crate::support::binary()]);
             finish(shell.args(["run", "--lowering", lowering]).arg(folder.path(name)))
         };
         assert_eq!(run("small.sy").success(), "1");
