@@ -2,8 +2,16 @@
 
 : str= ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0= ;
 
-: local-name  ( "name" -- c-addr u )   parse-name  dup 0= if  -16 throw  then ; private
-: locals-end? ( c-addr u -- flag )     2dup s" :}" str= >r  s" }" str= r> or ; private
+\ gforth gives a local a type with a word such as F: or W^, which must not become a name.
+: typing? ( c-addr u -- flag )
+   2 = if  char+ c@ dup ':' = swap '^' = or  else  0 and  then ; private
+
+: local-name ( "name" -- c-addr u )
+   parse-name  dup 0= if  -16 throw  then
+   2dup typing? if  s" a local is one cell, and takes no type" -21 (message)  -21 throw  then ;
+   private
+
+: locals-end? ( c-addr u -- flag )   2dup s" :}" str= >r  s" }" str= r> or ; private
 
 \ Parse names up to a bar, two dashes or the end, which is left on top.
 : local-names ( "names" -- c-addr1 u1 ... c-addrn un n c-addr u )
@@ -16,7 +24,8 @@
 : define-zeros  ( c-addr1 u1 ... c-addrn un n -- )
    0 ?do  0 postpone literal (local)  loop ; private
 
-: skip-outputs ( c-addr u "names" -- )   begin  locals-end? 0=  while  local-name  repeat ; private
+: skip-outputs ( c-addr u "names" -- )
+   begin  locals-end? 0=  while  parse-name dup 0= if  -16 throw  then  repeat ; private
 
 : {: ( "inputs | others -- outputs :}" -- )
    local-names 2>r define-locals 2r>

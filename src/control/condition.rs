@@ -27,11 +27,6 @@ impl Condition {
         Condition { test, on_true: Origs::default(), on_false: Origs::default() }
     }
 
-    /// The test, if no branch has been taken before it.
-    pub fn as_test(&self) -> Option<Test> {
-        self.on_true.first().or(self.on_false.first()).is_none().then_some(self.test)
-    }
-
     /// Exchanges true and false, which emits nothing.
     pub fn negate(&mut self) {
         std::mem::swap(&mut self.on_true, &mut self.on_false);

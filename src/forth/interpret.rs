@@ -47,6 +47,7 @@ impl Forth {
     }
 
     /// Interprets or compiles the next word of the input, or ends the input.
+    #[inline(never)]
     pub(super) fn interpret_word(&mut self) -> Result<(), Throw> {
         let returns = self.machine.cells(Stack::Return).len();
         if self.inputs.last().is_some_and(|input| input.returns != returns) {

@@ -107,8 +107,20 @@ fn a_local_is_visible_where_its_definition_dominates() {
 
 #[test]
 fn assume_live_gives_a_dead_begin_the_origs_locals() {
-    let word = ": t { a } ahead scope endscope assume-live begin a . but then 1+ dup until ;";
-    assert_eq!(output(&format!("{word} -1 7 t depth .")), "7 1 ");
+    let printed = |hint: &str| {
+        let jump_in = "if { a } ahead but then exit";
+        let word = format!(": t {jump_in} {hint} begin a . but then 1+ dup until ;");
+        output(&format!("0 constant a {word} -1 7 true t"))
+    };
+    assert_eq!(printed("assume-live"), "7 ");
+    assert_eq!(printed(""), "0 ");
+}
+
+#[test]
+fn check_warns_when_a_dead_begin_assumed_too_much() {
+    let folder = Folder::new().file("w.fs", ": t ahead { a } begin but then 0 until ;");
+    let warning = folder.syforth(&["check", "w.fs"]).stderr;
+    assert!(warning.starts_with("warning: a local may be used before it is defined"), "{warning}");
 }
 
 #[test]

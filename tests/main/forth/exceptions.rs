@@ -35,6 +35,7 @@ fn catch_gets_each_standard_code() {
         ("abort", -1),
         (": a [ : b", -29),
         (": a then", -22),
+        (": a { f: x }", -21),
     ];
     let line = |(code, _): &(&str, i32)| format!("s\" {code}\" try\n");
     let source = ": try ['] evaluate catch . 2drop postpone [ ;\n".to_owned();

@@ -20,6 +20,7 @@ fn common_words() {
         ("[defined] digit . [defined] private .", "0 0 "),
         ("marker m : x ; here m here > . [defined] x . [defined] m .", "-1 0 0 "),
         (": d does> @ 1+ ; : go execute ; create y 5 , ' y go @ . d ' y go .", "5 6 "),
+        ("1 62 lshift 6 4 */ 60 rshift . -7 3 2 */ . -1 u.", "6 -11 18446744073709551615 "),
         ("2 3 at-xy", "\x1b[4;3H"),
         ("time&date 2024 > . 1 13 within . 1 32 within .", "-1 -1 -1 "),
     ] {
