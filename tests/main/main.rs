@@ -13,6 +13,7 @@ mod generate;
 mod layers;
 mod llvm;
 mod machine;
+mod optimize;
 mod test_command;
 mod views;
 mod warnings;
