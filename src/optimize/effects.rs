@@ -98,8 +98,6 @@ pub struct Effects {
     pub written: Places,
 }
 
-/// Past this many instructions, a program's calls are just assumed to do anything.
-const MAX_PROGRAM: usize = 300_000;
 const MAX_SWEEPS: usize = 16;
 
 impl Effects {
@@ -113,9 +111,6 @@ impl Effects {
 
     /// `funcs` are all that can run, callees first. The sets only grow, so the sweeps end.
     pub fn of(module: &Module, funcs: &[Func]) -> Self {
-        if funcs.iter().map(|&func| module.functions[func].ops.len()).sum::<usize>() > MAX_PROGRAM {
-            return Effects::unknown();
-        }
         let mut effects = Effects { written: Places::NONE, ..Effects::unknown() };
         for &func in funcs {
             effects.summaries[func] = Some(Effect::default());

@@ -96,11 +96,14 @@ pub fn optimize(module: &mut Module, mut watch: Option<Watcher>) {
     let mut show =
         |name: &str, module: &Module| watch.iter_mut().for_each(|watch| watch(name, module));
     run(module, &plan.chosen, FIRST, &Effects::unknown(), &mut show);
-    let effects = Effects::of(module, &plan.reachable);
+    let effects =
+        plan.whole.as_deref().map_or_else(Effects::unknown, |all| Effects::of(module, all));
     let inline = ("inline", inline::run as _);
     run(module, &plan.chosen, &[inline], &effects, &mut show);
-    arguments::run(module, &plan.chosen);
-    show("constant arguments", module);
+    if plan.whole.is_some() {
+        arguments::run(module, &plan.chosen);
+        show("constant arguments", module);
+    }
     run(module, &plan.chosen, EARLY, &effects, &mut show);
     plan.chosen.iter().for_each(|&func| tables::run(module, func, &effects));
     show("constant tables", module);

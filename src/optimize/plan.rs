@@ -21,9 +21,10 @@ const MAX_LOOP_DEPTH: u32 = 24;
 
 #[derive(Default)]
 pub struct Plan {
-    /// The functions that `main` may call, callees first.
-    pub reachable: Vec<Func>,
-    /// The ones to optimise, in the same order.
+    /// The functions that `main` may call, callees first; none if they are too large to
+    /// study together for the sake of the few that are chosen.
+    pub whole: Option<Vec<Func>>,
+    /// The ones to optimise, callees first.
     pub chosen: Vec<Func>,
 }
 
@@ -54,7 +55,8 @@ pub fn choose(module: &Module) -> Plan {
         }
     }
     order.retain(|&func| is_chosen[func]);
-    Plan { reachable: graph.order, chosen: order }
+    let chosen_size: usize = order.iter().map(|&func| size(func)).sum();
+    Plan { whole: (total <= ONCE_BUDGET + 4 * chosen_size).then_some(graph.order), chosen: order }
 }
 
 pub fn is_tractable(function: &Function) -> bool {

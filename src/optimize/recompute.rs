@@ -12,10 +12,11 @@ use crate::ir::{BinOp, Function, Op, Value};
 
 pub fn run(function: &mut Function, _: &Context) {
     let loops = Loops::new(function);
-    let is_final = final_steps(function, &loops);
+
     // Each round reaches the operands of the copies that the last one made.
     for _ in 0..3 {
         let (homes, uses) = (edit::homes(function), edit::use_counts(function));
+        let is_final = final_steps(function, &loops);
         for &block in loops.cfg.order() {
             edit::replace_uses(function, block, |function, value, user| {
                 let home =
@@ -29,9 +30,11 @@ pub fn run(function: &mut Function, _: &Context) {
                             && !matches!(function.ops[base], Op::Element { .. })
                     }
                     Op::Binary(BinOp::Add, _, _, step) => {
-                        matches!(user, Some(Op::Element { stride: 1, .. }))
-                            && as_integer(function, step).is_some()
-                            && !is_final[value]
+                        let is_address = match user {
+                            Some(Op::Put(_, address, _)) => address == value,
+                            _ => matches!(user, Some(Op::Element { .. } | Op::Fetch(..))),
+                        };
+                        is_address && as_integer(function, step).is_some() && !is_final[value]
                     }
                     _ => false,
                 };

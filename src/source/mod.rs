@@ -140,7 +140,9 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            let text = self.text.as_bytes();
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', text)
+                .filter(|&at| !text[at..].starts_with(b"\r\n"));
             std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
         })
     }
@@ -183,6 +185,7 @@ mod tests {
         assert_eq!(sources.describe(first.span_of(3..3)).unwrap(), "a.sy:1:4");
         assert_eq!(sources.describe(second.span_of(10..11)).unwrap(), "b.sy:2:4");
         assert_eq!(second.line_text(1), "x");
+        assert_eq!(sources.add("c.sy", "x\ry".into()).unwrap().line_text(2), "y");
         assert_eq!(sources.describe(Span::NONE), None);
     }
 

@@ -112,19 +112,6 @@ impl Operand {
             Operand::Reach(_) => Kind::Reach,
         })
     }
-
-    /// The 32-bit words that it takes in the code.
-    #[inline]
-    pub fn words(self) -> u32 {
-        match self {
-            Operand::Dropped => 0,
-            Operand::GlobalArray(_) | Operand::LocalArray { .. } => 2,
-            Operand::Label(_) => ADDRESS_WORDS,
-            Operand::Callee(_) => ADDRESS_WORDS + 1,
-            Operand::Host { .. } => 4,
-            _ => 1,
-        }
-    }
 }
 
 impl Assembly {
@@ -141,12 +128,12 @@ impl Assembly {
     /// Where each instruction starts, in words, and last where the code ends.
     pub fn positions(&self, positions: &mut Vec<u32>) {
         positions.clear();
-        let mut at = 0;
-        for (index, _, operands) in self.walk() {
-            positions.resize(index + 1, at);
-            at += ADDRESS_WORDS + operands.iter().map(|operand| operand.words()).sum::<u32>();
-        }
-        positions.resize(self.instructions.len() + 1, at);
+        let mut end = 0;
+        positions.push(end);
+        positions.extend(self.instructions.iter().map(|instruction| {
+            end += instruction.opcode.map_or(0, Opcode::words);
+            end
+        }));
     }
 }
 

@@ -4,9 +4,10 @@
 //! encoder finds a handler by its shape; the verifier and the disassembler read the shape
 //! to know the operands, which follow the handler's address in the order of the nodes.
 
+use super::assembly::ADDRESS_WORDS;
 use crate::ir::{BinOp, Relation};
 
-/// Up to sixteen nodes, a byte each, the first in the lowest.
+/// Up to sixteen nodes, a byte each, the last in the lowest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Shape(u128);
 
@@ -27,35 +28,38 @@ impl Shape {
 
     #[inline]
     pub const fn and(self, next: Shape) -> Shape {
-        if self.length() + next.length() > 16 {
-            return Shape::TOO_LONG;
+        match next.0 {
+            _ if self.0 == 0 => next,
+            1..=0xff if self.0 >> 120 == 0 => Shape(self.0 << 8 | next.0),
+            _ if self.length() + next.length() > 16 => Shape::TOO_LONG,
+            _ => Shape(self.0 << (8 * next.length()) | next.0),
         }
-        Shape(self.0 | next.0.unbounded_shl(8 * self.length()))
     }
 
     #[inline]
     pub const fn then(self, node: Node) -> Shape {
-        self.and(Shape::of(node))
+        if self.0 >> 120 == 0 { Shape(self.0 << 8 | Shape::of(node).0) } else { Shape::TOO_LONG }
     }
 
     #[inline]
     pub const fn node(self, index: u32) -> Node {
-        Node::ALL[(self.0 >> (8 * index)) as u8 as usize - 1]
+        Shape(self.0 >> (8 * (self.length() - 1 - index))).last()
     }
 
     #[inline]
     pub const fn last(self) -> Node {
-        self.node(self.length() - 1)
+        Node::ALL[self.0 as u8 as usize - 1]
     }
 
     #[inline]
     pub fn with_node(self, index: u32, node: Node) -> Shape {
-        Shape(self.0 & !(0xff << (8 * index)) | Shape::of(node).0 << (8 * index))
+        let shift = 8 * self.length().saturating_sub(index + 1);
+        Shape(self.0 & !(0xff << shift) | Shape::of(node).0 << shift)
     }
 
     #[inline]
     pub fn with_last(self, node: Node) -> Shape {
-        self.with_node(self.length() - 1, node)
+        Shape(self.0 & !0xff | Shape::of(node).0)
     }
 
     pub fn nodes(self) -> impl Iterator<Item = Node> {
@@ -70,17 +74,17 @@ impl Shape {
         index < self.length()
     }
 
-    /// The kinds of the operands, as [`Kind::fold`] packs them.
-    pub const fn signature(self) -> u64 {
-        let (mut signature, mut index) = (0, 0);
+    /// The kinds of the operands, as [`Kind::fold`] packs them, and the words of an instruction.
+    pub const fn layout(self) -> (u64, u32) {
+        let (mut signature, mut words, mut index) = (0, ADDRESS_WORDS, 0);
         while index < self.length() {
             let mut kinds = self.node(index).operands();
             while let [kind, rest @ ..] = kinds {
-                (signature, kinds) = (kind.fold(signature), rest);
+                (signature, words, kinds) = (kind.fold(signature), words + kind.words(), rest);
             }
             index += 1;
         }
-        signature
+        (signature, words)
     }
 
     #[inline]
@@ -127,6 +131,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The 32-bit words that an operand of this kind takes in the code.
+    pub const fn words(self) -> u32 {
+        match self {
+            Kind::GlobalArray | Kind::LocalArray => 2,
+            Kind::Label => ADDRESS_WORDS,
+            Kind::Callee => ADDRESS_WORDS + 1,
+            Kind::Host => 4,
+            _ => 1,
+        }
+    }
+
     /// Appends this kind to a signature, which holds sixteen.
     #[inline]
     pub const fn fold(self, signature: u64) -> u64 {

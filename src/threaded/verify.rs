@@ -36,6 +36,8 @@ impl Verifier {
     ) -> Result<Verified<'a>, &'static str> {
         frame(function, assembly)?;
         self.arguments.clear();
+        let plain = HEADER_BYTES
+            ..=assembly.frame.pointers.first().unwrap_or(&assembly.frame.size) - NUMBER_BYTES;
         let mut last = None;
         for (index, opcode, operands) in assembly.walk() {
             if assembly.instructions[index].is_target {
@@ -43,9 +45,15 @@ impl Verifier {
             }
             let mut signature = 0;
             for &operand in operands {
-                let Some(kind) = operand.kind() else { continue };
-                signature = kind.fold(signature);
-                self.operand(module, assembly, operand)?;
+                signature = operand.kind().map_or(signature, |kind| kind.fold(signature));
+                // Most operands are words, or numbers that lie before the first pointer.
+                let is_plain = match operand {
+                    Operand::Number(offset) => plain.contains(&offset) && offset.is_multiple_of(4),
+                    other => matches!(other, Operand::Dropped | Operand::Word(_)),
+                };
+                if !is_plain {
+                    self.operand(module, assembly, operand)?;
+                }
             }
             ensure(operands.len() <= 32 && signature == opcode.signature(), "wrong operands")?;
             last = Some(opcode);
@@ -113,7 +121,7 @@ fn numbers(assembly: &Assembly, offset: u32, bytes: u64) -> Checked {
     let next = frame.pointers.partition_point(|&pointer| pointer + POINTER_BYTES <= offset);
     let limit = frame.pointers.get(next).copied().unwrap_or(frame.size);
     let inside = offset >= HEADER_BYTES && u64::from(offset) + bytes <= limit.into();
-    ensure(inside && offset % 4 == 0, "a slot outside the frame")
+    ensure(inside && offset.is_multiple_of(4), "a slot outside the frame")
 }
 
 fn frame(function: &Function, assembly: &Assembly) -> Checked {
@@ -124,7 +132,7 @@ fn frame(function: &Function, assembly: &Assembly) -> Checked {
         free = pointer.saturating_add(POINTER_BYTES);
     }
     let roomy = free <= frame.size && frame.size.saturating_add(HEADER_BYTES) <= frame.extent;
-    ensure(roomy && frame.size % 8 == 0, "a frame too small")?;
+    ensure(roomy && frame.size.is_multiple_of(8), "a frame too small")?;
     let first = assembly.walk().next().map(|(_, opcode, _)| opcode.shape());
     let reserved = frame.extent <= SMALL_FRAME_BYTES || first == Some(Shape::of(Node::Reserve));
     ensure(reserved, "a large frame is not reserved")?;
@@ -136,15 +144,21 @@ fn frame(function: &Function, assembly: &Assembly) -> Checked {
 /// of the pointers that may be unset, 64 at a time; the sets only grow, so it ends.
 fn pointers_are_set(function: &Function, assembly: &Assembly) -> Checked {
     let pointers = &assembly.frame.pointers;
-    if pointers.is_empty() {
+    // What is passed, or set by the instructions that open the function, is set everywhere.
+    let passed = parameters(function).filter(|&(_, is_pointer)| is_pointer).count();
+    let opening = assembly.walk().map_while(|(_, _, operands)| match operands {
+        [Operand::LocalArray { .. }, Operand::Pointer(offset)] => Some(offset),
+        _ => None,
+    });
+    let set = passed + opening.zip(&pointers[passed..]).take_while(|(a, b)| a == b).count();
+    if set == pointers.len() {
         return Ok(());
     }
     let mut code = vec![None; assembly.instructions.len()];
     for (index, opcode, operands) in assembly.walk() {
         code[index] = Some((opcode.shape(), operands));
     }
-    let passed = parameters(function).filter(|&(_, is_pointer)| is_pointer).count();
-    for group in pointers[passed..].chunks(64) {
+    for group in pointers[set..].chunks(64) {
         let bit = |offset| group.binary_search(&offset).map_or(0, |index| 1u64 << index);
         let mut seen = vec![0; code.len()];
         let mut work = vec![(0, u64::MAX >> (64 - group.len()))];

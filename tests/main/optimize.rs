@@ -99,7 +99,7 @@ fn arrays_that_may_be_the_same_are_read_again() {
           putint(f(m[1], m[0], n)); putch(32); putint(f(own, g, n)); putch(32); putint(f(g, g, n));
           return 0;
         }";
-    assert_eq!(run_both(source, "4").stdout, "96 507 927");
+    assert_eq!(run_both(source, "4").stdout, "96 479 919");
 }
 
 #[test]

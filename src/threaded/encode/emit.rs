@@ -3,7 +3,7 @@
 use cranelift_entity::packed_option::PackedOption;
 
 use super::Encoder;
-use super::tree::{Form, Tree, frame_operand, set_node};
+use super::tree::{Form, Tree, TreeData, frame_operand, set_node};
 use crate::ir::{Type, Value};
 use crate::threaded::assembly::{Instruction, Operand};
 use crate::threaded::interpreter::Opcode;
@@ -17,8 +17,8 @@ pub struct Held {
     /// The place in the frame that has the same number.
     place: u32,
     /// The instruction that wrote both, and its operand that names the place.
-    instruction: usize,
-    operand: usize,
+    instruction: u32,
+    operand: u32,
 }
 
 /// An instruction whose operands are being appended.
@@ -26,8 +26,16 @@ struct Draft {
     shape: Shape,
     /// The nodes passed so far.
     nodes: u32,
-    /// The last operand: for a `Set`, where the result goes.
-    target: Option<Operand>,
+    /// The place in the frame that the result goes to.
+    target: Option<u32>,
+}
+
+impl Draft {
+    /// Makes the next node this one, if a handler has the shape that this gives.
+    fn replace_with(&mut self, node: Node) -> bool {
+        let other = self.shape.with_node(self.nodes, node);
+        Opcode::find(other).inspect(|_| self.shape = other).is_some()
+    }
 }
 
 /// The IR that a check or call stands for. Some, such as a poll, stand for none.
@@ -39,12 +47,12 @@ fn accumulator(ty: Type) -> usize {
 
 impl Encoder {
     /// Emits a statement with no inputs.
-    #[inline]
     pub(super) fn bare(&mut self, shape: Shape, operands: &[Operand], site: Option<Site>) {
         self.emit(&[], shape, operands, site);
     }
 
     /// Emits the instruction that is `inputs` and then `rest`, which has these operands.
+    #[inline(always)]
     pub(super) fn emit(
         &mut self,
         inputs: &[Tree],
@@ -55,8 +63,8 @@ impl Encoder {
         let (first_operand, first_site) = (self.assembly.operands.len(), self.assembly.sites.len());
         let shape =
             inputs.iter().fold(Shape::EMPTY, |shape, &input| shape.and(self.trees[input].shape));
-        let mut draft =
-            Draft { shape: shape.and(rest), nodes: 0, target: operands.last().copied() };
+        let target = if let [Operand::Number(place)] = *operands { Some(place) } else { None };
+        let mut draft = Draft { shape: shape.and(rest), nodes: 0, target };
         inputs.iter().for_each(|&input| self.write(input, &mut draft));
         self.assembly.operands.extend_from_slice(operands);
         self.assembly.sites.extend(site.map(PackedOption::from));
@@ -74,57 +82,72 @@ impl Encoder {
     }
 
     /// Appends a tree's operands and sites, in postfix order.
+    #[inline(always)]
     fn write(&mut self, tree: Tree, draft: &mut Draft) {
-        let (ty, form) = (self.trees[tree].ty, self.trees[tree].form);
+        let TreeData { ty, form, .. } = self.trees[tree];
         match form {
             Form::Leaf(Operand::Number(place)) => self.write_place(ty, place, false, draft),
-            Form::Spent(place) => self.write_place(ty, place, true, draft),
             Form::Leaf(operand) => self.assembly.operands.push(operand),
-            Form::Words(words, count) => {
-                self.assembly
-                    .operands
-                    .extend(words[..count.into()].iter().map(|&word| Operand::Word(word)));
-            }
-            Form::Inner { inputs, site } => {
-                inputs.as_slice().iter().for_each(|&input| self.write(input, draft));
-                let stride = self.trees[tree].stride;
-                self.assembly.operands.extend((stride != 1).then_some(Operand::Word(stride)));
-                self.assembly.sites.extend(site.is_some().then_some(site));
-            }
-            Form::Undecided(..) => self.failure = Some("a comparison has no handler"),
+            Form::Spent(place) => self.write_place(ty, place, true, draft),
+            _ => self.write_compound(tree, draft),
         }
         draft.nodes += 1;
     }
 
-    /// Reads the accumulator instead of a place that it mirrors, if a handler does that.
-    /// When the place is `spent`, the instruction that wrote it then need not.
-    #[inline]
+    fn write_compound(&mut self, tree: Tree, draft: &mut Draft) {
+        let TreeData { form, stride, .. } = self.trees[tree];
+        match form {
+            Form::Words(words, count) => {
+                let words = words[..count.into()].iter().map(|&word| Operand::Word(word));
+                self.assembly.operands.extend(words);
+            }
+            Form::Inner { inputs, site } => {
+                for &input in inputs.as_slice() {
+                    self.write(input, draft);
+                }
+                if stride != 1 {
+                    self.assembly.operands.push(Operand::Word(stride));
+                }
+                if site.is_some() {
+                    self.assembly.sites.push(site);
+                }
+            }
+            _ => self.failure = Some("a comparison has no handler"),
+        }
+    }
+
+    #[inline(always)]
     fn write_place(&mut self, ty: Type, place: u32, spent: bool, draft: &mut Draft) {
-        let node = match ty {
+        let held = self.accumulators[accumulator(ty)].filter(|held| held.place == place);
+        if held
+            .is_some_and(|held| !ty.is_pointer() && self.read_accumulator(ty, held, spent, draft))
+        {
+            return;
+        }
+        if ty == Type::Float && self.loop_head.is_some() && draft.target == Some(place) {
+            draft.replace_with(Node::Carried);
+        }
+        self.assembly.operands.push(frame_operand(ty, place));
+    }
+
+    /// Reads the accumulator instead of the place that it mirrors, if a handler does that.
+    /// When the place is `spent`, the instruction that wrote it then need not.
+    fn read_accumulator(&mut self, ty: Type, held: Held, spent: bool, draft: &mut Draft) -> bool {
+        let reads = draft.replace_with(match ty {
             Type::Float => Node::FloatAcc,
             Type::Cell => Node::CellAcc,
             _ => Node::IntAcc,
-        };
-        let held = self.accumulators[accumulator(ty)]
-            .filter(|held| held.place == place && !ty.is_pointer());
-        let shorter = draft.shape.with_node(draft.nodes % 16, node);
-        let Some(held) = held.filter(|_| Opcode::find(shorter).is_some()) else {
-            if ty == Type::Float
-                && self.loop_head.is_some()
-                && draft.target == Some(Operand::Number(place))
-            {
-                let carried = draft.shape.with_node(draft.nodes % 16, Node::Carried);
-                draft.shape = Opcode::find(carried).map_or(draft.shape, Opcode::shape);
-            }
-            return self.assembly.operands.push(frame_operand(ty, place));
-        };
-        draft.shape = shorter;
-        let writer = &mut self.assembly.instructions[held.instruction].opcode;
-        let sets = writer.map(Opcode::shape).filter(|shape| spent && shape.last() == Node::Set);
+        });
+        let writer = &mut self.assembly.instructions[held.instruction as usize].opcode;
+        let sets = writer
+            .filter(|_| reads && spent)
+            .map(Opcode::shape)
+            .filter(|shape| shape.last() == Node::Set);
         if let Some(keeps) = sets.and_then(|shape| Opcode::find(shape.with_last(Node::Keep))) {
             *writer = Some(keeps);
-            self.assembly.operands[held.operand] = Operand::Dropped;
+            self.assembly.operands[held.operand as usize] = Operand::Dropped;
         }
+        reads
     }
 
     #[inline]
@@ -140,7 +163,9 @@ impl Encoder {
     pub(super) fn set(&mut self, tree: Tree, target: Operand) {
         self.decide(tree);
         let data = self.trees[tree];
-        self.cut_checks_before(data.first_check);
+        if data.first_check != 0 {
+            self.cut_checks_before(data.first_check);
+        }
         match data.form {
             Form::Leaf(source) if source == target => return,
             Form::Spent(place) if self.redirect(data.ty, place, target) => return,
@@ -171,8 +196,10 @@ impl Encoder {
     #[inline]
     pub(super) fn note_result(&mut self, ty: Type, target: Operand) {
         if !ty.is_pointer() {
-            let (instruction, operand) =
-                (self.assembly.instructions.len() - 1, self.assembly.operands.len() - 1);
+            let (instruction, operand) = (
+                self.assembly.instructions.len() as u32 - 1,
+                self.assembly.operands.len() as u32 - 1,
+            );
             self.accumulators[accumulator(ty)] = match target {
                 Operand::Number(place) => Some(Held { place, instruction, operand }),
                 _ => None,

@@ -234,7 +234,8 @@ impl Encoder {
         [left, right]: [Value; 2],
     ) -> Tree {
         let mut site = (op.is_division() && ty != Type::Float).then_some(value);
-        let mut inputs = self.take(function, [left, right]).map(|input| self.decide(input));
+        let mut inputs = self.take(function, [left, right]);
+        self.decide(inputs[0]);
         match (op, function.as_const(right)) {
             (BinOp::Sub, Some(Const::Int(number))) => {
                 (op, inputs[1]) = (BinOp::Add, self.number(Const::Int(number.wrapping_neg())));

@@ -33,6 +33,8 @@ pub struct Encoder {
     trees: PrimaryMap<Tree, TreeData>,
     /// The trees whose users are still to come, oldest first.
     waiting: Vec<Tree>,
+    /// How many of them can fault.
+    waiting_checks: u32,
     /// The arguments of the call being encoded, each with its place.
     passed: Vec<(Tree, u32)>,
     /// Uses that are still to come of the values that stay within this block.

@@ -127,13 +127,15 @@ impl Encoder {
 
     /// The trees of an instruction's operands, which no longer wait. Only the first may
     /// be [`Form::Undecided`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn take<const N: usize>(
         &mut self,
         function: &Function,
         values: [Value; N],
     ) -> [Tree; N] {
-        self.keep_checks_in_order(&values);
+        if self.waiting_checks > 1 {
+            self.keep_checks_in_order(&values);
+        }
         // From the right, since deciding a comparison may have to cut those on its left.
         let mut trees = [Tree(0); N];
         for index in (0..N).rev() {
@@ -147,7 +149,6 @@ impl Encoder {
 
     /// The checks of these values will run next, left to right. Unless they are the last
     /// ones waiting, and in that order, everything that can fault is cut first.
-    #[inline]
     pub(super) fn keep_checks_in_order(&mut self, values: &[Value]) {
         let faults = |tree: &Tree| self.trees[*tree].first_check != 0;
         let mut waiting = self.waiting.iter().copied().rev().filter(faults);
@@ -161,18 +162,36 @@ impl Encoder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_one(&mut self, function: &Function, value: Value) -> Tree {
-        let facts = self.survey.values[value.index()];
-        if let Home::Waiting(tree) = facts.home {
-            if let Some(index) = self.waiting.iter().rposition(|&waiting| waiting == tree) {
-                self.waiting.remove(index);
-            }
-            self.open_uses -= 1;
-            return tree;
+        if let Op::Const(number) = function.ops[value] {
+            return self.number(number);
         }
+        let Home::Waiting(tree) = self.survey.values[value.index()].home else {
+            return self.find(function, value);
+        };
+        if let Some(index) = self.waiting.iter().rposition(|&waiting| waiting == tree) {
+            self.stop_waiting(index);
+        }
+        self.open_uses -= 1;
+        tree
+    }
+
+    #[inline(always)]
+    fn stop_waiting(&mut self, index: usize) -> Tree {
+        let tree = if index + 1 == self.waiting.len() {
+            self.waiting.swap_remove(index)
+        } else {
+            self.waiting.remove(index)
+        };
+        self.waiting_checks -= u32::from(self.trees[tree].first_check != 0);
+        tree
+    }
+
+    /// A leaf for a value that does not wait.
+    fn find(&mut self, function: &Function, value: Value) -> Tree {
+        let facts = self.survey.values[value.index()];
         match function.ops[value] {
-            Op::Const(number) => self.number(number),
             Op::Text(text) => self.number(Const::Int(text.as_u32() as i32)),
             Op::GlobalArray(ty, global) => {
                 self.leaf(Node::GlobalArray, ty.pointer(), Form::Leaf(Operand::GlobalArray(global)))
@@ -211,8 +230,9 @@ impl Encoder {
         if facts.uses == 1 && !facts.escapes {
             self.survey.values[value.index()].home = Home::Waiting(tree);
             self.waiting.push(tree);
+            self.waiting_checks += u32::from(first_check != 0);
             if self.waiting.len() > MAX_WAITING {
-                let oldest = self.waiting.remove(0);
+                let oldest = self.stop_waiting(0);
                 self.cut(oldest);
             }
         } else if facts.uses > 0 || first_check != 0 {
@@ -222,7 +242,7 @@ impl Encoder {
     }
 
     /// An operation on trees that a handler is known to cover.
-    #[inline]
+    #[inline(always)]
     pub(super) fn inner(
         &mut self,
         node: Node,
@@ -241,7 +261,7 @@ impl Encoder {
     }
 
     /// What a tree inherits from its inputs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn above(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
         let (shape, span) = (Shape::EMPTY, self.span);
         let mut data =
@@ -258,19 +278,29 @@ impl Encoder {
     /// Cuts as few of `inputs` as it can, so that `spell` gives the shape of a handler when
     /// given theirs. If `may_swap`, it may also exchange the first two; it tells `spell`,
     /// and its caller, whether it did.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fit<const N: usize>(
         &mut self,
         inputs: &mut [Tree; N],
         may_swap: bool,
         spell: impl Fn([Shape; N], bool) -> Shape,
     ) -> bool {
+        let whole = inputs.map(|input| self.trees[input].shape);
+        Opcode::find(spell(whole, false)).is_none()
+            && self.cut_to_fit(inputs, whole, may_swap, spell)
+    }
+
+    #[inline(never)]
+    fn cut_to_fit<const N: usize>(
+        &mut self,
+        inputs: &mut [Tree; N],
+        whole: [Shape; N],
+        may_swap: bool,
+        spell: impl Fn([Shape; N], bool) -> Shape,
+    ) -> bool {
         /// The subsets of four inputs, smallest first.
         const CUTS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
-        let whole = inputs.map(|input| self.trees[input].shape);
-        if Opcode::find(spell(whole, false)).is_some() {
-            return false;
-        }
+
         let cut = inputs.map(|input| Shape::of(frame_node(self.trees[input].ty)));
         let mask =
             |has: &dyn Fn(usize) -> bool| (0..N).fold(0, |mask, i| mask | u8::from(has(i)) << i);
@@ -358,7 +388,7 @@ impl Encoder {
     #[inline]
     pub(super) fn cut_waiting(&mut self, must: impl Fn(&Self, Tree) -> bool) {
         while let Some(index) = self.waiting.iter().position(|&tree| must(self, tree)) {
-            let tree = self.waiting.remove(index);
+            let tree = self.stop_waiting(index);
             self.cut(tree);
         }
     }

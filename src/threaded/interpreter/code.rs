@@ -121,10 +121,12 @@ impl Code {
             write(&verified, &self.positions, globals, words, calls).map_err(LoadError::Invalid)?;
 
         let first_site = self.sites.len() as u32;
-        let owners = assembly.instructions.iter().zip(&self.positions);
-        let owners =
-            owners.flat_map(|(owner, &at)| std::iter::repeat_n(at, owner.site_count.into()));
-        self.sites.extend(owners.zip(assembly.sites.iter().copied()));
+        let mut sites = assembly.sites.iter();
+        for (owner, &at) in assembly.instructions.iter().zip(&self.positions) {
+            for &site in sites.by_ref().take(owner.site_count.into()) {
+                self.sites.push((at, site));
+            }
+        }
         self.counters
             .extend(function.counters().map(|slot| (func, slot, assembly.frame.slots[slot])));
         let (sites, has_parameters) =
@@ -180,7 +182,7 @@ fn write(
     let start = words.as_mut_ptr();
     let mut at = 0;
     let put = |at: &mut usize, operand: &[u32]| {
-        // SAFETY: `positions` summed the same sizes to give `words` its length.
+        // SAFETY: the operands have the kinds whose sizes gave `words` its length.
         unsafe { start.add(*at).copy_from_nonoverlapping(operand.as_ptr(), operand.len()) };
         *at += operand.len();
     };

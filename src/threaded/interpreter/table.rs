@@ -35,10 +35,15 @@ impl Opcode {
         SHAPES[self.index()]
     }
 
-    /// [`Shape::signature`], computed beforehand.
+    /// The two parts of [`Shape::layout`], computed beforehand.
     #[inline]
     pub fn signature(self) -> u64 {
         SIGNATURES[self.index()]
+    }
+
+    #[inline]
+    pub fn words(self) -> u32 {
+        WORDS[self.index()].into()
     }
 
     #[inline]
@@ -60,6 +65,7 @@ pub struct Table {
     count: usize,
     shapes: [Shape; CAPACITY],
     signatures: [u64; CAPACITY],
+    words: [u8; CAPACITY],
     handlers: [Handler; CAPACITY],
     buckets: [u16; BUCKET_COUNT],
 }
@@ -80,7 +86,8 @@ impl Table {
         }
         if !shape.equals(Shape::TOO_LONG) {
             self.shapes[self.count] = shape;
-            self.signatures[self.count] = shape.signature();
+            let (signature, words) = shape.layout();
+            (self.signatures[self.count], self.words[self.count]) = (signature, words as u8);
             self.handlers[self.count] = handler;
             self.count += 1;
             self.buckets[bucket] = self.count as u16;
@@ -99,6 +106,7 @@ const TABLE: &Table = &{
         count: 0,
         shapes: [Shape::EMPTY; CAPACITY],
         signatures: [0; CAPACITY],
+        words: [0; CAPACITY],
         handlers: [handler::<Unreachable>; CAPACITY],
         buckets: [0; BUCKET_COUNT],
     };
@@ -109,5 +117,6 @@ const TABLE: &Table = &{
 const COUNT: usize = TABLE.count;
 static SHAPES: [Shape; COUNT] = *TABLE.shapes.first_chunk().unwrap();
 static SIGNATURES: [u64; COUNT] = *TABLE.signatures.first_chunk().unwrap();
+static WORDS: [u8; COUNT] = *TABLE.words.first_chunk().unwrap();
 static HANDLERS: [Handler; COUNT] = *TABLE.handlers.first_chunk().unwrap();
 static BUCKETS: [u16; BUCKET_COUNT] = TABLE.buckets;
