@@ -18,7 +18,7 @@ Results = dict[str, list[Row]]
 
 def markdown(results: Results, rounds: int) -> str:
     method = (
-        f"CPU time, the least of {rounds} interleaved rounds, on {hardware()}.\n"
+        f"The least CPU time over interleaved rounds ({rounds}), on {hardware()}.\n"
         f"A ratio is {US}'s time over the other's: below 1, {US} is faster.\n"
     )
     tables = [table(times(group, rows)) for group, rows in results.items()]
