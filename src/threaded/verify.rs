@@ -25,6 +25,12 @@ impl<'a> Verified<'a> {
 pub struct Verifier {
     /// The arguments written for the next call: each offset, and whether it is a pointer.
     arguments: Vec<(u32, bool)>,
+    /// For each pointer, the straight run of code that last set it. Run 0 opens the function,
+    /// and what it sets before any branch is set everywhere.
+    set_in: Vec<Option<u32>>,
+    run: u32,
+    /// Whether some pointer is read where that does not show it to be set.
+    is_in_doubt: bool,
 }
 
 impl Verifier {
@@ -36,15 +42,20 @@ impl Verifier {
     ) -> Result<Verified<'a>, &'static str> {
         frame(function, assembly)?;
         self.arguments.clear();
+        self.set_in.clear();
+        self.set_in.extend(parameters(function).filter(|param| param.1).map(|_| Some(0)));
+        self.set_in.resize(assembly.frame.pointers.len(), None);
+        (self.run, self.is_in_doubt) = (0, false);
         let plain = HEADER_BYTES
             ..=assembly.frame.pointers.first().unwrap_or(&assembly.frame.size) - NUMBER_BYTES;
         let mut last = None;
         for (index, opcode, operands) in assembly.walk() {
             if assembly.instructions[index].is_target {
                 self.arguments.clear();
+                self.run += 1;
             }
             let mut signature = 0;
-            for &operand in operands {
+            for (at, &operand) in operands.iter().enumerate() {
                 signature = operand.kind().map_or(signature, |kind| kind.fold(signature));
                 // Most operands are words, or numbers that lie before the first pointer.
                 let is_plain = match operand {
@@ -52,7 +63,9 @@ impl Verifier {
                     other => matches!(other, Operand::Dropped | Operand::Word(_)),
                 };
                 if !is_plain {
-                    self.operand(module, assembly, operand)?;
+                    let sets =
+                        at + 1 == operands.len() && opcode.shape().last() == Node::SetPointer;
+                    self.operand(module, assembly, operand, sets)?;
                 }
             }
             ensure(operands.len() <= 32 && signature == opcode.signature(), "wrong operands")?;
@@ -60,12 +73,21 @@ impl Verifier {
         }
         let ends = last.is_some_and(|last| !last.shape().last().falls_through());
         ensure(ends, "control runs off the end")?;
-        pointers_are_set(function, assembly)?;
+        if self.is_in_doubt {
+            pointers_are_set(function, assembly)?;
+        }
         Ok(Verified(assembly))
     }
 
+    /// `sets` says that a pointer here is written, not read.
     #[inline]
-    fn operand(&mut self, module: &Module, assembly: &Assembly, operand: Operand) -> Checked {
+    fn operand(
+        &mut self,
+        module: &Module,
+        assembly: &Assembly,
+        operand: Operand,
+        sets: bool,
+    ) -> Checked {
         let frame = &assembly.frame;
         match operand {
             Operand::Number(offset) => numbers(assembly, offset, NUMBER_BYTES.into()),
@@ -73,7 +95,16 @@ impl Verifier {
                 numbers(assembly, offset, 4 * u64::from(length))
             }
             Operand::Pointer(offset) => {
-                ensure(frame.pointers.binary_search(&offset).is_ok(), "a number used as a pointer")
+                let index = frame
+                    .pointers
+                    .binary_search(&offset)
+                    .map_err(|_| "a number used as a pointer")?;
+                let is_set = self.set_in[index].is_some_and(|run| run == 0 || run == self.run);
+                if sets && !is_set {
+                    self.set_in[index] = Some(self.run);
+                }
+                self.is_in_doubt |= !sets && !is_set;
+                Ok(())
             }
             Operand::NumberArgument(offset) | Operand::PointerArgument(offset) => {
                 self.arguments.push((offset, matches!(operand, Operand::PointerArgument(_))));
@@ -81,6 +112,7 @@ impl Verifier {
                 ensure(offset % 8 == 0 && end <= frame.extent.into(), "an argument out of reach")
             }
             Operand::Label(block) => {
+                self.run = self.run.max(1);
                 let target = assembly.instructions.get(assembly.labels[block] as usize);
                 let starts = target.is_some_and(|to| to.is_target && to.opcode.is_some());
                 ensure(starts, "a branch into the middle of an instruction")
@@ -136,29 +168,23 @@ fn frame(function: &Function, assembly: &Assembly) -> Checked {
     let first = assembly.walk().next().map(|(_, opcode, _)| opcode.shape());
     let reserved = frame.extent <= SMALL_FRAME_BYTES || first == Some(Shape::of(Node::Reserve));
     ensure(reserved, "a large frame is not reserved")?;
-    let agree = |(offset, is_pointer)| frame.pointers.binary_search(&offset).is_ok() == is_pointer;
-    ensure(parameters(function).all(agree), "a parameter of the wrong kind")
+    let passed = || parameters(function).filter(|param| param.1).map(|param| param.0);
+    ensure(
+        passed().eq(frame.pointers.iter().copied().take(passed().count())),
+        "a parameter of the wrong kind",
+    )
 }
 
 /// No path from the entry reads a pointer before it writes it. This is a forward analysis
 /// of the pointers that may be unset, 64 at a time; the sets only grow, so it ends.
 fn pointers_are_set(function: &Function, assembly: &Assembly) -> Checked {
     let pointers = &assembly.frame.pointers;
-    // What is passed, or set by the instructions that open the function, is set everywhere.
     let passed = parameters(function).filter(|&(_, is_pointer)| is_pointer).count();
-    let opening = assembly.walk().map_while(|(_, _, operands)| match operands {
-        [Operand::LocalArray { .. }, Operand::Pointer(offset)] => Some(offset),
-        _ => None,
-    });
-    let set = passed + opening.zip(&pointers[passed..]).take_while(|(a, b)| a == b).count();
-    if set == pointers.len() {
-        return Ok(());
-    }
     let mut code = vec![None; assembly.instructions.len()];
     for (index, opcode, operands) in assembly.walk() {
         code[index] = Some((opcode.shape(), operands));
     }
-    for group in pointers[set..].chunks(64) {
+    for group in pointers[passed..].chunks(64) {
         let bit = |offset| group.binary_search(&offset).map_or(0, |index| 1u64 << index);
         let mut seen = vec![0; code.len()];
         let mut work = vec![(0, u64::MAX >> (64 - group.len()))];

@@ -108,3 +108,25 @@ fn a_call_with_the_wrong_arguments_is_never_loaded() {
     assert_eq!(refusal.to_string(), "invalid threaded code: wrong arguments");
     assert!(!machine.is_loaded(caller));
 }
+
+#[test]
+fn a_pointer_that_one_path_leaves_unset_is_never_read() {
+    let mut module = Module::default();
+    let func = define(&mut module, Some(Type::Int), |b| {
+        let array =
+            b.slot(Variable { dims: [2].into(), ..Variable::scalar(None, Type::Int, HERE) });
+        let pointer = Place::Slot(b.slot(Variable::scalar(None, Type::IntPointer, HERE)));
+        let (sets, joins) = (b.new_block(None), b.new_block(None));
+        let depth = b.emit(Op::Depth(Stack::Data), HERE);
+        b.terminate(Terminator::Branch(depth, sets, joins), HERE);
+        b.enter(sets, HERE);
+        let first = b.emit(Op::LocalArray(array), HERE);
+        b.emit(Op::Store(pointer, first), HERE);
+        b.enter(joins, HERE);
+        let loaded = b.emit(Op::Load(Type::IntPointer, pointer), HERE);
+        Some(b.emit(Op::Load(Type::Int, Place::Element(loaded)), HERE))
+    });
+    let refusal = Machine::new(&module, Config::default()).unwrap().load(&module, func);
+    let expected = "invalid threaded code: a pointer is read before it is set";
+    assert_eq!(refusal.unwrap_err().to_string(), expected);
+}
