@@ -4,7 +4,11 @@
 //! use is not computed where it stands, but waits as a tree until its user is known, and
 //! then as much of the tree as any handler covers becomes one instruction.
 
+mod arithmetic;
+mod call;
+mod effect;
 mod emit;
+mod fit;
 mod frame;
 mod instruction;
 mod survey;

@@ -1,0 +1,71 @@
+//! Encodes a call: each argument is computed straight into the callee's frame.
+
+use cranelift_entity::EntityRef;
+
+use super::Encoder;
+use super::survey::Home;
+use super::tree::{Form, Tree, frame_node};
+use crate::ir::{Callee, Function, Module, Type, Value};
+use crate::threaded::assembly::{Operand, host_argument, parameters};
+use crate::threaded::shape::{Node, Shape};
+
+impl Encoder {
+    pub(super) fn call(
+        &mut self,
+        module: &Module,
+        function: &Function,
+        value: Value,
+        callee: Callee,
+        args: &[Value],
+        result: Option<Type>,
+    ) {
+        self.keep_checks_in_order(args);
+        let mut passed = std::mem::take(&mut self.passed);
+        for (index, &arg) in (0..).zip(args) {
+            passed.push((self.take_one(function, arg), host_argument(index)));
+        }
+        let is_pointer = |this: &Self, tree: Tree| this.trees[tree].ty.is_pointer();
+        let (node, target) = match callee {
+            Callee::Func(func) => {
+                let places = parameters(&module.functions[func]);
+                passed.iter_mut().zip(places).for_each(|(arg, (offset, _))| arg.1 = offset);
+                (Node::Call, Operand::Callee(func))
+            }
+            Callee::Import(import) => {
+                let pointers = passed
+                    .iter()
+                    .rfold(0, |bits, arg| bits << 1 | u16::from(is_pointer(self, arg.0)));
+                (Node::Host, Operand::Host { import, count: args.len() as u32, pointers })
+            }
+        };
+        self.cut_before_effect();
+        // The argument computed last goes first, straight into its place.
+        let last = passed.iter().rposition(|arg| matches!(self.trees[arg.0].form, Form::Spent(_)));
+        passed[..last.map_or(0, |last| last + 1)].rotate_right(usize::from(last.is_some()));
+        for (tree, offset) in passed.drain(..) {
+            self.temporaries.note_argument(offset);
+            let place = if is_pointer(self, tree) {
+                Operand::PointerArgument(offset)
+            } else {
+                Operand::NumberArgument(offset)
+            };
+            self.set(tree, place);
+        }
+        self.passed = passed;
+
+        let facts = self.survey.values[value.index()];
+        let result = result.filter(|_| facts.uses > 0);
+        let place = result.map_or(self.assembly.frame.scratch, |ty| self.home(function, value, ty));
+        self.bare(Shape::of(node), &[target, Operand::Number(place)], Some(Some(value)));
+        self.accumulators = Default::default();
+        let Some(ty) = result else { return };
+        self.note_result(ty, Operand::Number(place));
+        if !facts.escapes {
+            self.open_uses += facts.uses;
+        }
+        if facts.uses == 1 && !facts.escapes {
+            self.survey.values[value.index()].home =
+                Home::Waiting(self.leaf(frame_node(ty), ty, Form::Spent(place)));
+        }
+    }
+}
