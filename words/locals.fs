@@ -6,8 +6,17 @@
 : typing? ( c-addr u -- flag )
    2 = if  char+ c@ dup ':' = swap '^' = or  else  0 and  then ; private
 
+\ The next word, from a later line if need be. It is copied, as the line will be replaced.
+: next-word ( "word" -- c-addr u )
+   begin  parse-name dup 0=  while  2drop  refill 0= if  -16 throw  then  repeat  transient ;
+   private
+
+: comment? ( c-addr u -- flag )   1 = if  c@ dup '(' = swap '\' = or  else  0 and  then ; private
+
 : local-name ( "name" -- c-addr u )
-   parse-name  dup 0= if  -16 throw  then
+   begin  next-word 2dup comment?  while
+      drop c@ '(' = if  postpone (  else  postpone \  then
+   repeat
    2dup typing? if  s" a local is one cell, and takes no type" -21 (message)  -21 throw  then ;
    private
 
@@ -25,7 +34,7 @@
    0 ?do  0 postpone literal (local)  loop ; private
 
 : skip-outputs ( c-addr u "names" -- )
-   begin  locals-end? 0=  while  parse-name dup 0= if  -16 throw  then  repeat ; private
+   begin  locals-end? 0=  while  next-word  repeat ; private
 
 : {: ( "inputs | others -- outputs :}" -- )
    local-names 2>r define-locals 2r>

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 
 use super::options::{CompileOptions, FormatOption, FunctionOption};
 use super::options::{Language, LanguageOption, OptimizeOption};
-use super::program::Program;
+use super::program::{Program, refuse};
 use super::view::WidthOption;
 use super::{Failure, Outcome, output};
 use crate::inspect::Terminal;
 use crate::inspect::flow::{Analyzer, ChainTable, Listing, Problem, Table};
 use crate::optimize::optimize;
+use crate::sysy::Compilation;
 
 /// The most facts that are listed for one function.
 const MOST_FACTS: usize = 2_000_000;
@@ -84,7 +85,15 @@ pub fn main(args: Args) -> Outcome {
         Name::UseDef => None,
     };
     let mut program = Program::read(&args.file, &args.compile)?;
-    let mut module = program.module()?;
+    let Compilation { module, diagnostics, .. } = program.compile();
+    if module.is_none() && args.format.is_json() {
+        let errors: Value =
+            diagnostics.iter().map(|found| found.to_json(&program.sources)).collect();
+        output::print_json(
+            &json!({ "analysis": args.analysis, "functions": [], "diagnostics": errors }),
+        )?;
+    }
+    let mut module = module.ok_or_else(|| refuse(&diagnostics, &program.sources))?;
     let functions = args.function.select(&module)?;
     if args.optimize.is_on() {
         optimize(&mut module, None);

@@ -47,10 +47,12 @@ pub fn main(args: Args) -> Outcome {
             output::diagnostics(&diagnostics, &sources);
         }
     }
-    if args.format.is_json() {
-        output::print_json(&json!({ "diagnostics": documents }))?;
+    let printed =
+        args.format.is_json().then(|| output::print_json(&json!({ "diagnostics": documents })));
+    match printed.unwrap_or(Ok(())) {
+        Ok(()) | Err(Failure::ClosedPipe) if refused => Err(Failure::Reported),
+        printed => printed.map(|()| ExitCode::SUCCESS),
     }
-    if refused { Err(Failure::Reported) } else { Ok(ExitCode::SUCCESS) }
 }
 
 fn check(path: &Path, args: &Args) -> Outcome<(Vec<Diagnostic>, Sources)> {

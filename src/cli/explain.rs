@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use super::options::{DialectOptions, FunctionOption, LanguageOption};
-use super::output::OutputOption;
+use super::output::{self, OutputOption};
 use super::view::{Particulars, Traced};
 use super::{Failure, Outcome};
 use crate::inspect::page::{Language, Page};
@@ -53,6 +53,15 @@ pub fn main(args: Args) -> Outcome {
     if trace.names().next().is_none() && !has_proofs {
         traced.finish()?;
         return Err(Failure::error("the file compiles no definition, so there is nothing to show"));
+    }
+    if let Some(path) = args.output.path().filter(|path| traced.module.is_none() && path.is_file())
+    {
+        let refused = traced.finish();
+        output::remark(&format!(
+            "note: `{}` is left as it was; name a new file for a page of the errors",
+            path.display()
+        ));
+        return refused;
     }
     let (module, is_excerpt) = (traced.module.as_ref(), args.function.name.is_some());
     let page = Page { sources, file, trace, is_excerpt, module, diagnostics, language }.render()?;

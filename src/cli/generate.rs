@@ -75,6 +75,11 @@ fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<(
     let run = runtime::run(&module, &sources, Console::new(&mut io::empty(), &mut printed));
     let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
     let write = |path: &Path, bytes: &[u8]| {
+        if fs::read(path).is_ok_and(|present| present != bytes) {
+            let failure =
+                Failure::error(format!("`{}` exists, and holds something else", path.display()));
+            return Err(failure.help("delete it, or name another folder"));
+        }
         OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
     };
     write(&path, file.text().as_bytes())?;

@@ -32,14 +32,17 @@ impl Program {
         sysy::compile(&mut self.sources, &self.file, &self.options)
     }
 
-    /// Compiles, and prints the errors of a program that is refused.
+    /// Compiles, and prints the errors of a program that is refused, or else the compiler's
+    /// own warnings. Those that need an analysis are left to `check`.
     pub fn module(&mut self) -> Outcome<Module> {
         let Compilation { module, diagnostics, .. } = self.compile();
-        module.ok_or_else(|| refuse(&diagnostics, &self.sources))
+        let module = module.ok_or_else(|| refuse(&diagnostics, &self.sources))?;
+        output::diagnostics(&diagnostics, &self.sources);
+        Ok(module)
     }
 }
 
-/// Prints the errors among `diagnostics`. Warnings are left to `check`.
+/// Prints the errors among `diagnostics`.
 pub fn refuse(diagnostics: &[Diagnostic], sources: &Sources) -> Failure {
     output::diagnostics(diagnostics.iter().filter(|found| found.is_error()), sources);
     Failure::Reported

@@ -216,7 +216,8 @@ fn run(args: &Args, runner: &Runner, cases: &[Case], summary: &mut Summary) -> O
                 false => Ok(()),
             };
             summary.reports.push(report);
-            shown
+            // The status and the JUnit file need every case, whether or not anyone reads on.
+            if matches!(shown, Err(Failure::ClosedPipe)) { Ok(()) } else { shown }
         });
         shown.inspect_err(|_| process::end_all())
     })

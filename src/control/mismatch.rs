@@ -67,7 +67,9 @@ impl Control {
             }
             Mismatch::NoLoop(Lot::Continues) => error("expected dest, found no open CASE or loop")
                 .label(format!("{word} belongs inside one"))
-                .help("open it first: `CASE` does so with `continues gather`"),
+                .help(
+                    "open one first with `CASE`, or in a word of your own with `continues gather`",
+                ),
             Mismatch::NoLoop(Lot::Breaks) => error("expected do-dest, found no open loop")
                 .label(format!("{word} belongs inside a loop"))
                 .help("only a counted loop can be left this way; leave `BEGIN` with `WHILE`"),
@@ -109,18 +111,23 @@ impl Control {
         }
         let mut entries = cells.iter().rev().map(|&cell| self.entry(cell));
         let below = entries.position(|entry| entry.is_some_and(|it| it.kind.fits(wanted)));
-        let closer = top.and_then(|entry| Some((&names[entry.word], closer(entry.kind)?)));
-        if let (Some(depth), Some((open, _)), false) = (below, closer, wanted == Kind::Defstart) {
+        let closer = top
+            .and_then(|entry| Some((&names[entry.word], closer(entry.kind, &names[entry.word])?)));
+        if let (Some(depth), Some((open, closer)), false) =
+            (below, closer, wanted == Kind::Defstart)
+        {
             let roll = format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun());
             return diagnostic
                 .help(roll)
-                .help(format!("or, if `{open}` was meant to nest, close it first"));
+                .help(format!("or, if `{open}` was meant to nest, close it first with {closer}"));
         }
         diagnostic.help(match (below, closer) {
             (Some(_), None) if top.is_none() => {
                 "a number was left on the stack while compiling: drop it, or use `LITERAL`".into()
             }
-
+            (Some(depth), None) => {
+                format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun())
+            }
             (Some(_), Some((open, closer))) => format!("close `{open}` with {closer} first"),
             (_, Some((open, closer))) => format!("`{open}` is closed by {closer}"),
             _ => format!("no `{opener}` is open here"),
@@ -144,9 +151,12 @@ impl Control {
     }
 }
 
-fn closer(kind: Kind) -> Option<&'static str> {
+fn closer(kind: Kind, opener: &str) -> Option<&'static str> {
+    let is = |word: &str| opener.eq_ignore_ascii_case(word);
     match kind {
         Kind::Defstart => None,
+        _ if is("case") => Some("`ENDCASE`"),
+        _ if is("of") || is("?of") => Some("`ENDOF`"),
         Kind::LiveOrig | Kind::DeadOrig => Some("`THEN`"),
         Kind::Dest => Some("`AGAIN`, `UNTIL` or `REPEAT`"),
         Kind::DoDest => Some("`LOOP` or `+LOOP`"),

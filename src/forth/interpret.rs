@@ -125,6 +125,10 @@ impl Forth {
         let mut diagnostic = Diagnostic::error(span, format!("undefined word `{name}`"))
             .label(if evaluated { "in the text that this interprets" } else { "" });
         let key = self.key(bytes);
+        let line = self.inputs.last().map_or(address, |input| input.address);
+        let before = self.machine.bytes(line, address - line).unwrap_or_default();
+        let follows_colon =
+            before.split(u8::is_ascii_whitespace).rfind(|word| !word.is_empty()) == Some(b":");
         let is_float = name.contains(['e', 'E']) && format!("{name}0").parse::<f64>().is_ok();
         let own_name = self.definition.and_then(|it| it.named).map(|xt| self.dictionary[xt].name);
         if self.control.declared().any(|local| Some(local.name) == key) {
@@ -132,6 +136,10 @@ impl Forth {
                 .help("this local is not visible here: not every path passes its definition");
         } else if own_name.is_some_and(|own| self.name(own).eq_ignore_ascii_case(&name)) {
             diagnostic = diagnostic.help("a word calls itself with `RECURSE`");
+        } else if self.definition.is_some() && follows_colon {
+            diagnostic = diagnostic.help("the definition before this one lacks its `;`");
+        } else if name.starts_with("#!") {
+            diagnostic = diagnostic.help("`#!` is a word, so put a space after it");
         } else if is_float {
             diagnostic = diagnostic.help("this Forth has no floating-point word set");
         } else if name.chars().any(char::is_whitespace) {

@@ -165,3 +165,18 @@ fn each_command_is_described_in_its_help_and_in_the_manual() {
         assert!(manual.contains(&format!("`syforth {name} ")), "the manual lacks {name}");
     }
 }
+
+#[test]
+fn run_warns_that_an_increment_changes_nothing() {
+    let ran = sysy(&["run"], "int main() { int i = 3; ++i; return i; }");
+    assert!(ran.failure(3).starts_with("warning: SysY has no `++`"));
+}
+
+#[test]
+fn a_page_or_a_case_that_exists_is_not_replaced_by_accident() {
+    let folder = Folder::new().file("bad.sy", "int main() { return x; }");
+    let folder = folder.file("page.html", "mine").file("cases/gen_00001.sy", "mine");
+    folder.syforth(&["explain", "bad.sy", "-o", "page.html"]).failure(1);
+    folder.syforth(&["gen", "--seed", "1", "--dir", "cases"]).failure(1);
+    assert_eq!(["page.html", "cases/gen_00001.sy"].map(|name| folder.read(name)), ["mine"; 2]);
+}

@@ -44,6 +44,9 @@ variable first-case   \ where the numbers of its cases start in data space
    fallback @ ?dup if  postpone again  then
    first-case @ here - allot ;
 
+\ A label is part of the statement after it, which may be the body of an if or a loop.
+: labelled ( -- )   statement-next? if  statement  then ;
+
 statements set-current
 
 : switch ( -- )
@@ -57,8 +60,9 @@ statements set-current
 
 : case ( -- )
    constant-expression  expect :                        ( n known? )
-   in-switch? and if  dup take compile-case  else  drop  then ;
+   in-switch? and if  dup take compile-case  else  drop  then
+   labelled ;
 
-: default ( -- )   expect :  in-switch? if  compile-default  then ;
+: default ( -- )   expect :  in-switch? if  compile-default  then  labelled ;
 
 forth-wordlist set-current

@@ -138,7 +138,8 @@ impl Checker<'_> {
     fn length(&mut self, dimension: Operand) -> Option<u32> {
         let length = self.int_constant(dimension, "a dimension")?;
         if length <= 0 {
-            let error = Diagnostic::error(dimension.span, "a dimension must be at least 1");
+            let error = Diagnostic::error(dimension.span, "a dimension must be at least 1")
+                .help("give the array one element or more");
             self.error(error.label(format!("this is {length}")));
             return None;
         }

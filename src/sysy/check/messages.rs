@@ -22,7 +22,8 @@ impl Checker<'_> {
             return self.error(error.help(format!("call it: `{text}(…)`")));
         }
         self.unknown_name(Unknown::Variable(name.symbol), name.span, |checker| match text {
-            "true" | "false" | "NULL" => Some("write 1 for true and 0 for false".to_owned()),
+            "true" | "false" => Some("write 1 for true and 0 for false".to_owned()),
+            "NULL" | "nullptr" => Some("SysY has no pointers: write 0".to_owned()),
             _ => {
                 let bindings = checker.scopes.bindings().iter().rev().take(CANDIDATES);
                 let variables = bindings.filter(|it| it.meaning.storage != Storage::Function);
@@ -37,7 +38,9 @@ impl Checker<'_> {
         let text = self.text(name.span);
         if let Some(prototype) = prototype {
             let error = Diagnostic::error(name.span, format!("`{text}` is never defined"));
-            let error = error.related(self.scopes[prototype].name.span, "this only declares it");
+            let error = error
+                .related(self.scopes[prototype].name.span, "this only declares it")
+                .help("give it a body");
             return self.unknown_once(Unknown::Function(name.symbol), error);
         }
         self.unknown_name(Unknown::Function(name.symbol), name.span, |checker| match text {
@@ -120,7 +123,9 @@ impl Checker<'_> {
         if operand.ty == Ty::Float {
             let error = Diagnostic::error(operand.span, format!("{role} must be an `int`"));
             self.error(
-                error.label("this is a `float`").help("to truncate it, store it in an `int` first"),
+                error
+                    .label("this is a `float`")
+                    .help("to truncate it, store it in an `int` or a `const int` first"),
             );
         } else {
             self.no_number(operand);
@@ -198,9 +203,8 @@ impl Checker<'_> {
         self.error(match (argument.ty, wanted) {
             (Ty::Array(_), Ty::Int | Ty::Float) => error.help("add subscripts to pass an element"),
             (Ty::Int | Ty::Float, Ty::Array(_)) => error.help("pass an array, or a row of one"),
-            (Ty::String, _) => {
-                error.help("only `putf` and `printf` take a string, as their format")
-            }
+            (Ty::String, _) => error
+                .help("only `putf` and `printf` take a string, as their format; there is no `%s`"),
             _ => error,
         });
     }

@@ -9,6 +9,7 @@ use crate::forth::{Client, Throw, Workbench};
 use crate::ir::{Const, Relation, Type, Value};
 use crate::source::{Span, Symbol};
 use crate::sysy::limits::MAX_NESTING;
+use crate::sysy::syntax::Kind;
 use crate::sysy::{Options, syntax};
 
 macro_rules! parsing_words {
@@ -26,7 +27,7 @@ parsing_words! {
     "(expect)" expect  "(accept)" accept
     "condition" read_condition  "operand" operand
     "expression" expression  "constant-expression" constant_expression
-    "statement" inner_statement  "block-items" block_items
+    "statement" inner_statement  "statement-next?" statement_next  "block-items" block_items
     "loop-setup" loop_setup  "clauses" clauses  "result" result
     "enter-scope" enter_scope  "leave-scope" leave_scope
     "equals" equals  "yield" yield_  "outside-loop" outside_loop  "refuse" refuse
@@ -118,6 +119,13 @@ impl SinglePass<'_> {
             self.site.span = self.parser.previous();
         }
         self.forth.push_flag(found)
+    }
+
+    /// `STATEMENT-NEXT? ( -- flag )` is false before a declaration or the end of a block.
+    fn statement_next(&mut self) -> Result<(), Throw> {
+        let next = self.parser.peek().kind;
+        let ends = self.parser.is_stuck() || matches!(next, Kind::CloseBrace | Kind::End);
+        self.forth.push_flag(!ends && !next.starts_declaration())
     }
 
     /// `CONDITION ( -- )`

@@ -19,7 +19,10 @@ const WORDS: &[(&[&str], &str)] = &[
     (&["enum"], "declare a `const int` for each value"),
     (&["static"], "delete it; a variable that must keep its value can be a global"),
     (&["extern", "inline", "register", "volatile", "auto"], "delete it"),
-    (&["typedef", "using"], "write the type itself: `int` or `float`"),
+    (&["typedef"], "write the type itself: `int` or `float`"),
+    (&["using", "namespace"], "delete the line"),
+    (&["and", "or", "not"], "write `&&`, `||` or `!`"),
+    (&["elif", "elseif"], "write `else if`"),
     (&["goto"], "use a loop with `break` or `continue`"),
     (&["sizeof"], "keep the length in a constant"),
 ];
@@ -106,6 +109,7 @@ impl Parser<'_> {
         } else {
             match self.file.slice(here) {
                 "?" => lacks(here, "`?:`", "use `if` and `else`"),
+                "&" if before.contains("scanf") => lacks(here, "`scanf`", "write `x = getint();`"),
                 "&" if !after_operand || matches!(previous, "int" | "float") => {
                     lacks(here, "pointers or references", POINTERS)
                 }

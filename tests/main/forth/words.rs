@@ -48,6 +48,17 @@ fn a_program_reads_standard_input() {
 }
 
 #[test]
+fn a_declaration_of_locals_may_hold_comments_and_span_lines() {
+    let source = ": t { a ( first ) b \\ second\n c -- \n } a . b . c . ; 1 2 3 4 t depth .";
+    assert_eq!(Folder::new().file("t.fs", source).syforth(&["run", "t.fs"]).success(), "2 3 4 1 ");
+}
+
+#[test]
+fn a_forgotten_semicolon_is_named_as_the_cause() {
+    assert!(run(": t 1 . : u 2 . ;").failure(1).contains("lacks its `;`"));
+}
+
+#[test]
 fn code_runs_after_the_file() {
     let folder = Folder::new().file("lib.fs", ": twice 2 * ;");
     assert_eq!(folder.syforth(&["run", "lib.fs", "-e", "-4", "-e", "twice ."]).success(), "-8 ");

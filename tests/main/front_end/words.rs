@@ -77,6 +77,15 @@ fn a_switch_falls_through_breaks_and_lets_continue_pass() {
 }
 
 #[test]
+fn a_label_belongs_to_the_statement_after_it() {
+    let statements = "int x = 1;
+        switch (x) case 2: putch(88);
+        switch (x) { case 1: if (x == 2) case 3: putch(88); else putch(97); }
+        switch (x) { case 1: while (x > 5) default: putch(88); case 2: int y = 98; putch(y); case 3: }";
+    assert_eq!(with_switch(&[], statements).success(), "ab");
+}
+
+#[test]
 fn a_case_may_stand_inside_a_loop() {
     let statements = "int n = 5;
         switch (n % 2) { case 0: do { putint(n); n = n - 1; case 1: putint(n); n = n - 1; } while (n > 0); }";
