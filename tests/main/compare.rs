@@ -33,10 +33,10 @@ statements set-current
 forth-wordlist set-current
 ";
 
-/// The text with the figures that depend on the machine cut from each line of a table.
+/// The text with the figures that depend on the machine or the encoder cut from each line of a table.
 fn without_costs(text: &str) -> String {
     let table = text.lines().find(|line| line.contains("time µs")).unwrap();
-    let costs = table.find("  time µs").or(table.find("time µs")).unwrap();
+    let costs = table.find("code B").unwrap();
     let is_figures = |line: &str| line == table || line.len() + 1 == table.len();
     let cut = |line| if is_figures(line) { str::trim_end(&line[..costs]) } else { line };
     text.lines().map(cut).collect::<Vec<_>>().join("\n")
