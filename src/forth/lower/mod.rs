@@ -204,7 +204,14 @@ impl Code {
     }
 }
 
-/// Runs a step of a walk down the calls, which may be any number deep.
+/// Runs a step of a walk down the calls, which may be any number deep. The first look at
+/// the native stack reads the process's memory map, so a shallow walk takes none.
 fn deep<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, step)
+    const SHALLOW: u32 = 12;
+    thread_local!(static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let result =
+        if depth < SHALLOW { step() } else { stacker::maybe_grow(256 << 10, 4 << 20, step) };
+    DEPTH.set(depth);
+    result
 }

@@ -42,9 +42,7 @@ impl Memory {
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
         let frames_start = globals_end + 2 * stack_bytes;
         let (map, frame_bytes) = reserve(frames_start, config.frame_bytes)?;
-        // Forth's stacks lie before the frames, and each is touched at its start.
-        let first_large = if config.stack_cells == 0 { globals_start } else { frames_start };
-        prefer_huge_pages(&map, first_large as usize);
+        prefer_huge_pages(&map, globals_start as usize..globals_end as usize);
 
         let at = |offset: u64| map.as_mut_ptr().wrapping_add(offset as usize);
         let stack = |start| {
@@ -153,16 +151,19 @@ fn reserve(fixed: u64, wanted: usize) -> Result<(MmapRaw, usize), LoadError> {
     Err(LoadError::OutOfMemory(fixed as usize + MIN_FRAME_BYTES))
 }
 
-/// Large arrays and deep recursion run faster on huge pages. The first few megabytes stay
-/// on small ones, so that a small program clears no more memory than it uses.
-fn prefer_huge_pages(map: &MmapRaw, from: usize) {
-    const SMALL: usize = 2 << 20;
-    let start = (from + SMALL).next_multiple_of(SMALL);
+/// Arrays that are walked by column run faster on huge pages. But one touch clears a whole
+/// page, which in a virtual machine can cost five times what small pages would. So the first
+/// globals stay on small pages, and only a few huge ones follow.
+fn prefer_huge_pages(map: &MmapRaw, globals: Range<usize>) {
+    const PAGE: usize = 2 << 20;
+    const MOST_PAGES: usize = 6;
+    let start = (globals.start + PAGE / 2).next_multiple_of(PAGE);
+    let length = globals.end.saturating_sub(start).min(MOST_PAGES * PAGE);
     // It is only advice, and a system may have no huge pages.
     #[cfg(target_os = "linux")]
-    if start < map.len() {
-        map.advise_range(memmap2::Advice::HugePage, start, map.len() - start).ok();
+    if length >= PAGE {
+        map.advise_range(memmap2::Advice::HugePage, start, length).ok();
     }
     #[cfg(not(target_os = "linux"))]
-    let _ = (map, start);
+    let _ = (map, length);
 }
