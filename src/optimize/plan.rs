@@ -8,8 +8,11 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 
 use crate::ir::{Block, Callee, Func, Function, Module, Op};
 
-/// Instructions, for the functions that are called again and again.
-const REPEATED_BUDGET: usize = 1 << 20;
+/// Instructions, for the functions that are called again and again. Straight code is the
+/// cheapest to optimise, so here a block and a function count as many.
+const REPEATED_BUDGET: usize = 500_000;
+const BLOCK_COST: usize = 30;
+const FUNCTION_COST: usize = 200;
 /// Instructions, for the rest. The program's own size comes out of this, down to the least.
 const ONCE_BUDGET: usize = 60_000;
 const LEAST_ONCE_BUDGET: usize = 500;
@@ -17,6 +20,7 @@ const LEAST_ONCE_BUDGET: usize = 500;
 /// Some passes take time in the product of two of these, so a function past one is left alone.
 const MAX_BLOCKS: usize = 4000;
 const MAX_BLOCKS_BY_SLOTS: usize = 1 << 21;
+const MAX_SLOTS_WITH_BRANCHES: usize = 4096;
 const MAX_LOOP_DEPTH: u32 = 24;
 
 #[derive(Default)]
@@ -48,9 +52,12 @@ pub fn choose(module: &Module) -> Plan {
     ranked.sort_by_cached_key(|&func| std::cmp::Reverse(around[func] + graph.nodes[func].deepest));
     let mut is_chosen = SecondaryMap::<Func, bool>::new();
     for func in ranked {
-        let budget = &mut budgets[usize::from(around[func] > 0)];
-        if size(func) <= *budget && is_tractable(&module.functions[func]) {
-            *budget -= size(func);
+        let (function, is_repeated) = (&module.functions[func], around[func] > 0);
+        let overhead = BLOCK_COST * function.layout.len() + FUNCTION_COST;
+        let cost = size(func) + if is_repeated { overhead } else { 0 };
+        let budget = &mut budgets[usize::from(is_repeated)];
+        if cost <= *budget && is_tractable(function) {
+            *budget -= cost;
             is_chosen[func] = true;
         }
     }
@@ -63,6 +70,7 @@ pub fn is_tractable(function: &Function) -> bool {
     let blocks = function.layout.len();
     (1..=MAX_BLOCKS).contains(&blocks)
         && blocks * function.slots.len() <= MAX_BLOCKS_BY_SLOTS
+        && (blocks == 1 || function.slots.len() <= MAX_SLOTS_WITH_BRANCHES)
         && Nesting::default().of(function).all(|(_, depth)| depth <= MAX_LOOP_DEPTH)
 }
 

@@ -68,6 +68,18 @@ fn a_tail_call_becomes_a_jump() {
 }
 
 #[test]
+fn variables_that_change_places_each_turn_keep_their_values() {
+    let source = "int turn(int n, int a, int b, int c, int d) {
+          if (n == 0) return ((a * 10 + b) * 10 + c) * 10 + d;
+          return turn(n - 1, b, c, a, a);
+        }
+        int main() { putint(turn(getint(), 1, 2, 3, 4)); return 0; }";
+    for (input, output) in [("0", "1234"), ("1", "2311"), ("5", "3122")] {
+        assert_eq!(run_both(source, input).stdout, output);
+    }
+}
+
+#[test]
 fn a_loop_that_only_counts_is_replaced_by_its_result() {
     let source = "int main() { int n = getint(), i = 5, s = 1; while (i < n) { s = s + 7; i = i + 1; } putint(s + i); return 0; }";
     assert!(!sysy(&["emit", "threaded", "-O1"], source).success().contains("repeat"));

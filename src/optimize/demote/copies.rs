@@ -16,6 +16,12 @@ pub enum Source {
     Value(Value),
 }
 
+impl Source {
+    fn slot(self) -> Option<Slot> {
+        if let Source::Slot(slot) = self { Some(slot) } else { None }
+    }
+}
+
 pub fn of_phis(function: &Function, slot_of: impl Fn(Value) -> Option<Slot>) -> Edges {
     let mut edges = Edges::new();
     for (value, phi) in function.layout.iter().flat_map(|&block| edit::phis(function, block)) {
@@ -30,7 +36,9 @@ pub fn of_phis(function: &Function, slot_of: impl Fn(Value) -> Option<Slot>) -> 
 
 /// Makes each copy after those that read its target. In a cycle, one value is saved first.
 pub fn emit(function: &mut Function, mut edges: Edges) {
+    let mut readers = SecondaryMap::<Slot, u32>::new();
     for (block, copies) in edges.iter_mut() {
+        copies.iter().filter_map(|copy| copy.1.slot()).for_each(|slot| readers[slot] += 1);
         let span = function.blocks[block].span;
         let load = |function: &mut Function, source| match source {
             Source::Slot(slot) => edit::append(
@@ -42,13 +50,14 @@ pub fn emit(function: &mut Function, mut edges: Edges) {
             Source::Value(value) => value,
         };
         while let Some(&(first, _)) = copies.first() {
-            let is_read = |slot| copies.iter().any(|copy| copy.1 == Source::Slot(slot));
-            if let Some(ready) = copies.iter().position(|copy| !is_read(copy.0)) {
+            if let Some(ready) = copies.iter().position(|copy| readers[copy.0] == 0) {
                 let (target, source) = copies.remove(ready);
+                source.slot().into_iter().for_each(|slot| readers[slot] -= 1);
                 let store = Op::Store(Place::Slot(target), load(function, source));
                 edit::append(function, block, store, span);
             } else {
                 let saved = Source::Value(load(function, Source::Slot(first)));
+                readers[first] = 0;
                 copies
                     .iter_mut()
                     .filter(|copy| copy.1 == Source::Slot(first))
