@@ -60,7 +60,13 @@ impl Forth {
     }
 
     pub(super) fn definition(&self) -> Result<Definition, Throw> {
-        self.definition.ok_or_else(|| self.outside_definition())
+        self.definition.ok_or_else(|| {
+            let message =
+                format!("`{}` compiles Forth, but no definition is open", self.name(self.word));
+            let help =
+                "use it between `:` and `;`. A SysY statement can postpone only the control words";
+            Throw::with(throw::COMPILE_ONLY, Diagnostic::error(self.span, message).help(help))
+        })
     }
 
     /// Makes way for a new definition. One that an exception cut short is dropped.

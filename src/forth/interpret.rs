@@ -106,7 +106,7 @@ impl Forth {
         Ok(())
     }
 
-    pub(super) fn outside_definition(&self) -> Throw {
+    fn outside_definition(&self) -> Throw {
         let message = format!("`{}` is a compile-only word", self.name(self.word));
         let diagnostic = Diagnostic::error(self.span, message)
             .label("interpreted here")

@@ -155,7 +155,7 @@ impl<'s> SinglePass<'s> {
     #[inline]
     fn statement(&mut self, word: Xt) {
         let Name { symbol, span } = self.parser.statement_word();
-        let scopes = self.checker.scope_depth();
+        let (scopes, had_condition) = (self.checker.scope_depth(), self.condition.is_some());
         self.run(word, span, Task::Statement { word: span, scopes });
         if self.checker.scope_depth() != scopes && !self.parser.has_halted() {
             self.blame(symbol, span, "opens a scope that it does not close");
@@ -164,6 +164,11 @@ impl<'s> SinglePass<'s> {
         self.checker.rule_statement(symbol, whole);
         if let Some(uses) = &mut self.uses {
             uses.push((symbol, whole));
+            // An expression with an error in it may have left its condition behind.
+            let is_sound = !self.checker.has_errors() && !self.parser.has_mistakes();
+            if self.condition.is_some() && !had_condition && is_sound {
+                self.blame(symbol, span, "compiles a condition that nothing tests");
+            }
         }
     }
 

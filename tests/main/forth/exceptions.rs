@@ -78,7 +78,7 @@ fn wild_values_in_the_systems_variables_do_no_harm() {
     assert_eq!(output("-1 >in ! 1 .\n2 ."), "2 ");
     assert!(run("0 base ! 1").failure(1).contains("undefined word `1`"));
     assert!(run("0 dp ! 1 ,").failure(70).contains("data space"));
-    assert!(run("-1 state ! 1").failure(1).contains("compile-only"));
+    assert!(run("-1 state ! 1").failure(1).contains("no definition is open"));
 }
 
 #[test]

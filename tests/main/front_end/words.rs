@@ -129,6 +129,7 @@ fn faulty_words_are_named() {
         run(&words, &[], program).failure(1)
     };
     assert_snapshot!(definitions.map(refusal).join("\n"));
+    assert!(refusal("test statement").starts_with("error: the word `when` compiles a condition"));
     assert!(refusal("expect ! begin accept ? until").starts_with("error: expected `!`"));
 }
 
