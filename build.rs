@@ -1,4 +1,4 @@
-//! Chooses how the inner interpreter dispatches.
+//! Chooses how the inner interpreter dispatches, and how the binary is linked.
 //!
 //! Stable Rust does not promise sibling calls. rustc makes them in optimised builds
 //! without debug assertions on the targets below, and CI disassembles the release binary
@@ -16,5 +16,13 @@ fn main() {
     let asserting = var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some();
     if optimised && supported && !asserting && var_os("SYFORTH_PORTABLE").is_none() {
         println!("cargo::rustc-cfg=sibling_calls");
+    }
+
+    // In a position-independent binary, the loader would patch the table of handlers at each
+    // start, which takes a tenth of the time of a short program.
+    let is_glibc = var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu"));
+    let is_static = var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
+    if is_glibc && !is_static {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }
