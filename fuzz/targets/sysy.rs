@@ -31,6 +31,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for diagnostic in &compilation.diagnostics {
         assert!(!diagnostic.render(&sources).is_empty());
     }
+    // This is how a long file is compiled.
+    let (streamed, _) = sysy::stream::compile(&mut sources, &file, &options);
+    assert_eq!(streamed.diagnostics.len(), compilation.diagnostics.len());
+    assert_eq!(streamed.module.is_some(), compilation.module.is_some());
     let Some(mut module) = compilation.module else { return };
     exercise(&module, &sources);
     optimize::optimize(&mut module, None);

@@ -15,12 +15,12 @@ pub const STDIN: &str = "<stdin>";
 /// Reads a file, or standard input for `-`, into `sources`.
 pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
     let name = name(path);
-    match bytes(path) {
-        Ok(Some(bytes)) => {
-            if limits::may_exhaust_memory(bytes.len()) {
+    match text(path) {
+        Ok(Some(text)) => {
+            if limits::may_exhaust_memory(text.len()) {
                 fail_when_memory_runs_out();
             }
-            Ok(sources.add(&name, source::decode(&bytes))?)
+            Ok(sources.add(&name, text)?)
         }
         Ok(None) => Err(TooLarge(name).into()),
         Err(error) => Err(Failure::error(format!("cannot read `{name}`: {}", reason(&error)))),
@@ -44,20 +44,22 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// None if there are too many, which is known before more than the limit is read.
-fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+/// None if it is too long, which is known before more than the limit is read.
+fn text(path: &Path) -> io::Result<Option<String>> {
     const LIMIT: u64 = MAX_SOURCE_BYTES as u64;
-    let mut bytes = Vec::new();
-    if is_standard(path) {
-        io::stdin().lock().take(LIMIT + 1).read_to_end(&mut bytes)?;
+    let mut text = String::new();
+    let bytes: Box<dyn Read> = if is_standard(path) {
+        Box::new(io::stdin().lock())
     } else {
         let file = File::open(path)?;
         let length = file.metadata()?.len();
         if length > LIMIT {
             return Ok(None);
         }
-        bytes.try_reserve_exact(length as usize)?;
-        file.take(LIMIT + 1).read_to_end(&mut bytes)?;
-    }
-    Ok((bytes.len() <= MAX_SOURCE_BYTES).then_some(bytes))
+        text.try_reserve_exact(length as usize)?;
+        Box::new(file)
+    };
+    let mut bytes = bytes.take(LIMIT + 1);
+    source::decoding(&mut bytes).read_to_string(&mut text)?;
+    Ok((bytes.limit() > 0).then_some(text))
 }

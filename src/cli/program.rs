@@ -8,8 +8,10 @@ use super::options::{CompileOptions, DialectOptions, Lowering};
 use super::{input, output};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
+use crate::optimize::optimize;
 use crate::source::{SourceFile, Sources};
-use crate::sysy::{self, Compilation};
+use crate::sysy::{self, Compilation, runtime, stream};
+use crate::threaded::Code;
 
 /// A SysY file and its `--words` files, read and ready to compile.
 pub struct Program {
@@ -35,7 +37,24 @@ impl Program {
     /// Compiles, and prints the errors of a program that is refused, or else the compiler's
     /// own warnings. Those that need an analysis are left to `check`.
     pub fn module(&mut self) -> Outcome<Module> {
-        let Compilation { module, diagnostics, .. } = self.compile();
+        let compilation = self.compile();
+        self.accept(compilation)
+    }
+
+    /// The same, for a program that will only be run, and with any code that is made already.
+    pub fn runnable(&mut self, optimizes: bool) -> Outcome<(Module, Code)> {
+        if optimizes && stream::suits(&self.file, &self.options) {
+            let (compilation, code) = stream::compile(&mut self.sources, &self.file, &self.options);
+            return Ok((self.accept(compilation)?, code));
+        }
+        let mut module = self.module()?;
+        if optimizes {
+            optimize(&mut module, None);
+        }
+        Ok((module, runtime::no_code()))
+    }
+
+    fn accept(&self, Compilation { module, diagnostics, .. }: Compilation) -> Outcome<Module> {
         let module = module.ok_or_else(|| refuse(&diagnostics, &self.sources))?;
         output::diagnostics(&diagnostics, &self.sources);
         Ok(module)

@@ -9,7 +9,6 @@ use clap::ValueHint;
 use super::options::{CheckedOptions, CompileOptions, Language, LanguageOption, OptimizeOption};
 use super::program::Program;
 use super::{Failure, Outcome, forth, input, output};
-use crate::optimize::optimize;
 use crate::source::Sources;
 use crate::sysy::checked::Checked;
 use crate::sysy::runtime::{self, Console, Run, Stop};
@@ -57,10 +56,10 @@ pub fn main(args: Args) -> Outcome {
 fn sysy(args: &Args, file: &Path) -> Outcome {
     let mut program = Program::read(file, &args.compile)?;
     program.options.unlabelled = true;
-    let mut module = program.module()?;
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let flushes_lines = output.is_terminal();
     if args.checked.is_on() {
+        let module = program.module()?;
         let Program { sources, file, options } = &program;
         let (optimize, overflow) = (args.optimize.is_on(), args.checked.overflow);
         let checked = Checked { sources, file, options, optimize, overflow, flushes_lines };
@@ -69,11 +68,9 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
         }
         return finish(checked.run(module, &mut input, &mut output), sources);
     }
-    if args.optimize.is_on() {
-        optimize(&mut module, None);
-    }
+    let (module, code) = program.runnable(args.optimize.is_on())?;
     let console = Console::new(&mut input, &mut output).flushing_lines(flushes_lines);
-    let run = runtime::run(&module, &program.sources, console);
+    let run = runtime::run_code(&module, &program.sources, console, code);
     // The process is about to end, which frees the module faster than dropping it would.
     std::mem::forget(module);
     finish(run, &program.sources)

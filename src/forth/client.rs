@@ -68,7 +68,7 @@ pub trait Client: Sized {
     /// Takes the defstart, and fails if an orig was left unresolved.
     fn end_function(&mut self) -> Result<Statistics, Throw> {
         let Workbench { forth, builder, names, span, condition } = self.workbench();
-        let target = Target { builder, names, span, condition };
+        let target = &mut Target { builder, names, span, condition };
         let result = forth.control_word(ControlWord::Finish, ";", Some(target));
         let statistics = forth.control.statistics();
         forth.control.abandon();
@@ -94,7 +94,7 @@ fn drive(client: &mut impl Client, floor: usize) -> Result<(), Throw> {
     let mut served = Ok(());
     loop {
         let Workbench { forth, builder, names, span, condition } = client.workbench();
-        match forth.resume(floor, served, Some(Target { builder, names, span, condition }))? {
+        match forth.resume(floor, served, Some(&mut Target { builder, names, span, condition }))? {
             Some(word) => served = client.serve(word),
             None => return Ok(()),
         }

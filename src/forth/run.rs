@@ -30,16 +30,17 @@ const MOST_FRAMES: usize = 1000;
 impl Forth {
     /// Runs the tasks above `floor` until none is left, or one needs a client's word.
     /// `served` is the outcome of the last such word.
+    #[inline(always)]
     pub(super) fn resume(
         &mut self,
         floor: usize,
         served: Result<(), Throw>,
-        mut client: Option<Target>,
+        mut client: Option<&mut Target>,
     ) -> Result<Option<u32>, Throw> {
         let mut outcome = served;
         loop {
             if let Err(throw) = outcome {
-                self.unwind(floor, throw, client.as_ref())?;
+                self.unwind(floor, throw, client.as_deref())?;
             }
             if self.tasks.len() <= floor {
                 return Ok(None);
@@ -50,7 +51,7 @@ impl Forth {
                     Action::Host(serve, _) => serve(self),
                     Action::Control(word) => {
                         let name = self.code.module.imports[import].name;
-                        self.control_word(word, name, client.as_mut().map(Target::reborrow))
+                        self.control_word(word, name, client.as_deref_mut())
                     }
                     Action::Inline(_) | Action::Operand => unreachable!("lowering removes these"),
                 },
@@ -60,31 +61,43 @@ impl Forth {
     }
 
     /// Continues the innermost task, up to the next primitive that it needs served.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Result<Option<Import>, Throw> {
-        match self.tasks.last().copied() {
+        match self.tasks.last() {
             Some(Task::Run) | None => match self.machine.run() {
                 Event::Host(import) => return Ok(Some(import)),
                 Event::Returned(_) => drop(self.tasks.pop()),
                 Event::Fault(fault) => return Err(fault.into()),
-                Event::Unbound(token) => {
-                    let xt = self.dictionary.xt(token.wrapping_add(Xt::BIAS))?;
-                    let func = self.function_of(xt)?;
-                    self.load_function(func)?;
-                    self.machine.bind(xt.token(), Some(func));
-                }
+                Event::Unbound(token) => self.bind(token)?,
             },
-            Some(Task::Start(xt)) => {
+            Some(&task) => return self.advance_outside_machine(task),
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn advance_outside_machine(&mut self, task: Task) -> Result<Option<Import>, Throw> {
+        match task {
+            Task::Start(xt) => {
                 self.tasks.pop();
                 return self.start(xt);
             }
-            Some(Task::Interpret) => self.interpret_word()?,
-            Some(Task::Catch(_)) => {
+            Task::Catch(_) => {
                 self.tasks.pop();
                 self.push(0)?;
             }
+            Task::Interpret | Task::Run => self.interpret_word()?,
         }
         Ok(None)
+    }
+
+    #[inline(never)]
+    fn bind(&mut self, token: i64) -> Result<(), Throw> {
+        let xt = self.dictionary.xt(token.wrapping_add(Xt::BIAS))?;
+        let func = self.function_of(xt)?;
+        self.load_function(func)?;
+        self.machine.bind(xt.token(), Some(func));
+        Ok(())
     }
 
     fn start(&mut self, xt: Xt) -> Result<Option<Import>, Throw> {

@@ -95,6 +95,11 @@ impl Function {
         }
     }
 
+    /// False for one that is only named, as its code is made already.
+    pub fn has_body(&self) -> bool {
+        !self.layout.is_empty()
+    }
+
     pub fn entry(&self) -> Block {
         self.layout[0]
     }

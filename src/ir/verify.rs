@@ -171,9 +171,10 @@ impl Types<'_> {
     fn call(&self, callee: Callee, args: &[Value], result: Option<Type>) -> bool {
         match callee {
             Callee::Func(func) => self.module.functions.get(func).is_some_and(|callee| {
-                callee.result == result
-                    && callee.params().len() == args.len()
-                    && callee.params().zip(args).all(|(to, &arg)| self.is(arg, callee.slots[to].ty))
+                let fits = |(to, &arg): (Slot, &Value)| self.is(arg, callee.slots[to].ty);
+                let takes =
+                    callee.params().len() == args.len() && callee.params().zip(args).all(fits);
+                callee.result == result && (takes || !callee.has_body())
             }),
             Callee::Import(import) => self.module.imports.get(import).is_some_and(|callee| {
                 let Some((fixed, rest)) = args.split_at_checked(callee.params.len()) else {

@@ -38,6 +38,8 @@ mod thread;
 mod unroll;
 mod unswitch;
 
+pub use plan::{Plan, Planner};
+
 use crate::ir::{Func, Function, Module};
 use effects::Effects;
 
@@ -88,8 +90,14 @@ const LATE: &[Pass] = &[
 type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
 
 /// Optimises a whole program. `watch` sees the module after each pass, with the pass's name.
-pub fn optimize(module: &mut Module, mut watch: Option<Watcher>) {
-    let plan = plan::choose(module);
+pub fn optimize(module: &mut Module, watch: Option<Watcher>) {
+    let mut planner = Planner::default();
+    module.functions.values().for_each(|function| planner.add(function));
+    carry_out(&planner.plan(module.main), module, watch);
+}
+
+/// Optimises by a plan. Only the functions that it wants need their bodies.
+pub fn carry_out(plan: &Plan, module: &mut Module, mut watch: Option<Watcher>) {
     if plan.chosen.is_empty() {
         return;
     }

@@ -2,11 +2,14 @@
 //!
 //! Optimising an instruction costs about as much as running it a thousand times. A function
 //! that is called from a loop may repay that whatever its size. One that runs only once can
-//! repay it only in its own loops, so those share a small budget, deepest loops first.
+//! repay it only in its own loops, so those share a small budget: first a `main` with a loop,
+//! then the deepest loops.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::ops::Range;
 
-use crate::ir::{Block, Callee, Func, Function, Module, Op};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+
+use crate::ir::{Block, Callee, Func, Function, Op};
 
 /// Instructions, for the functions that are called again and again. Straight code is the
 /// cheapest to optimise, so here a block and a function count as many.
@@ -27,100 +30,47 @@ const MAX_LOOP_DEPTH: u32 = 24;
 pub struct Plan {
     /// The functions that `main` may call, callees first; none if they are too large to
     /// study together for the sake of the few that are chosen.
-    pub whole: Option<Vec<Func>>,
+    pub(super) whole: Option<Vec<Func>>,
     /// The ones to optimise, callees first.
-    pub chosen: Vec<Func>,
+    pub(super) chosen: Vec<Func>,
+    /// The ones that may be called again and again, chosen or not.
+    repeated: Vec<Func>,
 }
 
-pub fn choose(module: &Module) -> Plan {
-    let graph = CallGraph::new(module);
-    // How many loops surround the calls of each function. Recursion counts as one.
-    let mut around = SecondaryMap::<Func, u32>::new();
-    for &func in graph.order.iter().rev() {
-        around[func] += u32::from(graph.nodes[func].is_recursive);
-        for &(callee, depth) in graph.calls(func) {
-            around[callee] = around[callee].max(around[func] + depth);
-        }
+impl Plan {
+    /// Whether the optimiser sees every call, and so may change signatures.
+    pub fn is_whole(&self) -> bool {
+        self.whole.is_some()
     }
-    let size = |func: Func| module.functions[func].ops.len();
-    let total: usize = module.functions.keys().map(size).sum();
-    let mut budgets = [ONCE_BUDGET.saturating_sub(total).max(LEAST_ONCE_BUDGET), REPEATED_BUDGET];
-    // A function that nothing calls is optimised only so that it can be looked at.
-    let mut order = graph.order.clone();
-    order.extend(module.functions.keys().filter(|&func| !graph.nodes[func].is_seen));
-    let mut ranked = order.clone();
-    ranked.sort_by_cached_key(|&func| std::cmp::Reverse(around[func] + graph.nodes[func].deepest));
-    let mut is_chosen = SecondaryMap::<Func, bool>::new();
-    for func in ranked {
-        let (function, is_repeated) = (&module.functions[func], around[func] > 0);
-        let overhead = BLOCK_COST * function.layout.len() + FUNCTION_COST;
-        let cost = size(func) + if is_repeated { overhead } else { 0 };
-        let budget = &mut budgets[usize::from(is_repeated)];
-        if cost <= *budget && is_tractable(function) {
-            *budget -= cost;
-            is_chosen[func] = true;
-        }
+
+    /// The functions that it reads, and those that repay good code even so. Some come twice.
+    pub fn wanted(&self) -> Vec<Func> {
+        [self.whole.as_deref().unwrap_or(&self.repeated), &self.chosen].concat()
     }
-    order.retain(|&func| is_chosen[func]);
-    let chosen_size: usize = order.iter().map(|&func| size(func)).sum();
-    Plan { whole: (total <= ONCE_BUDGET + 4 * chosen_size).then_some(graph.order), chosen: order }
 }
 
-pub fn is_tractable(function: &Function) -> bool {
-    let blocks = function.layout.len();
-    (1..=MAX_BLOCKS).contains(&blocks)
-        && blocks * function.slots.len() <= MAX_BLOCKS_BY_SLOTS
-        && (blocks == 1 || function.slots.len() <= MAX_SLOTS_WITH_BRANCHES)
-        && Nesting::default().of(function).all(|(_, depth)| depth <= MAX_LOOP_DEPTH)
-}
-
+/// What a plan needs to know of each function, which can be gathered as they are compiled.
 #[derive(Default)]
-struct CallGraph {
-    /// The functions that `main` may call, in postorder.
-    order: Vec<Func>,
-    nodes: SecondaryMap<Func, Node>,
+pub struct Planner {
+    summaries: PrimaryMap<Func, Summary>,
     /// Each call, with the number of loops around it.
     calls: Vec<(Func, u32)>,
+    nesting: Nesting,
 }
 
-#[derive(Default, Clone)]
-struct Node {
-    is_seen: bool,
-    is_open: bool,
-    is_recursive: bool,
+struct Summary {
+    size: usize,
+    blocks: usize,
     deepest: u32,
-    calls: std::ops::Range<usize>,
+    is_tractable: bool,
+    calls: Range<usize>,
 }
 
-impl CallGraph {
-    fn new(module: &Module) -> Self {
-        let mut graph = CallGraph::default();
-        let mut nesting = Nesting::default();
-        let mut path: Vec<(Func, usize)> = Vec::new();
-        let mut next = module.main;
-        loop {
-            match next {
-                Some(func) if !graph.nodes[func].is_seen => {
-                    path.push((func, graph.calls.len()));
-                    graph.open(func, &module.functions[func], &mut nesting);
-                }
-                Some(func) => graph.nodes[func].is_recursive |= graph.nodes[func].is_open,
-                None => {}
-            }
-            let Some((func, call)) = path.last_mut() else { return graph };
-            next = graph.nodes[*func].calls.contains(call).then(|| graph.calls[*call].0);
-            *call += 1;
-            if next.is_none() {
-                graph.nodes[*func].is_open = false;
-                graph.order.push(*func);
-                path.pop();
-            }
-        }
-    }
-
-    fn open(&mut self, func: Func, function: &Function, nesting: &mut Nesting) {
+impl Planner {
+    /// Takes the module's next function.
+    pub fn add(&mut self, function: &Function) {
         let (first, mut deepest) = (self.calls.len(), 0);
-        for (block, depth) in nesting.of(function) {
+        for (block, depth) in self.nesting.of(function) {
             deepest = deepest.max(depth);
             for &value in function.insts(block).iter().filter(|_| function.makes_calls()) {
                 if let Op::Call { callee: Callee::Func(callee), .. } = function.ops[value] {
@@ -128,14 +78,100 @@ impl CallGraph {
                 }
             }
         }
-        let calls = first..self.calls.len();
-        self.nodes[func] =
-            Node { is_seen: true, is_open: true, is_recursive: false, deepest, calls };
+        self.summaries.push(Summary {
+            size: function.ops.len(),
+            blocks: function.layout.len(),
+            deepest,
+            is_tractable: has_tractable_size(function) && deepest <= MAX_LOOP_DEPTH,
+            calls: first..self.calls.len(),
+        });
     }
 
-    fn calls(&self, func: Func) -> &[(Func, u32)] {
-        &self.calls[self.nodes[func].calls.clone()]
+    pub fn plan(&self, main: Option<Func>) -> Plan {
+        let summaries = &self.summaries;
+        let (reached, visits) = self.search(main);
+        // How many loops surround the calls of each function. Recursion counts as one.
+        let mut around = SecondaryMap::<Func, u32>::new();
+        for &func in reached.iter().rev() {
+            around[func] += u32::from(visits[func].is_recursive);
+            for &(callee, depth) in &self.calls[summaries[func].calls.clone()] {
+                around[callee] = around[callee].max(around[func] + depth);
+            }
+        }
+        let total: usize = summaries.values().map(|summary| summary.size).sum();
+        let mut budgets =
+            [ONCE_BUDGET.saturating_sub(total).max(LEAST_ONCE_BUDGET), REPEATED_BUDGET];
+        // A function that nothing calls is optimised only so that it can be looked at.
+        let mut chosen = reached.clone();
+        chosen.extend(summaries.keys().filter(|&func| !visits[func].is_seen));
+        let mut ranked = chosen.clone();
+        ranked.sort_by_key(|&func| {
+            let depth = around[func] + summaries[func].deepest;
+            std::cmp::Reverse((Some(func) == main && depth > 0, depth))
+        });
+        let mut is_chosen = SecondaryMap::<Func, bool>::new();
+        for func in ranked {
+            let (summary, is_repeated) = (&summaries[func], around[func] > 0);
+            let overhead = BLOCK_COST * summary.blocks + FUNCTION_COST;
+            let cost = summary.size + if is_repeated { overhead } else { 0 };
+            let budget = &mut budgets[usize::from(is_repeated)];
+            if cost <= *budget && summary.is_tractable {
+                *budget -= cost;
+                is_chosen[func] = true;
+            }
+        }
+        chosen.retain(|&func| is_chosen[func]);
+        let chosen_size: usize = chosen.iter().map(|&func| summaries[func].size).sum();
+        let repeated = reached.iter().copied().filter(|&func| around[func] > 0).collect();
+        Plan {
+            whole: (total <= ONCE_BUDGET + 4 * chosen_size).then_some(reached),
+            chosen,
+            repeated,
+        }
     }
+
+    /// The functions that `main` may call, in postorder.
+    fn search(&self, main: Option<Func>) -> (Vec<Func>, SecondaryMap<Func, Visit>) {
+        let (mut order, mut visits) = (Vec::new(), SecondaryMap::<Func, Visit>::new());
+        let mut path: Vec<(Func, Range<usize>)> = Vec::new();
+        let mut next = main;
+        loop {
+            match next {
+                Some(func) if !visits[func].is_seen => {
+                    path.push((func, self.summaries[func].calls.clone()));
+                    visits[func] = Visit { is_seen: true, is_open: true, is_recursive: false };
+                }
+                Some(func) => visits[func].is_recursive |= visits[func].is_open,
+                None => {}
+            }
+            let Some((func, calls)) = path.last_mut() else { return (order, visits) };
+            next = calls.next().map(|call| self.calls[call].0);
+            if next.is_none() {
+                visits[*func].is_open = false;
+                order.push(*func);
+                path.pop();
+            }
+        }
+    }
+}
+
+#[derive(Default, Clone)]
+struct Visit {
+    is_seen: bool,
+    is_open: bool,
+    is_recursive: bool,
+}
+
+pub fn is_tractable(function: &Function) -> bool {
+    has_tractable_size(function)
+        && Nesting::default().of(function).all(|(_, depth)| depth <= MAX_LOOP_DEPTH)
+}
+
+fn has_tractable_size(function: &Function) -> bool {
+    let blocks = function.layout.len();
+    (1..=MAX_BLOCKS).contains(&blocks)
+        && blocks * function.slots.len() <= MAX_BLOCKS_BY_SLOTS
+        && (blocks == 1 || function.slots.len() <= MAX_SLOTS_WITH_BRANCHES)
 }
 
 /// Estimates loops from the layout alone: one runs from a block to the last branch back to it.

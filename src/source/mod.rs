@@ -2,8 +2,12 @@
 
 mod symbol;
 
+use std::io::Read;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use symbol::{Interner, Symbol};
 
@@ -61,7 +65,12 @@ impl Sources {
 
 /// Turns a file's bytes into text. A byte-order mark selects UTF-16 and is dropped.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The same as it is read, so that a long file is not held twice.
+pub fn decoding(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(bytes)
 }
 
 /// One file's name and text.
@@ -191,7 +200,16 @@ mod tests {
 
     #[test]
     fn a_byte_order_mark_is_dropped() {
-        assert_eq!(decode(b"\xEF\xBB\xBFint"), "int");
-        assert_eq!(decode(b"\xFF\xFEi\0f\0"), "if");
+        let files: [(&[u8], &str); 5] = [
+            (b"\xEF\xBB\xBFint", "int"),
+            (b"\xFF\xFEi\0f\0", "if"),
+            (b"\xFE\xFF\0i\0f", "if"),
+            (b"\xEF\xBB\xBF//\xC4", "//\u{FFFD}"),
+            (b"1", "1"),
+        ];
+        for (bytes, text) in files {
+            assert_eq!(decode(bytes), text);
+            assert_eq!(std::io::read_to_string(decoding(bytes)).unwrap(), text);
+        }
     }
 }

@@ -14,6 +14,7 @@ pub mod limits;
 pub mod runtime;
 mod scopes;
 mod single_pass;
+pub mod stream;
 mod syntax;
 
 use std::sync::Arc;
@@ -29,11 +30,11 @@ use derivation::Derivations;
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
-    if limits::lacks_memory(file.text().len()) {
-        return Compilation::refused(limits::out_of_memory(file.span_of(0..0)));
+    if let Some(refusal) = refusal_for_size(file) {
+        return refusal;
     }
     let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
-        single_pass::compile(sources, file, options)
+        single_pass::compile(sources, file, options, None)
     } else if options.words.is_empty() {
         ast::compile(file, options, &[])
     } else {
@@ -44,6 +45,11 @@ pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options)
     };
     debug_assert_eq!(compilation.module.as_ref().map_or(Ok(()), ir::verify), Ok(()));
     compilation
+}
+
+fn refusal_for_size(file: &SourceFile) -> Option<Compilation> {
+    limits::lacks_memory(file.text().len())
+        .then(|| Compilation::refused(limits::out_of_memory(file.span_of(0..0))))
 }
 
 /// How to compile, and what to observe meanwhile. Observing costs nothing when it is off.

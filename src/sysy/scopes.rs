@@ -4,7 +4,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use super::syntax::Name;
-use crate::source::Symbol;
+use crate::source::{Span, Symbol};
 
 /// What each name in scope means. Every operation takes constant time for each binding.
 #[derive(Debug)]
@@ -43,7 +43,17 @@ impl<T> Scopes<T> {
     }
 
     pub fn leave(&mut self) {
-        let Some(start) = self.starts.pop() else { return };
+        if let Some(start) = self.starts.pop() {
+            self.undo(start);
+        }
+    }
+
+    /// Drops the bindings that stand later in the source than `span`.
+    pub fn forget_after(&mut self, span: Span) {
+        self.undo(self.log.partition_point(|binding| binding.name.span.start <= span.start));
+    }
+
+    fn undo(&mut self, start: usize) {
         for binding in self.log.drain(start..).rev() {
             self.innermost[binding.name.symbol] = binding.hides;
         }

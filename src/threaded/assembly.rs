@@ -1,22 +1,15 @@
-//! One function's threaded code before it has an address: what the encoder makes and the
-//! verifier checks.
+//! One function's threaded code with its operands still named: what the encoder makes and
+//! the disassembler shows.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
+use super::frame::FrameLayout;
+use super::globals::Globals;
 use super::interpreter::Opcode;
-use super::shape::Kind;
-use crate::ir::{Block, Func, Function, Global, Import, Slot, Value, Variable};
+use super::object::{Object, Site};
+use crate::ir::{Block, Func, Function, Global, Import, Value};
 use crate::source::Span;
-
-/// A frame starts with its return address and its caller's frame pointer.
-pub const HEADER_BYTES: u32 = 16;
-pub const NUMBER_BYTES: u32 = 8;
-pub const POINTER_BYTES: u32 = 16;
-/// A call checks that this much room is left. A larger frame checks for itself.
-pub const SMALL_FRAME_BYTES: u32 = 1 << 16;
-/// The words of code that an address takes.
-pub const ADDRESS_WORDS: u32 = 2;
 
 #[derive(Debug, Default)]
 pub struct Assembly {
@@ -61,7 +54,7 @@ pub enum Operand {
     },
     Label(Block),
     Callee(Func),
-    /// Each argument takes [`POINTER_BYTES`]; `pointers` has a bit for each that is one.
+    /// Each argument takes the room of a pointer; `pointers` has a bit for each that is one.
     Host {
         import: Import,
         count: u32,
@@ -70,48 +63,6 @@ pub enum Operand {
     FrameSize,
     Extent,
     Reach(i32),
-}
-
-/// Where things are in a frame, in bytes.
-#[derive(Debug, Default)]
-pub struct FrameLayout {
-    pub size: u32,
-    /// `size`, and the header and arguments of the largest call.
-    pub extent: u32,
-    pub slots: SecondaryMap<Slot, u32>,
-    /// Every place that holds a pointer, in rising order.
-    pub pointers: Vec<u32>,
-    /// Where a call puts a result that nothing reads.
-    pub scratch: u32,
-}
-
-impl FrameLayout {
-    /// A local array is followed by a pointer to it. The gap lets a cell be written at the
-    /// last element, so that the verifier need not know how wide each number is.
-    pub fn array_pointer(&self, slot: Slot, array: &Variable) -> u32 {
-        (self.slots[slot] + 4 * array.length() + 4).next_multiple_of(NUMBER_BYTES)
-    }
-}
-
-impl Operand {
-    #[inline]
-    pub fn kind(self) -> Option<Kind> {
-        Some(match self {
-            Operand::Dropped => return None,
-            Operand::Word(_) => Kind::Word,
-            Operand::Number(_) | Operand::NumberArgument(_) => Kind::Number,
-            Operand::Pointer(_) | Operand::PointerArgument(_) => Kind::Pointer,
-            Operand::Global(..) => Kind::Global,
-            Operand::GlobalArray(_) => Kind::GlobalArray,
-            Operand::LocalArray { .. } => Kind::LocalArray,
-            Operand::Label(_) => Kind::Label,
-            Operand::Callee(_) => Kind::Callee,
-            Operand::Host { .. } => Kind::Host,
-            Operand::FrameSize => Kind::FrameSize,
-            Operand::Extent => Kind::Extent,
-            Operand::Reach(_) => Kind::Reach,
-        })
-    }
 }
 
 impl Assembly {
@@ -126,28 +77,63 @@ impl Assembly {
     }
 
     /// Where each instruction starts, in words, and last where the code ends.
-    pub fn positions(&self, positions: &mut Vec<u32>) {
-        positions.clear();
+    pub fn positions(&self) -> Vec<u32> {
         let mut end = 0;
-        positions.push(end);
-        positions.extend(self.instructions.iter().map(|instruction| {
+        let ends = self.instructions.iter().map(|instruction| {
             end += instruction.opcode.map_or(0, Opcode::words);
             end
-        }));
+        });
+        std::iter::once(0).chain(ends).collect()
     }
-}
 
-/// Where a caller puts each parameter in the callee's frame, and whether it is a pointer.
-pub fn parameters(callee: &Function) -> impl Iterator<Item = (u32, bool)> {
-    let mut next = HEADER_BYTES;
-    callee.params().map(move |slot| {
-        let (offset, is_pointer) = (next, callee.slots[slot].ty.is_pointer());
-        next += if is_pointer { POINTER_BYTES } else { NUMBER_BYTES };
-        (offset, is_pointer)
-    })
-}
-
-/// Where a caller puts an argument for the host.
-pub fn host_argument(index: u32) -> u32 {
-    HEADER_BYTES + index * POINTER_BYTES
+    /// Replaces each name with its number.
+    pub fn assemble(
+        &self,
+        function: &Function,
+        globals: &Globals,
+        object: &mut Object,
+    ) -> Result<(), &'static str> {
+        let (frame, positions) = (&self.frame, self.positions());
+        let find = |global| globals.find(global).ok_or("a global that the machine does not have");
+        object.clear();
+        object.frame.clone_from(frame);
+        let mut sites = self.sites.iter().map(|site| site.expand());
+        for (index, opcode, operands) in self.walk() {
+            let Instruction { is_target, site_count, .. } = self.instructions[index];
+            let position = object.begin(opcode, is_target);
+            object.sites.extend(sites.by_ref().take(site_count.into()).map(|value| Site {
+                position,
+                span: value.map_or(Span::NONE, |value| function.span_of(value)),
+                inlined_from: value.map_or(None.into(), |value| function.inlined_from[value]),
+            }));
+            let words = &mut object.words;
+            for &operand in operands {
+                match operand {
+                    Operand::Dropped => {}
+                    Operand::Word(word) | Operand::Number(word) | Operand::Pointer(word) => {
+                        words.push(word);
+                    }
+                    Operand::NumberArgument(offset) | Operand::PointerArgument(offset) => {
+                        words.push(frame.size + offset);
+                    }
+                    Operand::Global(global, index) => {
+                        words.push(find(global)?[0].wrapping_add(index));
+                    }
+                    Operand::GlobalArray(global) => words.extend(find(global)?),
+                    Operand::LocalArray { offset, length } => words.extend([offset, length]),
+                    Operand::Label(block) => {
+                        words.extend([positions[self.labels[block] as usize], 0]);
+                    }
+                    Operand::Callee(callee) => words.extend([callee.as_u32(), 0, frame.size]),
+                    Operand::Host { import, count, pointers } => {
+                        words.extend([import.as_u32(), count, pointers.into(), frame.size]);
+                    }
+                    Operand::FrameSize => words.push(frame.size),
+                    Operand::Extent => words.push(frame.extent),
+                    Operand::Reach(depth) => words.push(depth.cast_unsigned()),
+                }
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,7 +1,8 @@
 //! Lists the running calls as the source has them, whatever the optimiser did.
 
 use super::Frame;
-use crate::ir::{Func, Module, Slot, Value};
+use super::object::Site;
+use crate::ir::{Func, Module, Slot};
 use crate::source::Span;
 
 pub struct Backtrace<'a> {
@@ -22,10 +23,10 @@ impl<'a> Backtrace<'a> {
 
     /// Adds the next machine frame, which stands at `site`, with the calls inlined there.
     /// `tail_calls` reads a counter from that frame.
-    pub fn push(&mut self, func: Func, site: Option<Value>, tail_calls: impl Fn(Slot) -> u32) {
+    pub fn push(&mut self, func: Func, site: Option<Site>, tail_calls: impl Fn(Slot) -> u32) {
         let function = &self.module.functions[func];
-        let mut span = site.map_or(function.span, |site| function.span_of(site));
-        let mut inline = site.and_then(|site| function.inlined_from[site].expand());
+        let mut span = site.map_or(function.span, |site| site.span);
+        let mut inline = site.and_then(|site| site.inlined_from.expand());
         while let Some(call) = inline.map(|inline| function.inlines[inline]) {
             self.add(call.callee, span, call.tail_calls.map_or(0, &tail_calls));
             (span, inline) = (call.span, call.parent);

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::assembly::{Assembly, HEADER_BYTES, Operand};
+use super::assembly::{Assembly, Operand};
 use super::encode::Encoder;
+use super::frame::HEADER_BYTES;
 use super::shape::{Node, Shape};
 use crate::ir::{Const, Func, Function, Module, Printer, Slot};
 use crate::source::Sources;
@@ -42,11 +43,9 @@ pub fn disassemble(module: &Module, func: Func, sources: &Sources) -> String {
 
 /// The size of a function's threaded code in bytes.
 pub fn code_size(module: &Module, func: Func) -> usize {
-    let mut positions = Vec::new();
-    if let Ok(assembly) = Encoder::new(false).encode(module, &module.functions[func]) {
-        assembly.positions(&mut positions);
-    }
-    positions.last().map_or(0, |&words| 4 * words as usize)
+    let mut encoder = Encoder::new(false);
+    let positions = encoder.encode(module, &module.functions[func]).map(Assembly::positions);
+    positions.unwrap_or_default().last().map_or(0, |&words| 4 * words as usize)
 }
 
 struct Listing<'a> {
@@ -61,8 +60,7 @@ struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     fn new(module: &'a Module, function: &'a Function, assembly: &'a Assembly) -> Self {
-        let mut positions = Vec::new();
-        assembly.positions(&mut positions);
+        let positions = assembly.positions();
         let places = function.slots.keys().map(|slot| (assembly.frame.slots[slot], slot));
         let mut slots: Vec<_> = places.filter(|&(offset, _)| offset >= HEADER_BYTES).collect();
         slots.sort_unstable();
@@ -72,7 +70,7 @@ impl<'a> Listing<'a> {
 
     /// Runs the shape as a stack machine whose values are text.
     fn instruction(&self, shape: Shape, operands: &[Operand]) -> String {
-        let mut operands = operands.iter().copied().filter(|operand| operand.kind().is_some());
+        let mut operands = operands.iter().copied().filter(|&operand| operand != Operand::Dropped);
         let mut stack: Vec<(String, bool)> = Vec::new();
         for node in shape.nodes() {
             let own: Vec<Operand> = operands.by_ref().take(node.operands().len()).collect();

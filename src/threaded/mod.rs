@@ -1,14 +1,20 @@
 //! Direct threaded code, and the inner interpreter that runs it.
 //!
-//! `encode` turns a function's IR into an `assembly` of handlers and operands, `verify`
-//! checks it, and the `interpreter` links and runs it. None of them knows of Forth or
-//! SysY: for anything else, the [`Machine`] suspends and its caller serves it.
+//! `encode` turns a function's IR into an `assembly` of handlers and operands, and that
+//! becomes an `object`; `quick` goes straight there, and makes slower code. `verify` checks
+//! an object, and the `interpreter` links and runs it. None of them knows of Forth or SysY:
+//! for anything else, the [`Machine`] suspends and its caller serves it.
 
 mod assembly;
 mod backtrace;
 mod disassemble;
+mod dispatches;
 mod encode;
+mod frame;
+mod globals;
 mod interpreter;
+mod object;
+mod quick;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -18,7 +24,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use disassemble::{code_size, disassemble};
-pub use interpreter::{ArrayArgument, Machine};
+pub use dispatches::{Dispatch, dispatches};
+pub use interpreter::{ArrayArgument, Code, Machine};
 
 use crate::ir::eval::DivisionError;
 use crate::ir::{Func, Import, Stack};

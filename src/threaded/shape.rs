@@ -4,8 +4,10 @@
 //! encoder finds a handler by its shape; the verifier and the disassembler read the shape
 //! to know the operands, which follow the handler's address in the order of the nodes.
 
-use super::assembly::ADDRESS_WORDS;
-use crate::ir::{BinOp, Relation};
+use std::num::NonZeroU64;
+
+use super::object::ADDRESS_WORDS;
+use crate::ir::{BinOp, Relation, Type, UnOp};
 
 /// Up to sixteen nodes, a byte each, the last in the lowest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,17 +76,18 @@ impl Shape {
         index < self.length()
     }
 
-    /// The kinds of the operands, as [`Kind::fold`] packs them, and the words of an instruction.
-    pub const fn layout(self) -> (u64, u32) {
-        let (mut signature, mut words, mut index) = (0, ADDRESS_WORDS, 0);
+    /// The kinds of the operands, and the words of an instruction.
+    pub const fn layout(self) -> (Signature, u32) {
+        let (mut signature, mut words, mut index) = (0, 0, 0);
         while index < self.length() {
             let mut kinds = self.node(index).operands();
             while let [kind, rest @ ..] = kinds {
-                (signature, words, kinds) = (kind.fold(signature), words + kind.words(), rest);
+                signature |= (*kind as u64) << (4 * words);
+                (words, kinds) = (words + kind.words(), rest);
             }
             index += 1;
         }
-        (signature, words)
+        (Signature(signature), ADDRESS_WORDS + words)
     }
 
     #[inline]
@@ -95,6 +98,32 @@ impl Shape {
 
     pub const fn equals(self, other: Shape) -> bool {
         self.0 == other.0
+    }
+}
+
+/// A shape of at most eight nodes, which is quicker to build. A longer one loses its start.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct ShortShape(u64);
+
+impl ShortShape {
+    #[inline]
+    pub fn then(self, node: Node) -> ShortShape {
+        ShortShape(self.0 << 8 | (node as u64 + 1))
+    }
+
+    #[inline]
+    pub fn without_last(self) -> ShortShape {
+        ShortShape(self.0 >> 8)
+    }
+
+    #[inline]
+    pub fn has_room_for(self, nodes: usize) -> bool {
+        self.0 >> (64 - 8 * nodes) == 0
+    }
+
+    #[inline]
+    pub fn widened(self) -> Shape {
+        Shape(self.0.into())
     }
 }
 
@@ -109,11 +138,13 @@ impl std::fmt::Debug for Shape {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Any 32 bits.
-    Word = 1,
+    Word,
     /// A place in the frame that holds a number, or an argument of the next call.
     Number,
-    /// The same, for a pointer.
+    /// A place in the frame that holds a pointer.
     Pointer,
+    /// A place for a pointer that is written: in the frame, or an argument of the next call.
+    NewPointer,
     /// A global scalar, or one element of a global array.
     Global,
     GlobalArray,
@@ -141,11 +172,46 @@ impl Kind {
             _ => 1,
         }
     }
+}
 
-    /// Appends this kind to a signature, which holds sixteen.
+/// The kind of the operand that starts at each of sixteen words: four bits each, the first
+/// in the lowest.
+#[derive(Clone, Copy)]
+pub struct Signature(u64);
+
+impl Signature {
+    pub const EMPTY: Signature = Signature(0);
+}
+
+/// Gives each operand that is more than a word, and the index of its first word.
+impl Iterator for Signature {
+    type Item = (usize, Kind);
+
     #[inline]
-    pub const fn fold(self, signature: u64) -> u64 {
-        signature << 4 | self as u64
+    fn next(&mut self) -> Option<(usize, Kind)> {
+        use Kind::*;
+        const KINDS: [Kind; 16] = [
+            Word,
+            Number,
+            Pointer,
+            NewPointer,
+            Global,
+            GlobalArray,
+            LocalArray,
+            Label,
+            Callee,
+            Host,
+            FrameSize,
+            Extent,
+            Reach,
+            Word,
+            Word,
+            Word,
+        ];
+        let shift = NonZeroU64::new(self.0)?.trailing_zeros() & !3;
+        let number = self.0 >> shift & 15;
+        self.0 ^= number << shift;
+        Some((shift as usize / 4, KINDS[number as usize]))
     }
 }
 
@@ -250,7 +316,7 @@ nodes! {
     Set 1 [Number] "$0 = $a";
     /// Writes only the accumulator.
     Keep 1 [] "acc = $a";
-    SetPointer 1 [Pointer] "$0 = &$a";
+    SetPointer 1 [NewPointer] "$0 = &$a";
     SetGlobal 1 [Global] "$0 = $a";
     Store 2 [] "$a = $b";
     Zero 0 [LocalArray] "zero $0";
@@ -288,6 +354,28 @@ nodes! {
 }
 
 impl Node {
+    /// The node that reads a value of this type from the frame.
+    #[inline]
+    pub fn in_frame(ty: Type) -> Node {
+        match ty {
+            Type::Int | Type::Text => Node::Int,
+            Type::Float => Node::Float,
+            Type::Cell => Node::Cell,
+            Type::IntPointer | Type::FloatPointer => Node::Pointer,
+        }
+    }
+
+    /// The node that writes a value of this type to the frame.
+    #[inline]
+    pub fn setting(ty: Type) -> Node {
+        if ty.is_pointer() { Node::SetPointer } else { Node::Set }
+    }
+
+    #[inline]
+    pub fn unary(op: UnOp) -> Node {
+        Node::ALL[Node::Negate as usize + op as usize]
+    }
+
     #[inline]
     pub fn binary(op: BinOp) -> Node {
         Node::ALL[Node::Add as usize + op as usize]

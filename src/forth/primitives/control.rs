@@ -79,17 +79,6 @@ pub struct Target<'a> {
     pub condition: &'a mut Option<Condition>,
 }
 
-impl Target<'_> {
-    pub fn reborrow(&mut self) -> Target<'_> {
-        Target {
-            builder: self.builder,
-            names: self.names,
-            span: self.span,
-            condition: self.condition,
-        }
-    }
-}
-
 /// The names given to `LABEL`, and what the client's interner calls them.
 #[derive(Debug, Default)]
 pub struct Labels {
@@ -144,7 +133,7 @@ impl Forth {
         &mut self,
         word: ControlWord,
         name: &'static str,
-        client: Option<Target>,
+        client: Option<&mut Target>,
     ) -> Result<(), Throw> {
         let client = client.filter(|_| self.definition.is_none() && self.control.is_open());
         let mut flag = None;
@@ -155,7 +144,7 @@ impl Forth {
             }
         }
         let (builder, names, span, condition, label) = match client {
-            Some(it) => (it.builder, Some(it.names), it.span, it.condition, None),
+            Some(it) => (&mut *it.builder, Some(&mut *it.names), it.span, &mut *it.condition, None),
             None => (&mut self.builder, None, self.span, &mut flag, Some(self.word)),
         };
         let mut site = Site { builder, span, word: self.word, label };

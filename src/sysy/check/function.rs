@@ -7,7 +7,7 @@ use super::report::Unknown;
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::{Diagnostic, closest};
-use crate::ir::{Func, Terminator, Type, Variable};
+use crate::ir::{Func, Function, Module, Terminator, Type, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::syntax::{Kind, Name, Parameter, known};
@@ -147,20 +147,50 @@ impl Checker<'_> {
     /// ────────────────────────────────────────────────────────────────── Fun, which adds f to Γ
     ///                  Γ ⊢ R f(T₁ x₁, …, Tₙ xₙ) s : unit
     /// ```
-    pub fn end_body(&mut self, definition: Span, body: Span) -> Func {
+    /// `take` is offered the function. If it says that it took it, the module keeps no body.
+    pub fn end_body(
+        &mut self,
+        definition: Span,
+        body: Span,
+        take: impl FnOnce(&Module, &Function) -> bool,
+    ) -> Func {
         if self.builder.current().is_some() {
             let brace = Span { start: body.end - 1, ..body };
             self.builder.terminate(Terminator::Return(None), brace);
         }
-        let func = self.module.functions.push(self.builder.finish());
+        let function = self.builder.function();
+        let function = match take(&self.module, function) {
+            true => Function::new(function.name, function.span, function.result),
+            false => self.builder.finish(),
+        };
+        let func = match self.reopened {
+            Some(func) => {
+                self.module.functions[func] = function;
+                func
+            }
+            None => self.module.functions.push(function),
+        };
         self.conclude(Rule::Seq, body, Ty::Unit);
         self.leave_scope();
         self.conclude(Rule::Fun, definition, Ty::Unit);
         func
     }
 
-    /// Checks what had to wait for every definition.
-    pub(super) fn end_program(&mut self) {
+    /// Goes back to where a function that has no body was defined, to check it once more.
+    /// A later function must be reopened before an earlier one.
+    pub fn reopen(&mut self, func: Func) -> Option<(Name, Option<Type>)> {
+        let Signature { name, result, .. } = self.signatures[func];
+        self.scopes.forget_after(name.span);
+        // Its constant arrays are made again, and have been counted.
+        (self.reopened, self.global_bytes) = (Some(func), 0);
+        (!self.module.functions[func].has_body()).then_some((name, result))
+    }
+
+    pub fn main(&self) -> Option<Func> {
+        self.functions[known::main()].expand()
+    }
+
+    pub fn check_early_arguments(&mut self) {
         for EarlyArgument { func, position, argument } in std::mem::take(&mut self.early_arguments)
         {
             let signature = self.signatures[func];
@@ -170,10 +200,15 @@ impl Checker<'_> {
                 self.wrong_argument(signature.name, position, &argument, wanted);
             }
         }
+    }
+
+    /// Checks what had to wait for every definition.
+    pub(super) fn end_program(&mut self) {
+        self.check_early_arguments();
         for prototype in std::mem::take(&mut self.prototypes) {
             self.check_prototype(&prototype);
         }
-        self.module.main = self.functions[known::main()].expand();
+        self.module.main = self.main();
         if self.module.main.is_none() {
             let names = self.signatures.values().map(|signature| signature.name.span);
             let alike = |&span: &Span| closest("main", [self.text(span)]).is_some();

@@ -60,6 +60,8 @@ pub struct Checker<'s> {
 
     /// The function being compiled.
     header: Header,
+    /// Its number, if it is being compiled for the second time.
+    reopened: Option<Func>,
     /// The unknown names that it has been told of.
     unknown: FxHashSet<Unknown>,
     /// The variable being declared, and the dimensions of the next.
@@ -116,6 +118,7 @@ impl<'s> Checker<'s> {
             imports: Default::default(),
             global_bytes: 0,
             header: Header::default(),
+            reopened: None,
             unknown: FxHashSet::default(),
             definition: Definition::default(),
             dimensions: Vec::new(),

@@ -14,7 +14,9 @@ use crate::sysy::scopes::Binding;
 
 pub const RECENT_INTS: usize = 128;
 
+/// It is copied often, and at 32 bytes that takes two moves which do not overlap.
 #[derive(Debug, Clone, Copy)]
+#[repr(align(16))]
 pub struct Operand {
     pub(super) form: Form,
     pub(super) ty: Ty,

@@ -65,7 +65,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn warning(&mut self, warning: Diagnostic) {
-        if self.findings.warnings.len() < MAX_DIAGNOSTICS {
+        if self.findings.warnings.len() < MAX_DIAGNOSTICS && self.reopened.is_none() {
             self.findings.warnings.push(warning);
         }
     }

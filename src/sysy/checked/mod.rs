@@ -24,7 +24,7 @@ use super::runtime::{self, Console, Process, Run, STACK_BYTES, Stop};
 use crate::ir::{Const, Global, GlobalData, Import, ImportData, Module, Type, Variable};
 use crate::optimize::optimize;
 use crate::source::{SourceFile, Sources, Span};
-use crate::threaded::{ArrayArgument, Config};
+use crate::threaded::{ArrayArgument, Code, Config};
 use order::Rerun;
 use report::{Check, Named};
 use survey::Survey;
@@ -59,11 +59,10 @@ impl Checked<'_> {
         let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
         let console = Console::new(&mut tape, &mut printed).flushing_lines(self.flushes_lines);
         // The shadows of local arrays take as much room again.
-        let config = Config { frame_bytes: 2 * STACK_BYTES, ..Config::default() };
-        let mut run =
-            runtime::run_with(&module, self.sources, console, config, |process, import| {
-                checks.serve(process, import, &module)
-            });
+        let code = Code::new(Config { frame_bytes: 2 * STACK_BYTES, ..Config::default() });
+        let mut run = runtime::run_with(&module, self.sources, console, code, |process, import| {
+            checks.serve(process, import, &module)
+        });
         if let (Ok(status), true) = (&run.ending, self.checks_order()) {
             let first = (printed.into_digest(), *status);
             let rerun = Rerun::new(self, tape, first, started.elapsed());

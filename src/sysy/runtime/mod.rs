@@ -19,15 +19,24 @@ use super::library::Library;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Import, Module};
 use crate::source::Sources;
-use crate::threaded::{Config, Event, Fault, LoadError, Machine};
+use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine};
 
 /// The room for call frames and local arrays, in bytes.
 pub const STACK_BYTES: usize = 1 << 30;
 
+/// Where the code of a program goes.
+pub fn no_code() -> Code {
+    Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() })
+}
+
 /// Runs `module`, which must have a `main`, to its end. All of its output is flushed.
 pub fn run(module: &Module, sources: &Sources, console: Console) -> Run {
-    let config = Config { frame_bytes: STACK_BYTES, ..Config::default() };
-    run_with(module, sources, console, config, |_, import| {
+    run_code(module, sources, console, no_code())
+}
+
+/// The same, with the code that was made while `module` was compiled.
+pub fn run_code(module: &Module, sources: &Sources, console: Console, code: Code) -> Run {
+    run_with(module, sources, console, code, |_, import| {
         unreachable!("the compiler imports only the library, not {import}")
     })
 }
@@ -38,10 +47,10 @@ pub fn run_with(
     module: &Module,
     sources: &Sources,
     console: Console,
-    config: Config,
+    code: Code,
     foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
 ) -> Run {
-    let machine = match load(module, config) {
+    let machine = match load(module, code) {
         Ok(machine) => machine,
         Err(error) => return Run { ending: Err(Stop::Load(error)), timers: Timers::default() },
     };
@@ -87,9 +96,9 @@ pub struct Process<'a, 'io> {
     timers: Timers,
 }
 
-fn load(module: &Module, config: Config) -> Result<Machine, LoadError> {
+fn load(module: &Module, code: Code) -> Result<Machine, LoadError> {
     let main = module.main.ok_or(LoadError::Invalid("the program has no `main`"))?;
-    let mut machine = Machine::new(module, config)?;
+    let mut machine = Machine::with_code(module, code)?;
     machine.load(module, main)?;
     Ok(machine)
 }

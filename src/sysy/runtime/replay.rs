@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{Console, STACK_BYTES, Stop, run_with};
 use crate::ir::Module;
 use crate::source::Sources;
-use crate::threaded::Config;
+use crate::threaded::{Code, Config};
 
 /// Input that is recorded as it is read, so that it can be read again.
 pub struct Tape<'io> {
@@ -50,8 +50,13 @@ impl<'io> Tape<'io> {
         self.position = 0;
         let mut room = Room(room);
         let mut printed = Printed::copying_to(&mut room);
-        let run =
-            run_with(module, sources, Console::new(self, &mut printed), config, |_, _| Ok(()));
+        let run = run_with(
+            module,
+            sources,
+            Console::new(self, &mut printed),
+            Code::new(config),
+            |_, _| Ok(()),
+        );
         drop(running);
         let late = watchdog.is_ok_and(|watchdog| watchdog.join().is_ok_and(|late| late));
         Replay { output: printed.into_digest(), ending: run.ending, in_time: !late }

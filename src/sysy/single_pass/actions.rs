@@ -170,7 +170,10 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     fn end_body(&mut self, definition: Span, body: Span) {
         (self.in_function, self.site.span) = (false, self.parser.previous());
         let ended = self.end_function();
-        let func = self.checker.end_body(definition, body);
+        let is_sound = ended.is_ok() && !self.checker.has_errors() && !self.parser.has_mistakes();
+        let func = self.checker.end_body(definition, body, |module, function| {
+            self.stream.as_mut().is_some_and(|stream| !is_sound || stream.take(module, function))
+        });
         match (ended, &mut self.statistics) {
             // An expression with an error in it may have been dropped with its origs.
             (Err(_), _) if self.checker.has_errors() || self.parser.has_halted() => {}

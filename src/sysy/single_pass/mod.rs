@@ -13,6 +13,7 @@ use std::time::Instant;
 use cranelift_entity::SecondaryMap;
 
 use super::check::{Checker, Operand};
+use super::stream::Stream;
 use super::syntax::{self, Logic, Name, Parser};
 use super::{Compilation, Options, Statistics, limits};
 use crate::control::{Condition, Test};
@@ -21,15 +22,21 @@ use crate::forth::{self, Client, Forth, Throw, Xt};
 use crate::ir::{self, Func, Module, Slot};
 use crate::source::{SourceFile, Sources, Span, Symbol};
 
-pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
+pub fn compile(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: &Options,
+    stream: Option<&mut Stream>,
+) -> Compilation {
     let mut pass = match SinglePass::load(sources, file, options) {
-        Ok(pass) => pass,
+        Ok(pass) => SinglePass { stream, ..pass },
         Err(diagnostic) => return Compilation::refused(*diagnostic),
     };
     if options.trace {
         pass.forth.start_trace();
     }
     syntax::program(&mut pass);
+    pass.end_stream();
     *sources = pass.forth.sources().clone();
     let (trace, statistics) =
         (pass.forth.take_trace().unwrap_or_default(), pass.statistics.unwrap_or_default());
@@ -73,6 +80,8 @@ struct SinglePass<'s> {
     /// How many parsing words have run since the parser got stuck.
     futile_words: u32,
 
+    /// What takes each function as it ends, if not the module.
+    stream: Option<&'s mut Stream>,
     statistics: Option<SecondaryMap<Func, Statistics>>,
     started: Option<Instant>,
     /// Each statement's word and extent, kept while users' words may build invalid IR.
@@ -121,6 +130,7 @@ impl<'s> SinglePass<'s> {
             condition: None,
             in_function: false,
             futile_words: 0,
+            stream: None,
             statistics: options.statistics.then(SecondaryMap::new),
             started: None,
             uses: (!options.words.is_empty()).then(Vec::new),
@@ -128,6 +138,20 @@ impl<'s> SinglePass<'s> {
         let loaded = pass.load_words(options);
         *sources = pass.forth.sources().clone();
         loaded.map(|()| pass).map_err(explain)
+    }
+
+    /// Reads again the functions that the stream has dropped and now wants after all.
+    fn end_stream(&mut self) {
+        let Some(stream) = self.stream.take() else { return };
+        self.checker.check_early_arguments();
+        if self.checker.has_errors() || self.parser.has_errors() {
+            return;
+        }
+        for func in stream.end(self.checker.main()) {
+            if let Some((name, result)) = self.checker.reopen(func) {
+                syntax::function_again(self, name, result);
+            }
+        }
     }
 
     /// Runs a word, and returns its task as the word left it.

@@ -144,6 +144,18 @@ fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Opti
     a.end_body(definition, body);
 }
 
+/// Reads for the second time a function that had no error.
+pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<Type>) {
+    let parser = a.parser();
+    let remarks = parser.remarks.len();
+    if !parser.is_stuck() {
+        parser.lexer.seek(name.span.end);
+        parser.advance();
+        function(a, name.span, name, result);
+        a.parser().remarks.truncate(remarks);
+    }
+}
+
 /// parameters = "(" (parameter ("," parameter)* | "void")? ")"
 /// parameter = type name? ("[" "]" dimensions)?
 fn parameters<'s, A: Actions<'s>>(a: &mut A) {

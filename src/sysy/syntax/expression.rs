@@ -98,7 +98,7 @@ fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
         let place = (a.parser().token.kind as usize).wrapping_sub(Kind::Plus as usize);
         match INFIXES.get(place) {
             Some(&(_, precedence, infix)) if precedence >= loosest => {
-                left = operation(a, left, precedence, infix)
+                operation(a, &mut left, precedence, infix)
             }
             _ => return left,
         }
@@ -109,18 +109,18 @@ fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
 #[inline(never)]
 fn operation<'s, A: Actions<'s>>(
     a: &mut A,
-    left: A::Expr,
+    left: &mut A::Expr,
     precedence: Precedence,
     infix: Infix,
-) -> A::Expr {
+) {
     let operator = a.parser().advance();
     if precedence <= ORDER {
         a.parser().truth_value(operator);
     }
-    match infix {
-        Infix::ShortCircuit(op) => a.logic(op, left),
+    *left = match infix {
+        Infix::ShortCircuit(op) => a.logic(op, *left),
         Infix::Strict(op) => {
-            let left = a.left_operand(left);
+            let left = a.left_operand(*left);
             let right = binary(a, precedence + 1);
             a.binary(op, left, right)
         }

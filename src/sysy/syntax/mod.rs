@@ -18,7 +18,7 @@ mod string;
 mod token;
 
 use declaration::declaration;
-pub use declaration::program;
+pub use declaration::{function_again, program};
 pub use expression::{condition, constant, expression, right_operand, spelling};
 pub use parser::{Parser, extension};
 pub use skim::skim;
@@ -30,7 +30,7 @@ use crate::source::{Span, Symbol};
 
 /// What a lowering does with each thing that the grammar reads, in the order of the source.
 pub trait Actions<'s>: Sized {
-    type Expr;
+    type Expr: Copy;
 
     fn parser(&mut self) -> &mut Parser<'s>;
     /// Whether the program has declared this name, which then hides a statement's word.

@@ -103,6 +103,10 @@ impl<'s> Parser<'s> {
         !self.mistakes.is_empty()
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.has_mistakes() || self.remarks.iter().any(Diagnostic::is_error)
+    }
+
     pub fn is_stuck(&self) -> bool {
         self.stuck.is_some()
     }

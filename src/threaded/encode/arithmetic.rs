@@ -26,14 +26,14 @@ impl Encoder {
                 (op, inputs[1]) = (BinOp::Add, self.number(Const::Cell(number.wrapping_neg())));
             }
             (BinOp::Div | BinOp::Rem, Some(Const::Int(divisor @ 2..))) => {
-                let (mut node, form) = constant_divisor(divisor as u32);
+                let (mut node, words, count) = constant_divisor(divisor as u32);
                 if (op, node) == (BinOp::Rem, Node::Reciprocal)
                     && divisor >= LEAST_MODULUS
                     && is_plain_sum(function, left)
                 {
                     node = Node::Modulus;
                 }
-                (site, inputs[1]) = (None, self.leaf(node, ty, form));
+                (site, inputs[1]) = (None, self.leaf(node, ty, Form::Words(words, count)));
             }
             _ => {}
         }
@@ -80,11 +80,13 @@ fn is_plain_sum(function: &Function, value: Value) -> bool {
 }
 
 /// Division by a constant needs no check and no divide instruction (Granlund and Montgomery).
-fn constant_divisor(divisor: u32) -> (Node, Form) {
+/// This gives the node that stands for the divisor, its operands, and how many they are.
+#[inline]
+pub fn constant_divisor(divisor: u32) -> (Node, [u32; 3], u8) {
     let bits = (divisor - 1).ilog2() + 1;
     if divisor.is_power_of_two() {
-        return (Node::PowerOfTwo, Form::Words([divisor - 1, bits, 0], 2));
+        return (Node::PowerOfTwo, [divisor - 1, bits, 0], 2);
     }
     let multiplier = (1u64 << (31 + bits)) / u64::from(divisor) + 1;
-    (Node::Reciprocal, Form::Words([divisor, multiplier as u32, 31 + bits], 3))
+    (Node::Reciprocal, [divisor, multiplier as u32, 31 + bits], 3)
 }

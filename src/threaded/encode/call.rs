@@ -4,9 +4,10 @@ use cranelift_entity::EntityRef;
 
 use super::Encoder;
 use super::survey::Home;
-use super::tree::{Form, Tree, frame_node};
+use super::tree::{Form, Tree};
 use crate::ir::{Callee, Function, Module, Type, Value};
-use crate::threaded::assembly::{Operand, host_argument, parameters};
+use crate::threaded::assembly::Operand;
+use crate::threaded::frame::{host_argument, parameters};
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
@@ -65,7 +66,7 @@ impl Encoder {
         }
         if facts.uses == 1 && !facts.escapes {
             self.survey.values[value.index()].home =
-                Home::Waiting(self.leaf(frame_node(ty), ty, Form::Spent(place)));
+                Home::Waiting(self.leaf(Node::in_frame(ty), ty, Form::Spent(place)));
         }
     }
 }

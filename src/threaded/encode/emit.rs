@@ -3,7 +3,7 @@
 use cranelift_entity::packed_option::PackedOption;
 
 use super::Encoder;
-use super::tree::{Form, Tree, TreeData, frame_operand, set_node};
+use super::tree::{Form, Tree, TreeData, frame_operand};
 use crate::ir::{Type, Value};
 use crate::threaded::assembly::{Instruction, Operand};
 use crate::threaded::interpreter::Opcode;
@@ -172,7 +172,7 @@ impl Encoder {
             _ => {}
         }
         let user = std::mem::replace(&mut self.span, data.span);
-        self.emit(&[tree], Shape::of(set_node(data.ty)), &[target], None);
+        self.emit(&[tree], Shape::of(Node::setting(data.ty)), &[target], None);
         self.span = user;
         self.note_result(data.ty, target);
     }

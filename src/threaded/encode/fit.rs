@@ -1,7 +1,7 @@
 //! The search for a handler that covers an operation and as much of its inputs as it can.
 
 use super::Encoder;
-use super::tree::{Form, Tree, TreeData, frame_node};
+use super::tree::{Form, Tree, TreeData};
 use crate::ir::{Const, Relation, Type};
 use crate::threaded::interpreter::Opcode;
 use crate::threaded::shape::{Node, Shape};
@@ -33,7 +33,7 @@ impl Encoder {
         /// The subsets of four inputs, smallest first.
         const CUTS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
 
-        let cut = inputs.map(|input| Shape::of(frame_node(self.trees[input].ty)));
+        let cut = inputs.map(|input| Shape::of(Node::in_frame(self.trees[input].ty)));
         let mask =
             |has: &dyn Fn(usize) -> bool| (0..N).fold(0, |mask, i| mask | u8::from(has(i)) << i);
         let cuttable = mask(&|index| whole[index] != cut[index]);

@@ -1,11 +1,8 @@
-//! Gives each slot and each temporary a place in the frame.
+//! Gives each temporary a place in the frame.
 
 use super::Encoder;
 use crate::ir::{Function, Slot, Type};
-use crate::threaded::assembly::{HEADER_BYTES, NUMBER_BYTES, POINTER_BYTES};
-
-/// No stack holds a larger frame, so a function that needs one only faults.
-const MAX_FRAME_BYTES: u64 = 1 << 31;
+use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES, arrays};
 
 /// The places that values use while they stay within a statement, reused by the next.
 #[derive(Default)]
@@ -36,49 +33,25 @@ impl Temporaries {
 }
 
 impl Encoder {
-    /// Places the parameters, then the scalars, then the arrays. False if they cannot fit.
+    /// False if the slots cannot fit.
     pub(super) fn lay_out_frame(&mut self, function: &Function) -> bool {
-        self.temporaries.pools.iter_mut().for_each(|pool| pool.0.clear());
-        self.temporaries.release();
-        self.temporaries.arrays.clear();
-        self.temporaries.outgoing = HEADER_BYTES;
-        let frame = &mut self.assembly.frame;
-        frame.size = HEADER_BYTES;
-        frame.pointers.clear();
-        frame.slots.clear();
-        for (slot, scalar) in function.slots.iter().filter(|(_, slot)| !slot.is_array()) {
-            self.assembly.frame.slots[slot] = self.new_place(scalar.ty);
+        let (frame, temporaries) = (&mut self.assembly.frame, &mut self.temporaries);
+        temporaries.pools.iter_mut().for_each(|pool| pool.0.clear());
+        temporaries.release();
+        temporaries.arrays.clear();
+        let fits = frame.lay_out(function, 0);
+        temporaries.outgoing = if fits { HEADER_BYTES } else { u32::MAX };
+        let pointers =
+            arrays(function).map(|(slot, array)| (frame.array_pointer(slot, array), slot));
+        if fits {
+            temporaries.arrays.extend(pointers);
         }
-        self.assembly.frame.scratch = self.new_place(Type::Cell);
-        for (slot, array) in function.slots.iter().filter(|(_, slot)| slot.is_array()) {
-            let frame = &mut self.assembly.frame;
-            if u64::from(frame.size) + 4 * u64::from(array.length()) > MAX_FRAME_BYTES {
-                self.temporaries.outgoing = u32::MAX;
-                return false;
-            }
-            frame.slots[slot] = frame.size;
-            frame.size = frame.array_pointer(slot, array);
-            let pointer = self.new_place(array.ty.pointer());
-            self.temporaries.arrays.push((pointer, slot));
-        }
-        true
+        fits
     }
 
     pub(super) fn close_frame(&mut self) {
         let frame = &mut self.assembly.frame;
         frame.extent = frame.size.saturating_add(self.temporaries.outgoing);
-    }
-
-    /// A place that nothing else ever uses.
-    #[inline]
-    pub(super) fn new_place(&mut self, ty: Type) -> u32 {
-        let frame = &mut self.assembly.frame;
-        let offset = frame.size;
-        if ty.is_pointer() {
-            frame.pointers.push(offset);
-        }
-        frame.size += if ty.is_pointer() { POINTER_BYTES } else { NUMBER_BYTES };
-        offset
     }
 
     #[inline]
@@ -87,7 +60,7 @@ impl Encoder {
         let (places, taken) = &mut self.temporaries.pools[kind];
         *taken += 1;
         places.get(*taken - 1).copied().unwrap_or_else(|| {
-            let place = self.new_place(ty);
+            let place = self.assembly.frame.new_place(ty);
             self.temporaries.pools[kind].0.push(place);
             place
         })

@@ -3,8 +3,8 @@
 use cranelift_entity::EntityRef;
 
 use super::Encoder;
-use super::tree::{Form, Tree, frame_node, set_node};
-use crate::ir::{Const, Function, Module, Op, Place, Stack, Type, UnOp, Value, Width};
+use super::tree::{Form, Tree};
+use crate::ir::{Const, Function, Module, Op, Place, Stack, Type, Value, Width};
 use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
 
@@ -37,14 +37,8 @@ impl Encoder {
                 tree
             }
             Op::Unary(op, operand) => {
-                let node = match op {
-                    UnOp::Negate => Node::Negate,
-                    UnOp::IntToFloat => Node::ToFloat,
-                    UnOp::FloatToInt => Node::ToInt,
-                    UnOp::Flag => Node::Flag,
-                };
                 let operand = self.take(function, [operand]);
-                self.operation(node, op.types().1, operand, None)
+                self.operation(Node::unary(op), op.types().1, operand, None)
             }
             Op::Binary(op, ty, left, right) => self.binary(function, value, op, ty, [left, right]),
             Op::Compare(relation, _, left, right) => {
@@ -163,7 +157,7 @@ impl Encoder {
         mut inputs: [Tree; N],
         site: Option<Value>,
     ) -> Tree {
-        self.fit_before(&mut inputs, Shape::of(node).then(set_node(ty)));
+        self.fit_before(&mut inputs, Shape::of(node).then(Node::setting(ty)));
         self.inner(node, ty, &inputs, site)
     }
 
@@ -185,7 +179,7 @@ impl Encoder {
         let node = match (place, ty) {
             (Operand::Global(..), Type::Float) => Node::FloatGlobal,
             (Operand::Global(..), _) => Node::IntGlobal,
-            _ => frame_node(ty),
+            _ => Node::in_frame(ty),
         };
         let tree = self.leaf(node, ty, Form::Leaf(place));
         self.trees[tree].reads_memory = true;

@@ -17,7 +17,10 @@ mod tree;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use super::assembly::{Assembly, Operand, SMALL_FRAME_BYTES};
+pub use arithmetic::constant_divisor;
+
+use super::assembly::{Assembly, Operand};
+use super::frame::{SMALL_FRAME_BYTES, arrays};
 use super::shape::{Node, Shape};
 use crate::ir::{Block, Function, Module};
 use crate::source::Span;
@@ -94,7 +97,7 @@ impl Encoder {
 
     fn prologue(&mut self, function: &Function) {
         self.poll();
-        for (slot, array) in function.slots.iter().filter(|(_, slot)| slot.is_array()) {
+        for (slot, array) in arrays(function) {
             let frame = &self.assembly.frame;
             let whole = Operand::LocalArray { offset: frame.slots[slot], length: array.length() };
             let operands = [whole, Operand::Pointer(frame.array_pointer(slot, array))];

@@ -68,23 +68,6 @@ impl Inputs {
     }
 }
 
-/// The node that reads a value of this type from the frame.
-#[inline]
-pub fn frame_node(ty: Type) -> Node {
-    match ty {
-        Type::Int | Type::Text => Node::Int,
-        Type::Float => Node::Float,
-        Type::Cell => Node::Cell,
-        Type::IntPointer | Type::FloatPointer => Node::Pointer,
-    }
-}
-
-/// The node that writes a value of this type to the frame.
-#[inline]
-pub fn set_node(ty: Type) -> Node {
-    if ty.is_pointer() { Node::SetPointer } else { Node::Set }
-}
-
 #[inline]
 pub fn frame_operand(ty: Type, offset: u32) -> Operand {
     if ty.is_pointer() { Operand::Pointer(offset) } else { Operand::Number(offset) }
@@ -107,7 +90,7 @@ impl Encoder {
 
     #[inline]
     pub(super) fn in_frame(&mut self, ty: Type, offset: u32) -> Tree {
-        self.leaf(frame_node(ty), ty, Form::Leaf(frame_operand(ty, offset)))
+        self.leaf(Node::in_frame(ty), ty, Form::Leaf(frame_operand(ty, offset)))
     }
 
     #[inline]
@@ -213,7 +196,7 @@ impl Encoder {
         let facts = self.survey.values[value.index()];
         let offset = match (facts.home, self.unchanging_slot(function, value)) {
             (Home::Frame(offset), _) | (_, Some(offset)) => offset,
-            _ if facts.escapes => self.new_place(ty),
+            _ if facts.escapes => self.assembly.frame.new_place(ty),
             _ => self.temporary(ty),
         };
         self.survey.values[value.index()].home = Home::Frame(offset);
@@ -279,7 +262,7 @@ impl Encoder {
         let TreeData { ty, span, .. } = self.trees[tree];
         let offset = self.temporary(ty);
         self.set(tree, frame_operand(ty, offset));
-        let (shape, form) = (Shape::of(frame_node(ty)), Form::Spent(offset));
+        let (shape, form) = (Shape::of(Node::in_frame(ty)), Form::Spent(offset));
         self.trees[tree] =
             TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span };
     }

@@ -1,35 +1,46 @@
-//! Links verified assemblies into threaded code, and finds the source of an address.
+//! Links verified objects into threaded code, and finds the source of an address.
 
 use std::ops::Range;
 
 use bumpalo::Bump;
-use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
+use super::Opcode;
 use super::registers::{Address, Handler, handler};
 use super::statement::Halt;
-use crate::ir::{Func, Global, Module, Slot, Value};
-use crate::threaded::LoadError;
-use crate::threaded::assembly::{ADDRESS_WORDS, Operand};
+use crate::ir::{Func, Function, Module, Slot};
 use crate::threaded::encode::Encoder;
-use crate::threaded::verify::{Verified, Verifier};
+use crate::threaded::frame::parameters;
+use crate::threaded::globals::Globals;
+use crate::threaded::object::{ADDRESS_WORDS, Object, Site};
+use crate::threaded::quick::QuickEncoder;
+use crate::threaded::verify::{Verified, Verifier, WRONG_ARGUMENTS};
+use crate::threaded::{ARENA_START, Config, LoadError};
 
-type Globals = PrimaryMap<Global, Range<u32>>;
-
-/// All the code of one machine.
+/// All the code of one machine. It can be begun before the program is all compiled.
 pub struct Code {
+    pub(super) config: Config,
+    pub(super) globals: Globals,
+    pub(super) linked: Linked,
+    encoder: Encoder,
+    quick: QuickEncoder,
+    object: Object,
+    verifier: Verifier,
+}
+
+pub struct Linked {
     /// An arena never moves what it holds.
     words: Bump,
     functions: SecondaryMap<Func, Option<Loaded>>,
-    /// The position in its function of the instruction that has each site.
-    sites: Vec<(u32, PackedOption<Value>)>,
+    sites: Vec<Site>,
+    /// For the parameters of functions and the arguments of calls, whether each is a pointer.
+    kinds: Vec<bool>,
+    /// The calls that lack their callee's address. Nothing runs while there is one.
+    open_calls: Vec<Call>,
     /// Where each slot that counts tail calls is in its frame.
     counters: Vec<(Func, Slot, u32)>,
     /// The return address of every activation's first frame.
     pub halt: Address,
-    encoder: Encoder,
-    verifier: Verifier,
-    positions: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -38,27 +49,90 @@ struct Loaded {
     length: u32,
     extent: u32,
     sites: Range<u32>,
-    has_parameters: bool,
+    parameters: Range<u32>,
+}
+
+struct Call {
+    operand: *mut u32,
+    callee: Func,
+    arguments: Range<u32>,
 }
 
 impl Code {
-    pub fn new(polls: bool) -> Code {
+    pub fn new(config: Config) -> Code {
         let words = Bump::new();
         // The first word is where a call's last operand would be: the place of the result.
         let [low, high] = handler_words(handler::<Halt>);
         let halt = words.alloc([0, low, high]).as_ptr().wrapping_add(1);
+        let arena_end = (ARENA_START as u64 + config.arena_bytes as u64).next_multiple_of(64);
+        let (functions, sites, kinds, open_calls, counters) = Default::default();
         Code {
-            words,
-            functions: SecondaryMap::new(),
-            sites: Vec::new(),
-            counters: Vec::new(),
-            halt,
-            encoder: Encoder::new(polls),
+            globals: Globals::starting_at(arena_end / 4),
+            linked: Linked { words, functions, sites, kinds, open_calls, counters, halt },
+            encoder: Encoder::new(config.interrupt.is_some()),
+            quick: QuickEncoder::default(),
+            object: Object::default(),
             verifier: Verifier::default(),
-            positions: Vec::new(),
+            config,
         }
     }
 
+    /// Adds `function` as `func` with the least work, so that its IR need not be kept. It
+    /// must be fresh from a SysY front end. False if it takes the full encoder after all.
+    pub fn add_quickly(&mut self, module: &Module, func: Func, function: &Function) -> bool {
+        self.globals.place(module);
+        let object = self.quick.encode(function, &self.globals);
+        let verified = object.map(|object| self.verifier.verify(function, object, &self.globals));
+        debug_assert!(!matches!(verified, Some(Err(_))), "the quick encoder made invalid code");
+        matches!(verified, Some(Ok(verified)) if self.linked.add(func, function, &verified).is_ok())
+    }
+
+    /// Takes back a function that was added, so that it is loaded from its IR instead.
+    pub fn remove(&mut self, func: Func) {
+        self.linked.functions[func] = None;
+    }
+
+    /// Loads a function and all that any code calls, or else none of them.
+    pub(super) fn load(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
+        let (mut batch, earlier_calls) = (Vec::new(), self.linked.open_calls.len());
+        let loaded = self.load_from(module, func, &mut batch);
+        if loaded.is_err() {
+            batch.into_iter().for_each(|func| self.remove(func));
+            self.linked.open_calls.truncate(earlier_calls);
+        }
+        loaded
+    }
+
+    fn load_from(
+        &mut self,
+        module: &Module,
+        func: Func,
+        batch: &mut Vec<Func>,
+    ) -> Result<(), LoadError> {
+        let (mut wanted, mut searched) = (Some(func), 0);
+        while let Some(func) = wanted {
+            if !self.linked.is_loaded(func) {
+                batch.push(func);
+                self.add(module, func)?;
+            }
+            wanted = self.linked.open_calls.get(searched).map(|call| call.callee);
+            searched += 1;
+        }
+        self.linked.close_calls().map_err(LoadError::Invalid)
+    }
+
+    fn add(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
+        let function = module.functions.get(func).ok_or(LoadError::Invalid("an unknown callee"))?;
+        let Code { encoder, globals, object, verifier, .. } = self;
+        let verified = encoder
+            .encode(module, function)
+            .and_then(|assembly| assembly.assemble(function, globals, object))
+            .and_then(|()| verifier.verify(function, object, globals));
+        self.linked.add(func, function, &verified.map_err(LoadError::Invalid)?)
+    }
+}
+
+impl Linked {
     pub fn is_loaded(&self, func: Func) -> bool {
         self.functions[func].is_some()
     }
@@ -66,86 +140,70 @@ impl Code {
     /// The entry of a loaded function that can be called with no arguments.
     #[inline]
     pub fn entry(&self, func: Func) -> Option<Address> {
-        let loaded = self.functions[func].as_ref().filter(|loaded| !loaded.has_parameters)?;
-        Some(loaded.start)
+        let loaded = self.functions[func].as_ref()?;
+        (loaded.parameters.is_empty() && self.open_calls.is_empty()).then_some(loaded.start)
     }
 
-    /// Loads a function and all that it calls, or none of them.
-    pub fn load(
-        &mut self,
-        module: &Module,
-        func: Func,
-        globals: &Globals,
-    ) -> Result<(), LoadError> {
-        let mut calls = Vec::new();
-        let mut batch = Vec::new();
-        let mut wanted = Some(func);
-        let mut searched = 0;
-        while let Some(func) = wanted {
-            if !self.is_loaded(func) {
-                batch.push(func);
-                if let Err(error) = self.link(module, func, globals, &mut calls) {
-                    batch.into_iter().for_each(|func| self.functions[func] = None);
-                    return Err(error);
-                }
-            }
-            wanted = calls.get(searched).map(|&(_, callee)| callee);
-            searched += 1;
+    fn add(&mut self, func: Func, function: &Function, code: &Verified) -> Result<(), LoadError> {
+        let (object, addresses) = code.parts();
+        let words = self.words.try_alloc_slice_copy(&object.words);
+        let start = words.map_err(|_| LoadError::OutOfMemory(4 * object.words.len()))?.as_mut_ptr();
+        let word = |at: u32| object.words[at as usize];
+        // SAFETY: the verifier found the two words of an address at each of these positions.
+        let put =
+            |at: u32, address| unsafe { start.add(at as usize).cast::<[u32; 2]>().write(address) };
+        for &at in &addresses.handlers {
+            let opcode = Opcode::numbered(word(at)).expect("the verifier read it");
+            put(at, handler_words(opcode.handler()));
         }
-        for (operand, callee) in calls {
-            let entry =
-                self.functions[callee].as_ref().map_or(0, |to| to.start.expose_provenance());
-            // SAFETY: `link` left room for an address here, and no code of the batch has run.
+        for &at in &addresses.labels {
+            put(at, address_words(start.wrapping_add(word(at) as usize).expose_provenance()));
+        }
+        let first = self.kinds.len() as u32;
+        self.kinds.extend_from_slice(&addresses.passed);
+        self.open_calls.extend(addresses.callees.iter().map(|(at, passed)| Call {
+            operand: start.wrapping_add(*at as usize),
+            callee: Func::from_bits(word(*at)),
+            arguments: first + passed.start..first + passed.end,
+        }));
+        self.counters
+            .extend(function.counters().map(|slot| (func, slot, object.frame.slots[slot])));
+        self.functions[func] = Some(Loaded {
+            start,
+            length: object.words.len() as u32,
+            extent: object.frame.extent,
+            sites: append(&mut self.sites, object.sites.iter().copied()),
+            parameters: append(&mut self.kinds, parameters(function).map(|param| param.1)),
+        });
+        Ok(())
+    }
+
+    /// Gives each call its callee's address, if they agree on the arguments.
+    fn close_calls(&mut self) -> Result<(), &'static str> {
+        let kinds = |run: &Range<u32>| &self.kinds[run.start as usize..run.end as usize];
+        for Call { operand, callee, arguments } in &self.open_calls {
+            let callee = self.functions[*callee].as_ref();
+            let callee = callee.filter(|callee| kinds(&callee.parameters) == kinds(arguments));
+            let entry = callee.ok_or(WRONG_ARGUMENTS)?.start.expose_provenance();
+            // SAFETY: the verifier found room for an address here, and this code has not run.
             unsafe { operand.cast::<[u32; 2]>().write(address_words(entry)) };
         }
+        self.open_calls.clear();
         Ok(())
     }
 
-    /// Adds to `calls` each place that needs a callee's address.
-    fn link(
-        &mut self,
-        module: &Module,
-        func: Func,
-        globals: &Globals,
-        calls: &mut Vec<(*mut u32, Func)>,
-    ) -> Result<(), LoadError> {
-        let function = &module.functions[func];
-        let assembly = self.encoder.encode(module, function).map_err(LoadError::Invalid)?;
-        let verified =
-            self.verifier.verify(module, function, assembly).map_err(LoadError::Invalid)?;
-        assembly.positions(&mut self.positions);
-        let length = self.positions[assembly.instructions.len()];
-        let words = self.words.try_alloc_slice_fill_copy(length as usize, 0);
-        let words = words.map_err(|_| LoadError::OutOfMemory(4 * length as usize))?;
-        let start =
-            write(&verified, &self.positions, globals, words, calls).map_err(LoadError::Invalid)?;
-
-        let first_site = self.sites.len() as u32;
-        let mut sites = assembly.sites.iter();
-        for (owner, &at) in assembly.instructions.iter().zip(&self.positions) {
-            for &site in sites.by_ref().take(owner.site_count.into()) {
-                self.sites.push((at, site));
-            }
-        }
-        self.counters
-            .extend(function.counters().map(|slot| (func, slot, assembly.frame.slots[slot])));
-        let (sites, has_parameters) =
-            (first_site..self.sites.len() as u32, function.param_count > 0);
-        self.functions[func] =
-            Some(Loaded { start, length, extent: assembly.frame.extent, sites, has_parameters });
-        Ok(())
-    }
-
-    /// The function that holds an address, and the IR of one site of the instruction
-    /// there: the one after `passed` others, or with none given, the last.
-    pub fn locate(&self, at: Address, passed: Option<u32>) -> Option<(Func, Option<Value>)> {
+    /// The function that holds an address, and one site of the instruction there: the one
+    /// after `passed` others, or with none given, the last.
+    pub fn locate(&self, at: Address, passed: Option<u32>) -> Option<(Func, Option<Site>)> {
         let (func, loaded, position) = self.holder(at)?;
         let sites = &self.sites[loaded.sites.start as usize..loaded.sites.end as usize];
         let index = match passed {
-            Some(passed) => sites.partition_point(|site| site.0 < position) + passed as usize,
-            None => sites.partition_point(|site| site.0 <= position).wrapping_sub(1),
+            Some(passed) => {
+                sites.partition_point(|site| site.position < position) + passed as usize
+            }
+            None => sites.partition_point(|site| site.position <= position).wrapping_sub(1),
         };
-        Some((func, sites.get(index).and_then(|site| site.1.expand())))
+        Some((func, sites.get(index).copied().filter(Site::has_source)))
     }
 
     /// The extent of the frame of the function that holds an address.
@@ -168,64 +226,11 @@ impl Code {
     }
 }
 
-/// Writes the handlers' addresses and the operands, and gives the address of the first.
-fn write(
-    verified: &Verified,
-    positions: &[u32],
-    globals: &Globals,
-    words: &mut [u32],
-    calls: &mut Vec<(*mut u32, Func)>,
-) -> Result<*mut u32, &'static str> {
-    const NO_GLOBAL: &str = "a global that the machine does not have";
-    let assembly = verified.assembly();
-    let frame = &assembly.frame;
-    let start = words.as_mut_ptr();
-    let mut at = 0;
-    let put = |at: &mut usize, operand: &[u32]| {
-        // SAFETY: the operands have the kinds whose sizes gave `words` its length.
-        unsafe { start.add(*at).copy_from_nonoverlapping(operand.as_ptr(), operand.len()) };
-        *at += operand.len();
-    };
-    for (_, opcode, operands) in assembly.walk() {
-        put(&mut at, &handler_words(opcode.handler()));
-        for &operand in operands {
-            match operand {
-                Operand::Dropped => {}
-                Operand::Word(word) | Operand::Number(word) | Operand::Pointer(word) => {
-                    put(&mut at, &[word]);
-                }
-                Operand::NumberArgument(offset) | Operand::PointerArgument(offset) => {
-                    put(&mut at, &[frame.size + offset]);
-                }
-                Operand::Global(global, index) => {
-                    let word =
-                        globals.get(global).and_then(|words| words.clone().nth(index as usize));
-                    put(&mut at, &[word.ok_or(NO_GLOBAL)?]);
-                }
-                Operand::GlobalArray(global) => {
-                    let words = globals.get(global).ok_or(NO_GLOBAL)?;
-                    put(&mut at, &[words.start, words.len() as u32]);
-                }
-                Operand::LocalArray { offset, length } => put(&mut at, &[offset, length]),
-                Operand::Label(block) => {
-                    let target =
-                        start.wrapping_add(positions[assembly.labels[block] as usize] as usize);
-                    put(&mut at, &address_words(target.expose_provenance()));
-                }
-                Operand::Callee(callee) => {
-                    calls.push((start.wrapping_add(at), callee));
-                    put(&mut at, &[0, 0, frame.size]);
-                }
-                Operand::Host { import, count, pointers } => {
-                    put(&mut at, &[import.as_u32(), count, pointers.into(), frame.size]);
-                }
-                Operand::FrameSize => put(&mut at, &[frame.size]),
-                Operand::Extent => put(&mut at, &[frame.extent]),
-                Operand::Reach(depth) => put(&mut at, &[depth as u32]),
-            }
-        }
-    }
-    Ok(start)
+/// Gives the run that the items now are.
+fn append<T>(all: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<u32> {
+    let first = all.len() as u32;
+    all.extend(items);
+    first..all.len() as u32
 }
 
 fn handler_words(handler: Handler) -> [u32; ADDRESS_WORDS as usize] {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::code::Code;
 use super::memory::Memory;
-use super::registers::{Address, Header, Pointer, Saved, read, resume};
+use super::registers::{Activation, Address, Header, Pointer, Saved, read, resume};
 use crate::ir::{Const, Func, Module, Stack, Text};
-use crate::threaded::assembly::{HEADER_BYTES, host_argument};
 use crate::threaded::backtrace::Backtrace;
+use crate::threaded::frame::{HEADER_BYTES, host_argument};
 use crate::threaded::{ARENA_START, Config, Event, Fault, Frame, LoadError};
 
 /// Memory, loaded code, and a stack of activations.
@@ -17,7 +17,9 @@ use crate::threaded::{ARENA_START, Config, Event, Fault, Frame, LoadError};
 pub struct Machine {
     memory: Memory,
     code: Code,
-    activations: Vec<Activation>,
+    /// What each activation found in the core when it started. The innermost one's own
+    /// state is there now, so that running it copies nothing.
+    displaced: Vec<Activation>,
     tokens: Vec<Address>,
 }
 
@@ -27,12 +29,6 @@ pub struct ArrayArgument<'a> {
     pub elements: &'a mut [u32],
     /// This may lie outside `elements`.
     pub offset: i64,
-}
-
-struct Activation {
-    saved: Saved,
-    /// Why it last stopped; none if it has not run.
-    event: Option<Event>,
 }
 
 /// The last four operands of a `Host` instruction.
@@ -48,19 +44,24 @@ struct HostCall {
 impl Machine {
     /// A machine with the globals of `module` initialised, and no code yet.
     pub fn new(module: &Module, config: Config) -> Result<Machine, LoadError> {
-        let code = Code::new(config.interrupt.is_some());
-        let memory = Memory::new(module, config)?;
-        Ok(Machine { memory, code, activations: Vec::new(), tokens: Vec::new() })
+        Machine::with_code(module, Code::new(config))
+    }
+
+    /// The same, with the code that was made while `module` was compiled.
+    pub fn with_code(module: &Module, mut code: Code) -> Result<Machine, LoadError> {
+        code.globals.place(module);
+        let memory = Memory::new(module, &code.config, &code.globals)?;
+        Ok(Machine { memory, code, displaced: Vec::new(), tokens: Vec::new() })
     }
 
     /// Encodes and verifies `func` and each function that it calls, unless already loaded.
     /// A loaded function must stay as it is in the module.
     pub fn load(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
-        self.code.load(module, func, &self.memory.globals)
+        self.code.load(module, func)
     }
 
     pub fn is_loaded(&self, func: Func) -> bool {
-        self.code.is_loaded(func)
+        self.code.linked.is_loaded(func)
     }
 
     /// Makes a small, positive execution token call a loaded function with no parameters,
@@ -68,14 +69,14 @@ impl Machine {
     pub fn bind(&mut self, token: u32, func: Option<Func>) {
         let token = token as usize;
         self.tokens.resize(self.tokens.len().max(token + 1), std::ptr::null());
-        self.tokens[token] = func.and_then(|func| self.code.entry(func)).unwrap_or_default();
+        self.tokens[token] = func.and_then(|func| self.code.linked.entry(func)).unwrap_or_default();
         self.memory.core_mut().tokens = self.tokens.as_slice();
     }
 
     /// Pushes an activation of a loaded function with no parameters.
     #[inline]
     pub fn start(&mut self, func: Func) -> Result<(), Fault> {
-        let ip = self.code.entry(func).ok_or(Fault::Unreachable)?;
+        let ip = self.code.linked.entry(func).ok_or(Fault::Unreachable)?;
         // The result goes in a word of its own, which stands in for a caller's frame.
         let caller = self.free_frames();
         let fp = caller.wrapping_add(HEADER_BYTES as usize);
@@ -83,35 +84,34 @@ impl Machine {
             return Err(Fault::CallsTooDeep);
         }
         // SAFETY: Frame: there is room, and no live frame reaches this far.
-        unsafe { fp.cast::<Header>().write(Header { return_to: self.code.halt, caller }) };
+        unsafe { fp.cast::<Header>().write(Header { return_to: self.code.linked.halt, caller }) };
         let saved = Saved { at: ip, sites: 0, ip, fp, acc: 0, facc: 0.0 };
-        self.activations.push(Activation { saved, event: None });
+        let active = &mut self.memory.core_mut().active;
+        self.displaced.push(std::mem::replace(active, Activation { saved, event: None }));
         Ok(())
     }
 
     /// The first byte past the innermost frame and the arguments of its call.
     #[inline]
     fn free_frames(&self) -> *mut u8 {
-        let Some(Activation { saved, .. }) = self.activations.last() else {
+        let Some(Activation { saved, .. }) = self.innermost() else {
             return self.memory.frames;
         };
         let bytes = match self.host_call() {
             Some((_, call)) => call.frame_size + host_argument(call.count),
-            None => self.code.extent(saved.at),
+            None => self.code.linked.extent(saved.at),
         };
         saved.fp.wrapping_add(bytes as usize)
     }
 
     #[inline]
     pub fn run(&mut self) -> Event {
-        let Some(activation) = self.activations.last_mut() else { return Event::Returned(0) };
-        if let Some(fault @ Event::Fault(_)) = activation.event {
-            return fault;
+        let Some(activation) = self.innermost() else { return Event::Returned(0) };
+        if let Some(Event::Fault(fault)) = activation.event {
+            return Event::Fault(fault);
         }
-        self.memory.core_mut().saved = activation.saved;
         // SAFETY: `start` set these registers, or a handler that did not fault saved them.
         let event = unsafe { resume(self.memory.core_pointer()) };
-        *activation = Activation { saved: self.memory.core().saved, event: Some(event) };
         if let Event::Returned(_) = event {
             self.abandon();
         }
@@ -121,27 +121,37 @@ impl Machine {
     /// Drops the innermost activation.
     #[inline]
     pub fn abandon(&mut self) {
-        self.activations.pop();
+        if let [rest @ .., outer] = &self.displaced[..] {
+            self.memory.core_mut().active = *outer;
+            self.displaced.truncate(rest.len());
+        }
+    }
+
+    #[inline]
+    fn innermost(&self) -> Option<&Activation> {
+        (!self.displaced.is_empty()).then(|| &self.memory.core().active)
     }
 
     /// The running functions of every activation, innermost first, and at most `limit`.
     /// Calls that the optimiser inlined are among them.
     pub fn backtrace(&self, module: &Module, limit: usize) -> Vec<Frame> {
         let mut trace = Backtrace::new(module, limit);
-        for Activation { saved, .. } in self.activations.iter().rev() {
+        let outer = self.displaced.iter().skip(1).rev();
+        for Activation { saved, .. } in self.innermost().into_iter().chain(outer) {
             let (mut at, mut fp) = (saved.at, saved.fp);
-            let mut site = self.code.locate(at, Some(saved.sites));
-            while let Some((func, value)) = site.filter(|_| !trace.is_full()) {
+            let mut found = self.code.linked.locate(at, Some(saved.sites));
+            while let Some((func, site)) = found.filter(|_| !trace.is_full()) {
                 // A frame with no site may have stopped before it was reserved.
-                let counter = |slot| self.code.counter(func, slot).filter(|_| value.is_some());
+                let counter =
+                    |slot| self.code.linked.counter(func, slot).filter(|_| site.is_some());
                 // SAFETY: Frame: a counter is a slot of this live frame.
                 let count = |offset| unsafe { fp.add(offset as usize).cast::<u32>().read() };
-                trace.push(func, value, |slot| counter(slot).map_or(0, count));
+                trace.push(func, site, |slot| counter(slot).map_or(0, count));
                 // SAFETY: Frame.
                 let Header { return_to, caller } = unsafe { fp.cast::<Header>().read() };
                 let call = return_to.wrapping_sub(1);
                 if call != at {
-                    site = self.code.locate(call, None);
+                    found = self.code.linked.locate(call, None);
                 }
                 (at, fp) = (call, caller);
             }
@@ -152,7 +162,7 @@ impl Machine {
     /// The frame and the instruction of the import being served.
     #[inline]
     fn host_call(&self) -> Option<(*mut u8, HostCall)> {
-        let Activation { saved, event: Some(Event::Host(_)) } = self.activations.last()? else {
+        let Activation { saved, event: Some(Event::Host(_)) } = self.innermost()? else {
             return None;
         };
         // SAFETY: Code: `ip` is just past a `Host` instruction.
@@ -201,7 +211,7 @@ impl Machine {
     #[inline]
     pub fn reply(&mut self, result: Const) {
         let Some((fp, call)) = self.host_call() else { return };
-        let Some(Activation { saved, .. }) = self.activations.last_mut() else { return };
+        let saved = &mut self.memory.core_mut().active.saved;
         let place = fp.wrapping_add(call.result as usize);
         (saved.acc, saved.facc) = (result.bits(), f32::from_bits(result.bits() as u32));
         // SAFETY: Frame: the verifier checked that any number fits at the result operand.

@@ -8,26 +8,20 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use cranelift_entity::PrimaryMap;
 use memmap2::{MmapOptions, MmapRaw};
 
-use super::registers::{Core, Saved, StackBounds};
-use crate::ir::{Global, Module, Stack};
-use crate::threaded::assembly::SMALL_FRAME_BYTES;
+use super::registers::{Activation, Core, Saved, StackBounds};
+use crate::ir::{Module, Stack};
+use crate::threaded::frame::{MAX_FRAME_BYTES, SMALL_FRAME_BYTES};
+use crate::threaded::globals::Globals;
 use crate::threaded::{ARENA_START, Config, LoadError};
 
 /// A pointer's base is a 32-bit count of words.
 const MAX_BYTES: u64 = 4 << 32;
-/// A frame's extent is a 32-bit count of bytes, and the greatest must never fit.
-const MAX_FRAME_BYTES: usize = 1 << 31;
 const MIN_FRAME_BYTES: usize = 4 * SMALL_FRAME_BYTES as usize;
-/// An array of fewer elements stays beside the scalars.
-const LARGE_ARRAY: u32 = 1 << 12;
 
 pub struct Memory {
     map: MmapRaw,
-    /// Each global's words, counted from the start.
-    pub globals: PrimaryMap<Global, Range<u32>>,
     /// Where the first frame goes.
     pub frames: *mut u8,
     /// The core points at this.
@@ -35,9 +29,9 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(module: &Module, config: Config) -> Result<Memory, LoadError> {
-        let globals_start = (ARENA_START as u64 + config.arena_bytes as u64).next_multiple_of(64);
-        let (globals, globals_end) = place_globals(module, globals_start);
+    pub fn new(module: &Module, config: &Config, globals: &Globals) -> Result<Memory, LoadError> {
+        let globals_start = 4 * globals.words.start;
+        let globals_end = (4 * globals.words.end).next_multiple_of(64);
         let padding = 8 * Stack::REACH as u64;
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
         let frames_start = globals_end + 2 * stack_bytes;
@@ -50,10 +44,10 @@ impl Memory {
             StackBounds { top: bottom, bottom, limit: bottom.wrapping_add(config.stack_cells) }
         };
         let (frames, nowhere) = (at(frames_start), std::ptr::null());
-        let interrupt = config.interrupt.unwrap_or_default();
+        let interrupt = config.interrupt.clone().unwrap_or_default();
+        let saved = Saved { at: nowhere, sites: 0, ip: nowhere, fp: frames, acc: 0, facc: 0.0 };
         let core = Core {
-            event: None,
-            saved: Saved { at: nowhere, sites: 0, ip: nowhere, fp: frames, acc: 0, facc: 0.0 },
+            active: Activation { event: None, saved },
             frame_limit: frames.addr() + frame_bytes - SMALL_FRAME_BYTES as usize,
             tail_call_limit: (frame_bytes / 24) as i32,
             arena_bytes: config.arena_bytes as u64,
@@ -64,10 +58,10 @@ impl Memory {
         // SAFETY: the mapping is page-aligned, and the core is smaller than `ARENA_START`.
         unsafe { at(0).cast::<Core>().write(core) };
 
-        let mut memory = Memory { map, globals, frames, _interrupt: interrupt };
+        let mut memory = Memory { map, frames, _interrupt: interrupt };
         for (global, data) in &module.globals {
-            let words = memory.globals[global].clone();
-            // SAFETY: `place_globals` put these words in the mapping.
+            let words = globals.places[global].clone();
+            // SAFETY: the mapping has room for every global that was placed.
             let words = unsafe { memory.words(words.start, words.len()) };
             for &(index, number) in &data.init {
                 let word = words.get_mut(index as usize);
@@ -113,25 +107,6 @@ impl Memory {
     }
 }
 
-/// Puts the small globals together, so that they share pages, and then the large ones.
-/// Also gives the byte at which they end.
-fn place_globals(module: &Module, start: u64) -> (PrimaryMap<Global, Range<u32>>, u64) {
-    let mut places: PrimaryMap<Global, _> = module.globals.keys().map(|_| 0..0).collect();
-    let mut next = start / 4;
-    for large in [false, true] {
-        for (global, data) in &module.globals {
-            let length = data.variable.length();
-            if (length >= LARGE_ARRAY) == large {
-                // The gap keeps the same index of two arrays out of the same cache set.
-                next = if large { next.next_multiple_of(16) + 16 * 17 } else { next };
-                places[global] = next as u32..(next as u32).wrapping_add(length);
-                next += u64::from(length);
-            }
-        }
-    }
-    (places, (4 * next).next_multiple_of(64))
-}
-
 /// Maps `fixed` bytes and the frames after them. Under a memory cap the frames shrink, to
 /// at most half of what is left, since the heap needs room too.
 fn reserve(fixed: u64, wanted: usize) -> Result<(MmapRaw, usize), LoadError> {
@@ -139,7 +114,7 @@ fn reserve(fixed: u64, wanted: usize) -> Result<(MmapRaw, usize), LoadError> {
         let bytes = Some(fixed + frames as u64).filter(|&bytes| bytes < MAX_BYTES)?;
         MmapOptions::new().len(bytes.try_into().ok()?).no_reserve_swap().map_anon().ok()
     };
-    let wanted = wanted.clamp(MIN_FRAME_BYTES, MAX_FRAME_BYTES);
+    let wanted = wanted.clamp(MIN_FRAME_BYTES, MAX_FRAME_BYTES as usize);
     let mut frames = wanted;
     while frames >= MIN_FRAME_BYTES {
         let spare = frames == wanted || map(2 * frames).is_some();

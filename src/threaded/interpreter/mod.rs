@@ -7,7 +7,7 @@
 //!
 //! # Invariants
 //!
-//! - **Code**: `ip` points at an instruction that [`code`] linked from a verified assembly.
+//! - **Code**: `ip` points at an instruction that [`code`] linked from a verified object.
 //!   Its operands have the kinds that its handler's shape lists, and each node reads just
 //!   those. Code is never moved or freed while its machine lives.
 //! - **Frame**: `fp` points at a frame of that instruction's function, whose whole extent
@@ -28,5 +28,6 @@ mod registers;
 mod statement;
 mod table;
 
+pub use code::Code;
 pub use machine::{ArrayArgument, Machine};
 pub use table::Opcode;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::statement::{Continuation, Statement};
 use crate::ir::{Import, Stack};
-use crate::threaded::assembly::ADDRESS_WORDS;
+use crate::threaded::object::ADDRESS_WORDS;
 use crate::threaded::{ARENA_START, Event, Fault};
 
 /// The address of a word of threaded code.
@@ -14,10 +14,7 @@ pub type Address = *const u32;
 /// What the handlers share with the machine. It stands at the start of memory, so its
 /// address is also the base of the globals and of the arena.
 pub struct Core {
-    /// Why the handlers returned, and the registers then. The portable loop also
-    /// returns between instructions, with no event.
-    pub event: Option<Event>,
-    pub saved: Saved,
+    pub active: Activation,
     /// The highest address at which a small frame may start.
     pub frame_limit: usize,
     /// How many tail calls in a row would have filled the frames.
@@ -27,6 +24,14 @@ pub struct Core {
     /// The code bound to each execution token, or null.
     pub tokens: *const [Address],
     pub interrupt: *const AtomicBool,
+}
+
+/// Why the handlers returned, and the registers then. There is no event before they first
+/// run, or when the portable loop returns between instructions.
+#[derive(Clone, Copy)]
+pub struct Activation {
+    pub event: Option<Event>,
+    pub saved: Saved,
 }
 
 #[derive(Clone, Copy)]
@@ -133,10 +138,14 @@ pub unsafe fn resume(core: *mut Core) -> Event {
     loop {
         // SAFETY: the caller's promise, which every handler keeps.
         unsafe {
-            let Saved { ip, fp, acc, facc, .. } = (*core).saved;
+            (*core).active.event = None;
+            let Saved { ip, fp, acc, facc, .. } = (*core).active.saved;
             read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, ip, facc, 0.0);
-            if let Some(event) = (*core).event.take() {
-                return event;
+            match (*core).active.event {
+                // Copying only what the handler wrote keeps the load from waiting for the store.
+                Some(Event::Host(import)) => return Event::Host(import),
+                Some(event) => return event,
+                None => {}
             }
         }
     }
@@ -191,7 +200,7 @@ impl Registers {
             unsafe { read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, head, facc, carried) }
         } else {
             // SAFETY: the core outlives the run.
-            unsafe { (*core).saved = Saved { at: ip, sites: 0, ip, fp, acc, facc } }
+            unsafe { (*core).active.saved = Saved { at: ip, sites: 0, ip, fp, acc, facc } }
         }
         Stopped(())
     }
@@ -232,8 +241,8 @@ impl Registers {
     #[cfg_attr(sibling_calls, inline(always))]
     fn stop(&mut self, ip: Address, event: Event) -> Stopped {
         let Registers { ip: at, fp, acc, facc, sites, .. } = *self;
-        let core = self.core();
-        (core.saved, core.event) = (Saved { at, sites, ip, fp, acc, facc }, Some(event));
+        let saved = Saved { at, sites, ip, fp, acc, facc };
+        self.core().active = Activation { event: Some(event), saved };
         Stopped(())
     }
 
@@ -251,9 +260,9 @@ impl Registers {
     pub fn fault(&mut self, fault: Fault) -> Stopped {
         std::hint::cold_path();
         let Registers { ip, fp, sites, .. } = *self;
-        let core = self.core();
-        (core.saved.at, core.saved.sites, core.saved.fp) = (ip, sites, fp);
-        core.event = Some(Event::Fault(fault));
+        let Activation { event, saved } = &mut self.core().active;
+        (saved.at, saved.sites, saved.fp) = (ip, sites, fp);
+        *event = Some(Event::Fault(fault));
         Stopped(())
     }
 

@@ -6,7 +6,7 @@ use std::num::NonZeroU16;
 use super::catalogue::catalogue;
 use super::registers::{Handler, handler};
 use super::statement::{Statement, Unreachable};
-use crate::threaded::shape::Shape;
+use crate::threaded::shape::{Shape, Signature};
 
 /// The number of a handler.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,16 @@ impl Opcode {
         }
     }
 
+    #[inline]
+    pub fn numbered(number: u32) -> Option<Opcode> {
+        NonZeroU16::new(number as u16).filter(|_| number <= COUNT as u32).map(Opcode)
+    }
+
+    #[inline]
+    pub fn number(self) -> u32 {
+        self.0.get().into()
+    }
+
     #[cfg(test)]
     pub fn all() -> impl Iterator<Item = Opcode> {
         (1..=COUNT as u16).filter_map(NonZeroU16::new).map(Opcode)
@@ -37,7 +47,7 @@ impl Opcode {
 
     /// The two parts of [`Shape::layout`], computed beforehand.
     #[inline]
-    pub fn signature(self) -> u64 {
+    pub fn signature(self) -> Signature {
         SIGNATURES[self.index()]
     }
 
@@ -64,7 +74,7 @@ const BUCKET_COUNT: usize = 4 * CAPACITY;
 pub struct Table {
     count: usize,
     shapes: [Shape; CAPACITY],
-    signatures: [u64; CAPACITY],
+    signatures: [Signature; CAPACITY],
     words: [u8; CAPACITY],
     handlers: [Handler; CAPACITY],
     buckets: [u16; BUCKET_COUNT],
@@ -105,7 +115,7 @@ const TABLE: &Table = &{
     let mut table = Table {
         count: 0,
         shapes: [Shape::EMPTY; CAPACITY],
-        signatures: [0; CAPACITY],
+        signatures: [Signature::EMPTY; CAPACITY],
         words: [0; CAPACITY],
         handlers: [handler::<Unreachable>; CAPACITY],
         buckets: [0; BUCKET_COUNT],
@@ -116,7 +126,7 @@ const TABLE: &Table = &{
 
 const COUNT: usize = TABLE.count;
 static SHAPES: [Shape; COUNT] = *TABLE.shapes.first_chunk().unwrap();
-static SIGNATURES: [u64; COUNT] = *TABLE.signatures.first_chunk().unwrap();
+static SIGNATURES: [Signature; COUNT] = *TABLE.signatures.first_chunk().unwrap();
 static WORDS: [u8; COUNT] = *TABLE.words.first_chunk().unwrap();
 static HANDLERS: [Handler; COUNT] = *TABLE.handlers.first_chunk().unwrap();
 static BUCKETS: [u16; BUCKET_COUNT] = TABLE.buckets;

@@ -1,6 +1,7 @@
 //! Holds every handler to the IR: for each, writes IR that the encoder must turn into that
 //! handler, and runs it on edge values beside a plain evaluator of the same IR.
 
+mod forged;
 mod reference;
 mod sample;
 

@@ -190,7 +190,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         };
         self.checker.begin_body(function.intact);
         self.statements(statements, None);
-        let func = self.checker.end_body(span, body);
+        let func = self.checker.end_body(span, body, |_, _| false);
         if let Some((parsing, started)) = started {
             self.statistics[func] =
                 Statistics { time: parsing.time + started.elapsed(), ..parsing };
