@@ -33,4 +33,6 @@ pub const fn tests(t: &mut Table) {
     add!(t: O in RELATIONS, L in [Fs, Fa], R in [Fs, Fk], C in [Binary<O, L, R>],
         Branch<C>, BranchUnless<C>);
     add!(t: O in RELATIONS, Y in [Fs, Fk, Unary<Negate, Fs>], Set<Select<Binary<O, Fs, Fk>, Y, Fs>>);
+    // An absolute value.
+    add!(t: O in [Gt, Ge], Set<Select<Binary<O, Fs, Fk>, Fs, Unary<Negate, Fs>>>);
 }

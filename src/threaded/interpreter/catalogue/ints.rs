@@ -50,4 +50,7 @@ pub const fn tests(t: &mut Table) {
     add!(t: O in [Eq, Ne], C in [Binary<O, Binary<And, S, K>, K>],
         Y in [S, A, K, Sum<S, S>, Sum<S, K>], Set<Select<C, Y, S>>);
     add!(t: O in RELATIONS, Set<Select<Binary<O, S, S>, Fs, Fs>>);
+    // An absolute value, or another choice of sign.
+    add!(t: O in RELATIONS, C in [Binary<O, S, K>], Set<Select<C, Difference<K, S>, S>>,
+        Set<Select<C, S, Difference<K, S>>>);
 }

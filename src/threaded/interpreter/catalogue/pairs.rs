@@ -1,4 +1,4 @@
-//! Handlers for two neighbouring instructions.
+//! Handlers for two neighbouring instructions. `bench/pairs.rs` finds the pairs that run most.
 
 use super::*;
 
@@ -19,6 +19,10 @@ pub const fn of_ints(t: &mut Table) {
     add!(t: O in RELATIONS, R in [S, K], C in [Branch<Binary<O, S, R>>],
         Second in [Jump, Return<S>, Return<K>, Exit], Pair<C, Second>);
     add!(t: F<X> in STEPS, Pair<Set<F<S>>, Step>, Pair<Set<F<S>>, Move>, Pair<Set<F<S>>, Call>);
+    // The test before a loop or an `if`, and what comes first after it.
+    add!(t: O in RELATIONS, R in [S, K], C in [Branch<Binary<O, S, R>>], Pair<Set<K>, C>,
+        Pair<Move, Branch<Binary<O, A, R>>>, Pair<C, Step>, Pair<C, Move>);
+    add!(t: O in RELATIONS, Pair<Branch<Binary<O, S, K>>, Host>);
     // The arguments of a call.
     add!(t: First in [Move, Step, Set<A>, SetPointer<Ps>], Second in [Move, Step, Set<K>, Set<Difference<S, S>>],
         Pair<First, Second>, Pair<First, Pair<Second, Call>>);
@@ -26,6 +30,7 @@ pub const fn of_ints(t: &mut Table) {
     add!(t: Pair<Move, Pair<Move, Move>>);
     // A search along an array or a list.
     add!(t: O in RELATIONS, B in [Ps, Ga], R in [S, K], Pair<Step, Repeat<Binary<O, Int<At<B, A>>, R>>>,
+        Pair<Step, Branch<Binary<O, Int<At<B, A>>, R>>>,
         Pair<Set<Int<At<B, S>>>, Repeat<Binary<O, A, R>>>);
     add!(t: O in RELATIONS, R in [S, K], Pair<Set<Binary<Div, S, ByPowerOfTwo>>, Branch<Binary<O, A, R>>>);
     add!(t: O in [Div, Rem], P in [Div, Rem], By in [ByPowerOfTwo, ByReciprocal],
@@ -35,6 +40,7 @@ pub const fn of_ints(t: &mut Table) {
     add!(t: P in PLAIN, O in RELATIONS, R in [S, K], Pair<Set<Int<P>>, Branch<Binary<O, A, R>>>);
     add!(t: B in [Ps, Ga], Pair<Set<Int<At<B, S>>>, Set<Int<At<B, S>>>>, Pair<Store<At<B, S>, S>, Step>,
         Pair<Store<At<B, S>, S>, Store<At<B, S>, S>>, Pair<Step, Set<Int<At<B, A>>>>);
+    add!(t: B in [Ps, Ga], I in [S, K], Pair<Store<At<B, I>, K>, Store<At<B, I>, K>>);
     // `&&`, `||` and `else if`.
     add!(t: O in RELATIONS, P in RELATIONS, R in [S, K], T in [S, K],
         Pair<Branch<Binary<O, S, R>>, Branch<Binary<P, S, T>>>);
@@ -53,6 +59,13 @@ pub const fn whole_loops(t: &mut Table) {
         Set<Sum<Int<P>, S>>, Set<Sum<Float<P>, Carried>>, Update<P, Add, S>, Step, Move,
         Set<Sum<S, S>>, Set<Sum<A, S>>, Set<Product<S, K>>, Set<Binary<Div, S, ByPowerOfTwo>>
     ], O in [Lt, Le], R in [S, K], Pair<Body, Pair<Step, Repeat<Binary<O, A, R>>>>);
+    add!(t: L in [S, A], X in [S, K], Body in [
+        Set<Modulo<Sum<L, X>>>, Set<Binary<Rem, Sum<L, X>, ByReciprocal>>, Pair<Move, Move>,
+        Set<Select<Binary<Lt, S, S>, S, S>>, Set<Select<Binary<Gt, S, S>, S, S>>,
+        Branch<Binary<Eq, Binary<Rem, S, S>, K>>, Set<Difference<A, Int<At<Ps, S>>>>
+    ], O in [Lt, Le], R in [S, K], Pair<Body, Pair<Step, Repeat<Binary<O, A, R>>>>);
+    add!(t: P in RELATIONS, X in [S, K], O in [Lt, Le], R in [S, K],
+        Pair<Branch<Binary<P, S, X>>, Pair<Step, Repeat<Binary<O, A, R>>>>);
 }
 
 pub const fn of_cells(t: &mut Table) {
