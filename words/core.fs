@@ -98,12 +98,14 @@
 : now-or-later ( i*x n xt -- j*x )
    state @ if  swap postpone literal compile,  else  execute  then ; private
 
+: no-value ( -- )   s" this is no value, deferred word or local" -32 (message)  -32 throw ; private
+
 : storer ( body -- xt )
-   cell - @  dup ['] ! <>  over ['] 2! <>  and if  -32 throw  then ; private
+   cell - @  dup ['] ! <>  over ['] 2! <>  and if  no-value  then ; private
 
 : to ( i*x "name" -- )
    state @ if  >in @  parse-name (to-local) if  drop exit  then  >in !  then
-   ' >body dup storer now-or-later ; immediate
+   ' ['] >body catch if  no-value  then  dup storer now-or-later ; immediate
 
 : is        ( xt "name" -- )         postpone to ; immediate
 : action-of ( "name" -- xt )         ' >body ['] @ now-or-later ; immediate

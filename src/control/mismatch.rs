@@ -130,6 +130,9 @@ impl Control {
             }
             (Some(_), Some((open, closer))) => format!("close `{open}` with {closer} first"),
             (_, Some((open, closer))) => format!("`{open}` is closed by {closer}"),
+            _ if wanted.is_orig() && word.eq_ignore_ascii_case("repeat") => {
+                "this loop has no `WHILE`: add one, or end the loop with `AGAIN`".into()
+            }
             _ => format!("no `{opener}` is open here"),
         })
     }

@@ -226,10 +226,10 @@ impl Forth {
     /// What a name is looked up under, if anything was ever called so.
     pub(super) fn key(&self, name: &[u8]) -> Option<Symbol> {
         let names = &self.code.module.names;
-        match str::from_utf8(name) {
-            Ok(name) if !name.bytes().any(|byte| byte.is_ascii_uppercase()) => names.find(name),
-            _ if name.len() > LONGEST_NAME => None,
-            _ => names.find(&String::from_utf8_lossy(name).to_ascii_lowercase()),
+        match name.len() {
+            _ if name.iter().all(|byte| !matches!(byte, b'A'..=b'Z' | 0x80..)) => names.find(name),
+            ..=LONGEST_NAME => names.find(String::from_utf8_lossy(name).to_ascii_lowercase()),
+            _ => None,
         }
     }
 

@@ -28,8 +28,8 @@ impl Interner {
 
     /// The symbol of `name`, if it has one.
     #[inline]
-    pub fn find(&self, name: &str) -> Option<Symbol> {
-        let name = name.as_bytes();
+    pub fn find(&self, name: impl AsRef<[u8]>) -> Option<Symbol> {
+        let name = name.as_ref();
         let same = |&symbol: &Symbol| bytes(&self.text, self.ranges[symbol]) == name;
         self.table.find(FxBuildHasher.hash_one(name), same).copied()
     }

@@ -158,5 +158,5 @@ impl Checker<'_> {
 #[cold]
 fn too_large(span: Span, what: &str) -> Diagnostic {
     Diagnostic::error(span, format!("{what}: the limit is {} GB", MAX_DATA_BYTES >> 30))
-        .note("note", "each element takes 4 bytes")
+        .help("each element takes 4 bytes: use fewer")
 }

@@ -174,6 +174,7 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
             parser
                 .remark(error.help("delete `const`; a constant array can be passed all the same"));
         }
+        parser.refuse_untyped_parameter();
         let element = parser.element_type();
         let name = parser.accept_name();
         let mut rank = 0;
@@ -206,6 +207,18 @@ impl Parser<'_> {
             self.unexpected("`int` or `float`");
         }
         Type::Int
+    }
+
+    #[inline]
+    fn refuse_untyped_parameter(&mut self) {
+        if self.at(Kind::Name) {
+            let name = self.file.slice(self.token.span);
+            let error = self.known_cause().unwrap_or_else(|| {
+                let help = format!("each parameter has a type of its own, as in `int {name}`");
+                self.found_instead("`int` or `float`").help(help)
+            });
+            self.fail(error);
+        }
     }
 
     #[inline]

@@ -63,7 +63,15 @@ impl Parser<'_> {
     fn odd_number(&mut self, span: Span) -> bool {
         let text = self.file.slice(span);
         let error = |message: &str| Diagnostic::error(span, message);
+        let is_declared = matches!(self.file.slice(self.previous), "int" | "float" | "void");
         let diagnostic = match number::parse(text) {
+            Err(_) if is_declared => {
+                let error = error("a name cannot start with a digit");
+                self.remark(error.help("start it with a letter or `_`"));
+                self.token =
+                    Token { kind: Kind::Name, symbol: self.names().intern(text), ..self.token };
+                return true;
+            }
             Ok(Number::Int(bits)) => {
                 if bits != 1 << 31 || self.file.slice(self.previous) != "-" {
                     let message = format!("this number wraps to {} in an `int`", bits as i32);

@@ -109,7 +109,7 @@ impl Parser<'_> {
         }
     }
 
-    fn found_instead(&self, wanted: &str) -> Diagnostic {
+    pub(super) fn found_instead(&self, wanted: &str) -> Diagnostic {
         let Token { kind, span, .. } = self.token;
         let found = match kind {
             Kind::String | Kind::End => kind.spelling().to_owned(),

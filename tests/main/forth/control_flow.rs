@@ -40,6 +40,7 @@ fn each_mismatch_shows_both_parties_the_stack_and_the_mend() {
         ": t BEGIN IF AGAIN THEN ;",
         ": t begin then ;",
         ": t if [ 0 cs-pick ] then then ;",
+        ": t begin repeat ;",
         ": t if ;",
         ": t else ;",
         ": t if begin else ;",

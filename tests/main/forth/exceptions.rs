@@ -29,6 +29,7 @@ fn catch_gets_each_standard_code() {
         (":noname 1 base ! 5 . ; catch decimal throw", -17),
         ("' dup >body", -31),
         ("variable v 1 to v", -32),
+        ("1 to bl", -32),
         ("99 set-current", -12),
         ("include nowhere.fs", -38),
         ("0 load", -35),

@@ -242,3 +242,12 @@ fn strict_accepts_sysy_2022() {
         int main() { if (!for(1) && -!2 < 3 || 0) putf(\"%d\", 1); return 0; }";
     assert_eq!(diagnose(program, true), "");
 }
+
+#[test]
+fn a_slip_in_a_declaration_gets_one_error() {
+    let programs = [
+        "int f(int a, b) { return a + b; }\nint main() { return f(1, 2); }",
+        "int main() { int 2x = 1; }",
+    ];
+    insta::assert_snapshot!(one_each(&programs, false));
+}
