@@ -54,7 +54,8 @@ impl Program {
         Ok((module, runtime::no_code()))
     }
 
-    fn accept(&self, Compilation { module, diagnostics, .. }: Compilation) -> Outcome<Module> {
+    /// The module of a compilation, whose diagnostics this prints.
+    pub fn accept(&self, Compilation { module, diagnostics, .. }: Compilation) -> Outcome<Module> {
         let module = module.ok_or_else(|| refuse(&diagnostics, &self.sources))?;
         output::diagnostics(&diagnostics, &self.sources);
         Ok(module)

@@ -59,14 +59,16 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let flushes_lines = output.is_terminal();
     if args.checked.is_on() {
-        let module = program.module()?;
+        let mut compilation = program.compile();
+        let failed = std::mem::take(&mut compilation.failed);
+        let module = program.accept(compilation)?;
         let Program { sources, file, options } = &program;
         let (optimize, overflow) = (args.optimize.is_on(), args.checked.overflow);
         let checked = Checked { sources, file, options, optimize, overflow, flushes_lines };
         if !checked.checks_order() {
             output::remark("note: with `--words`, the order of evaluation is not checked");
         }
-        return finish(checked.run(module, &mut input, &mut output), sources);
+        return finish(checked.run(module, &failed, &mut input, &mut output), sources);
     }
     let (module, code) = program.runnable(args.optimize.is_on())?;
     let console = Console::new(&mut input, &mut output).flushing_lines(flushes_lines);

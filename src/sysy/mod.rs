@@ -93,6 +93,8 @@ pub struct Compilation {
     pub module: Option<Module>,
     /// Errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
+    /// What is undefined in its constant expressions, for `--checked` to report.
+    pub failed: Vec<checked::Failed>,
     pub trace: Trace,
     pub derivations: Derivations,
     pub statistics: SecondaryMap<Func, Statistics>,

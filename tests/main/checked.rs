@@ -231,3 +231,26 @@ fn order_is_checked_in_arguments_subscripts_and_assignments() {
         assert!(report.contains("depends on the order of evaluation"), "{statement}\n{report}");
     }
 }
+
+#[test]
+fn a_constant_expression_is_checked_too() {
+    let table = "const int t[2][2] = {1, 2, 3, 4};";
+    stops("const int x = 1e20;", "", "the float 1e20 does not fit in an int");
+    stops("int a[(-2147483647 - 1) % -1 + 1];", "", "-2147483648 % -1 overflows an int");
+    stops("putint((-2147483647 - 1) % -1);", "", "-2147483648 % -1 overflows an int");
+    let outside = "subscript 3 is outside dimension 2 of `t`, whose size is 2";
+    stops(&format!("{table} const int x = t[0][3];"), "", outside);
+    passes(&format!("{table} const int x = 0 && t[0][3]; int a[1 || t[0][3]];"), "");
+    let wraps = "const int x = 65536 * 65536;";
+    passes(wraps, "");
+    assert_eq!(message("--overflow", wraps, "").unwrap(), "65536 * 65536 overflows an int");
+    assert_snapshot!(report("int limit = 3e9;\nint main() { putint(limit); return 0; }"));
+}
+
+#[test]
+fn an_array_is_not_read_inside_its_own_initialiser() {
+    let body = "if (getint()) { int a[3] = {1, a[0] + 1, 0}; }";
+    stops(body, "1", "`a` is read inside its own initialiser");
+    passes(body, "0");
+    passes("int a[2] = {1, 2}, b[2] = {a[1], a[0]}; putint(a[0] + b[1]);", "");
+}

@@ -5,6 +5,7 @@ use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinOp, Const, Global, Op, Type, Value, eval};
 use crate::source::Span;
+use crate::sysy::checked::{Check, Failed, Named};
 use crate::sysy::syntax::{Binary, Logic};
 
 /// How constant the expression being read must be.
@@ -67,15 +68,43 @@ impl Checker<'_> {
         left.as_const()?;
         let (a, b) = (self.convert(left, ty).as_const()?, self.convert(right, ty).as_const()?);
         let number = match op {
-            Binary::Arithmetic(op)
-                if self.constancy.need == Need::Nothing && overflows(op, a, b) =>
-            {
-                return None;
+            Binary::Arithmetic(op) if overflows(op, a, b) => {
+                let values = [a, b].map(|int| int.bits() as i32);
+                self.is_worked_out_anyway(Check::Overflow(op), span, values).then_some(())?;
+                eval::binary(op, a, b).ok()?
             }
             Binary::Arithmetic(op) => eval::binary(op, a, b).ok()?,
             Binary::Comparison(by) => Const::Int(eval::compare(by, a, b).into()),
         };
         Some(Operand::constant(number, span))
+    }
+
+    /// An undefined operation on constants is left to run where it may, so that `--checked`
+    /// sees it then. In a constant expression, this notes it for `--checked` instead.
+    #[cold]
+    pub(super) fn is_worked_out_anyway(
+        &mut self,
+        check: Check,
+        span: Span,
+        values: [i32; 2],
+    ) -> bool {
+        let is_needed = self.constancy.need != Need::Nothing;
+        self.findings.failed.extend(is_needed.then_some(Failed { check, span, values }));
+        is_needed
+    }
+
+    /// Notes a subscript of a constant array that is outside its own dimension.
+    pub(super) fn constant_subscript(&mut self, array: &Operand, index: i32, span: Span) {
+        let (rank, size) =
+            (self.types.lengths(array.ty).count(), self.types.lengths(array.ty).next());
+        if let (Some(global), Some(size)) = (self.constant_array(array), size)
+            && index.cast_unsigned() >= size
+        {
+            let variable = &self.module.globals[global].variable;
+            let (array, dimension) = (Named::of(variable), variable.dims.len() + 1 - rank);
+            let check = Check::Subscript { array, dimension };
+            self.is_worked_out_anyway(check, span, [index, size.cast_signed()]);
+        }
     }
 
     /// Where no constant is needed, the division is compiled, and faults if it runs.
@@ -167,8 +196,9 @@ pub(super) fn decides(op: Logic, left: &Operand) -> bool {
     left.truth() == Some(op == Logic::Or)
 }
 
-/// Such an operation is left to run where it may, so that `--checked` sees it.
+/// A remainder overflows where its quotient does.
 fn overflows(op: BinOp, left: Const, right: Const) -> bool {
+    let op = if op == BinOp::Rem { BinOp::Div } else { op };
     let exact = eval::binary(op, Const::Cell(left.bits()), Const::Cell(right.bits()));
     left.ty() == Type::Int && exact.is_ok_and(|exact| i32::try_from(exact.bits()).is_err())
 }

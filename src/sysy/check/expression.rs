@@ -6,6 +6,7 @@ use super::{Checker, Form, Meaning, Operand, Storage};
 
 use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
 use crate::source::Span;
+use crate::sysy::checked::Failed;
 use crate::sysy::syntax::{Binary, Logic, Name, Unary};
 
 impl Checker<'_> {
@@ -73,11 +74,12 @@ impl Checker<'_> {
         };
         let (element, stride) = (self.types[shape].element, self.types[shape].stride);
         let row = Operand { ty, span, ..array };
-        if let (Form::Row(start), Some(index)) = (array.form, index.as_const())
-            && let Some(known) =
-                self.constant_row(row, i64::from(start) + index.bits() * i64::from(stride))
-        {
-            return known;
+        if let (Form::Row(start), Some(number)) = (array.form, index.as_const()) {
+            self.constant_subscript(&array, number.bits() as i32, index.span);
+            let start = i64::from(start) + number.bits() * i64::from(stride);
+            if let Some(known) = self.constant_row(row, start) {
+                return known;
+            }
         }
         let (base, subscript) = (self.value(&array), self.value(&index));
         let op = Op::Element { ty: element.pointer(), base, index: subscript, stride };
@@ -158,7 +160,13 @@ impl Checker<'_> {
 
     /// The result of `&&` or `||`, once the lowering has branched on both conditions.
     pub fn logic(&mut self, op: Logic, left: &Operand, right: &Operand) -> Operand {
-        let truth = if decides(op, left) { left.truth() } else { left.truth().and(right.truth()) };
+        let truth = if decides(op, left) {
+            let is_passed_over = |failed: &mut Failed| failed.span.start >= right.span.start;
+            while self.findings.failed.pop_if(is_passed_over).is_some() {}
+            left.truth()
+        } else {
+            left.truth().and(right.truth())
+        };
         let span = left.span.to(right.span);
         Operand::new(Form::Branches(truth), self.rule_logic(left, right, span), span)
     }

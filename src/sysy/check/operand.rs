@@ -6,10 +6,10 @@
 use cranelift_entity::packed_option::PackedOption;
 
 use super::Checker;
-use super::constant::Need;
 use super::types::Ty;
 use crate::ir::{Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eval};
 use crate::source::Span;
+use crate::sysy::checked::Check;
 use crate::sysy::scopes::Binding;
 
 pub const RECENT_INTS: usize = 128;
@@ -165,13 +165,13 @@ impl Checker<'_> {
             (Ty::Float, Ty::Int) => UnOp::FloatToInt,
             _ => return operand,
         };
-        // A float beyond the ints is left to run where it may, so that `--checked` sees it.
         let fits = |number| match number {
             Const::Float(float) => (i32::MIN as f32..i32::MAX as f32).contains(&float),
             _ => true,
         };
-        if let Some(number) =
-            operand.as_const().filter(|&it| self.constancy.need != Need::Nothing || fits(it))
+        if let Some(number) = operand.as_const()
+            && let bits = [number.bits() as i32, 0]
+            && (fits(number) || self.is_worked_out_anyway(Check::Conversion, operand.span, bits))
         {
             return Operand::constant(eval::unary(op, number), operand.span);
         }

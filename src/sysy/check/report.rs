@@ -6,6 +6,7 @@ use super::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::source::Symbol;
 use crate::sysy::Compilation;
+use crate::sysy::checked::Failed;
 use crate::sysy::limits::MAX_DIAGNOSTICS;
 use crate::sysy::syntax::Parser;
 
@@ -14,6 +15,7 @@ pub struct Findings {
     /// Each with the name that it calls unknown, if it does.
     errors: Vec<(Diagnostic, Option<Unknown>)>,
     warnings: Vec<Diagnostic>,
+    pub failed: Vec<Failed>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -90,7 +92,7 @@ impl Checker<'_> {
                 excused.contains(&name) || halted || self.functions[name].is_some()
             }
         };
-        let Findings { errors, warnings } = self.findings;
+        let Findings { errors, warnings, failed } = self.findings;
         let errors = errors.into_iter().filter(|(_, name)| !name.is_some_and(is_excused));
         diagnostics.extend(errors.map(|(error, _)| error).chain(warnings).filter(is_sound));
         diagnostics.extend(mistakes.into_iter().map(|mistake| mistake.diagnostic));
@@ -101,6 +103,7 @@ impl Checker<'_> {
         Compilation {
             module: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(self.module),
             diagnostics,
+            failed,
             derivations: self.recorder.map(|recorder| recorder.finish()).unwrap_or_default(),
             ..Compilation::default()
         }

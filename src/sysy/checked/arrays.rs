@@ -12,6 +12,7 @@
 use super::instrument::Copier;
 use super::report::{Check, Named};
 use crate::ir::{BinOp, Callee, Global, Op, Place, Relation, Slot, Type, Value, Variable};
+use crate::source::Span;
 
 /// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers
 /// that earlier calls leave in a shadow's memory, and repeats none in 2³¹ declarations.
@@ -85,6 +86,13 @@ impl<'a> Copier<'a> {
     }
 
     pub fn check_load(&mut self, pointer: Value) {
+        if let Array::Slot(array) = self.pointer(pointer).array
+            && let Span { start, end } = self.facts.initialisers[array]
+            && (start..end).contains(&self.span.start)
+        {
+            let always = self.int(1);
+            self.forbid(always, Check::Unfinished(self.named(pointer)), &[]);
+        }
         self.when_stamped(pointer, |copier, stamp, shadow| {
             let found = copier.load(Place::Element(shadow));
             let unset = copier.compare(found, Relation::Ne, stamp);

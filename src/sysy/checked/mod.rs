@@ -26,7 +26,7 @@ use crate::optimize::optimize;
 use crate::source::{SourceFile, Sources, Span};
 use crate::threaded::{ArrayArgument, Code, Config};
 use order::Rerun;
-use report::{Check, Named};
+pub use report::{Check, Failed, Named};
 use survey::Survey;
 
 /// A program to run with checks, and how it was compiled.
@@ -48,8 +48,21 @@ impl Checked<'_> {
         self.options.words.is_empty()
     }
 
-    /// Runs `module`, which is the file as it was lowered, with no optimisation.
-    pub fn run(&self, mut module: Module, input: &mut dyn Read, output: &mut dyn Write) -> Run {
+    /// Runs `module`, which is the file as it was lowered, with no optimisation. `failed` is
+    /// from the same compilation.
+    pub fn run(
+        &self,
+        mut module: Module,
+        failed: &[Failed],
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+    ) -> Run {
+        let counts = |failed: &&Failed| self.overflow || !failed.check.is_of_wrapping();
+        if let Some(first) = failed.iter().filter(counts).min_by_key(|failed| failed.span.end) {
+            let fault = first.check.report(first.span, |at| first.values[at], &module.names, &[]);
+            let fault = fault.note("note", "this is a constant expression, so nothing has run");
+            return Run { ending: Err(Stop::Fault(Box::new(fault))), timers: Default::default() };
+        }
         let started = Instant::now();
         let survey = Survey::of(&module);
         let checks = Checks::insert(&mut module, &survey, self.overflow);
@@ -127,7 +140,12 @@ impl Checks {
         let machine = &mut process.machine;
         if import == self.report {
             let (check, span) = self.sites[machine.int_argument(0) as usize];
-            let diagnostic = check.report(span, machine, &module.names, &self.constants);
+            let diagnostic = check.report(
+                span,
+                |at| machine.int_argument(at + 1),
+                &module.names,
+                &self.constants,
+            );
             return Err(process.stop(diagnostic));
         }
         if import == self.elements_read {

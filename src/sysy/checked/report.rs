@@ -3,13 +3,14 @@
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::{BinOp, Variable};
 use crate::source::{Interner, Span, Symbol};
-use crate::threaded::Machine;
 
 /// A kind of undefined behaviour. Each lists the values that the code reports with it.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub enum Check {
     /// The subscripts, if it is an element.
     Unset(Named),
+    /// An array is read inside its own initialiser.
+    Unfinished(Named),
     /// Which of the printed elements.
     UnsetPrinted(Named),
     /// The subscript, and the size of its dimension.
@@ -31,8 +32,17 @@ pub enum Check {
     Overflow(BinOp),
 }
 
+/// A check that a constant expression fails. It is worked out before any code could make it.
+#[derive(Debug, Clone, Copy)]
+pub struct Failed {
+    pub check: Check,
+    pub span: Span,
+    /// Ints, or the bits of a float.
+    pub values: [i32; 2],
+}
+
 /// What a report says of a variable.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Named {
     name: Option<Symbol>,
     span: Span,
@@ -59,15 +69,19 @@ impl Named {
 }
 
 impl Check {
-    /// `machine` is serving the report, whose arguments after the first are the values.
+    /// Whether only `--overflow` asks for it.
+    pub fn is_of_wrapping(self) -> bool {
+        matches!(self, Check::Overflow(op) if !op.is_division())
+    }
+
+    /// `int` gives each of the values: an int, or the bits of a float.
     pub fn report(
         self,
         span: Span,
-        machine: &Machine,
+        int: impl Fn(usize) -> i32,
         names: &Interner,
         constants: &[Named],
     ) -> Diagnostic {
-        let int = |index: usize| machine.int_argument(index + 1);
         let fault = |message: String| Diagnostic::new(Severity::Fault, span, message);
         match self {
             Check::Unset(variable) => {
@@ -76,6 +90,11 @@ impl Check {
                 fault(format!("`{}{subscripts}` is read before it is set", variable.name(names)))
                     .related(variable.span, variable.unset_because())
                     .help("assign it first, or give its declaration an initialiser")
+            }
+            Check::Unfinished(array) => {
+                fault(format!("`{}` is read inside its own initialiser", array.name(names)))
+                    .related(array.span, "a compiler may set its elements in any order")
+                    .help("assign this element after the declaration")
             }
             Check::UnsetPrinted(array) => {
                 let (name, index) = (array.name(names), int(0));
@@ -117,8 +136,12 @@ impl Check {
                     .help("return a value on every path")
             }
             Check::Conversion => {
-                fault(format!("the float {:?} does not fit in an int", machine.float_argument(1)))
-                    .help(format!("an int runs from {} to {}", i32::MIN, i32::MAX))
+                let float = f32::from_bits(int(0).cast_unsigned());
+                fault(format!("the float {float:?} does not fit in an int")).help(format!(
+                    "an int runs from {} to {}",
+                    i32::MIN,
+                    i32::MAX
+                ))
             }
             Check::Overflow(op) => {
                 let (sign, help) = match op {

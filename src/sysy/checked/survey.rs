@@ -21,6 +21,8 @@ pub struct Facts {
     pub used: EntitySet<Value>,
     /// The locals that may be read before they are set.
     pub maybe_unset: EntitySet<Slot>,
+    /// The text of each local array's initialiser, from its name to its last computed item.
+    pub initialisers: SecondaryMap<Slot, Span>,
     /// Where a function that has a result may end without one.
     pub falls_off: Option<Span>,
 }
@@ -59,6 +61,11 @@ impl Facts {
             function.terminator(block).operand().map(note_use);
             if function.result.is_some() && function.terminator(block) == Terminator::Return(None) {
                 facts.falls_off = Some(function.blocks[block].span);
+            }
+        }
+        for inst in function.all_insts() {
+            if let Op::Init { array, .. } = function.ops[inst] {
+                facts.initialisers[array] = function.slots[array].span.to(function.span_of(inst));
             }
         }
         facts.maybe_unset = maybe_unset(function, &cfg);
