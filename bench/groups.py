@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from measure import NO_INPUT, Row, Run, execute, normalised, transcript
 from peers import Cache, debian
 
 PEERS = ["silverfir", "wasmi", "clang", "tcc", "gforth-fast", "gforth"]
-LONG, LONGER = "100,000 lines", "1,000,000 lines"
+LONG, LONGER, MANY = "100,000 lines", "1,000,000 lines", "100,000 lines, short functions"
 SYSY_START, FORTH_START = "one line of SysY", "Forth's bye"
 
 # gforth's benchmarks print nothing. Each is run by a line that prints what it computed.
@@ -21,6 +22,23 @@ FORTH = {
     "matrix": (f"main {SUM} imr mat-size sum .", 109329677536),
     "fib": ("34 fib .", 9227465),
 }
+
+SHORT_FUNCTION = """\
+int f{n}(int a, int b) {{
+  int i = 0, total = a + {step};
+  while (i < {turns}) {{
+    if (total % 2 == 0 && b > i) {{
+      total = total / 2 + table[i];
+    }} else {{
+      total = total * 3 + b;
+    }}
+    if (total > 100000) break;
+    table[i] = total % 100;
+    i = i + 1;
+  }}
+  return total % 1000;
+}}
+"""
 
 
 @dataclass(frozen=True)
@@ -73,17 +91,30 @@ def hashed(expected: bytes) -> bytes:
 
 def compile_speed(setup: Setup) -> Iterator[Row]:
     """Long generated programs that run each function once, so that compiling is the work."""
-    generator = next(iter(setup.builds.values()))
-    for program, lines in [(LONG, "100000"), (LONGER, "1000000")]:
-        if setup.wants(lines):
-            command: list[str | Path] = [generator, "gen", "--seed", "1", "--lines", lines]
-            text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-            tcc = on_tcc(setup, lines, text)
+    for program, name in [(LONG, "100000"), (LONGER, "1000000"), (MANY, "short")]:
+        if setup.wants(name):
+            text = short_functions(100_000) if program == MANY else generated(setup, int(name))
+            tcc = on_tcc(setup, name, text)
             expected, _, _ = execute(tcc)
-            runs = setup.ours([setup.cache.write(f"{lines}.sy", text)], expected, NO_INPUT)
+            runs = setup.ours([setup.cache.write(f"{name}.sy", text)], expected, NO_INPUT)
             if "tcc" in setup.peers:
                 runs["tcc"] = Run(tcc, expected)
-            yield Row(program, runs, repeats=3 if program == LONG else 1, weigh=True)
+            yield Row(program, runs, repeats=1 if program == LONGER else 5, weigh=True)
+
+
+def generated(setup: Setup, lines: int) -> str:
+    generator = next(iter(setup.builds.values()))
+    command: list[str | Path] = [generator, "gen", "--seed", "1", "--lines", str(lines)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def short_functions(lines: int) -> str:
+    """Here the cost of each function counts most, where in `gen`'s it is that of expressions."""
+    count = lines // (SHORT_FUNCTION.count("\n") + 1)
+    functions = (SHORT_FUNCTION.format(n=n, turns=n % 5 + 3, step=n % 97) for n in range(count))
+    calls = (f"  sum = (sum + f{n}(sum, {n})) % 65521;\n" for n in range(count))
+    main = ["int main() {\n  int sum = 0;\n", *calls, "  putint(sum);\n  return 0;\n}\n"]
+    return "".join(["int table[8];\n", *functions, *main])
 
 
 def on_tcc(setup: Setup, name: str, text: str) -> list[str | Path]:
@@ -97,18 +128,18 @@ def on_tcc(setup: Setup, name: str, text: str) -> list[str | Path]:
 
 
 def start(setup: Setup) -> Iterator[Row]:
-    """Programs that do nothing."""
+    """Programs that do nothing. The kernel now and then undercounts so short a time by half."""
     text, three, zero = "int main() { return 3; }\n", transcript(b"", 3), transcript(b"", 0)
     runs = setup.ours([setup.cache.write("line.sy", text)], three, NO_INPUT)
     if "tcc" in setup.peers:
         runs["tcc"] = Run([debian("tcc", "tcc"), "-run", setup.cache.write("line.c", text)], three)
     if setup.wants("line"):
-        yield Row(SYSY_START, runs, repeats=50)
+        yield Row(SYSY_START, runs, repeats=50, figure=median)
     runs = setup.ours(["-e", "bye"], zero, NO_INPUT)
     if "gforth" in setup.peers:
         runs["gforth"] = Run([debian("gforth", "gforth"), "-e", "bye"], zero)
     if setup.wants("bye"):
-        yield Row(FORTH_START, runs, repeats=20)
+        yield Row(FORTH_START, runs, repeats=50, figure=median)
 
 
 def forth(setup: Setup) -> Iterator[Row]:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,8 +22,8 @@ class Run:
     expected: bytes
     """As in a `.out` file."""
     stdin: Path = NO_INPUT
-    seconds: float = math.inf
-    """The least CPU time so far, user and system."""
+    seconds: float = math.nan
+    """The CPU time, user and system, once it is measured."""
     megabytes: float | None = None
     """The peak resident memory, where it was asked for."""
 
@@ -37,6 +38,8 @@ class Row:
     """Runs in each round, for programs so short that one says little."""
     weigh: bool = False
     """Whether to measure memory too."""
+    figure: Callable[[list[float]], float] = min
+    """Which of a run's times is reported."""
 
 
 def transcript(output: bytes, status: int) -> bytes:
@@ -67,6 +70,7 @@ def execute(command: list[str | Path], stdin: Path = NO_INPUT) -> tuple[bytes, f
 
 def measure(row: Row, rounds: int) -> None:
     """Takes the implementations in turn, so that a busy moment falls on all alike."""
+    times: dict[str, list[float]] = {name: [] for name in row.runs}
     for _ in range(rounds * row.repeats):
         for name, run in row.runs.items():
             result, seconds, errors = execute(run.command, run.stdin)
@@ -75,7 +79,9 @@ def measure(row: Row, rounds: int) -> None:
                     f"error: {name} is wrong on {row.program}: {' '.join(map(str, run.command))}\n"
                     f"expected …{run.expected[-60:]!r}\n   found …{result[-60:]!r}\n{errors}"
                 )
-            run.seconds = min(run.seconds, seconds)
+            times[name].append(seconds)
+    for name, run in row.runs.items():
+        run.seconds = row.figure(times[name])
     for run in row.runs.values() if row.weigh else []:
         # A child's own figure starts from its parent's, so a small program must be the parent.
         _, _, errors = execute([debian("time", "time"), "-f", "\n%M", *run.command], run.stdin)

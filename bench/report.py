@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from groups import FORTH_START, LONG, LONGER, SYSY_START
+from groups import FORTH_START, LONG, LONGER, MANY, SYSY_START
 from measure import Row
 
 US = "syforth"
@@ -19,6 +19,7 @@ Results = dict[str, list[Row]]
 def markdown(results: Results, rounds: int) -> str:
     method = (
         f"The least CPU time over interleaved rounds ({rounds}), on {hardware()}.\n"
+        "For `start` it is the median.\n"
         f"A ratio is {US}'s time over the other's: below 1, {US} is faster.\n"
     )
     tables = [table(times(group, rows)) for group, rows in results.items()]
@@ -71,7 +72,12 @@ def targets(results: Results) -> Iterator[tuple[str, float, float]]:
     if found := ratios(rows, "silverfir"):
         worst = max(found, key=found.__getitem__)
         yield f"worst program ({worst}) ÷ silverfir", found[worst], 1.5
-    singles = [(LONG, "tcc", 1), (SYSY_START, "tcc", 1.5), (FORTH_START, "gforth", 1)]
+    singles = [
+        (LONG, "tcc", 1),
+        (MANY, "tcc", 1),
+        (SYSY_START, "tcc", 1.5),
+        (FORTH_START, "gforth", 1),
+    ]
     for program, peer, limit in singles:
         if ratio := ratios(rows, peer).get(program):
             yield f"{program} ÷ {peer}", ratio, limit

@@ -49,6 +49,9 @@ const LIBRARY: &[(&str, &str)] = words!(
     "string.fs" "file.fs" "block.fs" "facility.fs" "tools.fs"
 );
 
+/// Room for these is made at once, since a growing table leaves a trail of touched pages.
+const USUAL_DEFINITIONS: usize = 1024;
+
 /// One Forth system: its words, its memory and the machine that runs them.
 ///
 /// ```
@@ -121,6 +124,7 @@ impl Forth {
     pub fn standard(sources: Sources, options: Options) -> Result<Forth, Throw> {
         let level = if options.optimize { Level::Optimized } else { Level::Plain };
         let mut forth = Forth::new(sources, options, memory::LARGE)?;
+        forth.code.module.functions.reserve(USUAL_DEFINITIONS);
         forth.load(primitives::STANDARD, LIBRARY, level)?;
         Ok(forth)
     }
