@@ -38,11 +38,6 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Whether the optimiser sees every call, and so may change signatures.
-    pub fn is_whole(&self) -> bool {
-        self.whole.is_some()
-    }
-
     /// The functions that it reads, and those that repay good code even so. Some come twice.
     pub fn wanted(&self) -> Vec<Func> {
         [self.whole.as_deref().unwrap_or(&self.repeated), &self.chosen].concat()

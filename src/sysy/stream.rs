@@ -57,10 +57,6 @@ impl Stream {
         wanted.sort_unstable_by(|a, b| b.cmp(a));
         wanted.dedup();
         wanted.iter().for_each(|&func| self.code.remove(func));
-        if self.plan.is_whole() {
-            // Signatures may change, which would leave wrong calls in functions that never run.
-            self.code = runtime::no_code();
-        }
         wanted
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use syforth::ir::Function;
 use syforth::source::Sources;
 use syforth::suite::generate;
 use syforth::sysy::runtime::{self, Console, Stop};
@@ -9,16 +10,27 @@ use syforth::sysy::{self, Options, stream};
 
 use crate::support::{Folder, root};
 
+/// Which functions, by number, are offered to the quick encoder.
+type Choice = fn(u32) -> bool;
+const NONE: Choice = |_| false;
+const ALL: Choice = |_| true;
+/// In these, each encoder's code calls the other's.
+const MIXTURES: [Choice; 2] = [|number| number % 2 == 0, |number| number % 2 == 1];
+
 /// The output and the status or fault of a program, and the share of its functions that were
-/// encoded quickly if that is asked for. None if it is refused.
-fn outcome(text: &str, mut input: &[u8], quickly: bool) -> Option<((Vec<u8>, String), f64)> {
+/// encoded quickly. Those lose their IR, as in a long file. None if it is refused.
+fn outcome(text: &str, mut input: &[u8], quickly: Choice) -> Option<((Vec<u8>, String), f64)> {
     let mut sources = Sources::default();
     let file = sources.add("prog.sy", text.to_owned()).unwrap();
-    let module = sysy::compile(&mut sources, &file, &Options::default()).module?;
+    let mut module = sysy::compile(&mut sources, &file, &Options::default()).module?;
     let mut code = runtime::no_code();
-    let offered = module.functions.iter().filter(|_| quickly);
-    let taken = offered.filter(|&(func, function)| code.add_quickly(&module, func, function));
-    let share = taken.count() as f64 / module.functions.len() as f64;
+    let mut taken: Vec<_> = module.functions.keys().filter(|func| quickly(func.as_u32())).collect();
+    taken.retain(|&func| code.add_quickly(&module, func, &module.functions[func]));
+    for &func in &taken {
+        let Function { name, span, result, .. } = module.functions[func];
+        module.functions[func] = Function::new(name, span, result);
+    }
+    let share = taken.len() as f64 / module.functions.len() as f64;
     let mut output = Vec::new();
     let run = runtime::run_code(&module, &sources, Console::new(&mut input, &mut output), code);
     let ending = match run.ending {
@@ -37,8 +49,10 @@ fn both_encoders_agree(folder: &Path, least_count: usize) {
         if path.extension().is_some_and(|extension| extension == "sy") {
             let text = syforth::source::decode(&std::fs::read(&path).unwrap());
             let input = std::fs::read(path.with_extension("in")).unwrap_or_default();
-            let Some((quick, share)) = outcome(&text, &input, true) else { continue };
-            assert!(quick == outcome(&text, &input, false).unwrap().0, "{}", path.display());
+            let Some((quick, share)) = outcome(&text, &input, ALL) else { continue };
+            for choice in [NONE, MIXTURES[0], MIXTURES[1]] {
+                assert!(quick == outcome(&text, &input, choice).unwrap().0, "{}", path.display());
+            }
             shares.push(share);
         }
     }
@@ -53,9 +67,11 @@ fn quick_code_does_what_full_code_does() {
     for seed in 0..40 {
         let options = generate::Options { extensions: true, wrapping: true, ..Default::default() };
         let program = generate::program(seed, options);
-        let (quick, share) = outcome(&program, b"", true).unwrap();
+        let (quick, share) = outcome(&program, b"", ALL).unwrap();
         assert_eq!(share, 1.0, "seed {seed}");
-        assert_eq!(quick, outcome(&program, b"", false).unwrap().0, "seed {seed}");
+        for choice in [NONE, MIXTURES[seed as usize % 2]] {
+            assert_eq!(quick, outcome(&program, b"", choice).unwrap().0, "seed {seed}");
+        }
     }
 }
 
@@ -72,7 +88,7 @@ fn a_function_with_more_live_values_than_temporaries_takes_the_full_encoder() {
     for depth in 10..24 {
         let sum = "x * 3 - (".repeat(depth) + "x" + &")".repeat(depth);
         let program = format!("int main() {{ int x = getint(); putint({sum}); return 0; }}");
-        let ((output, _), share) = outcome(&program, b"7", true).unwrap();
+        let ((output, _), share) = outcome(&program, b"7", ALL).unwrap();
         assert_eq!(output, if depth % 2 == 0 { &b"7"[..] } else { b"14" }, "depth {depth}");
         assert_eq!(share == 1.0, depth <= 16, "depth {depth}");
     }
@@ -124,6 +140,16 @@ fn a_long_file_does_the_same_at_both_levels() {
             ),
             ("012", 193, 0),
         ),
+        // Optimised code calls quick code.
+        (
+            "int g[2] = {5, 6}; int hot(int i) { return i; } int end() { return 0; }",
+            format!(
+                "int mix(int a, int b[], float c, int d) {{ return a * b[1] + c * d{}; }}
+                int main() {{ int i = 0; while (i < 3) i = i + 1; return mix(i, g, 0.5, 8); }}",
+                " + a - a".repeat(200)
+            ),
+            ("", 22, 0),
+        ),
         // A fault in quick code has its place and its calls.
         (
             "int a[3]; int hot(int i) { return i; }\nint at(int i) { return a[1] + a[i] / i; }",
@@ -146,6 +172,28 @@ fn a_long_file_does_the_same_at_both_levels() {
             (&*streamed.stdout, streamed.status, streamed.stderr.matches("warning:").count());
         assert_eq!(found, (output, status, warnings), "{before}\n{}", streamed.stderr);
     }
+}
+
+#[test]
+#[ignore = "needs the suites in ../shared"]
+fn the_shared_programs_do_the_same_in_a_long_file() {
+    let padding = long_file("", "").into_bytes();
+    let (mut folder, mut count) = (Folder::new(), 0);
+    for suite in ["functional", "buaa", "traps"] {
+        for entry in walkdir::WalkDir::new(root().join("../shared/sysy").join(suite)) {
+            let path = entry.unwrap().into_path();
+            if path.extension().is_some_and(|extension| extension == "out") {
+                let read = |extension| std::fs::read(path.with_extension(extension));
+                folder = folder
+                    .file(&format!("{count}.sy"), [read("sy").unwrap(), padding.clone()].concat())
+                    .file(&format!("{count}.in"), read("in").unwrap_or_default())
+                    .file(&format!("{count}.out"), read("out").unwrap());
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 180, "only {count} programs");
+    folder.syforth(&["test", "--timeout", "120", "."]).success();
 }
 
 #[test]

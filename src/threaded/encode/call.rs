@@ -5,15 +5,14 @@ use cranelift_entity::EntityRef;
 use super::Encoder;
 use super::survey::Home;
 use super::tree::{Form, Tree};
-use crate::ir::{Callee, Function, Module, Type, Value};
+use crate::ir::{Callee, Function, Type, Value};
 use crate::threaded::assembly::Operand;
-use crate::threaded::frame::{host_argument, parameters};
+use crate::threaded::frame::{HEADER_BYTES, host_argument, place_bytes};
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
     pub(super) fn call(
         &mut self,
-        module: &Module,
         function: &Function,
         value: Value,
         callee: Callee,
@@ -28,8 +27,12 @@ impl Encoder {
         let is_pointer = |this: &Self, tree: Tree| this.trees[tree].ty.is_pointer();
         let (node, target) = match callee {
             Callee::Func(func) => {
-                let places = parameters(&module.functions[func]);
-                passed.iter_mut().zip(places).for_each(|(arg, (offset, _))| arg.1 = offset);
+                // The callee may have no IR left to ask. The linker holds these to its parameters.
+                let mut next = HEADER_BYTES;
+                for (tree, offset) in &mut passed {
+                    *offset = next;
+                    next += place_bytes(is_pointer(self, *tree));
+                }
                 (Node::Call, Operand::Callee(func))
             }
             Callee::Import(import) => {

@@ -99,7 +99,7 @@ impl Encoder {
                 );
             }
             Op::Call { callee, args, result } => {
-                return self.call(module, function, value, callee, function.args(args), result);
+                return self.call(function, value, callee, function.args(args), result);
             }
             Op::Execute(token) => {
                 let token = self.take(function, [token]);
