@@ -77,13 +77,28 @@ pub fn place_bytes(is_pointer: bool) -> u32 {
     if is_pointer { POINTER_BYTES } else { NUMBER_BYTES }
 }
 
+/// Hands out the places of a call's arguments in the callee's frame, from the first on.
+pub struct ArgumentPlaces {
+    next: u32,
+}
+
+impl ArgumentPlaces {
+    pub const FIRST: Self = Self { next: HEADER_BYTES };
+
+    #[inline]
+    pub fn take(&mut self, is_pointer: bool) -> u32 {
+        let offset = self.next;
+        self.next += place_bytes(is_pointer);
+        offset
+    }
+}
+
 /// Where a caller puts each parameter in the callee's frame, and whether it is a pointer.
 pub fn parameters(callee: &Function) -> impl Iterator<Item = (u32, bool)> {
-    let mut next = HEADER_BYTES;
+    let mut places = ArgumentPlaces::FIRST;
     callee.params().map(move |slot| {
-        let (offset, is_pointer) = (next, callee.slots[slot].ty.is_pointer());
-        next += place_bytes(is_pointer);
-        (offset, is_pointer)
+        let is_pointer = callee.slots[slot].ty.is_pointer();
+        (places.take(is_pointer), is_pointer)
     })
 }
 

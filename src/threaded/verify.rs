@@ -6,8 +6,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::frame::{ArgumentPlaces, host_argument, parameters};
 use super::frame::{FrameLayout, HEADER_BYTES, NUMBER_BYTES, POINTER_BYTES, SMALL_FRAME_BYTES};
-use super::frame::{host_argument, parameters, place_bytes};
 use super::globals::Globals;
 use super::object::{ADDRESS_WORDS, Object};
 use super::shape::{Kind, Node, Shape};
@@ -145,10 +145,9 @@ impl Verifier {
             Kind::Callee => {
                 self.arguments.sort_unstable();
                 let Addresses { callees, passed, .. } = &mut self.addresses;
-                let (first, mut next) = (passed.len() as u32, HEADER_BYTES);
+                let (first, mut places) = (passed.len() as u32, ArgumentPlaces::FIRST);
                 for (offset, is_pointer, run) in self.arguments.drain(..) {
-                    ensure((offset, run) == (next, self.run), WRONG_ARGUMENTS)?;
-                    next += place_bytes(is_pointer);
+                    ensure((offset, run) == (places.take(is_pointer), self.run), WRONG_ARGUMENTS)?;
                     passed.push(is_pointer);
                 }
                 callees.push((at as u32, first..passed.len() as u32));

@@ -7,7 +7,7 @@ use super::survey::Home;
 use super::tree::{Form, Tree};
 use crate::ir::{Callee, Function, Type, Value};
 use crate::threaded::assembly::Operand;
-use crate::threaded::frame::{HEADER_BYTES, host_argument, place_bytes};
+use crate::threaded::frame::{ArgumentPlaces, host_argument};
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
@@ -28,10 +28,9 @@ impl Encoder {
         let (node, target) = match callee {
             Callee::Func(func) => {
                 // The callee may have no IR left to ask. The linker holds these to its parameters.
-                let mut next = HEADER_BYTES;
+                let mut places = ArgumentPlaces::FIRST;
                 for (tree, offset) in &mut passed {
-                    *offset = next;
-                    next += place_bytes(is_pointer(self, *tree));
+                    *offset = places.take(is_pointer(self, *tree));
                 }
                 (Node::Call, Operand::Callee(func))
             }
