@@ -12,10 +12,9 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use syforth::ir::*;
-use syforth::optimize::optimize;
 use syforth::source::{self, Sources, Span};
 use syforth::sysy::runtime::{self, Console};
-use syforth::{sysy, threaded};
+use syforth::{Options, threaded};
 
 /// The speed of a program that dispatches less often than this does not matter.
 const LEAST_DISPATCHES: u64 = 100_000;
@@ -60,10 +59,9 @@ fn main() -> Outcome<()> {
 fn profile(path: &Path) -> Outcome<Option<(u64, HashMap<Pair, u64>)>> {
     let mut sources = Sources::default();
     let file = sources.add("program", source::decode(&fs::read(path)?))?;
-    let Some(mut module) = sysy::compile(&mut sources, &file, &Default::default()).module else {
-        return Ok(None);
-    };
-    optimize(&mut module, None);
+    let options = Options { readable: true, ..Options::default() };
+    let Ok(program) = syforth::compile(&mut sources, &file, &options) else { return Ok(None) };
+    let module = program.into_module();
     let input = fs::read(path.with_extension("in")).unwrap_or_default();
     let Some(counts) = count_exits(module.clone(), &sources, &input) else { return Ok(None) };
 

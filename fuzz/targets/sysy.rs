@@ -5,12 +5,13 @@
 use std::io;
 use std::time::Duration;
 
+use syforth::diagnostic::Diagnostic;
 use syforth::inspect::compare::{Request, compare};
 use syforth::source::{Sources, decode};
-use syforth::sysy::runtime::Stop;
 use syforth::sysy::runtime::replay::Tape;
-use syforth::threaded::LoadError;
-use syforth::{ir, llvm, optimize, sysy};
+use syforth::sysy::runtime::{STACK_BYTES, Stop};
+use syforth::threaded::{Config, LoadError};
+use syforth::{Options, Program, ir, llvm, sysy};
 
 /// A program may rightly run, or print, for ever.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -27,24 +28,31 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Err(refusal) => assert!(refusal.is_by_both(), "{:#?}", refusal.errors),
     }
 
-    let compilation = sysy::compile(&mut sources, &file, &options);
-    for diagnostic in &compilation.diagnostics {
-        assert!(!diagnostic.render(&sources).is_empty());
+    for optimize in [false, true] {
+        let front_end = options.clone();
+        let options = Options { front_end, optimize, readable: true, ..Options::default() };
+        match syforth::compile(&mut sources, &file, &options) {
+            Ok(program) => exercise(&program, &sources),
+            Err(diagnostics) => return render(&diagnostics, &sources),
+        }
     }
     // This is how a long file is compiled.
-    let (streamed, _) = sysy::stream::compile(&mut sources, &file, &options);
-    assert_eq!(streamed.diagnostics.len(), compilation.diagnostics.len());
-    assert_eq!(streamed.module.is_some(), compilation.module.is_some());
-    let Some(mut module) = compilation.module else { return };
-    exercise(&module, &sources);
-    optimize::optimize(&mut module, None);
-    exercise(&module, &sources);
+    assert!(sysy::stream::compile(&mut sources, &file, &options).0.module.is_some());
 });
 
-fn exercise(module: &ir::Module, sources: &Sources) {
+fn render(diagnostics: &[Diagnostic], sources: &Sources) {
+    for diagnostic in diagnostics {
+        assert!(!diagnostic.render(sources).is_empty());
+    }
+}
+
+fn exercise(program: &Program, sources: &Sources) {
+    render(program.warnings(), sources);
+    let module = program.module();
     ir::verify(module).unwrap();
     llvm::text(module, sources).unwrap();
-    let run = Tape::new(&mut io::empty()).replay(module, sources, PATIENCE, OUTPUT_BYTES);
+    let config = Config { frame_bytes: STACK_BYTES, ..Config::default() };
+    let run = Tape::new(&mut io::empty()).replay(module, sources, config, PATIENCE, OUTPUT_BYTES);
     if let Err(Stop::Load(LoadError::Invalid(reason))) = run.ending {
         panic!("{reason}");
     }

@@ -9,13 +9,11 @@ use serde_json::{Value, json};
 
 use super::options::{CompileOptions, FormatOption, FunctionOption};
 use super::options::{Language, LanguageOption, OptimizeOption};
-use super::program::{Program, refuse};
+use super::program::{SysyFile, refuse};
 use super::view::WidthOption;
 use super::{Failure, Outcome, output};
 use crate::inspect::Terminal;
 use crate::inspect::flow::{Analyzer, ChainTable, Listing, Problem, Table};
-use crate::optimize::optimize;
-use crate::sysy::Compilation;
 
 /// The most facts that are listed for one function.
 const MOST_FACTS: usize = 2_000_000;
@@ -84,23 +82,23 @@ pub fn main(args: Args) -> Outcome {
         }
         Name::UseDef => None,
     };
-    let mut program = Program::read(&args.file, &args.compile)?;
-    let Compilation { module, diagnostics, .. } = program.compile();
-    if module.is_none() && args.format.is_json() {
+    let mut source = SysyFile::read(&args.file, &args.compile)?;
+    source.options.optimize = args.optimize.is_on();
+    let compiled = source.compile_quietly();
+    if let Err(diagnostics) = &compiled
+        && args.format.is_json()
+    {
         let errors: Value =
-            diagnostics.iter().map(|found| found.to_json(&program.sources)).collect();
+            diagnostics.iter().map(|found| found.to_json(&source.sources)).collect();
         output::print_json(
             &json!({ "analysis": args.analysis, "functions": [], "diagnostics": errors }),
         )?;
     }
-    let mut module = module.ok_or_else(|| refuse(&diagnostics, &program.sources))?;
+    let module = compiled.map_err(|found| refuse(&found, &source.sources))?.into_module();
     let functions = args.function.select(&module)?;
-    if args.optimize.is_on() {
-        optimize(&mut module, None);
-    }
 
     // Every table is made before any is printed, so that a refusal comes with no output.
-    let analyzer = Analyzer::new(&module, &program.sources);
+    let analyzer = Analyzer::new(&module, &source.sources);
     let reports = functions.into_iter().map(|func| {
         let listing = analyzer.listing(&module.functions[func]);
         Ok(match problem {

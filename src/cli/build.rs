@@ -7,7 +7,7 @@ use clap::ValueHint;
 
 use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
 use super::output::OutputFile;
-use super::program::Program;
+use super::program::SysyFile;
 use super::{Failure, Outcome, input};
 use crate::llvm::{BuildError, Clang};
 
@@ -39,11 +39,11 @@ pub fn main(args: Args) -> Outcome {
     if input::is_standard(&args.output) {
         return Err(Failure::usage("an executable cannot go to standard output"));
     }
-    let mut program = Program::read(&args.file, &args.compile)?;
-    let module = program.module()?;
-    let output = OutputFile::new(&args.output, &program.sources)?;
+    let mut source = SysyFile::read(&args.file, &args.compile)?;
+    let module = source.compile()?.into_module();
+    let output = OutputFile::new(&args.output, &source.sources)?;
     let clang = Clang::new(&args.cc, args.optimize.is_on())?;
-    output.make(|draft| Ok(clang.build(&module, &program.sources, draft)?))?;
+    output.make(|draft| Ok(clang.build(&module, &source.sources, draft)?))?;
     Ok(ExitCode::SUCCESS)
 }
 

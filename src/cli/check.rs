@@ -7,12 +7,11 @@ use clap::ValueHint;
 use serde_json::json;
 
 use super::options::{CompileOptions, FormatOption, Language, LanguageOption};
-use super::program::Program;
+use super::program::SysyFile;
 use super::{Failure, Outcome, forth, input, output};
 use crate::analysis;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
-use crate::sysy::Compilation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,13 +57,17 @@ pub fn main(args: Args) -> Outcome {
 fn check(path: &Path, args: &Args) -> Outcome<(Vec<Diagnostic>, Sources)> {
     match args.language.of(path) {
         Language::Sysy => {
-            let mut program = Program::read(path, &args.compile)?;
-            let Compilation { module, mut diagnostics, .. } = program.compile();
-            if let Some(module) = module {
-                diagnostics.extend(analysis::warnings(&module));
-                diagnostics.sort_by_key(|warning| warning.primary.span);
-            }
-            Ok((diagnostics, program.sources))
+            let mut source = SysyFile::read(path, &args.compile)?;
+            let diagnostics = match source.compile_quietly() {
+                Ok(program) => {
+                    let mut warnings = program.warnings().to_vec();
+                    warnings.extend(analysis::warnings(program.module()));
+                    warnings.sort_by_key(|warning| warning.primary.span);
+                    warnings
+                }
+                Err(diagnostics) => diagnostics,
+            };
+            Ok((diagnostics, source.sources))
         }
         Language::Forth => {
             let mut sources = Sources::default();

@@ -8,7 +8,7 @@ use clap::{ValueEnum, ValueHint};
 
 use super::options::{CompileOptions, FunctionOption, Language, LanguageOption, OptimizeOption};
 use super::output::OutputOption;
-use super::program::{Program, refuse};
+use super::program::{SysyFile, refuse};
 use super::{Failure, Outcome, forth, input};
 use crate::inspect::graph::{self, Budget, Drawing, Graph};
 use crate::ir::{Func, Module, Printer};
@@ -153,13 +153,14 @@ fn tree(args: &Args) -> Outcome<()> {
     if args.function.name.is_some() {
         return Err(Failure::usage("`emit ast` shows the whole tree, and takes no `--function`"));
     }
-    let mut program = Program::read(&args.file, &args.compile)?;
-    (program.options.lowering, program.options.tree) = (sysy::Lowering::Ast, true);
-    let compilation = program.compile();
+    let mut source = SysyFile::read(&args.file, &args.compile)?;
+    source.options.front_end.lowering = sysy::Lowering::Ast;
+    source.options.front_end.tree = true;
+    let compilation = source.observe();
     if compilation.module.is_none() {
-        return Err(refuse(&compilation.diagnostics, &program.sources));
+        return Err(refuse(&compilation.diagnostics, &source.sources));
     }
-    args.output.write(&program.sources, |out| out.write_all(compilation.tree.as_bytes()))
+    args.output.write(&source.sources, |out| out.write_all(compilation.tree.as_bytes()))
 }
 
 fn cfg(args: &Args) -> Outcome<()> {
@@ -181,13 +182,11 @@ fn subject(args: &Args) -> Outcome<Subject> {
     let optimizes = args.optimize.is_on() && !args.passes;
     let mut subject = match args.language.of(&args.file) {
         Language::Sysy => {
-            let mut program = Program::read(&args.file, &args.compile)?;
-            let mut module = program.module()?;
-            if optimizes {
-                optimize(&mut module, None);
-            }
+            let mut source = SysyFile::read(&args.file, &args.compile)?;
+            source.options.optimize = optimizes;
+            let module = source.compile()?.into_module();
             let functions = module.functions.keys().collect();
-            Subject { sources: program.sources, module, functions, whole: true }
+            Subject { sources: source.sources, module, functions, whole: true }
         }
         Language::Forth => {
             let mut sources = Sources::default();

@@ -9,10 +9,16 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::forth::{self, Ending, Forth, Options, Throw, examine};
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
+use crate::threaded::Dynamic;
 
 /// Interprets the files in turn, in one system.
-pub fn run(sources: Sources, files: &[Arc<SourceFile>], optimize: bool) -> Outcome {
-    let mut forth = start(sources, Options { optimize, ..console() })?;
+pub fn run(
+    sources: Sources,
+    files: &[Arc<SourceFile>],
+    optimize: bool,
+    dynamic: Dynamic,
+) -> Outcome {
+    let mut forth = start(sources, Options { optimize, dynamic, ..console() })?;
     let ran = files.iter().try_for_each(|file| forth.interpret(file));
     // On a terminal, the message or the shell's prompt that comes next gets its own line.
     let ended = if io::stdout().is_terminal() { forth.end_line() } else { Ok(()) };

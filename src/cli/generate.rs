@@ -12,10 +12,9 @@ use super::failure::reason;
 use super::output::{self, OutputFile, OutputOption};
 use super::program::refuse;
 use super::{Failure, Outcome};
+use crate::program::{self, RunOptions};
 use crate::source::Sources;
 use crate::suite::{generate, transcript};
-use crate::sysy;
-use crate::sysy::runtime::{self, Console};
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;
@@ -69,10 +68,11 @@ fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<(
     let path = folder.join(format!("gen_{seed:05}.sy"));
     let mut sources = Sources::default();
     let file = sources.add(&path.display().to_string(), generate::program(seed, options))?;
-    let compilation = sysy::compile(&mut sources, &file, &sysy::Options::default());
-    let module = compilation.module.ok_or_else(|| refuse(&compilation.diagnostics, &sources))?;
+    let plain = program::Options { optimize: false, ..program::Options::default() };
+    let compiled = program::compile(&mut sources, &file, &plain);
+    let mut program = compiled.map_err(|found| refuse(&found, &sources))?;
     let mut printed = Vec::new();
-    let run = runtime::run(&module, &sources, Console::new(&mut io::empty(), &mut printed));
+    let run = program.run(&mut io::empty(), &mut printed, &RunOptions::default());
     let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
     let write = |path: &Path, bytes: &[u8]| {
         if fs::read(path).is_ok_and(|present| present != bytes) {

@@ -7,7 +7,9 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::failure::{Failure, Outcome};
 use crate::diagnostic::closest;
 use crate::ir::{Func, Module};
+use crate::program::Checking;
 use crate::suite::case::is_forth;
+use crate::threaded::Dynamic;
 
 // `--lowering`, `--words` and `--strict`: how SysY is compiled.
 #[derive(Debug, Default, Clone, Args)]
@@ -59,6 +61,41 @@ impl<const DEFAULT: bool> OptimizeOption<DEFAULT> {
     }
 }
 
+// `--dynamic`.
+#[derive(Debug, Clone, Copy, Args)]
+pub struct DynamicOption {
+    /// Which threaded code becomes machine code; -O0 implies never
+    #[arg(long, value_name = "WHEN", value_enum, default_value_t, overrides_with = "dynamic")]
+    dynamic: When,
+}
+
+#[derive(Debug, Default, Clone, Copy, ValueEnum)]
+enum When {
+    /// That which proves hot
+    #[default]
+    Auto,
+    /// All of it
+    Always,
+    /// None
+    Never,
+}
+
+impl DynamicOption {
+    pub fn get(self) -> Dynamic {
+        match self.dynamic {
+            When::Auto => Dynamic::Auto,
+            When::Always => Dynamic::Always,
+            When::Never => Dynamic::Never,
+        }
+    }
+
+    /// The option as another syforth takes it.
+    pub fn argument(self) -> String {
+        let value = self.dynamic.to_possible_value().expect("no value is hidden");
+        format!("--dynamic={}", value.get_name())
+    }
+}
+
 // `--checked` and `--overflow`.
 #[derive(Debug, Clone, Copy, Args)]
 pub struct CheckedOptions {
@@ -73,6 +110,14 @@ pub struct CheckedOptions {
 impl CheckedOptions {
     pub fn is_on(self) -> bool {
         self.checked || self.overflow
+    }
+
+    pub fn checking(self) -> Checking {
+        match (self.overflow, self.checked) {
+            (true, _) => Checking::Overflow,
+            (false, true) => Checking::Undefined,
+            (false, false) => Checking::Usual,
+        }
     }
 }
 

@@ -7,58 +7,43 @@ use super::failure::{Failure, Outcome};
 use super::options::{CompileOptions, DialectOptions, Lowering};
 use super::{input, output};
 use crate::diagnostic::Diagnostic;
-use crate::ir::Module;
-use crate::optimize::optimize;
+use crate::program::{Options, Program, compile};
 use crate::source::{SourceFile, Sources};
-use crate::sysy::{self, Compilation, runtime, stream};
-use crate::threaded::Code;
+use crate::sysy::{self, Compilation};
 
 /// A SysY file and its `--words` files, read and ready to compile.
-pub struct Program {
+pub struct SysyFile {
     pub sources: Sources,
     pub file: Arc<SourceFile>,
-    /// Set what to observe here, before compiling.
-    pub options: sysy::Options,
+    /// At first these make IR to read, as it was lowered.
+    pub options: Options,
 }
 
-impl Program {
-    pub fn read(path: &Path, options: &CompileOptions) -> Outcome<Program> {
+impl SysyFile {
+    pub fn read(path: &Path, options: &CompileOptions) -> Outcome<SysyFile> {
         let mut sources = Sources::default();
-        let options = options.read(&mut sources)?;
+        let front_end = options.read(&mut sources)?;
+        let options = Options { front_end, optimize: false, readable: true, ..Options::default() };
         let file = input::read(&mut sources, path)?;
-        Ok(Program { sources, file, options })
+        Ok(SysyFile { sources, file, options })
     }
 
     /// Compiles, and prints nothing.
-    pub fn compile(&mut self) -> Compilation {
-        sysy::compile(&mut self.sources, &self.file, &self.options)
+    pub fn compile_quietly(&mut self) -> Result<Program, Vec<Diagnostic>> {
+        compile(&mut self.sources, &self.file, &self.options)
     }
 
     /// Compiles, and prints the errors of a program that is refused, or else the compiler's
     /// own warnings. Those that need an analysis are left to `check`.
-    pub fn module(&mut self) -> Outcome<Module> {
-        let compilation = self.compile();
-        self.accept(compilation)
+    pub fn compile(&mut self) -> Outcome<Program> {
+        let program = self.compile_quietly().map_err(|found| refuse(&found, &self.sources))?;
+        output::diagnostics(program.warnings(), &self.sources);
+        Ok(program)
     }
 
-    /// The same, for a program that will only be run, and with any code that is made already.
-    pub fn runnable(&mut self, optimizes: bool) -> Outcome<(Module, Code)> {
-        if optimizes && stream::suits(&self.file, &self.options) {
-            let (compilation, code) = stream::compile(&mut self.sources, &self.file, &self.options);
-            return Ok((self.accept(compilation)?, code));
-        }
-        let mut module = self.module()?;
-        if optimizes {
-            optimize(&mut module, None);
-        }
-        Ok((module, runtime::no_code()))
-    }
-
-    /// The module of a compilation, whose diagnostics this prints.
-    pub fn accept(&self, Compilation { module, diagnostics, .. }: Compilation) -> Outcome<Module> {
-        let module = module.ok_or_else(|| refuse(&diagnostics, &self.sources))?;
-        output::diagnostics(&diagnostics, &self.sources);
-        Ok(module)
+    /// Runs the front end alone, for a view of what it records. Prints nothing.
+    pub fn observe(&mut self) -> Compilation {
+        sysy::compile(&mut self.sources, &self.file, &self.options.front_end)
     }
 }
 

@@ -12,7 +12,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
-use super::options::OptimizeOption;
+use super::options::{DynamicOption, OptimizeOption};
 use super::{Failure, Outcome, forth, input, output};
 use crate::forth::{Ending, Forth, Options, Throw};
 use crate::source::Sources;
@@ -24,6 +24,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     optimize: OptimizeOption<true>,
+    #[command(flatten)]
+    dynamic: DynamicOption,
 }
 
 /// How many cells of the stack are shown after each line.
@@ -37,9 +39,13 @@ pub fn main(args: Args) -> Outcome {
     let interrupt = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&interrupt))
         .map_err(Failure::error)?;
-    let (optimize, flag) = (args.optimize.is_on(), Some(Arc::clone(&interrupt)));
-    let mut forth =
-        forth::start(sources, Options { optimize, interrupt: flag, ..forth::console() })?;
+    let options = Options {
+        optimize: args.optimize.is_on(),
+        dynamic: args.dynamic.get(),
+        interrupt: Some(Arc::clone(&interrupt)),
+        ..forth::console()
+    };
+    let mut forth = forth::start(sources, options)?;
     let mut files = files.iter();
     loop {
         let outcome = if let Some(file) = files.next() {

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use clap::ValueHint;
 
-use super::options::{CheckedOptions, CompileOptions, Language, LanguageOption, OptimizeOption};
-use super::program::Program;
+use super::options::{CheckedOptions, CompileOptions, DynamicOption};
+use super::options::{Language, LanguageOption, OptimizeOption};
+use super::program::SysyFile;
 use super::{Failure, Outcome, forth, input, output};
+use crate::program::RunOptions;
 use crate::source::Sources;
-use crate::sysy::checked::Checked;
-use crate::sysy::runtime::{self, Console, Run, Stop};
+use crate::sysy::runtime::{Run, Stop};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +28,8 @@ pub struct Args {
     compile: CompileOptions,
     #[command(flatten)]
     optimize: OptimizeOption<true>,
+    #[command(flatten)]
+    dynamic: DynamicOption,
     #[command(flatten)]
     language: LanguageOption,
 }
@@ -48,34 +51,30 @@ pub fn main(args: Args) -> Outcome {
             for code in args.code {
                 files.push(sources.add("<command line>", code)?);
             }
-            forth::run(sources, &files, args.optimize.is_on())
+            forth::run(sources, &files, args.optimize.is_on(), args.dynamic.get())
         }
     }
 }
 
 fn sysy(args: &Args, file: &Path) -> Outcome {
-    let mut program = Program::read(file, &args.compile)?;
-    program.options.unlabelled = true;
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    let flushes_lines = output.is_terminal();
-    if args.checked.is_on() {
-        let mut compilation = program.compile();
-        let failed = std::mem::take(&mut compilation.failed);
-        let module = program.accept(compilation)?;
-        let Program { sources, file, options } = &program;
-        let (optimize, overflow) = (args.optimize.is_on(), args.checked.overflow);
-        let checked = Checked { sources, file, options, optimize, overflow, flushes_lines };
-        if !checked.checks_order() {
-            output::remark("note: with `--words`, the order of evaluation is not checked");
-        }
-        return finish(checked.run(module, &failed, &mut input, &mut output), sources);
+    let mut source = SysyFile::read(file, &args.compile)?;
+    source.options.readable = false;
+    source.options.optimize = args.optimize.is_on();
+    source.options.checking = args.checked.checking();
+    let mut program = source.compile()?;
+    if args.checked.is_on() && !source.options.can_check_order() {
+        output::remark("note: with `--words`, the order of evaluation is not checked");
     }
-    let (module, code) = program.runnable(args.optimize.is_on())?;
-    let console = Console::new(&mut input, &mut output).flushing_lines(flushes_lines);
-    let run = runtime::run_code(&module, &program.sources, console, code);
-    // The process is about to end, which frees the module faster than dropping it would.
-    std::mem::forget(module);
-    finish(run, &program.sources)
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let options = RunOptions {
+        dynamic: args.dynamic.get(),
+        flushes_lines: output.is_terminal(),
+        ..RunOptions::default()
+    };
+    let run = program.run(&mut input, &mut output, &options);
+    // The process is about to end, which frees the program faster than dropping it would.
+    std::mem::forget(program);
+    finish(run, &source.sources)
 }
 
 fn finish(run: Run, sources: &Sources) -> Outcome {

@@ -13,7 +13,8 @@ use clap::{ValueEnum, ValueHint};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::reason;
-use super::options::{CheckedOptions, CompileOptions, FormatOption, Lowering, OptimizeOption};
+use super::options::{CheckedOptions, CompileOptions, DynamicOption};
+use super::options::{FormatOption, Lowering, OptimizeOption};
 use super::output::OutputFile;
 use super::{Failure, Outcome, output};
 use crate::llvm::Clang;
@@ -77,6 +78,8 @@ pub struct Args {
     compile: CompileOptions,
     #[command(flatten)]
     optimize: OptimizeOption<true>,
+    #[command(flatten)]
+    dynamic: DynamicOption,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -153,6 +156,7 @@ fn runner(args: &Args) -> Outcome<Runner> {
         },
         checked: args.checked.is_on(),
         checks: vec![if args.checked.overflow { "--overflow" } else { "--checked" }.into()],
+        dynamic: args.dynamic.argument().into(),
         reject: args.reject,
         bless: match (args.bless, args.overwrite) {
             (false, _) => Bless::None,

@@ -6,7 +6,7 @@ use clap::{ValueEnum, ValueHint};
 
 use super::options::{CompileOptions, FunctionOption, Language, LanguageOption};
 use super::output::OutputOption;
-use super::program::Program;
+use super::program::SysyFile;
 use super::view::{self, WidthOption};
 use super::{Failure, Outcome};
 use crate::inspect::Terminal;
@@ -52,11 +52,11 @@ pub fn main(args: Args) -> Outcome {
     if args.language.of(&args.file) == Language::Forth {
         return Err(Failure::usage("Forth has no types to derive").help("try `syforth trace`"));
     }
-    let mut program = Program::read(&args.file, &args.compile)?;
-    program.options.derivations = true;
-    let compilation = program.compile();
+    let mut source = SysyFile::read(&args.file, &args.compile)?;
+    source.options.front_end.derivations = true;
+    let compilation = source.observe();
     let is_accepted = compilation.module.is_some();
-    let mut proofs = Proofs::new(&compilation.derivations, &program.sources, &program.file);
+    let mut proofs = Proofs::new(&compilation.derivations, &source.sources, &source.file);
     if let Some(name) = &args.function.name {
         if is_accepted && !proofs.functions().any(|function| function == name) {
             return Err(args.function.unknown(proofs.functions()));
@@ -66,7 +66,7 @@ pub fn main(args: Args) -> Outcome {
     if let Some(line) = args.line {
         proofs.keep_line(line);
         if is_accepted && proofs.is_empty() {
-            let place = args.function.name.as_deref().unwrap_or(program.file.name());
+            let place = args.function.name.as_deref().unwrap_or(source.file.name());
             let failure = Failure::usage(format!("`{place}` has no statement on line {line}"));
             return Err(failure.help("give the line of a statement or a definition"));
         }
@@ -75,7 +75,7 @@ pub fn main(args: Args) -> Outcome {
 
     let terminal = args.width.terminal();
     let terminal = Terminal { colour: terminal.colour && args.output.path().is_none(), ..terminal };
-    args.output.write(&program.sources, |out| match args.format {
+    args.output.write(&source.sources, |out| match args.format {
         Format::Text => proofs.write(out, terminal),
         Format::Latex => proofs.write_latex(out),
         Format::Json => {
@@ -83,5 +83,5 @@ pub fn main(args: Args) -> Outcome {
             writeln!(out)
         }
     })?;
-    view::finish(&compilation.diagnostics, &program.sources)
+    view::finish(&compilation.diagnostics, &source.sources)
 }

@@ -1,13 +1,11 @@
 //! The arena: what lies where, and the variables that Rust and Forth share.
 
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use super::dictionary::Wordlist;
-use super::{Forth, Throw, throw};
+use super::{Forth, Options, Throw, throw};
 use crate::ir::Module;
-use crate::threaded::{ARENA_START, Config, Machine};
+use crate::threaded::{ARENA_START, Config, Dynamic, Machine};
 
 /// Bytes of arena for the kernel, and for a standard Forth.
 pub const SMALL: usize = 2 << 20;
@@ -60,13 +58,17 @@ impl Layout {
 pub fn reserve(
     module: &Module,
     mut arena_bytes: usize,
-    interrupt: &Option<Arc<AtomicBool>>,
+    options: &Options,
 ) -> Result<Machine, Throw> {
     let mut cramped = false;
     loop {
-        let interrupt = interrupt.clone();
-        let config =
-            Config { frame_bytes: FRAME_BYTES, stack_cells: STACK_CELLS, arena_bytes, interrupt };
+        let config = Config {
+            frame_bytes: FRAME_BYTES,
+            stack_cells: STACK_CELLS,
+            arena_bytes,
+            interrupt: options.interrupt.clone(),
+            dynamic: if options.optimize { options.dynamic } else { Dynamic::Never },
+        };
         match Machine::new(module, config) {
             Ok(machine) if !cramped || arena_bytes == SMALL => return Ok(machine),
             // Under a memory cap, leave half of what there is to the compiler.

@@ -32,7 +32,7 @@ use crate::control::Control;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Stack};
 use crate::source::{SourceFile, Sources, Span, Symbol};
-use crate::threaded::Machine;
+use crate::threaded::{Dynamic, Machine};
 use dictionary::Dictionary;
 use lower::{Code, Level};
 use memory::Layout;
@@ -100,6 +100,8 @@ pub struct Options {
     /// If false, every file and block word fails, and `MS` does not wait.
     pub files: bool,
     pub optimize: bool,
+    /// Which threaded code becomes machine code. None does without `optimize`.
+    pub dynamic: Dynamic,
     /// Setting this makes the running word throw -28.
     pub interrupt: Option<Arc<AtomicBool>>,
 }
@@ -108,14 +110,22 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (output, input) = (Box::new(io::sink()), Box::new(io::empty()));
-        Options { output, input, files: true, optimize: true, interrupt: None }
+        Options {
+            output,
+            input,
+            files: true,
+            optimize: true,
+            dynamic: Dynamic::Auto,
+            interrupt: None,
+        }
     }
 }
 
 impl Forth {
     /// The compiling words and `control.fs`, which start in microseconds.
     pub fn kernel(sources: Sources) -> Result<Forth, Throw> {
-        let mut forth = Forth::new(sources, Options::default(), memory::SMALL)?;
+        let options = Options { optimize: false, ..Options::default() };
+        let mut forth = Forth::new(sources, options, memory::SMALL)?;
         forth.load(primitives::KERNEL, &LIBRARY[..1], Level::Plain)?;
         Ok(forth)
     }
@@ -131,7 +141,7 @@ impl Forth {
 
     fn new(sources: Sources, options: Options, arena: usize) -> Result<Self, Throw> {
         let mut code = Code::new();
-        let machine = memory::reserve(&code.module, arena, &options.interrupt)?;
+        let machine = memory::reserve(&code.module, arena, &options)?;
         let word = code.module.names.intern("");
         Ok(Forth {
             layout: Layout::new(machine.arena()),

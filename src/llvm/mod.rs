@@ -3,6 +3,7 @@
 //! The text has typed pointers, the one syntax that LLVM 14 and 19 both read with no flag.
 //! It asks of its surroundings only the SysY library and libc.
 
+#[cfg(feature = "cli")]
 mod clang;
 mod function;
 mod globals;
@@ -12,6 +13,7 @@ mod support;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
+#[cfg(feature = "cli")]
 pub use clang::{BuildError, Clang};
 
 use crate::ir::{Const, Func, ImportData, Module, Type};

@@ -18,6 +18,8 @@ pub struct Runner {
     pub checked: bool,
     /// The options that make a run a checked one.
     pub checks: Vec<OsString>,
+    /// `--dynamic`, which `run` takes and `build` does not.
+    pub dynamic: OsString,
     /// Whether a case with no `.err` must be refused too.
     pub reject: bool,
     pub bless: Bless,
@@ -96,13 +98,11 @@ impl Runner {
         }
         let attempt = if case.is_forth() {
             let is_level = |option: &&OsString| option.as_encoded_bytes().starts_with(b"-O");
-            bench.interpret(
-                &self.tools.options.iter().filter(is_level).cloned().collect::<Vec<_>>(),
-            )?
+            self.interpret(bench, self.tools.options.iter().filter(is_level))?
         } else if self.checked || blesses {
             self.checked_run(bench)?
         } else {
-            bench.interpret(&self.tools.options)?
+            self.interpret(bench, &self.tools.options)?
         };
         let mut report = Report::of(case, self.assess(case, &attempt, expected), &attempt);
         if let (true, Outcome::Ran(Ending::Exited(status))) = (blesses, &attempt.outcome) {
@@ -167,7 +167,15 @@ impl Runner {
     }
 
     fn checked_run(&self, bench: &Bench) -> Result<Attempt, Broken> {
-        bench.interpret(&[&self.tools.options[..], &self.checks].concat())
+        self.interpret(bench, self.tools.options.iter().chain(&self.checks))
+    }
+
+    fn interpret<'a>(
+        &'a self,
+        bench: &Bench,
+        options: impl IntoIterator<Item = &'a OsString>,
+    ) -> Result<Attempt, Broken> {
+        bench.interpret(&options.into_iter().chain([&self.dynamic]).cloned().collect::<Vec<_>>())
     }
 
     fn assess(&self, case: &Case, attempt: &Attempt, expected: &Expected) -> Finding {

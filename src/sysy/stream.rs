@@ -18,6 +18,7 @@ const LONG_FILE_BYTES: usize = 256 << 10;
 pub fn suits(file: &SourceFile, options: &Options) -> bool {
     file.text().len() >= LONG_FILE_BYTES
         && options.lowering == Lowering::SinglePass
+        && options.mirrored.is_none()
         && options.words.is_empty()
 }
 

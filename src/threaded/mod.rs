@@ -45,6 +45,17 @@ pub struct Config {
     pub arena_bytes: usize,
     /// If given, code polls this at each call and loop, and faults once when it is set.
     pub interrupt: Option<Arc<AtomicBool>>,
+    pub dynamic: Dynamic,
+}
+
+/// Which threaded code becomes machine code while the program runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Dynamic {
+    /// That which proves hot.
+    #[default]
+    Auto,
+    Always,
+    Never,
 }
 
 #[derive(Debug, thiserror::Error)]

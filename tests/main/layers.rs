@@ -14,6 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["optimize", "threaded", "llvm"],
     &["forth"],
     &["sysy"],
+    &["program"],
     &["inspect", "suite"],
     &["cli"],
 ];

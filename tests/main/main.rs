@@ -12,6 +12,7 @@ mod forth;
 mod front_end;
 mod generate;
 mod layers;
+mod library;
 mod llvm;
 mod machine;
 mod optimize;

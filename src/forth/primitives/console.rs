@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant, SystemTime};
+
+use web_time::{Duration, Instant, SystemTime};
 
 use super::{Primitive, Resources, fixed, host};
 use crate::forth::{Ending, Forth, Throw, throw};

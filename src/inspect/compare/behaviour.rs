@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::Both;
 use crate::ir::Module;
 use crate::source::Sources;
-use crate::sysy::runtime::Stop;
 use crate::sysy::runtime::replay::{Replay, Tape};
+use crate::sysy::runtime::{STACK_BYTES, Stop};
+use crate::threaded::{Config, Dynamic};
 
 /// What each program does, as the end of a sentence: where their outputs first differ, or
 /// else how it ends.
@@ -30,7 +31,10 @@ impl Behaviour {
         limit: Duration,
     ) -> Self {
         let mut tape = Tape::new(input);
-        let runs = modules.map(|module| tape.replay(module, sources, limit, usize::MAX));
+        let config =
+            Config { frame_bytes: STACK_BYTES, dynamic: Dynamic::Never, ..Config::default() };
+        let runs =
+            modules.map(|module| tape.replay(module, sources, config.clone(), limit, usize::MAX));
         let finished =
             |run: &Replay| run.in_time && matches!(run.ending, Ok(_) | Err(Stop::Fault(_)));
         let both_finished = finished(&runs.single_pass) && finished(&runs.ast);

@@ -4,8 +4,11 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(any(unix, windows))]
 use cpu_time::ThreadTime;
 use serde::{Serialize, Serializer};
+#[cfg(not(any(unix, windows)))]
+use web_time::Instant as ThreadTime;
 
 use super::Both;
 use crate::ir::{Func, Terminator};

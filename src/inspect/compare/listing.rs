@@ -1,9 +1,8 @@
 //! Two functions' IR, line against line.
 
-use std::time::{Duration, Instant};
-
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use web_time::{Duration, Instant};
 
 use super::Both;
 use crate::ir::{Function, Module, Printer};

@@ -1,8 +1,7 @@
 //! Builds the tree from what the grammar reads.
 
-use std::time::Instant;
-
 use bumpalo::Bump;
+use web_time::Instant;
 
 use super::tree::{Body, Expr, ExprKind, Function, Initialiser, Stmt, StmtKind, Variable};
 use crate::ir::{Const, Type};

@@ -2,91 +2,38 @@
 //!
 //! The checks are more IR, written into a copy of each function before the optimiser sees
 //! it. So they run on the same interpreter, and a normal run knows nothing of them.
-//! `instrument` copies the code and checks scalars, `arrays` checks elements, `report`
-//! words what was found, and `order` runs the program again from right to left.
+//! `instrument` copies the code and checks scalars, `arrays` checks elements, and `report`
+//! words what was found. `program::order` runs the program again from right to left.
 
 mod arrays;
 mod instrument;
-mod order;
 mod report;
 mod survey;
 mod vocabulary;
 
-use std::io::{Read, Write};
-use std::sync::Arc;
-use std::time::Instant;
-
 use cranelift_entity::PrimaryMap;
 
-use super::Options;
-use super::runtime::replay::{Printed, Tape};
-use super::runtime::{self, Console, Process, Run, STACK_BYTES, Stop};
+use super::runtime::{Process, Stop};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Const, Global, GlobalData, Import, ImportData, Module, Type, Variable};
-use crate::optimize::optimize;
-use crate::source::{SourceFile, Sources, Span};
-use crate::threaded::{ArrayArgument, Code, Config};
-use order::Rerun;
+use crate::source::Span;
+use crate::threaded::ArrayArgument;
 pub use report::{Check, Failed, Named};
 use survey::Survey;
 
-/// A program to run with checks, and how it was compiled.
-pub struct Checked<'a> {
-    pub sources: &'a Sources,
-    pub file: &'a Arc<SourceFile>,
-    pub options: &'a Options,
-    pub optimize: bool,
-    /// Whether an int's overflow stops the program too.
-    pub overflow: bool,
-    /// See [`Console::flushing_lines`].
-    pub flushes_lines: bool,
-}
-
-impl Checked<'_> {
-    /// Whether the order of evaluation can be checked. That takes the AST lowering, which
-    /// knows nothing of a user's words.
-    pub fn checks_order(&self) -> bool {
-        self.options.words.is_empty()
-    }
-
-    /// Runs `module`, which is the file as it was lowered, with no optimisation. `failed` is
-    /// from the same compilation.
-    pub fn run(
-        &self,
-        mut module: Module,
-        failed: &[Failed],
-        input: &mut dyn Read,
-        output: &mut dyn Write,
-    ) -> Run {
-        let counts = |failed: &&Failed| self.overflow || !failed.check.is_of_wrapping();
-        if let Some(first) = failed.iter().filter(counts).min_by_key(|failed| failed.span.end) {
-            let fault = first.check.report(first.span, |at| first.values[at], &module.names, &[]);
-            let fault = fault.note("note", "this is a constant expression, so nothing has run");
-            return Run { ending: Err(Stop::Fault(Box::new(fault))), timers: Default::default() };
-        }
-        let started = Instant::now();
-        let survey = Survey::of(&module);
-        let checks = Checks::insert(&mut module, &survey, self.overflow);
-        if self.optimize {
-            optimize(&mut module, None);
-        }
-        let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
-        let console = Console::new(&mut tape, &mut printed).flushing_lines(self.flushes_lines);
-        // The shadows of local arrays take as much room again.
-        let code = Code::new(Config { frame_bytes: 2 * STACK_BYTES, ..Config::default() });
-        let mut run = runtime::run_with(&module, self.sources, console, code, |process, import| {
-            checks.serve(process, import, &module)
-        });
-        if let (Ok(status), true) = (&run.ending, self.checks_order()) {
-            let first = (printed.into_digest(), *status);
-            let rerun = Rerun::new(self, tape, first, started.elapsed());
-            run.ending = rerun.check(&survey.effectful_calls).and(run.ending);
-        }
-        run
-    }
+/// The fault of the first constant expression that fails a check. `overflow` is whether an
+/// int that wraps counts.
+pub fn first_failure(failed: &[Failed], overflow: bool, module: &Module) -> Option<Diagnostic> {
+    let counts = |failed: &&Failed| overflow || !failed.check.is_of_wrapping();
+    let first = failed.iter().filter(counts).min_by_key(|failed| failed.span.end)?;
+    let fault = first.check.report(first.span, |at| first.values[at], &module.names, &[]);
+    Some(fault.note("note", "this is a constant expression, so nothing has run"))
 }
 
 /// The checks of one module, and what its code needs to make them.
-struct Checks {
+pub struct Checks {
+    /// The calls that the order of evaluation may matter to, in the order of the source.
+    pub effectful_calls: Vec<Span>,
     overflow: bool,
     /// Each check and its place. The code reports one by its index.
     sites: Vec<(Check, Span)>,
@@ -109,7 +56,9 @@ struct Checks {
 }
 
 impl Checks {
-    fn insert(module: &mut Module, survey: &Survey, overflow: bool) -> Checks {
+    /// Writes the checks into `module`, which must not be optimised yet.
+    pub fn insert(module: &mut Module, overflow: bool) -> Checks {
+        let survey = Survey::of(module);
         let mut global = |dims: &[u32]| {
             let variable =
                 Variable { dims: dims.into(), ..Variable::scalar(None, Type::Int, Span::NONE) };
@@ -120,6 +69,7 @@ impl Checks {
         };
         let on_shadow = &[Type::Int, Type::Int, Type::IntPointer];
         let mut checks = Checks {
+            effectful_calls: survey.effectful_calls.clone(),
             overflow,
             sites: Vec::new(),
             constants: Vec::new(),
@@ -131,12 +81,18 @@ impl Checks {
             stamp_all: import("checked.stamp_all", on_shadow, false, None),
             first_unstamped: import("checked.first_unstamped", on_shadow, false, Some(Type::Int)),
         };
-        let copy = |func| instrument::copy(module, func, survey, &mut checks);
+        let copy = |func| instrument::copy(module, func, &survey, &mut checks);
         module.functions = module.functions.keys().map(copy).collect::<PrimaryMap<_, _>>();
         checks
     }
 
-    fn serve(&self, process: &mut Process, import: Import, module: &Module) -> Result<(), Stop> {
+    /// Serves one of the imports that the checks added.
+    pub fn serve(
+        &self,
+        process: &mut Process,
+        import: Import,
+        module: &Module,
+    ) -> Result<(), Stop> {
         let machine = &mut process.machine;
         if import == self.report {
             let (check, span) = self.sites[machine.int_argument(0) as usize];

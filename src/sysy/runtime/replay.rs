@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use super::{Console, STACK_BYTES, Stop, run_with};
+use super::{Console, Stop, run_with};
 use crate::ir::Module;
 use crate::source::Sources;
 use crate::threaded::{Code, Config};
@@ -31,15 +31,12 @@ impl<'io> Tape<'io> {
         &mut self,
         module: &Module,
         sources: &Sources,
+        config: Config,
         patience: Duration,
         room: usize,
     ) -> Replay {
         let interrupt = Arc::new(AtomicBool::new(false));
-        let config = Config {
-            frame_bytes: 2 * STACK_BYTES,
-            interrupt: Some(Arc::clone(&interrupt)),
-            ..Config::default()
-        };
+        let config = Config { interrupt: Some(Arc::clone(&interrupt)), ..config };
         let (running, ended) = mpsc::channel::<()>();
         // Where the system grants no thread, the run has no time limit.
         let watchdog = thread::Builder::new().spawn(move || {

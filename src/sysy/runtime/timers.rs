@@ -1,7 +1,8 @@
 //! `starttime` and `stoptime`.
 
 use std::fmt::{self, Display, Formatter};
-use std::time::{Duration, Instant};
+
+use web_time::{Duration, Instant};
 
 /// What a program timed. It displays as the lines to print at exit, or as nothing.
 #[derive(Debug, Default)]

@@ -1,6 +1,6 @@
 //! Hands each thing that the grammar reads straight to the checker.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{SinglePass, Task};
 use crate::forth::Client;

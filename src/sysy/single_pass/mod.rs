@@ -8,9 +8,9 @@ mod skipped;
 mod words;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use cranelift_entity::SecondaryMap;
+use web_time::Instant;
 
 use super::check::{Checker, Operand};
 use super::stream::Stream;

@@ -94,6 +94,7 @@ fn run(sample: &Sample) -> Outcome {
         stack_cells: STACK_CELLS,
         arena_bytes: ARENA_BYTES,
         interrupt,
+        ..Config::default()
     };
     let mut machine = Machine::new(module, config).unwrap();
     let mut outcome = Outcome::at_start();

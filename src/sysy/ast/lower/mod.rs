@@ -2,9 +2,8 @@
 
 mod expression;
 
-use std::time::Instant;
-
 use cranelift_entity::SecondaryMap;
+use web_time::Instant;
 
 use super::tree::{Body, Control, Expr, For, Function, Initialiser, Stmt, StmtKind, Variable};
 use crate::ir::{Block, Func, Terminator};

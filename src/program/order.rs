@@ -6,17 +6,17 @@
 
 use std::time::Duration;
 
-use super::Checked;
+use super::{Checking, Program};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::optimize::optimize;
 use crate::source::Span;
 use crate::sysy::runtime::Stop;
 use crate::sysy::runtime::replay::{Digest, Replay, Tape};
-use crate::sysy::{self, Options};
+use crate::threaded::Config;
 
 /// A run that has ended, ready to be repeated.
 pub struct Rerun<'a, 'io> {
-    program: &'a Checked<'a>,
+    program: &'a Program,
+    config: Config,
     tape: Tape<'io>,
     output: Digest,
     status: u8,
@@ -29,12 +29,20 @@ type Difference = [String; 2];
 
 impl<'a, 'io> Rerun<'a, 'io> {
     pub fn new(
-        program: &'a Checked,
+        program: &'a Program,
+        config: Config,
         tape: Tape<'io>,
         (output, status): (Digest, u8),
         took: Duration,
     ) -> Self {
-        Rerun { program, tape, output, status, patience: 10 * took + Duration::from_secs(5) }
+        Rerun {
+            program,
+            config,
+            tape,
+            output,
+            status,
+            patience: 10 * took + Duration::from_secs(5),
+        }
     }
 
     /// `calls` are those that the order may matter to, sorted.
@@ -63,16 +71,14 @@ impl<'a, 'io> Rerun<'a, 'io> {
 
     /// Runs the program with every expression mirrored that starts no later than `call`.
     fn mirror_up_to(&mut self, call: Span) -> Result<Option<Difference>, Stop> {
-        let Checked { sources, file, options, .. } = *self.program;
-        let mirrored = Some(Span { start: file.span().start, end: call.start + 1 });
-        let options = Options { mirrored, ..options.clone() };
-        let compiled = sysy::compile(&mut sources.clone(), file, &options).module;
-        let mut module = compiled.expect("both lowerings accept the same programs");
-        if self.program.optimize {
-            optimize(&mut module, None);
-        }
+        let Program { sources, file, options, .. } = self.program;
+        let mut options = options.clone();
+        options.checking = Checking::Usual;
+        options.front_end.mirrored = Some(Span { start: file.span().start, end: call.start + 1 });
+        let module = self.program.compile_again(&options).module;
+        let (config, room) = (self.config.clone(), self.output.length());
         let Replay { output, ending, in_time } =
-            self.tape.replay(&module, sources, self.patience, self.output.length());
+            self.tape.replay(&module, sources, config, self.patience, room);
         let ends = format!("exits with status {}", self.status);
         Ok(match ending {
             Err(stop @ (Stop::Input(_) | Stop::Load(_))) => return Err(stop),

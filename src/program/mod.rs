@@ -1,0 +1,224 @@
+//! The front door: compile a SysY program, and run it.
+//!
+//! This is the one place that joins the stages: front end, checks, optimiser and machine.
+//! `order` runs a checked program again, from right to left.
+
+mod order;
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use web_time::Instant;
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::Module;
+use crate::optimize::optimize;
+use crate::source::{SourceFile, Sources};
+use crate::sysy::checked::{self, Checks};
+use crate::sysy::runtime::replay::{Printed, Tape};
+use crate::sysy::runtime::{self, Console, Run, STACK_BYTES, Stop, Timers};
+use crate::sysy::{self, Compilation, stream};
+use crate::threaded::{Code, Config, Dynamic};
+use order::Rerun;
+
+/// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
+///
+/// A program that is refused gives its errors and warnings, in the order of the source.
+pub fn compile(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: &Options,
+) -> Result<Program, Vec<Diagnostic>> {
+    let front_end = sysy::Options { unlabelled: !options.readable, ..options.front_end.clone() };
+    let streams = options.optimize
+        && !options.readable
+        && options.checking == Checking::Usual
+        && stream::suits(file, &front_end);
+    let (compilation, code) = if streams {
+        let (compilation, code) = stream::compile(sources, file, &front_end);
+        (compilation, Some(code))
+    } else {
+        (sysy::compile(sources, file, &front_end), None)
+    };
+    let Compilation { module, diagnostics, failed, .. } = compilation;
+    let Some(mut module) = module else { return Err(diagnostics) };
+
+    // The checks go in first, so that the optimiser treats them as part of the program.
+    let (mut checks, mut failed_constant) = (None, None);
+    if options.checking != Checking::Usual {
+        let overflow = options.checking == Checking::Overflow;
+        failed_constant = checked::first_failure(&failed, overflow, &module);
+        checks = Some(Checks::insert(&mut module, overflow));
+    }
+    if options.optimize && !streams {
+        optimize(&mut module, None);
+    }
+    Ok(Program {
+        sources: sources.clone(),
+        file: Arc::clone(file),
+        options: options.clone(),
+        warnings: diagnostics,
+        module,
+        streams,
+        code,
+        checks,
+        failed_constant,
+    })
+}
+
+/// How to compile. The default is that of `syforth run`.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The lowering, the words files, and which SysY is accepted.
+    pub front_end: sysy::Options,
+    /// `-O1` or `-O0`.
+    pub optimize: bool,
+    pub checking: Checking,
+    /// Whether [`Program::module`] will be read. Then every function keeps its IR, and every
+    /// block has a name, which takes longer.
+    pub readable: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let front_end = sysy::Options::default();
+        Options { front_end, optimize: true, checking: Checking::Usual, readable: false }
+    }
+}
+
+impl Options {
+    /// Whether a checked run also checks the order of evaluation. That takes the AST lowering,
+    /// which knows nothing of a user's words.
+    pub fn can_check_order(&self) -> bool {
+        self.front_end.words.is_empty()
+    }
+}
+
+/// What stops a running program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Checking {
+    /// An element outside its array, a division by 0, and a full stack.
+    Usual,
+    /// Any undefined behaviour, as `--checked` does.
+    Undefined,
+    /// An int that wraps as well, as `--overflow` does.
+    Overflow,
+}
+
+/// How to run. The default is that of `syforth run` into a file.
+#[derive(Debug, Clone)]
+pub struct RunOptions {
+    /// Which threaded code becomes machine code. None does if the program is not optimised.
+    pub dynamic: Dynamic,
+    /// Whether to pass on each line of output at once, as someone at a terminal expects.
+    pub flushes_lines: bool,
+    /// The room for call frames and local arrays. A checked run takes twice as much.
+    pub stack_bytes: usize,
+    /// If given, the program polls this at each call and loop, and faults when it is set.
+    pub interrupt: Option<Arc<AtomicBool>>,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        let dynamic = Dynamic::default();
+        RunOptions { dynamic, flushes_lines: false, stack_bytes: STACK_BYTES, interrupt: None }
+    }
+}
+
+/// A SysY program that was accepted.
+pub struct Program {
+    sources: Sources,
+    file: Arc<SourceFile>,
+    options: Options,
+    warnings: Vec<Diagnostic>,
+    module: Module,
+    /// Whether most functions have no IR, but only `code`.
+    streams: bool,
+    code: Option<Code>,
+    checks: Option<Checks>,
+    /// The fault of a checked program that has undefined behaviour in a constant expression.
+    failed_constant: Option<Diagnostic>,
+}
+
+impl Program {
+    /// The compiler's own warnings. [`crate::analysis::warnings`] finds more.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The IR. It is whole only if the program was compiled as [`Options::readable`].
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The same as [`Program::module`], for a caller that will change it.
+    pub fn into_module(self) -> Module {
+        self.module
+    }
+
+    /// Runs the program from its start to its end. All of its output is flushed.
+    pub fn run(
+        &mut self,
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+        options: &RunOptions,
+    ) -> Run {
+        if let Some(fault) = &self.failed_constant {
+            let ending = Err(Stop::Fault(Box::new(fault.clone())));
+            return Run { ending, timers: Timers::default() };
+        }
+        if let Some(checks) = &self.checks {
+            return self.run_checked(checks, input, output, options);
+        }
+        if self.streams && self.code.is_none() {
+            // An earlier run took the code, and there is no IR to make it from.
+            *self = self.compile_again(&self.options);
+        }
+        let code = self.code.take().unwrap_or_else(|| Code::new(self.config(options)));
+        let console = Console::new(input, output).flushing_lines(options.flushes_lines);
+        runtime::run_code(&self.module, &self.sources, console, code)
+    }
+
+    fn run_checked(
+        &self,
+        checks: &Checks,
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+        options: &RunOptions,
+    ) -> Run {
+        let started = Instant::now();
+        let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
+        let console = Console::new(&mut tape, &mut printed).flushing_lines(options.flushes_lines);
+        let (module, config) = (&self.module, self.config(options));
+        let code = Code::new(config.clone());
+        let mut run = runtime::run_with(module, &self.sources, console, code, |process, import| {
+            checks.serve(process, import, module)
+        });
+        if let Ok(status) = run.ending
+            && self.options.can_check_order()
+        {
+            let first = (printed.into_digest(), status);
+            let rerun = Rerun::new(self, config, tape, first, started.elapsed());
+            run.ending = rerun.check(&checks.effectful_calls).and(run.ending);
+        }
+        run
+    }
+
+    /// The machine to run on.
+    fn config(&self, options: &RunOptions) -> Config {
+        // The shadows of a checked run's local arrays take as much room again.
+        let copies = if self.checks.is_some() { 2 } else { 1 };
+        Config {
+            frame_bytes: options.stack_bytes.saturating_mul(copies),
+            interrupt: options.interrupt.clone(),
+            dynamic: if self.options.optimize { options.dynamic } else { Dynamic::Never },
+            ..Config::default()
+        }
+    }
+
+    fn compile_again(&self, options: &Options) -> Program {
+        let compiled = compile(&mut self.sources.clone(), &self.file, options);
+        compiled.expect("what was accepted once is accepted again, by either lowering")
+    }
+}
