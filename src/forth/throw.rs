@@ -187,6 +187,8 @@ impl From<Fault> for Throw {
             Fault::StackEmpty(Stack::Data) => STACK_EMPTY,
             Fault::StackFull(Stack::Return) | Fault::CallsTooDeep => RETURNS_FULL,
             Fault::StackEmpty(Stack::Return) => RETURNS_EMPTY,
+            Fault::StackFull(Stack::Float) => -44,
+            Fault::StackEmpty(Stack::Float) => -45,
             Fault::Division(DivisionError::ByZero) => BY_ZERO,
             Fault::Division(DivisionError::Overflow) => OUT_OF_RANGE,
             Fault::Interrupted => INTERRUPTED,

@@ -2,6 +2,7 @@
 //! holds every handler of the inner interpreter to it.
 
 use std::cmp::Ordering;
+use std::ops::{Add, Div, Mul, Sub};
 
 use super::{BinOp, Const, Relation, UnOp};
 
@@ -21,6 +22,13 @@ pub fn unary(op: UnOp, operand: Const) -> Const {
         UnOp::IntToFloat => Const::Float(as_float(operand)),
         UnOp::FloatToInt => Const::Int(as_float(operand) as i32),
         UnOp::Flag => Const::Cell(-i64::from(operand.is_true())),
+        UnOp::CellToDouble => Const::Double(operand.bits() as f64),
+        UnOp::DoubleToCell => Const::Cell(as_double(operand) as i64),
+        UnOp::FromBits => Const::Double(f64::from_bits(operand.bits().cast_unsigned())),
+        UnOp::ToBits => Const::Cell(operand.bits()),
+        UnOp::NegateDouble => Const::Double(-as_double(operand)),
+        UnOp::Absolute => Const::Double(as_double(operand).abs()),
+        UnOp::SquareRoot => Const::Double(as_double(operand).sqrt()),
     }
 }
 
@@ -29,6 +37,7 @@ pub fn unary(op: UnOp, operand: Const) -> Const {
 pub fn binary(op: BinOp, left: Const, right: Const) -> Result<Const, DivisionError> {
     Ok(match left {
         Const::Float(left) => Const::Float(float(op, left, as_float(right))),
+        Const::Double(left) => Const::Double(float(op, left, as_double(right))),
         Const::Cell(left) => Const::Cell(cell(op, left, right.bits())?),
         Const::Int(left) => {
             let is_shift = matches!(op, BinOp::Shl | BinOp::Shr);
@@ -41,6 +50,7 @@ pub fn binary(op: BinOp, left: Const, right: Const) -> Result<Const, DivisionErr
 pub fn compare(relation: Relation, left: Const, right: Const) -> bool {
     let order = match left {
         Const::Float(left) => left.partial_cmp(&as_float(right)),
+        Const::Double(left) => left.partial_cmp(&as_double(right)),
         _ if relation.is_unsigned() => Some((left.bits() as u64).cmp(&(right.bits() as u64))),
         _ => Some(left.bits().cmp(&right.bits())),
     };
@@ -61,7 +71,14 @@ fn as_float(number: Const) -> f32 {
     }
 }
 
-fn float(op: BinOp, left: f32, right: f32) -> f32 {
+fn as_double(number: Const) -> f64 {
+    f64::from_bits(number.bits().cast_unsigned())
+}
+
+fn float<F>(op: BinOp, left: F, right: F) -> F
+where
+    F: Add<Output = F> + Sub<Output = F> + Mul<Output = F> + Div<Output = F>,
+{
     match op {
         BinOp::Add => left + right,
         BinOp::Sub => left - right,

@@ -177,7 +177,7 @@ impl Function {
     pub fn may_fault(&self, value: Value) -> bool {
         match self.ops[value] {
             Op::Load(_, Place::Element(_)) | Op::Fetch(..) => true,
-            Op::Binary(op, ty, _, divisor) if op.is_division() && ty != Type::Float => {
+            Op::Binary(op, ty, _, divisor) if op.is_division() && !ty.is_floating() => {
                 let overflows = |by| by == Const::Cell(-1) && op != BinOp::Rem;
                 self.as_const(divisor).is_none_or(|by| !by.is_true() || overflows(by))
             }

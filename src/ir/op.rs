@@ -154,12 +154,18 @@ pub enum Type {
     Float,
     /// Forth's 64 bits.
     Cell,
+    /// Forth's float: IEEE double precision.
+    Double,
     IntPointer,
     FloatPointer,
     Text,
 }
 
 impl Type {
+    pub fn is_floating(self) -> bool {
+        matches!(self, Type::Float | Type::Double)
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self, Type::IntPointer | Type::FloatPointer)
     }
@@ -185,6 +191,7 @@ pub enum Const {
     Int(i32),
     Float(f32),
     Cell(i64),
+    Double(f64),
 }
 
 impl Const {
@@ -192,6 +199,7 @@ impl Const {
         match ty {
             Type::Float => Const::Float(0.0),
             Type::Cell => Const::Cell(0),
+            Type::Double => Const::Double(0.0),
             _ => Const::Int(0),
         }
     }
@@ -201,15 +209,17 @@ impl Const {
             Const::Int(_) => Type::Int,
             Const::Float(_) => Type::Float,
             Const::Cell(_) => Type::Cell,
+            Const::Double(_) => Type::Double,
         }
     }
 
-    /// An int or a cell as a signed number, or a float's bits.
+    /// An int or a cell as a signed number, or the bits of a float or a double.
     pub fn bits(self) -> i64 {
         match self {
             Const::Int(int) => int.into(),
             Const::Float(float) => float.to_bits().into(),
             Const::Cell(cell) => cell,
+            Const::Double(double) => double.to_bits().cast_signed(),
         }
     }
 
@@ -217,6 +227,7 @@ impl Const {
     pub fn is_true(self) -> bool {
         match self {
             Const::Float(float) => float != 0.0,
+            Const::Double(double) => double != 0.0,
             other => other.bits() != 0,
         }
     }
@@ -245,6 +256,15 @@ pub enum UnOp {
     FloatToInt,
     /// An int as Forth's flag: the cell -1 if it is not zero, else 0.
     Flag,
+    CellToDouble,
+    /// Truncates and saturates; NaN gives 0.
+    DoubleToCell,
+    /// The double that has a cell's bits, and the cell that has a double's.
+    FromBits,
+    ToBits,
+    NegateDouble,
+    Absolute,
+    SquareRoot,
 }
 
 impl UnOp {
@@ -255,11 +275,14 @@ impl UnOp {
             UnOp::IntToFloat => (Type::Int, Type::Float),
             UnOp::FloatToInt => (Type::Float, Type::Int),
             UnOp::Flag => (Type::Int, Type::Cell),
+            UnOp::CellToDouble | UnOp::FromBits => (Type::Cell, Type::Double),
+            UnOp::DoubleToCell | UnOp::ToBits => (Type::Double, Type::Cell),
+            UnOp::NegateDouble | UnOp::Absolute | UnOp::SquareRoot => (Type::Double, Type::Double),
         }
     }
 }
 
-/// Floats have the first four, ints those up to `Shr`, and cells all.
+/// Floats and doubles have the first four, ints those up to `Shr`, and cells all.
 /// A shift counts modulo the width.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BinOp {
@@ -296,7 +319,7 @@ impl BinOp {
 
     pub fn applies_to(self, ty: Type) -> bool {
         match ty {
-            Type::Float => self as u8 <= BinOp::Div as u8,
+            Type::Float | Type::Double => self as u8 <= BinOp::Div as u8,
             Type::Int => self as u8 <= BinOp::Shr as u8,
             other => other == Type::Cell,
         }
@@ -344,14 +367,18 @@ pub enum Width {
     Cell = 8,
 }
 
-/// One of Forth's stacks. Return addresses are on neither.
+/// One of Forth's stacks. Return addresses are on none of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stack {
     Data,
     Return,
+    /// Its cells hold the bits of doubles.
+    Float,
 }
 
 impl Stack {
+    pub const ALL: [Stack; 3] = [Stack::Data, Stack::Return, Stack::Float];
+
     /// How far from the top, either way, [`Op::Peek`] and [`Op::Poke`] may reach. Each
     /// stack has this much padding at both ends, which is why they need no check.
     pub const REACH: i32 = 1024;

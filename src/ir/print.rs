@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
 
     fn op(&self, op: Op) -> String {
         let v = |value| self.value(value);
-        let f = |ty| if ty == Type::Float { "f" } else { "" };
+        let f = |ty: Type| if ty.is_floating() { "f" } else { "" };
         match op {
             Op::Const(_) | Op::GlobalArray(..) | Op::LocalArray(_) | Op::Text(_) => {
                 "constant".to_owned()
@@ -225,6 +225,7 @@ impl Display for Const {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Const::Float(float) => write!(out, "{float:?}"),
+            Const::Double(double) => write!(out, "{double:?}"),
             whole => write!(out, "{}", whole.bits()),
         }
     }
@@ -242,9 +243,14 @@ macro_rules! spellings {
 
 spellings! {
     Type {
-        Int "int", Float "float", Cell "cell", IntPointer "int*", FloatPointer "float*", Text "text"
+        Int "int", Float "float", Cell "cell", Double "double",
+        IntPointer "int*", FloatPointer "float*", Text "text"
     }
-    UnOp { Negate "fneg", IntToFloat "tofloat", FloatToInt "toint", Flag "flag" }
+    UnOp {
+        Negate "fneg", IntToFloat "tofloat", FloatToInt "toint", Flag "flag",
+        CellToDouble "todouble", DoubleToCell "tocell", FromBits "frombits", ToBits "tobits",
+        NegateDouble "fneg", Absolute "fabs", SquareRoot "fsqrt"
+    }
     BinOp {
         Add "add", Sub "sub", Mul "mul", Div "div", Rem "rem", And "and", Or "or", Xor "xor",
         Shl "shl", Shr "shr", ShrUnsigned "ushr", DivFloor "floordiv", ModFloor "floormod",
@@ -255,5 +261,5 @@ spellings! {
         Below "ult", BelowOrEq "ule", Above "ugt", AboveOrEq "uge"
     }
     Width { Byte "byte", Long "long", Cell "cell" }
-    Stack { Data "data", Return "return" }
+    Stack { Data "data", Return "return", Float "float" }
 }

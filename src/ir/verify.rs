@@ -121,7 +121,7 @@ impl Types<'_> {
             Op::Binary(op, ty, a, b) => op.applies_to(ty) && self.is(a, ty) && self.is(b, ty),
             Op::Compare(relation, ty, a, b) => {
                 let ordered = matches!(ty, Type::Int | Type::Cell)
-                    || ty == Type::Float && !relation.is_unsigned();
+                    || ty.is_floating() && !relation.is_unsigned();
                 ordered && self.is(a, ty) && self.is(b, ty)
             }
             Op::Select(ty, test, a, b) => {

@@ -97,6 +97,7 @@ fn type_name(ty: Type) -> &'static str {
         Type::Int => "i32",
         Type::Float => "float",
         Type::Cell => "i64",
+        Type::Double => "double",
         Type::IntPointer => "i32*",
         Type::FloatPointer => "float*",
         Type::Text => "i8*",

@@ -60,7 +60,12 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
         Op::Binary(BinOp::Mul, Type::Float, a, b) if f.as_const(b) == Some(Const::Float(1.0)) => {
             Some(Simpler::Value(a))
         }
-        Op::Binary(_, Type::Float, ..) | Op::Compare(_, Type::Float, ..) => None,
+        Op::Binary(_, ty, ..) | Op::Compare(_, ty, ..) if ty.is_floating() => None,
+        Op::Unary(outer, a) => match (outer, f.ops[a]) {
+            (UnOp::FromBits, Op::Unary(UnOp::ToBits, x))
+            | (UnOp::ToBits, Op::Unary(UnOp::FromBits, x)) => Some(Simpler::Value(x)),
+            _ => None,
+        },
         Op::Binary(by, ty, a, b) => match as_integer(f, b) {
             Some(number) => with_number(r, by, ty, a, number),
             None => with_value(f, by, ty, a, b),
@@ -162,7 +167,7 @@ fn comparison(
         (Op::Compare(..), 0 | 1) if (by == Relation::Ne) == (k == 0) => {
             return Some(Simpler::Value(a));
         }
-        (Op::Compare(inner, ty, x, y), 0 | 1) if ty != Type::Float => {
+        (Op::Compare(inner, ty, x, y), 0 | 1) if !ty.is_floating() => {
             Op::Compare(inner.negated(), ty, x, y)
         }
         (Op::Unary(UnOp::Flag, test), 0) => {

@@ -77,7 +77,7 @@ pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
 /// The int or cell that `value` is, if it is one.
 #[inline]
 pub fn as_integer(function: &Function, value: Value) -> Option<i64> {
-    function.as_const(value).filter(|number| number.ty() != Type::Float).map(Const::bits)
+    function.as_const(value).filter(|number| !number.ty().is_floating()).map(Const::bits)
 }
 
 pub fn new_slot(function: &mut Function, ty: Type) -> Slot {

@@ -134,7 +134,7 @@ impl Walk<'_> {
 
     fn assume(&mut self, test: Op, holds: bool) {
         let opposite = match test {
-            Op::Compare(by, ty, a, b) if ty != Type::Float => {
+            Op::Compare(by, ty, a, b) if !ty.is_floating() => {
                 Some((Op::Compare(by.negated(), ty, a, b), !holds))
             }
             _ => None,

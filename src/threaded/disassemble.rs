@@ -118,6 +118,9 @@ impl<'a> Listing<'a> {
             (Node::WideConst, [Operand::Word(low), Operand::Word(high)]) => {
                 (i64::from(*low) | i64::from(*high) << 32).to_string()
             }
+            (Node::DoubleConst, [Operand::Word(low), Operand::Word(high)]) => {
+                Const::Double(f64::from_bits(u64::from(*low) | u64::from(*high) << 32)).to_string()
+            }
             _ => match operands[0] {
                 Operand::Word(word) => word.cast_signed().to_string(),
                 Operand::Reach(depth) => depth.to_string(),

@@ -5,6 +5,7 @@
 //! an object, and the `interpreter` links and runs it. None of them knows of Forth or SysY:
 //! for anything else, the [`Machine`] suspends and its caller serves it.
 
+mod arena;
 mod assembly;
 mod backtrace;
 mod disassemble;
@@ -23,6 +24,7 @@ mod verify;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use arena::{Arena, Routine};
 pub use disassemble::{code_size, disassemble};
 pub use dispatches::{Dispatch, dispatches};
 pub use interpreter::{ArrayArgument, Code, Machine};
@@ -39,7 +41,7 @@ pub const ARENA_START: i64 = 0x1_0000;
 pub struct Config {
     /// Bytes for call frames and local arrays. Less is taken if the system refuses this much.
     pub frame_bytes: usize,
-    /// Cells in each of Forth's two stacks.
+    /// Cells in each of Forth's stacks.
     pub stack_cells: usize,
     /// Bytes of Forth's arena.
     pub arena_bytes: usize,

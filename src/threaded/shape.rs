@@ -7,7 +7,7 @@
 use std::num::NonZeroU64;
 
 use super::object::ADDRESS_WORDS;
-use crate::ir::{BinOp, Relation, Type, UnOp};
+use crate::ir::{BinOp, Relation, Stack, Type, UnOp};
 
 /// Up to sixteen nodes, a byte each, the last in the lowest.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -244,15 +244,18 @@ nodes! {
     Int 0 [Number] "$0";
     Float 0 [Number] "$0";
     Cell 0 [Number] "$0";
+    Double 0 [Number] "$0";
     IntConst 0 [Word] "$0";
     FloatConst 0 [Word] "$0";
     /// A cell that fits in 32 bits.
     CellConst 0 [Word] "$0";
     WideConst 0 [Word Word] "$0";
+    DoubleConst 0 [Word Word] "$0";
     /// The accumulator: the last number that was set or kept.
     IntAcc 0 [] "acc";
     FloatAcc 0 [] "facc";
     CellAcc 0 [] "acc";
+    DoubleAcc 0 [] "acc";
     /// A float that a loop accumulates, and that a register probably still holds.
     Carried 0 [Number] "$0";
     IntGlobal 0 [Global] "$0";
@@ -268,8 +271,10 @@ nodes! {
     LocalArray 0 [LocalArray] "$0";
     PeekData 0 [Reach] "data[$0]";
     PeekReturn 0 [Reach] "return[$0]";
+    PeekFloat 0 [Reach] "float[$0]";
     DepthData 0 [] "depth(data)";
     DepthReturn 0 [] "depth(return)";
+    DepthFloat 0 [] "depth(float)";
 
     Element 2 [] "$a[$b]";
     /// A subscript and its stride.
@@ -286,6 +291,13 @@ nodes! {
     ToFloat 1 [] "float($a)";
     ToInt 1 [] "int($a)";
     Flag 1 [] "flag($a)";
+    ToDouble 1 [] "double($a)";
+    ToCell 1 [] "trunc($a)";
+    FromBits 1 [] "frombits($a)";
+    ToBits 1 [] "bits($a)";
+    NegateDouble 1 [] "-$a";
+    Absolute 1 [] "abs($a)";
+    SquareRoot 1 [] "sqrt($a)";
     Add 2 [] "($a + $b)";
     Sub 2 [] "($a - $b)";
     Mul 2 [] "($a * $b)";
@@ -325,12 +337,16 @@ nodes! {
     PutCell 2 [] "cell($a) = $b";
     PokeData 1 [Reach] "data[$0] = $a";
     PokeReturn 1 [Reach] "return[$0] = $a";
+    PokeFloat 1 [Reach] "float[$0] = $a";
     RequireData 0 [Word] "require data $0";
     RequireReturn 0 [Word] "require return $0";
+    RequireFloat 0 [Word] "require float $0";
     GrowData 0 [Word] "grow data $0";
     GrowReturn 0 [Word] "grow return $0";
+    GrowFloat 0 [Word] "grow float $0";
     ShrinkData 0 [Word] "shrink data $0";
     ShrinkReturn 0 [Word] "shrink return $0";
+    ShrinkFloat 0 [Word] "shrink float $0";
     /// Checks that a large frame fits. A call leaves room for a small one.
     Reserve 0 [Extent] "reserve $0";
     Deepen 0 [Number] "deepen $0";
@@ -361,6 +377,7 @@ impl Node {
             Type::Int | Type::Text => Node::Int,
             Type::Float => Node::Float,
             Type::Cell => Node::Cell,
+            Type::Double => Node::Double,
             Type::IntPointer | Type::FloatPointer => Node::Pointer,
         }
     }
@@ -369,6 +386,11 @@ impl Node {
     #[inline]
     pub fn setting(ty: Type) -> Node {
         if ty.is_pointer() { Node::SetPointer } else { Node::Set }
+    }
+
+    /// What this node, which works on the data stack, is for any stack.
+    pub const fn on(self, stack: Stack) -> Node {
+        Node::ALL[self as usize + stack as usize]
     }
 
     #[inline]

@@ -124,7 +124,7 @@ impl Emitter<'_> {
             }
             Instruction::Inline(primitive) => self.primitive(primitive),
             Instruction::Flush(Stack::Data) => self.data.flush(&mut self.out),
-            Instruction::Flush(Stack::Return) => self.returns.flush(&mut self.out),
+            Instruction::Flush(_) => self.returns.flush(&mut self.out),
             Instruction::Host(import, Some(effect)) => self.host(import, effect),
             Instruction::Host(import, None) => {
                 self.call(Callee::Import(import), &[], None);

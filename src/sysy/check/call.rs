@@ -234,7 +234,7 @@ pub(super) fn library_signature(function: Library) -> String {
         Type::IntPointer => "int[]",
         Type::FloatPointer => "float[]",
         Type::Text => "string, …",
-        Type::Int | Type::Cell => "int",
+        _ => "int",
     };
     let parameters: Vec<_> = written_parameters(function).iter().map(name).collect();
     format!(

@@ -136,6 +136,7 @@ impl Encoder {
         let reads = draft.replace_with(match ty {
             Type::Float => Node::FloatAcc,
             Type::Cell => Node::CellAcc,
+            Type::Double => Node::DoubleAcc,
             _ => Node::IntAcc,
         });
         let writer = &mut self.assembly.instructions[held.instruction as usize].opcode;

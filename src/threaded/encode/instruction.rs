@@ -4,14 +4,13 @@ use cranelift_entity::EntityRef;
 
 use super::Encoder;
 use super::tree::{Form, Tree};
-use crate::ir::{Const, Function, Module, Op, Place, Stack, Type, Value, Width};
+use crate::ir::{Const, Function, Module, Op, Place, Type, Value, Width};
 use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
     #[inline]
     pub(super) fn instruction(&mut self, module: &Module, function: &Function, value: Value) {
-        let side = |stack, data, returns| if stack == Stack::Data { data } else { returns };
         let tree = match function.ops[value] {
             Op::Load(ty, Place::Slot(slot)) if self.survey.written[slot.index()] => {
                 self.in_frame(ty, self.assembly.frame.slots[slot])
@@ -55,11 +54,10 @@ impl Encoder {
                 let node = by_width(width, [Node::FetchByte, Node::FetchLong, Node::FetchCell]);
                 self.load(node, Type::Cell, address, value)
             }
-            Op::Peek(stack, depth) => self
-                .stack_leaf(side(stack, Node::PeekData, Node::PeekReturn), Operand::Reach(depth)),
-            Op::Depth(stack) => {
-                self.stack_leaf(side(stack, Node::DepthData, Node::DepthReturn), Operand::Dropped)
+            Op::Peek(stack, depth) => {
+                self.stack_leaf(Node::PeekData.on(stack), Operand::Reach(depth))
             }
+            Op::Depth(stack) => self.stack_leaf(Node::DepthData.on(stack), Operand::Dropped),
 
             Op::Store(Place::Slot(slot), stored) => {
                 let [stored] = self.take(function, [stored]);
@@ -118,20 +116,19 @@ impl Encoder {
                 return self.effect(node, inputs, &[], Some(value));
             }
             Op::Poke(stack, depth, cell) => {
-                let (cell, node) =
-                    (self.take(function, [cell]), side(stack, Node::PokeData, Node::PokeReturn));
+                let (cell, node) = (self.take(function, [cell]), Node::PokeData.on(stack));
                 return self.effect(node, cell, &[Operand::Reach(depth)], None);
             }
             Op::Require(stack, cells) => {
                 self.cut_checks_before(u32::MAX);
-                let node = side(stack, Node::RequireData, Node::RequireReturn);
+                let node = Node::RequireData.on(stack);
                 return self.bare(Shape::of(node), &[Operand::Word(cells)], Some(Some(value)));
             }
             Op::Shift(stack, by) => {
                 let node = match by {
                     0 => return,
-                    1.. => side(stack, Node::GrowData, Node::GrowReturn),
-                    _ => side(stack, Node::ShrinkData, Node::ShrinkReturn),
+                    1.. => Node::GrowData.on(stack),
+                    _ => Node::ShrinkData.on(stack),
                 };
                 return self.effect(node, [], &[Operand::Word(by.unsigned_abs())], Some(value));
             }

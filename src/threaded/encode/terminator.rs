@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 
 use super::Encoder;
 use super::survey::decided;
-use crate::ir::{Block, Const, Function, Terminator, Type, Value};
+use crate::ir::{Block, Const, Function, Terminator, Value};
 use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
 
@@ -46,7 +46,7 @@ impl Encoder {
         let inverted = Some(yes) == next || Some(no) != next && self.leads_back(no);
         let (target, otherwise) = if inverted { (no, yes) } else { (yes, no) };
         let mut node = Node::Branch;
-        if inverted && self.trees[inputs[0]].ty == Type::Float {
+        if inverted && self.trees[inputs[0]].ty.is_floating() {
             node = Node::BranchUnless;
         } else if inverted {
             relation = relation.negated();

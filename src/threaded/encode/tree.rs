@@ -95,14 +95,14 @@ impl Encoder {
 
     #[inline]
     pub(super) fn number(&mut self, number: Const) -> Tree {
-        let word = Form::Leaf(Operand::Word(number.bits() as u32));
+        let (low, high) = (number.bits() as u32, (number.bits() >> 32) as u32);
+        let word = Form::Leaf(Operand::Word(low));
         let (node, form) = match number {
             Const::Int(_) => (Node::IntConst, word),
             Const::Float(_) => (Node::FloatConst, word),
             Const::Cell(cell) if i32::try_from(cell).is_ok() => (Node::CellConst, word),
-            Const::Cell(cell) => {
-                (Node::WideConst, Form::Words([cell as u32, (cell >> 32) as u32, 0], 2))
-            }
+            Const::Cell(_) => (Node::WideConst, Form::Words([low, high, 0], 2)),
+            Const::Double(_) => (Node::DoubleConst, Form::Words([low, high, 0], 2)),
         };
         self.leaf(node, number.ty(), form)
     }

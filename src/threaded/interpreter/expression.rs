@@ -1,5 +1,6 @@
 //! The parts of a handler that compute a value.
 
+use std::convert::identity;
 use std::marker::PhantomData;
 
 use super::operator::{Conversion, Modulus, Operator, PowerOfTwo, Reciprocal};
@@ -14,12 +15,12 @@ pub trait Expression {
     fn eval(r: &mut Registers) -> Step<Self::Value>;
 }
 
-/// An int, a float or a cell.
+/// An int, a float, a cell or a double.
 pub trait Number: Copy {
     const SLOT: Node;
     const IMMEDIATE: Node;
     const ACCUMULATOR: Node;
-    fn from_word(word: u32) -> Self;
+    fn immediate(r: &mut Registers) -> Self;
     fn accumulator(r: &Registers) -> Self;
     fn keep(self, r: &mut Registers);
 }
@@ -30,46 +31,46 @@ pub trait Word: Number {
     const LOAD: Node;
 }
 
+/// Each line has a type's nodes, how to read it from the code, and how it gets out of its
+/// accumulator and into it.
 macro_rules! numbers {
-    ($($ty:ty: $slot:ident $immediate:ident $acc:ident in $register:ident, $from:expr;)*) => {$(
+    ($($ty:ty: $slot:ident $immediate:ident $acc:ident, $read:expr, $register:ident, $out:expr, $into:expr;)*) => {$(
         impl Number for $ty {
             const SLOT: Node = Node::$slot;
             const IMMEDIATE: Node = Node::$immediate;
             const ACCUMULATOR: Node = Node::$acc;
             #[inline(always)]
-            fn from_word(word: u32) -> Self { $from(word) }
+            fn immediate(r: &mut Registers) -> Self { $read(r) }
             #[inline(always)]
-            fn accumulator(r: &Registers) -> Self { r.$register as $ty }
+            fn accumulator(r: &Registers) -> Self { $out(r.$register) }
             #[inline(always)]
-            fn keep(self, r: &mut Registers) { r.$register = Widen::widen(self) }
+            fn keep(self, r: &mut Registers) { r.$register = $into(self) }
         }
     )*};
 }
 
 numbers! {
-    i32: Int IntConst IntAcc in acc, u32::cast_signed;
-    f32: Float FloatConst FloatAcc in facc, f32::from_bits;
-    i64: Cell CellConst CellAcc in acc, |word| i64::from(word as i32);
+    // An int is widened with zeros, which costs no instruction.
+    i32: Int IntConst IntAcc, Registers::operand, acc, |acc| acc as i32, |int| i64::from(int as u32);
+    f32: Float FloatConst FloatAcc, Registers::operand, facc, identity, identity;
+    i64: Cell CellConst CellAcc, narrow_cell, acc, identity, identity;
+    f64: Double DoubleConst DoubleAcc, double, acc, |acc| f64::from_bits(acc as u64),
+        |double: f64| double.to_bits() as i64;
 }
 
-/// How a number sits in its accumulator.
-trait Widen<To> {
-    fn widen(self) -> To;
+#[inline(always)]
+fn narrow_cell(r: &mut Registers) -> i64 {
+    r.operand::<i32>().into()
 }
 
-impl<T> Widen<T> for T {
-    #[inline(always)]
-    fn widen(self) -> T {
-        self
-    }
+#[inline(always)]
+fn wide_cell(r: &mut Registers) -> i64 {
+    i64::from(r.operand::<u32>()) | i64::from(r.operand::<u32>()) << 32
 }
 
-impl Widen<i64> for i32 {
-    /// With zeros, which costs no instruction.
-    #[inline(always)]
-    fn widen(self) -> i64 {
-        self.cast_unsigned().into()
-    }
+#[inline(always)]
+fn double(r: &mut Registers) -> f64 {
+    f64::from_bits(wide_cell(r) as u64)
 }
 
 impl Word for i32 {
@@ -85,35 +86,22 @@ impl Word for f32 {
 /// One of Forth's stacks, as a type.
 pub trait Side {
     const STACK: Stack;
-    const PEEK: Node;
-    const DEPTH: Node;
-    const POKE: Node;
-    const REQUIRE: Node;
-    const GROW: Node;
-    const SHRINK: Node;
 }
 
 pub struct DataStack;
 pub struct ReturnStack;
+pub struct FloatStack;
 
 impl Side for DataStack {
     const STACK: Stack = Stack::Data;
-    const PEEK: Node = Node::PeekData;
-    const DEPTH: Node = Node::DepthData;
-    const POKE: Node = Node::PokeData;
-    const REQUIRE: Node = Node::RequireData;
-    const GROW: Node = Node::GrowData;
-    const SHRINK: Node = Node::ShrinkData;
 }
 
 impl Side for ReturnStack {
     const STACK: Stack = Stack::Return;
-    const PEEK: Node = Node::PeekReturn;
-    const DEPTH: Node = Node::DepthReturn;
-    const POKE: Node = Node::PokeReturn;
-    const REQUIRE: Node = Node::RequireReturn;
-    const GROW: Node = Node::GrowReturn;
-    const SHRINK: Node = Node::ShrinkReturn;
+}
+
+impl Side for FloatStack {
+    const STACK: Stack = Stack::Float;
 }
 
 /// A width of access to the arena.
@@ -160,12 +148,10 @@ macro_rules! expressions {
 
 expressions! {
     Slot[T] where [T: Number] -> T, Shape::of(T::SLOT), |r| r.slot().get();
-    Immediate[T] where [T: Number] -> T, Shape::of(T::IMMEDIATE), |r| T::from_word(r.operand());
+    Immediate[T] where [T: Number] -> T, Shape::of(T::IMMEDIATE), |r| T::immediate(r);
     Accumulator[T] where [T: Number] -> T, Shape::of(T::ACCUMULATOR), |r| T::accumulator(r);
     Global[T] where [T: Word] -> T, Shape::of(T::GLOBAL), |r| r.global().get();
-    Wide[] -> i64, Shape::of(Node::WideConst), |r| {
-        i64::from(r.operand::<u32>()) | i64::from(r.operand::<u32>()) << 32
-    };
+    Wide[] -> i64, Shape::of(Node::WideConst), |r| wide_cell(r);
     ByReciprocal[] -> Reciprocal, Shape::of(Node::Reciprocal), |r| {
         Reciprocal { divisor: r.operand(), multiplier: r.operand(), shift: r.operand() }
     };
@@ -209,8 +195,8 @@ expressions! {
         std::hint::select_unpredictable(C::eval(r)? != 0, Y::eval(r)?, N::eval(r)?)
     };
 
-    Peek[S] where [S: Side] -> i64, Shape::of(S::PEEK), |r| r.stack_cell(S::STACK).get();
-    Depth[S] where [S: Side] -> i64, Shape::of(S::DEPTH), |r| {
+    Peek[S] where [S: Side] -> i64, Shape::of(Node::PeekData.on(S::STACK)), |r| r.stack_cell(S::STACK).get();
+    Depth[S] where [S: Side] -> i64, Shape::of(Node::DepthData.on(S::STACK)), |r| {
         let stack = &r.core().stacks[S::STACK as usize];
         (stack.top.addr() - stack.bottom.addr()) as i64 / 8
     };

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
+
 use super::code::Code;
 use super::memory::Memory;
 use super::registers::{Activation, Address, Header, Pointer, Saved, read, resume};
-use crate::ir::{Const, Func, Module, Stack, Text};
+use crate::ir::{Const, Func, Import, Module, Stack, Text};
+use crate::threaded::arena::{self, Arena, Routine};
 use crate::threaded::backtrace::Backtrace;
 use crate::threaded::frame::{HEADER_BYTES, host_argument};
 use crate::threaded::{ARENA_START, Config, Event, Fault, Frame, LoadError};
@@ -21,6 +24,7 @@ pub struct Machine {
     /// state is there now, so that running it copies nothing.
     displaced: Vec<Activation>,
     tokens: Vec<Address>,
+    routines: SecondaryMap<Import, Option<Routine>>,
 }
 
 /// An array passed to the host: the whole of it, and where in it the argument points.
@@ -51,7 +55,8 @@ impl Machine {
     pub fn with_code(module: &Module, mut code: Code) -> Result<Machine, LoadError> {
         code.globals.place(module);
         let memory = Memory::new(module, &code.config, &code.globals)?;
-        Ok(Machine { memory, code, displaced: Vec::new(), tokens: Vec::new() })
+        let (displaced, tokens, routines) = Default::default();
+        Ok(Machine { memory, code, displaced, tokens, routines })
     }
 
     /// Encodes and verifies `func` and each function that it calls, unless already loaded.
@@ -110,12 +115,20 @@ impl Machine {
         if let Some(Event::Fault(fault)) = activation.event {
             return Event::Fault(fault);
         }
-        // SAFETY: `start` set these registers, or a handler that did not fault saved them.
-        let event = unsafe { resume(self.memory.core_pointer()) };
-        if let Event::Returned(_) = event {
-            self.abandon();
+        loop {
+            // SAFETY: `start` set these registers, or a handler that did not fault saved them.
+            let event = unsafe { resume(self.memory.core_pointer()) };
+            match event {
+                Event::Host(import) if let Some(routine) = self.routines[import] => {
+                    let Err(fault) = self.call_routine(routine) else { continue };
+                    self.memory.core_mut().active.event = Some(Event::Fault(fault));
+                    return Event::Fault(fault);
+                }
+                Event::Returned(_) => self.abandon(),
+                _ => {}
+            }
+            return event;
         }
-        event
     }
 
     /// Drops the innermost activation.
@@ -196,6 +209,11 @@ impl Machine {
         self.argument(index, false).unwrap_or_default()
     }
 
+    #[inline]
+    pub fn double_argument(&self, index: usize) -> f64 {
+        self.argument(index, false).unwrap_or_default()
+    }
+
     pub fn text_argument(&self, index: usize) -> Text {
         Text::from_bits(self.int_argument(index) as u32)
     }
@@ -217,6 +235,7 @@ impl Machine {
         // SAFETY: Frame: the verifier checked that any number fits at the result operand.
         match result {
             Const::Cell(cell) => unsafe { place.cast::<i64>().write_unaligned(cell) },
+            Const::Double(double) => unsafe { place.cast::<f64>().write_unaligned(double) },
             word => unsafe { place.cast::<u32>().write(word.bits() as u32) },
         }
     }
@@ -272,22 +291,32 @@ impl Machine {
         ARENA_START..ARENA_START + self.memory.core().arena_bytes as i64
     }
 
-    #[inline]
-    fn arena_bytes(&self, address: i64, length: i64) -> Result<*mut [u8], Fault> {
-        let address = if length == 0 { ARENA_START } else { address };
-        self.memory.arena(address, length).ok_or(Fault::WildAddress(address))
-    }
-
     /// Bytes of the arena. No address is wild when `length` is 0.
     #[inline]
     pub fn bytes(&self, address: i64, length: i64) -> Result<&[u8], Fault> {
-        // SAFETY: they lie in the arena.
-        self.arena_bytes(address, length).map(|bytes| unsafe { &*bytes })
+        // SAFETY: the arena lies in the mapping, and nothing runs while it is borrowed.
+        let all = unsafe { &*self.memory.arena() };
+        Ok(&all[arena::range(all.len(), address, length)?])
     }
 
     #[inline]
     pub fn bytes_mut(&mut self, address: i64, length: i64) -> Result<&mut [u8], Fault> {
-        // SAFETY: they lie in the arena.
-        self.arena_bytes(address, length).map(|bytes| unsafe { &mut *bytes })
+        // SAFETY: as for `bytes`.
+        let all = unsafe { &mut *self.memory.arena() };
+        let range = arena::range(all.len(), address, length)?;
+        Ok(&mut all[range])
+    }
+
+    /// From now on, calls of `import` are served by `routine`, and do not suspend.
+    pub fn set_routine(&mut self, import: Import, routine: Routine) {
+        self.routines[import] = Some(routine);
+    }
+
+    fn call_routine(&mut self, routine: Routine) -> Result<(), Fault> {
+        let arguments = std::array::from_fn(|index| self.cell_argument(index));
+        // SAFETY: as for `bytes`.
+        let result = routine(&mut Arena(unsafe { &mut *self.memory.arena() }), arguments)?;
+        self.reply(Const::Cell(result));
+        Ok(())
     }
 }

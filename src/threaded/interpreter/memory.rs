@@ -1,7 +1,7 @@
 //! A machine's memory: one mapping, whose pages cost nothing until they are touched.
 //!
 //! ```text
-//! core | arena | globals | data stack | return stack | frames
+//! core | arena | globals | data stack | return stack | float stack | frames
 //! ```
 
 use std::ops::Range;
@@ -34,7 +34,7 @@ impl Memory {
         let globals_end = (4 * globals.words.end).next_multiple_of(64);
         let padding = 8 * Stack::REACH as u64;
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
-        let frames_start = globals_end + 2 * stack_bytes;
+        let frames_start = globals_end + 3 * stack_bytes;
         let (map, frame_bytes) = reserve(frames_start, config.frame_bytes)?;
         prefer_huge_pages(&map, globals_start as usize..globals_end as usize);
 
@@ -51,7 +51,7 @@ impl Memory {
             frame_limit: frames.addr() + frame_bytes - SMALL_FRAME_BYTES as usize,
             tail_call_limit: (frame_bytes / 24) as i32,
             arena_bytes: config.arena_bytes as u64,
-            stacks: [stack(globals_end), stack(globals_end + stack_bytes)],
+            stacks: [0, 1, 2].map(|index| stack(globals_end + index * stack_bytes)),
             tokens: &[],
             interrupt: Arc::as_ptr(&interrupt),
         };
@@ -96,14 +96,11 @@ impl Memory {
         unsafe { std::slice::from_raw_parts_mut(first, length) }
     }
 
-    /// Bytes of the arena, if they all lie in it.
+    /// Forth's arena.
     #[inline]
-    pub fn arena(&self, address: i64, length: i64) -> Option<*mut [u8]> {
-        let start = u64::try_from(address.checked_sub(ARENA_START)?).ok()?;
-        let end = start.checked_add(length.try_into().ok()?)?;
-        let first = self.map.as_mut_ptr().wrapping_add(address as usize);
-        (end <= self.core().arena_bytes)
-            .then(|| std::ptr::slice_from_raw_parts_mut(first, length as usize))
+    pub fn arena(&self) -> *mut [u8] {
+        let first = self.map.as_mut_ptr().wrapping_add(ARENA_START as usize);
+        std::ptr::slice_from_raw_parts_mut(first, self.core().arena_bytes as usize)
     }
 }
 

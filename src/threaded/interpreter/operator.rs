@@ -57,16 +57,19 @@ operators! {
         |a: i32, b: i32| -> i32 { a.wrapping_add(b) }
         |a: i64, b: i64| -> i64 { a.wrapping_add(b) }
         |a: f32, b: f32| -> f32 { a + b }
+        |a: f64, b: f64| -> f64 { a + b }
     }
     Sub {
         |a: i32, b: i32| -> i32 { a.wrapping_sub(b) }
         |a: i64, b: i64| -> i64 { a.wrapping_sub(b) }
         |a: f32, b: f32| -> f32 { a - b }
+        |a: f64, b: f64| -> f64 { a - b }
     }
     Mul {
         |a: i32, b: i32| -> i32 { a.wrapping_mul(b) }
         |a: i64, b: i64| -> i64 { a.wrapping_mul(b) }
         |a: f32, b: f32| -> f32 { a * b }
+        |a: f64, b: f64| -> f64 { a * b }
     }
     Div {
         |a: i32, b: i32, r| -> i32 { r.check(b != 0, BY_ZERO)?; a.wrapping_div(b) }
@@ -74,6 +77,7 @@ operators! {
         |a: i32, b: PowerOfTwo| -> i32 { b.bias(a).wrapping_shr(b.shift) }
         |a: i64, b: i64, r| -> i64 { quotient(a, b, r)? }
         |a: f32, b: f32| -> f32 { a / b }
+        |a: f64, b: f64| -> f64 { a / b }
     }
     Rem {
         |a: i32, b: i32, r| -> i32 { r.check(b != 0, BY_ZERO)?; a.wrapping_rem(b) }
@@ -114,6 +118,7 @@ macro_rules! relations {
                 |a: i32, b: i32| -> i32 { (a $symbol b).into() }
                 |a: i64, b: i64| -> i32 { (a $symbol b).into() }
                 |a: f32, b: f32| -> i32 { (a $symbol b).into() }
+                |a: f64, b: f64| -> i32 { (a $symbol b).into() }
             })*
             $($unsigned {
                 |a: i32, b: i32| -> i32 { ((a as u32) $order (b as u32)).into() }
@@ -146,6 +151,13 @@ conversions! {
     ToFloat |a: i32| -> f32 { a as f32 }
     ToInt |a: f32| -> i32 { a as i32 }
     Flag |a: i32| -> i64 { -i64::from(a != 0) }
+    ToDouble |a: i64| -> f64 { a as f64 }
+    ToCell |a: f64| -> i64 { a as i64 }
+    FromBits |a: i64| -> f64 { f64::from_bits(a as u64) }
+    ToBits |a: f64| -> i64 { a.to_bits() as i64 }
+    NegateDouble |a: f64| -> f64 { -a }
+    Absolute |a: f64| -> f64 { a.abs() }
+    SquareRoot |a: f64| -> f64 { a.sqrt() }
 }
 
 const BY_ZERO: Fault = Fault::Division(DivisionError::ByZero);

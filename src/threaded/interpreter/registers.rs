@@ -20,7 +20,7 @@ pub struct Core {
     /// How many tail calls in a row would have filled the frames.
     pub tail_call_limit: i32,
     pub arena_bytes: u64,
-    pub stacks: [StackBounds; 2],
+    pub stacks: [StackBounds; 3],
     /// The code bound to each execution token, or null.
     pub tokens: *const [Address],
     pub interrupt: *const AtomicBool,

@@ -172,22 +172,22 @@ statements! {
         r.arena(address)?.set(U::truncate(cell));
         Rest::run(r)
     };
-    Poke[S, E] where [S: Side, E: Expression<Value = i64>], E::SHAPE.then(S::POKE), |r| {
+    Poke[S, E] where [S: Side, E: Expression<Value = i64>], E::SHAPE.then(Node::PokeData.on(S::STACK)), |r| {
         let cell = E::eval(r)?;
         r.stack_cell(S::STACK).set(cell);
         Rest::run(r)
     };
-    Require[S] where [S: Side], Shape::of(S::REQUIRE), |r| {
+    Require[S] where [S: Side], Shape::of(Node::RequireData.on(S::STACK)), |r| {
         held::<S>(r)?;
         Rest::run(r)
     };
-    Shrink[S] where [S: Side], Shape::of(S::SHRINK), |r| {
+    Shrink[S] where [S: Side], Shape::of(Node::ShrinkData.on(S::STACK)), |r| {
         let cells = held::<S>(r)?;
         let stack = &mut r.core().stacks[S::STACK as usize];
         stack.top = stack.top.wrapping_sub(cells);
         Rest::run(r)
     };
-    Grow[S] where [S: Side], Shape::of(S::GROW), |r| {
+    Grow[S] where [S: Side], Shape::of(Node::GrowData.on(S::STACK)), |r| {
         let cells = r.operand::<u32>() as usize;
         let stack = &r.core().stacks[S::STACK as usize];
         let fits = cells <= (stack.limit.addr() - stack.top.addr()) / 8;

@@ -26,13 +26,13 @@ const MAX_OUTPUTS: usize = 150;
 struct Outcome {
     outputs: Vec<Const>,
     fault: Option<(Fault, Span)>,
-    stacks: [Vec<i64>; 2],
+    stacks: [Vec<i64>; 3],
     arena: Vec<u8>,
 }
 
 impl Outcome {
     fn at_start() -> Self {
-        let stacks = [vec![i64::MIN, 3, -7], vec![5, i64::MAX, 0]];
+        let stacks = [vec![i64::MIN, 3, -7], vec![5, i64::MAX, 0], vec![0, 1 << 62, -1 << 60]];
         Outcome {
             stacks,
             arena: (0..ARENA_BYTES as u8).map(|byte| byte.wrapping_mul(37)).collect(),
@@ -44,6 +44,7 @@ impl Outcome {
     fn output(&mut self, number: Const) {
         self.outputs.push(match number {
             Const::Float(float) if float.is_nan() => Const::Float(f32::NAN),
+            Const::Double(double) if double.is_nan() => Const::Double(f64::NAN),
             other => other,
         });
     }
@@ -98,7 +99,7 @@ fn run(sample: &Sample) -> Outcome {
     };
     let mut machine = Machine::new(module, config).unwrap();
     let mut outcome = Outcome::at_start();
-    let stacks = [Stack::Data, Stack::Return];
+    let stacks = Stack::ALL;
     for (stack, cells) in stacks.into_iter().zip(&outcome.stacks) {
         cells.iter().for_each(|&cell| machine.push(stack, cell).unwrap());
     }
@@ -123,6 +124,7 @@ fn run(sample: &Sample) -> Outcome {
                 outcome.output(match module.imports[import].params[0] {
                     Type::Int => Const::Int(machine.int_argument(0)),
                     Type::Float => Const::Float(machine.float_argument(0)),
+                    Type::Double => Const::Double(machine.double_argument(0)),
                     _ => Const::Cell(machine.cell_argument(0)),
                 });
             }

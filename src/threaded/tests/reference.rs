@@ -27,8 +27,8 @@ struct Run<'a> {
     inputs: std::slice::Iter<'a, Const>,
     elements: HashMap<(Array, i64), Const>,
     /// Each stack's cells, those above its top too.
-    cells: [HashMap<i64, i64>; 2],
-    depths: [i64; 2],
+    cells: [HashMap<i64, i64>; 3],
+    depths: [i64; 3],
     outcome: Outcome,
 }
 
@@ -50,7 +50,7 @@ pub fn run(sample: &Sample) -> Outcome {
     let stack = |side: usize| {
         (0..run.depths[side]).map(|at| run.cells[side].get(&at).copied().unwrap_or(0)).collect()
     };
-    Outcome { stacks: [stack(0), stack(1)], ..run.outcome }
+    Outcome { stacks: [0, 1, 2].map(stack), ..run.outcome }
 }
 
 impl Run<'_> {

@@ -9,16 +9,18 @@ const fn import(name: &'static str, params: &'static [Type], result: Option<Type
     ImportData { name, params, variadic: false, result }
 }
 
-const TYPES: [Type; 3] = [Type::Int, Type::Float, Type::Cell];
-pub const INPUTS: [ImportData; 3] = [
+const TYPES: [Type; 4] = [Type::Int, Type::Float, Type::Cell, Type::Double];
+pub const INPUTS: [ImportData; 4] = [
     import("in", &[], Some(Type::Int)),
     import("in", &[], Some(Type::Float)),
     import("in", &[], Some(Type::Cell)),
+    import("in", &[], Some(Type::Double)),
 ];
-pub const OUTPUTS: [ImportData; 3] = [
+pub const OUTPUTS: [ImportData; 4] = [
     import("out", &[Type::Int], None),
     import("out", &[Type::Float], None),
     import("out", &[Type::Cell], None),
+    import("out", &[Type::Double], None),
 ];
 /// A call that does nothing, but is fused with nothing after it and empties the accumulators.
 const FENCE: ImportData = import("fence", &[], None);
@@ -27,6 +29,22 @@ const LENGTH: u32 = 12;
 const OPERATORS: [BinOp; 14] = {
     use BinOp::*;
     [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh]
+};
+const CONVERSIONS: [UnOp; 11] = {
+    use UnOp::*;
+    [
+        Negate,
+        IntToFloat,
+        FloatToInt,
+        Flag,
+        CellToDouble,
+        DoubleToCell,
+        FromBits,
+        ToBits,
+        NegateDouble,
+        Absolute,
+        SquareRoot,
+    ]
 };
 const RELATIONS: [Relation; 10] = {
     use Relation::*;
@@ -60,7 +78,7 @@ struct Writer {
     unread: std::vec::IntoIter<Slot>,
     shown: Vec<Slot>,
     /// For each type, the slot that its accumulator mirrors.
-    accumulators: [Option<Slot>; 5],
+    accumulators: [Option<Slot>; 6],
     /// The slot that the next `Set` must write.
     target: Option<Slot>,
     /// What the arrays hold.
@@ -86,7 +104,7 @@ impl Sample {
             inputs: Vec::new(),
             unread: Vec::new().into_iter(),
             shown: Vec::new(),
-            accumulators: [None; 5],
+            accumulators: [None; 6],
             target: None,
             element: if nodes.iter().any(|node| format!("{node:?}").contains("Float")) {
                 Type::Float
@@ -142,6 +160,7 @@ impl Writer {
             Type::Int if self.is_tame => Const::Int(self.pick(&[0, 1, 1, 2])),
             Type::Int => Const::Int(self.pick(&INTS)),
             Type::Float => Const::Float(self.pick(&FLOATS)),
+            Type::Double => Const::Double(f64::from(self.pick(&FLOATS)) * 1.1),
             _ if self.is_tame => Const::Cell(self.pick(&[0, 1, 8, ARENA_START, ARENA_START + 8])),
             _ => Const::Cell(self.pick(&CELLS)),
         }
@@ -163,7 +182,7 @@ impl Writer {
     }
 
     fn output(&mut self, value: Value) {
-        self.host(3 + self.ty(value) as usize, &[value]);
+        self.host(INPUTS.len() + self.ty(value) as usize, &[value]);
     }
 
     fn mark(&mut self, number: i32) {
@@ -223,7 +242,7 @@ impl Writer {
         for (at, &node) in nodes.iter().enumerate() {
             slots.push(match node {
                 Node::Cell if nodes.contains(&Node::Execute) => self.input(Const::Cell(3)),
-                Node::Int | Node::Float | Node::Cell => {
+                Node::Int | Node::Float | Node::Cell | Node::Double => {
                     let number = self.edge(TYPES[node as usize]);
                     self.input(number)
                 }
@@ -249,7 +268,9 @@ impl Writer {
         self.unread = slots.into_iter();
         let before_set = || nodes.iter().take_while(|&&node| node != Node::Set);
         let mut kept = Vec::new();
-        for (ty, node) in TYPES.into_iter().zip([Node::IntAcc, Node::FloatAcc, Node::CellAcc]) {
+        for (ty, node) in
+            TYPES.into_iter().zip([Node::IntAcc, Node::FloatAcc, Node::CellAcc, Node::DoubleAcc])
+        {
             if before_set().any(|&other| other == node) {
                 let number = self.edge(ty);
                 kept.push((ty, self.input(number)));
@@ -260,10 +281,10 @@ impl Writer {
         // These fill the accumulators, and are fused with nothing.
         for (ty, slot) in kept {
             let [a, b] = [slot; 2].map(|slot| self.load(slot));
-            let filler = if ty == Type::Float {
-                Op::Unary(UnOp::Negate, a)
-            } else {
-                Op::Binary(BinOp::Or, ty, a, b)
+            let filler = match ty {
+                Type::Float => Op::Unary(UnOp::Negate, a),
+                Type::Double => Op::Unary(UnOp::NegateDouble, a),
+                _ => Op::Binary(BinOp::Or, ty, a, b),
             };
             let value = self.emit(filler);
             self.accumulators[ty as usize] = Some(self.assign(value));
@@ -272,7 +293,10 @@ impl Writer {
 
     fn node(&mut self, node: Node, rest: &[Node], helper: Func) {
         let inputs = self.stack.split_off(self.stack.len() - node.inputs());
-        let stack = if format!("{node:?}").ends_with("Data") { Stack::Data } else { Stack::Return };
+        let stack = Stack::ALL
+            .into_iter()
+            .find(|stack| format!("{node:?}").ends_with(&format!("{stack:?}")));
+        let stack = stack.unwrap_or(Stack::Data);
         let width =
             |first: Node| [Width::Byte, Width::Long, Width::Cell][node as usize - first as usize];
         let constant = |number| Op::Const(number);
@@ -289,7 +313,7 @@ impl Writer {
                 }
                 return self.stack.push(sum);
             }
-            Node::Int | Node::Float | Node::Cell | Node::Pointer => {
+            Node::Int | Node::Float | Node::Cell | Node::Double | Node::Pointer => {
                 let slot = self.unread.next().unwrap();
                 Op::Load(self.b.function().slots[slot].ty, Place::Slot(slot))
             }
@@ -297,7 +321,7 @@ impl Writer {
                 self.target = self.unread.next();
                 Op::Load(Type::Float, Place::Slot(self.target.unwrap()))
             }
-            Node::IntAcc | Node::FloatAcc | Node::CellAcc => {
+            Node::IntAcc | Node::FloatAcc | Node::CellAcc | Node::DoubleAcc => {
                 let slot = self.accumulators[node as usize - Node::IntAcc as usize].unwrap();
                 Op::Load(self.b.function().slots[slot].ty, Place::Slot(slot))
             }
@@ -307,6 +331,7 @@ impl Writer {
             }
             Node::IntConst => constant(self.edge(Type::Int)),
             Node::FloatConst => constant(self.edge(Type::Float)),
+            Node::DoubleConst => constant(self.edge(Type::Double)),
             Node::CellConst => constant(Const::Cell((self.edge(Type::Cell).bits() as i32).into())),
             Node::WideConst => constant(Const::Cell(self.pick(&[1 << 31, i64::MIN, i64::MAX]))),
             Node::Modulus => constant(Const::Int(self.pick(&[65535, 65537, 1000000007, i32::MAX]))),
@@ -333,8 +358,10 @@ impl Writer {
                     if rest.starts_with(&[Node::IntConst, Node::Element]) { 0 } else { LENGTH };
                 Op::GlobalArray(ty, self.global(ty, &[length]))
             }
-            Node::PeekData | Node::PeekReturn => Op::Peek(stack, self.pick(&[0, 1, 2])),
-            Node::DepthData | Node::DepthReturn => Op::Depth(stack),
+            Node::PeekData | Node::PeekReturn | Node::PeekFloat => {
+                Op::Peek(stack, self.pick(&[0, 1, 2]))
+            }
+            Node::DepthData | Node::DepthReturn | Node::DepthFloat => Op::Depth(stack),
             Node::Element | Node::Row => {
                 let stride = if node == Node::Row { 3 } else { 1 };
                 Op::Element { ty: self.ty(inputs[0]), base: inputs[0], index: inputs[1], stride }
@@ -349,10 +376,9 @@ impl Writer {
             Node::FetchByte | Node::FetchLong | Node::FetchCell => {
                 Op::Fetch(width(Node::FetchByte), inputs[0])
             }
-            Node::Negate => Op::Unary(UnOp::Negate, inputs[0]),
-            Node::ToFloat => Op::Unary(UnOp::IntToFloat, inputs[0]),
-            Node::ToInt => Op::Unary(UnOp::FloatToInt, inputs[0]),
-            Node::Flag => Op::Unary(UnOp::Flag, inputs[0]),
+            _ if let Some(&op) = CONVERSIONS.iter().find(|&&op| Node::unary(op) == node) => {
+                Op::Unary(op, inputs[0])
+            }
             Node::Select => Op::Select(self.ty(inputs[1]), inputs[0], inputs[1], inputs[2]),
             _ if let Some(&op) = OPERATORS.iter().find(|&&op| Node::binary(op) == node) => {
                 Op::Binary(op, self.ty(inputs[0]), inputs[0], inputs[1])
@@ -409,10 +435,18 @@ impl Writer {
                 self.shown.push(pointer);
                 return self.stack.extend((node == Node::LocalArray).then_some(whole));
             }
-            Node::PokeData | Node::PokeReturn => Op::Poke(stack, self.pick(&[0, 2]), inputs[0]),
-            Node::RequireData | Node::RequireReturn => Op::Require(stack, self.pick(&[1, 3, 4])),
-            Node::GrowData | Node::GrowReturn => Op::Shift(stack, self.pick(&[1, 3, 4])),
-            Node::ShrinkData | Node::ShrinkReturn => Op::Shift(stack, self.pick(&[-1, -3, -4])),
+            Node::PokeData | Node::PokeReturn | Node::PokeFloat => {
+                Op::Poke(stack, self.pick(&[0, 2]), inputs[0])
+            }
+            Node::RequireData | Node::RequireReturn | Node::RequireFloat => {
+                Op::Require(stack, self.pick(&[1, 3, 4]))
+            }
+            Node::GrowData | Node::GrowReturn | Node::GrowFloat => {
+                Op::Shift(stack, self.pick(&[1, 3, 4]))
+            }
+            Node::ShrinkData | Node::ShrinkReturn | Node::ShrinkFloat => {
+                Op::Shift(stack, self.pick(&[-1, -3, -4]))
+            }
             Node::Deepen => {
                 let counter = self.unread.next().unwrap();
                 self.shown.push(counter);
@@ -425,7 +459,7 @@ impl Writer {
                 result: None,
             },
             Node::Host => {
-                self.host(6, &[]);
+                self.host(INPUTS.len() + OUTPUTS.len(), &[]);
                 return;
             }
             Node::Execute => Op::Execute(inputs[0]),

@@ -30,8 +30,9 @@ pub const fn tests(t: &mut Table) {
 
 pub const fn memory(t: &mut Table) {
     // Needed, with the first choice of each list below.
-    add!(t: Z in [DataStack, ReturnStack], Set<Peek<Z>>, Set<Depth<Z>>, Require<Z>, Grow<Z>, Shrink<Z>);
+    add!(t: Z in [DataStack, ReturnStack, FloatStack], Set<Peek<Z>>, Set<Depth<Z>>, Require<Z>, Grow<Z>, Shrink<Z>);
     add!(t: Z in [DataStack, ReturnStack], E in [Cs, Ck, Ca, Top], Poke<Z, E>);
+    add!(t: Poke<FloatStack, Cs>);
     add!(t: U in [u8, u32, i64], Set<Fetch<U, Cs>>, Put<U, Cs, Cs>);
 
     add!(t: L in [Cs, Ca, Top], R in [Cs, Ck], Poke<DataStack, Sum<L, R>>);

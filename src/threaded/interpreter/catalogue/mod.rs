@@ -69,6 +69,7 @@ macro_rules! add {
 }
 
 mod cells;
+mod doubles;
 mod elements;
 mod floats;
 mod ints;
@@ -79,7 +80,7 @@ type S = Slot<i32>;
 type K = Immediate<i32>;
 type A = Accumulator<i32>;
 type G = Global<i32>;
-// The same for floats and for cells.
+// The same for floats, cells and doubles.
 type Fs = Slot<f32>;
 type Fk = Immediate<f32>;
 type Fa = Accumulator<f32>;
@@ -87,6 +88,9 @@ type Fg = Global<f32>;
 type Cs = Slot<i64>;
 type Ck = Immediate<i64>;
 type Ca = Accumulator<i64>;
+type Ds = Slot<f64>;
+type Dk = Immediate<f64>;
+type Da = Accumulator<f64>;
 // An array by name, and through a pointer in a slot.
 type Ga = GlobalArray;
 type Ps = PointerSlot;
@@ -103,7 +107,7 @@ type Float<P> = Load<f32, P>;
 pub const fn catalogue(t: &mut Table) {
     // Needed.
     add!(t: Jump, Again, Call, Host, Exit, Unreachable, Reserve, Deepen, Poll, Zero, Execute<Cs>);
-    add!(t: E in [S, K, A, G, Fs, Fk, Fa, Fg, Cs, Ck, Ca, Wide], Set<E>, Return<E>);
+    add!(t: E in [S, K, A, G, Fs, Fk, Fa, Fg, Cs, Ck, Ca, Wide, Ds, Dk, Da], Set<E>, Return<E>);
     add!(t: E in [S, K, A, Fs, Fk, Fa], SetGlobal<E>);
 
     ints::arithmetic(t);
@@ -118,6 +122,7 @@ pub const fn catalogue(t: &mut Table) {
     cells::arithmetic(t);
     cells::tests(t);
     cells::memory(t);
+    doubles::all(t);
     pairs::of_ints(t);
     pairs::of_floats(t);
     pairs::of_cells(t);
