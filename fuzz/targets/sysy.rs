@@ -20,7 +20,15 @@ const OUTPUT_BYTES: usize = 1 << 16;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = Sources::default();
     let file = sources.add("fuzz.sy", decode(bytes)).unwrap();
-    let options = sysy::Options { strict: bytes.ends_with(b"strict"), ..Default::default() };
+    let dialect = match bytes {
+        [.., b'2', b'2'] => sysy::Dialect::Sysy2022,
+        [.., b'2', b'3'] => sysy::Dialect::Beihang2023,
+        [.., b'2', b'4'] => sysy::Dialect::Beihang2024,
+        [.., b'2', b'5'] => sysy::Dialect::Beihang2025,
+        [.., b'2', b'6'] => sysy::Dialect::Beihang2026,
+        _ => sysy::Dialect::Full,
+    };
+    let options = sysy::Options { dialect, lints: true, ..Default::default() };
 
     let request = Request { repeats: 1, listings: false, run: None };
     match compare(&sources, &file, &options, request) {

@@ -9,9 +9,10 @@ use crate::diagnostic::closest;
 use crate::ir::{Func, Module};
 use crate::program::Checking;
 use crate::suite::case::is_forth;
+use crate::sysy::Dialect;
 use crate::threaded::Dynamic;
 
-// `--lowering`, `--words` and `--strict`: how SysY is compiled.
+// `--lowering`, `--words` and `--dialect`: how SysY is compiled.
 #[derive(Debug, Default, Clone, Args)]
 pub struct CompileOptions {
     /// How SysY becomes IR
@@ -21,15 +22,25 @@ pub struct CompileOptions {
     pub dialect: DialectOptions,
 }
 
-// `--words` and `--strict`: which SysY is accepted.
+// `--words` and `--dialect`: which SysY is accepted.
 #[derive(Debug, Default, Clone, Args)]
 pub struct DialectOptions {
     /// Load more control words first; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub words: Vec<PathBuf>,
-    /// Accept SysY 2022 exactly, with no extension
+    /// Accept only what this course or standard has
+    #[arg(long = "dialect", value_name = "NAME", env = "SYFORTH_DIALECT")]
+    #[arg(value_enum, default_value_t, overrides_with = "strict")]
+    named: Dialect,
+    /// Accept SysY 2022 exactly: the same as `--dialect sysy2022`
     #[arg(long)]
-    pub strict: bool,
+    strict: bool,
+}
+
+impl DialectOptions {
+    pub fn dialect(&self) -> Dialect {
+        if self.strict { Dialect::Sysy2022 } else { self.named }
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -69,6 +69,6 @@ impl DialectOptions {
     pub fn read(&self, sources: &mut Sources) -> Outcome<sysy::Options> {
         let words = self.words.iter().map(|path| input::read(sources, path));
         let words = words.collect::<Outcome<_>>()?;
-        Ok(sysy::Options { words, strict: self.strict, ..sysy::Options::default() })
+        Ok(sysy::Options { words, dialect: self.dialect(), ..sysy::Options::default() })
     }
 }

@@ -138,7 +138,7 @@ fn runner(args: &Args) -> Outcome<Runner> {
     if args.via == Via::Ast || args.compile.lowering == Lowering::Ast {
         options.push("--lowering=ast".into());
     }
-    options.extend(args.compile.dialect.strict.then(|| "--strict".into()));
+    options.push(format!("--dialect={}", args.compile.dialect.dialect().name()).into());
     for words in &args.compile.dialect.words {
         options.push(OsString::from_iter(["--words=".as_ref(), words.as_os_str()]));
     }

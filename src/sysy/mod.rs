@@ -8,6 +8,7 @@ mod ast;
 mod check;
 pub mod checked;
 pub mod derivation;
+mod dialect;
 pub mod float;
 pub mod library;
 pub mod limits;
@@ -27,6 +28,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{self, Func, Module};
 use crate::source::{SourceFile, Sources, Span};
 use derivation::Derivations;
+pub use dialect::Dialect;
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
@@ -56,8 +58,9 @@ fn refusal_for_size(file: &SourceFile) -> Option<Compilation> {
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     pub lowering: Lowering,
-    /// Accept SysY 2022 exactly.
-    pub strict: bool,
+    pub dialect: Dialect,
+    /// Also warn of what is valid but looks like a beginner's mistake.
+    pub lints: bool,
     /// Forth files, already in the [`Sources`], that add or redefine statements.
     pub words: Vec<Arc<SourceFile>>,
     /// In the constructs that start inside this span, evaluate operands and arguments from

@@ -98,6 +98,7 @@ fn command(folder: &Path) -> assert_cmd::Command {
         .current_dir(folder)
         .env_remove("CLICOLOR_FORCE")
         .env_remove("COLUMNS")
+        .env_remove("SYFORTH_DIALECT")
         .timeout(Duration::from_secs(600));
     command
 }

@@ -104,7 +104,7 @@ impl<'s> Checker<'s> {
             builder: Builder::new(known::main(), Span::NONE, None),
             module: Module::default(),
             file,
-            strict: options.strict,
+            strict: options.dialect == super::Dialect::Sysy2022,
             scopes: Scopes::new(),
             types: Types::default(),
             findings: Findings::default(),

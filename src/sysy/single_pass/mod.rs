@@ -120,7 +120,7 @@ impl<'s> SinglePass<'s> {
             false => Forth::standard(sources.clone(), forth::Options::default()),
         };
         let mut pass = SinglePass {
-            parser: Parser::new(file, options.strict),
+            parser: Parser::new(file, options.dialect == super::Dialect::Sysy2022),
             checker: Checker::new(file, options),
             forth: forth.map_err(explain)?,
             statements: SecondaryMap::new(),

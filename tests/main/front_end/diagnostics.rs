@@ -1,6 +1,7 @@
 //! Each message of the front end. Every program here has one fault, and gets one message.
 
 use insta::assert_snapshot;
+use syforth::sysy::Dialect::{self, Full, Sysy2022};
 
 use super::diagnose;
 
@@ -15,9 +16,9 @@ fn in_main(statements: &[&str]) -> Vec<String> {
 }
 
 #[track_caller]
-fn one_each(programs: &[impl AsRef<str>], strict: bool) -> String {
+fn one_each(programs: &[impl AsRef<str>], dialect: Dialect) -> String {
     let diagnose_one = |program: &str| {
-        let text = diagnose(program, strict);
+        let text = diagnose(program, dialect);
         let is_title = |line: &&str| line.starts_with("error") || line.starts_with("warning");
         assert_eq!(text.lines().filter(is_title).count(), 1, "{program}\n{text}");
         text
@@ -53,7 +54,7 @@ fn names() {
         "",
         "void main() {}",
     ];
-    assert_snapshot!(one_each(&statements, false) + &one_each(&programs, false));
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
 #[test]
@@ -90,7 +91,7 @@ fn types() {
         "void putint(float p);\nint main() { return 0; }",
         "int main() { int m[2][3]; return f(m); }\nconst int W = 4;\nint f(int r[][W]) { return 0; }",
     ];
-    assert_snapshot!(one_each(&statements, false) + &one_each(&programs, false));
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
 #[test]
@@ -118,7 +119,7 @@ fn declarations() {
         "int g, h = g + g;\nint main() { return 0; }",
         "int a[1000000000], b[1000000000];\nint main() { return 0; }",
     ];
-    assert_snapshot!(one_each(&statements, false) + &one_each(&programs, false));
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn syntax() {
         "int f(int p q) { return p + q; }\nint main() { return f(1, 2); }",
         "i\0n\0t\0",
     ];
-    assert_snapshot!(one_each(&statements, false) + &one_each(&programs, false));
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
 #[test]
@@ -185,7 +186,7 @@ fn c_that_sysy_lacks() {
         "int first(int p[3]) { return p[0]; }\nint main() { return 0; }",
         "struct point { int x; int y; };\nint main() { return 0; }",
     ];
-    assert_snapshot!(one_each(&statements, false) + &one_each(&programs, false));
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
 #[test]
@@ -200,14 +201,14 @@ fn characters_that_look_right() {
         "/* 注释 */\tint 总数 = 1;",
         "x = 1 \u{FFFD}\u{FFFD} 2;",
     ]);
-    assert_snapshot!(one_each(&statements, false));
+    assert_snapshot!(one_each(&statements, Full));
 }
 
 #[test]
 fn warnings() {
     let statements =
         in_main(&["x = x / (N - 2);", "x = 3000000000;", "y = 1e39;", "putf(\"\u{FFFD}\");"]);
-    assert_snapshot!(one_each(&statements, false));
+    assert_snapshot!(one_each(&statements, Full));
 }
 
 #[test]
@@ -231,16 +232,16 @@ fn strict_names_each_extension() {
         .map(str::to_owned),
     );
     for program in &programs {
-        assert_eq!(diagnose(program, false), "");
+        assert_eq!(diagnose(program, Full), "");
     }
-    assert_snapshot!(one_each(&programs, true));
+    assert_snapshot!(one_each(&programs, Sysy2022));
 }
 
 #[test]
 fn strict_accepts_sysy_2022() {
     let program = "int for(int do) { return do; }
         int main() { if (!for(1) && -!2 < 3 || 0) putf(\"%d\", 1); return 0; }";
-    assert_eq!(diagnose(program, true), "");
+    assert_eq!(diagnose(program, Sysy2022), "");
 }
 
 #[test]
@@ -249,5 +250,5 @@ fn a_slip_in_a_declaration_gets_one_error() {
         "int f(int a, b) { return a + b; }\nint main() { return f(1, 2); }",
         "int main() { int 2x = 1; }",
     ];
-    insta::assert_snapshot!(one_each(&programs, false));
+    insta::assert_snapshot!(one_each(&programs, Full));
 }

@@ -1,5 +1,7 @@
 //! The corners of the language that the front end alone decides.
 
+use syforth::sysy::Dialect::Sysy2022;
+
 use super::{diagnose, output};
 
 fn prints(statements: &str) -> String {
@@ -62,7 +64,7 @@ fn a_declared_name_hides_a_statement_until_its_scope_ends() {
 fn literals_reach_the_ends_of_their_ranges() {
     let statements = "putf(\"%d %d %d %f\", -2147483648, 0x80000000, 037777777777, 0x.8p1);";
     assert_eq!(prints(statements), "-2147483648 -2147483648 -1 1.000000");
-    assert_eq!(diagnose(&format!("int main() {{ {statements} return 0; }}"), true), "");
+    assert_eq!(diagnose(&format!("int main() {{ {statements} return 0; }}"), Sysy2022), "");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Large programs compile in both lowerings, and those past a limit are refused.
 
+use syforth::sysy::Dialect::Full;
 use syforth::sysy::limits::{MAX_NESTING, MAX_RANK};
 use syforth::sysy::{Lowering, Options};
 
@@ -47,7 +48,7 @@ fn ten_thousand_levels_compile() {
 fn nesting_past_the_limit_is_one_error() {
     let lists = format!("int v[1] = {}1;", "{".repeat(MAX_NESTING as usize + 1));
     for statements in nests(MAX_NESTING as usize + 1).into_iter().step_by(3).chain([lists]) {
-        let text = diagnose(&in_main(&statements), false);
+        let text = diagnose(&in_main(&statements), Full);
         assert!(text.starts_with("error: this is nested too deeply: the limit is 30000 levels"));
         assert_eq!(text.matches("error").count(), 1);
     }
@@ -64,7 +65,7 @@ fn long_chains_are_not_nesting() {
 #[test]
 fn an_array_has_a_limited_rank() {
     assert_compiles(&format!("int v{};", "[1]".repeat(MAX_RANK)));
-    let text = diagnose(&in_main(&format!("int v{};", "[1]".repeat(MAX_RANK + 1))), false);
+    let text = diagnose(&in_main(&format!("int v{};", "[1]".repeat(MAX_RANK + 1))), Full);
     assert!(text.starts_with("error: too many dimensions: the limit is 256"), "{text}");
 }
 

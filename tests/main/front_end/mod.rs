@@ -9,7 +9,7 @@ mod recovery;
 mod words;
 
 use syforth::source::Sources;
-use syforth::sysy::{self, Compilation, Lowering, Options};
+use syforth::sysy::{self, Compilation, Dialect, Lowering, Options};
 
 use crate::support::Folder;
 
@@ -23,10 +23,10 @@ fn compile(source: &str, options: &Options) -> (Compilation, Sources) {
 
 /// The diagnostics as text, which must be the same under both lowerings.
 #[track_caller]
-fn diagnose(source: &str, strict: bool) -> String {
+fn diagnose(source: &str, dialect: Dialect) -> String {
     let [single_pass, ast] = [Lowering::SinglePass, Lowering::Ast].map(|lowering| {
         let (compilation, sources) =
-            compile(source, &Options { lowering, strict, ..Options::default() });
+            compile(source, &Options { lowering, dialect, ..Options::default() });
         let rendered = compilation.diagnostics.iter().map(|it| it.render(&sources) + "\n\n");
         rendered.collect::<String>()
     });

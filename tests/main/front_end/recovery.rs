@@ -2,13 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use syforth::sysy::Dialect::{self, *};
 use syforth::sysy::limits::MAX_DIAGNOSTICS;
 use syforth::sysy::{Lowering, Options};
 
 use super::{compile, diagnose};
 
 fn error_lines(source: &str) -> Vec<u32> {
-    diagnose(source, false);
+    diagnose(source, Full);
     let (compilation, sources) = compile(source, &Options::default());
     let line = |span| sources.file(span).unwrap().line(span);
     compilation.diagnostics.iter().map(|it| line(it.primary.span)).collect()
@@ -44,7 +45,7 @@ fn the_errors_shown_are_limited() {
     for broken in ["putint();\n", "1 +;\n", "1；\n"] {
         let source = format!("int main() {{\n{}}}", broken.repeat(5000));
         assert_eq!(error_lines(&source), (2..).take(MAX_DIAGNOSTICS).collect::<Vec<_>>());
-        assert!(diagnose(&source, false).contains("only the first 100 errors are shown"));
+        assert!(diagnose(&source, Full).contains("only the first 100 errors are shown"));
     }
 }
 
@@ -59,12 +60,15 @@ int late ( int r [ ] [ N ] ) { return r [ 0 ] [ 1 ] / 2 ; }";
 
 const INTRUDERS: [&str; 12] = ["", "", "", "@", "'", "\"", "/*", "#", "；", "é", "0x", "char"];
 
+const DIALECTS: [Dialect; 8] =
+    [Full, Full, Full, Sysy2022, Beihang2023, Beihang2024, Beihang2025, Beihang2026];
+
 proptest! {
     #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     /// In a debug build, compiling also verifies the IR of whatever is accepted.
     #[test]
-    fn the_lowerings_judge_damaged_programs_alike(edits: [(prop::sample::Index, prop::sample::Index); 2], strict: bool) {
+    fn the_lowerings_judge_damaged_programs_alike(edits: [(prop::sample::Index, prop::sample::Index); 2], dialect in prop::sample::select(&DIALECTS[..])) {
         let mut tokens: Vec<_> = SAMPLE.split(' ').collect();
         let replacements = [&tokens[..], &INTRUDERS.repeat(8)].concat();
         for (place, replacement) in edits {
@@ -72,7 +76,7 @@ proptest! {
         }
         let source = tokens.join(" ");
         let [single_pass, ast] = [Lowering::SinglePass, Lowering::Ast].map(|lowering| {
-            let options = Options { lowering, strict, derivations: true, trace: true, tree: true, ..Options::default() };
+            let options = Options { lowering, dialect, derivations: true, trace: true, tree: true, ..Options::default() };
             compile(&source, &options).0.diagnostics
         });
         prop_assert_eq!(single_pass, ast, "{}", source);
