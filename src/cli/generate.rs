@@ -1,9 +1,9 @@
 //! `syforth gen`.
 
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{fs, io};
 
 use clap::ValueHint;
 use rayon::prelude::*;
@@ -14,25 +14,28 @@ use super::program::refuse;
 use super::{Failure, Outcome};
 use crate::program::{self, RunOptions};
 use crate::source::Sources;
-use crate::suite::{generate, transcript};
+use crate::suite::generate::{self, Dialect, Feature, Generated};
+use crate::suite::transcript;
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The same seed gives the same program [default: any; the first line names it]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Also use `for`, `do`, and comparisons and logic as values
-    #[arg(long)]
-    extensions: bool,
-    /// Let integers overflow, which C defines only under -fwrapv
-    #[arg(long)]
-    wrapping: bool,
+    #[command(flatten)]
+    programs: ProgramOptions,
+    /// Write about a hundred lines, and not several hundred
+    #[arg(long, conflicts_with = "lines")]
+    small: bool,
     /// Write about this many lines and call each function once, to time a compiler
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_LINES))]
     lines: Option<u32>,
+    /// Let a few subscripts leave their arrays, and a few divisors be zero
+    #[arg(long, conflicts_with = "dir")]
+    faults: bool,
+    /// Add loops over long rows that may overlap, for a compiler that makes vector code
+    #[arg(long, requires = "wrapping", conflicts_with_all = ["without", "dialect"])]
+    rows: bool,
     /// Write test cases into this folder, each a .sy and a .out file
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "output")]
     dir: Option<PathBuf>,
@@ -44,18 +47,57 @@ pub struct Args {
     output: OutputOption,
 }
 
+// What `gen` and `hunt` put into their programs.
+#[derive(clap::Args)]
+pub struct ProgramOptions {
+    /// The same seed gives the same program [default: any; the first line names it]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The language to write
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    dialect: Dialect,
+    /// Leave these out
+    #[arg(long, value_name = "FEATURE", value_enum, value_delimiter = ',')]
+    without: Vec<Feature>,
+    /// Also use `for`, `do`, and comparisons and logic as values
+    #[arg(long)]
+    extensions: bool,
+    /// Let integers overflow, which C defines only under -fwrapv
+    #[arg(long)]
+    wrapping: bool,
+    /// Read input, which --dir writes to a .in file
+    #[arg(long)]
+    input: bool,
+}
+
+impl ProgramOptions {
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000)
+    }
+
+    pub fn get(&self) -> generate::Options {
+        let ProgramOptions { dialect, extensions, wrapping, input, .. } = *self;
+        let mut without: generate::Features = self.without.iter().copied().collect();
+        if dialect.lacks_while() && without.contains(Feature::For) {
+            without = without.with(Feature::Loops);
+        }
+        generate::Options { dialect, extensions, wrapping, input, without, ..Default::default() }
+    }
+}
+
 pub fn main(args: Args) -> Outcome {
-    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-    let lines = args.lines.map(|lines| lines as usize);
-    let options = generate::Options { extensions: args.extensions, wrapping: args.wrapping, lines };
+    let Args { small, faults, rows, .. } = args;
+    let (seed, lines) = (args.programs.seed(), args.lines.map(|lines| lines as usize));
+    let options = generate::Options { small, lines, faults, rows, ..args.programs.get() };
     let Some(folder) = &args.dir else {
         let text = generate::program(seed, options);
         args.output.write(&Sources::default(), |out| out.write_all(text.as_bytes()))?;
+        if options.input {
+            output::remark("note: the program reads input; `--dir` writes that too");
+        }
         return Ok(ExitCode::SUCCESS);
     };
-    fs::create_dir_all(folder).map_err(|error| {
-        Failure::error(format!("cannot make the folder `{}`: {}", folder.display(), reason(&error)))
-    })?;
+    make_folder(folder)?;
     let seeds = (0..args.count).into_par_iter().map(|offset| seed.wrapping_add(offset.into()));
     seeds.try_for_each(|seed| write_case(folder, seed, options))?;
     let cases = if args.count == 1 { "case" } else { "cases" };
@@ -63,16 +105,23 @@ pub fn main(args: Args) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
+pub fn make_folder(folder: &Path) -> Outcome<()> {
+    fs::create_dir_all(folder).map_err(|error| {
+        Failure::error(format!("cannot make the folder `{}`: {}", folder.display(), reason(&error)))
+    })
+}
+
 /// The expected output comes from a run that is not optimised.
 fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<()> {
     let path = folder.join(format!("gen_{seed:05}.sy"));
+    let Generated { source, input } = generate::with_input(seed, options);
     let mut sources = Sources::default();
-    let file = sources.add(&path.display().to_string(), generate::program(seed, options))?;
+    let file = sources.add(&path.display().to_string(), source)?;
     let plain = program::Options { optimize: false, ..program::Options::default() };
     let compiled = program::compile(&mut sources, &file, &plain);
     let mut program = compiled.map_err(|found| refuse(&found, &sources))?;
     let mut printed = Vec::new();
-    let run = program.run(&mut io::empty(), &mut printed, &RunOptions::default());
+    let run = program.run(&mut input.as_bytes(), &mut printed, &RunOptions::default());
     let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
     let write = |path: &Path, bytes: &[u8]| {
         if fs::read(path).is_ok_and(|present| present != bytes) {
@@ -83,5 +132,8 @@ fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<(
         OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
     };
     write(&path, file.text().as_bytes())?;
+    if options.input {
+        write(&path.with_extension("in"), input.as_bytes())?;
+    }
     write(&path.with_extension("out"), &transcript::write(&printed, status))
 }

@@ -1,6 +1,6 @@
 //! `syforth gen`, and the whole compiler tested with it.
 
-use crate::support::{Folder, syforth};
+use crate::support::{Folder, syforth, sysy};
 
 const DIALECTS: [&[&str]; 3] = [&[], &["--extensions"], &["--extensions", "--wrapping"]];
 
@@ -54,6 +54,58 @@ fn a_long_program_has_about_the_lines_asked_for_and_calls_each_function_once() {
         assert_eq!(program.matches(name).count(), 2, "{name}");
     }
     assert_eq!(folder.syforth(&["run", "long.sy"]).stderr, "");
+}
+
+#[test]
+fn what_is_left_out_does_not_appear() {
+    for (feature, signs) in [
+        ("float", &["float", "."][..]),
+        ("arrays", &["["]),
+        ("matrices", &["]["]),
+        ("globals", &["\nint checksum", "\nconst", "\nint g"]),
+        ("calls", &["f1", "mix", "void"]),
+        ("recursion", &["depth"]),
+        ("loops", &["while", "for"]),
+        ("jumps", &["break", "continue"]),
+        ("logic", &["&&", "||"]),
+        ("hex,float", &["0x"]),
+        ("output", &["put"]),
+        ("arrays,globals,calls,loops", &["[", "mix", "while"]),
+    ] {
+        let folder = cases(7, 3, &["--small", "--without", feature]);
+        folder.syforth(&["test", "--strict", "--overflow", "cases"]).success();
+        let program = syforth(&["gen", "--seed", "1", "--without", feature]).success();
+        let (_, code) = program.split_once('\n').unwrap();
+        let plain = syforth(&["gen", "--seed", "1", "--extensions"]).success();
+        for sign in signs {
+            assert!(!code.contains(sign) && plain.contains(sign), "{feature}: `{sign}`");
+        }
+    }
+}
+
+#[test]
+fn a_program_that_reads_depends_on_its_input() {
+    let folder = cases(3, 4, &["--small", "--input"]);
+    folder.syforth(&["test", "--strict", "--overflow", "cases"]).success();
+    let input = folder.read("cases/gen_00003.in").replacen(char::is_alphabetic, "?", 1);
+    folder.file("cases/gen_00003.in", input).syforth(&["test", "cases"]).failure(1);
+}
+
+#[test]
+fn programs_with_faults_stop_at_a_subscript_or_a_divisor() {
+    let stop = |seed: u32| {
+        let program = syforth(&["gen", "--faults", "--seed", &seed.to_string()]).success();
+        sysy(&["run", "-O0"], &program).stderr
+    };
+    let stops: String = (0..12).map(stop).collect();
+    assert!(stops.contains("is outside an array") && stops.contains("by zero"), "{stops}");
+}
+
+#[test]
+fn loops_over_rows_are_defined() {
+    let folder = cases(0, 2, &["--small", "--rows", "--wrapping"]);
+    assert!(folder.read("cases/gen_00000.sy").contains("float_rows["));
+    folder.syforth(&["test", "--checked", "cases"]).success();
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
+use super::options::Feature;
 use super::range::Range;
-use crate::ir::Type;
+use super::scope::Type;
 
 const ORDERS: [&str; 4] = ["<", "<=", ">", ">="];
 
@@ -27,6 +28,7 @@ impl Generator {
         let modulus = self.random.between(3, 7);
         let rare = format!("hash % {modulus} == {}", self.random.between(0, modulus - 1));
         match self.random.percent() {
+            _ if !self.has(Feature::Logic) => rare,
             0..40 => rare,
             40..70 => format!("{rare} && {}", self.test(Operands::WithEffects)),
             _ => format!("{} && {rare}", self.test(Operands::WithEffects)),
@@ -47,7 +49,7 @@ impl Generator {
 
     fn logic(&mut self, operands: Operands) -> String {
         let mut text = self.test(operands);
-        if self.random.chance(55) {
+        if !self.has(Feature::Logic) || self.random.chance(55) {
             // A lone operand is not yet 0 or 1.
             return if matches!(operands, Operands::Pure(_)) { format!("!({text})") } else { text };
         }
@@ -57,7 +59,7 @@ impl Generator {
             if self.options.lines.is_some() || self.random.chance(65) {
                 return text;
             }
-            if self.options.extensions && self.random.chance(60) {
+            if self.has(Feature::Booleans) && self.random.chance(60) {
                 text = format!("{}({text})", self.random.pick(&["", "!"]));
             }
         }
@@ -65,7 +67,12 @@ impl Generator {
 
     /// One operand of `&&` or `||`.
     fn test(&mut self, operands: Operands) -> String {
-        let ty = if self.random.chance(15) { Type::Float } else { Type::Int };
+        if self.has(Feature::Char) && self.random.chance(8) {
+            let left = self.expression(self.char_type(), 1, Reads::Anything).wrapped();
+            return format!("{left} {} {}", self.random.pick(&ORDERS), self.char_literal());
+        }
+        let is_float = self.has(Feature::Float) && self.random.chance(15);
+        let ty = if is_float { Type::Float } else { Type::Int };
         let effect = match operands {
             Operands::WithEffects if self.random.chance(35) => self.call_with_effects(ty),
             _ => None,

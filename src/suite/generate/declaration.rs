@@ -2,9 +2,9 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
+use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Variable};
-use crate::ir::Type;
+use super::scope::{Role, Type, Variable};
 
 impl Generator {
     pub(super) fn globals(&mut self) {
@@ -21,35 +21,73 @@ impl Generator {
         for _ in 0..self.random.between(0, 3) {
             kinds.push((Role::Assignable, self.any_type(), 0));
         }
+        if self.has(Feature::Char) {
+            let ty = self.char_type();
+            kinds.extend([(Role::Constant, ty, 0), (Role::Assignable, ty, 1)]);
+        }
         for (role, ty, rank) in kinds {
-            let name = self.name(if role == Role::Constant { "K" } else { "g" });
-            let mut global = Variable { role, shared: true, ..self.any_variable(name, ty, rank) };
-            if role == Role::Constant && rank == 0 {
-                let value = self.literal(ty, global.range);
-                global.range = value.range;
-                self.line(format_args!("const {} = {value};", global.declarator()));
-            } else if role == Role::Constant || self.random.chance(75) {
-                let keyword = if role == Role::Constant { "const " } else { "" };
-                let value = self.initialiser(&global, &global.dims);
-                self.line(format_args!("{keyword}{} = {value};", global.declarator()));
-            } else {
-                self.line(format_args!("{};", global.declarator()));
+            let is_lacking =
+                ty == Float && !self.has(Feature::Float) || rank > 0 && !self.has(Feature::Arrays);
+            if is_lacking {
+                continue;
             }
-            self.scope.declare(global);
+            if role == Role::Constant && rank == 0 {
+                self.constant(ty);
+            } else if !self.options.small || self.random.chance(40) {
+                let name = self.name(if role == Role::Constant { "K" } else { "g" });
+                let global = Variable { role, shared: true, ..self.any_variable(name, ty, rank) };
+                let keyword = if role == Role::Constant { "const " } else { "" };
+                self.lasting_declaration(keyword, &global);
+                self.scope.declare(global);
+            }
+        }
+    }
+
+    /// Every type has a constant in scope, so that there is always a variable to read.
+    pub(super) fn constant(&mut self, ty: Type) {
+        let name = self.name("K");
+        let variable = self.any_variable(name, ty, 0);
+        let value = self.literal(ty, variable.range);
+        self.line(format_args!("const {} = {value};", variable.declarator()));
+        let (role, range) = (Role::Constant, value.range);
+        self.scope.declare(Variable { role, range, shared: true, ..variable });
+    }
+
+    /// Declares a global or a static. Its initialiser is constant, and may be left out.
+    pub(super) fn lasting_declaration(&mut self, keyword: &str, variable: &Variable) {
+        let is_zeroed = keyword == "static " || keyword.is_empty() && self.has(Feature::Globals);
+        if !is_zeroed || self.random.chance(75) {
+            let value = self.initialiser(variable, &variable.dims);
+            self.line(format_args!("{keyword}{} = {value};", variable.declarator()));
+        } else {
+            self.line(format_args!("{keyword}{};", variable.declarator()));
         }
     }
 
     pub(super) fn any_type(&mut self) -> Type {
-        if self.random.chance(22) { Type::Float } else { Type::Int }
+        if self.has(Feature::Float) && self.random.chance(22) {
+            Type::Float
+        } else if self.has(Feature::Char) && self.random.chance(22) {
+            self.char_type()
+        } else {
+            Type::Int
+        }
     }
 
     /// An assignable local, not declared yet.
     pub(super) fn any_variable(&mut self, name: String, ty: Type, rank: i64) -> Variable {
         let range = match ty {
             Type::Float => Range::FLOAT,
+            _ if ty.is_char() => self.char_range(),
             _ if rank > 0 => self.elements,
             _ => Range::of_a_variable(&mut self.random, self.options.wrapping),
         };
+        let most = match self.has(Feature::Matrices) {
+            true if self.options.dialect.is_beihang() => 2,
+            true => 3,
+            false => 1,
+        };
+        let rank = rank.min(most);
         let sizes = if rank > 2 { &self.sizes[..2] } else { &self.sizes };
         let dims = (0..rank).map(|_| self.random.pick(sizes)).collect();
         Variable { name, ty, range, dims, role: Role::Assignable, shared: false }
@@ -58,7 +96,9 @@ impl Generator {
     pub(super) fn local_scalar(&mut self) {
         let hides = |outer: &&Variable| outer.role == Role::Assignable && !outer.is_array();
         let name = match self.random.recent(self.scope.outer_and_own().0.iter().filter(hides)) {
-            Some(outer) if self.random.chance(15) => outer.name.clone(),
+            Some(outer) if self.has(Feature::Shadowing) && self.random.chance(15) => {
+                outer.name.clone()
+            }
             _ => self.name("v"),
         };
         // A name is in scope in its own initialiser, so that must not read the outer one.
@@ -93,7 +133,7 @@ impl Generator {
         let (name, ty, rank) = (self.name("a"), self.any_type(), self.random.pick(&[1, 1, 2]));
         let array = self.any_variable(name, ty, rank);
         self.body.cost += self.body.repeats * array.dims.iter().product::<i64>();
-        if self.random.chance(30) {
+        if self.has(Feature::Loops) && self.random.chance(30) {
             self.line(format_args!("{};", array.declarator()));
             self.fill(&array);
         } else {
@@ -112,6 +152,9 @@ impl Generator {
 
     /// Stores a different value into each element.
     pub(super) fn fill(&mut self, array: &Variable) {
+        if !self.has(Feature::Loops) {
+            return;
+        }
         self.each_element(array, |this, element| {
             let counter = this.scope.visible().last().expect("the loop has a counter").at("");
             let factor = Expr::int(this.random.between(3, 9999));
@@ -135,14 +178,19 @@ impl Generator {
             };
             return value.fit(variable.ty, variable.range).text;
         };
-        let count = match variable.shared && self.random.chance(60) {
+        if variable.ty.is_char() && variable.dims.len() == 1 && self.random.chance(60) {
+            return self.string(count);
+        }
+        let is_partial = self.has(Feature::Partial);
+        let is_beihang = self.options.dialect.is_beihang();
+        let count = match !is_partial || variable.shared && self.random.chance(60) {
             true => count,
-            false => self.random.between(0, count.min(4)),
+            false => self.random.between(i64::from(is_beihang), count.min(4)),
         };
         let mut items = Vec::new();
         for _ in 0..count {
             match row.iter().product() {
-                length @ ..=6 if self.random.chance(25) => {
+                length @ ..=6 if is_partial && self.random.chance(25) => {
                     items.extend((0..length).map(|_| self.initialiser(variable, &[])));
                 }
                 _ => items.push(self.initialiser(variable, row)),

@@ -3,9 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Generator;
+use super::options::Feature;
 use super::range::{MODULI, Range};
-use super::scope::{Role, Variable};
-use crate::ir::Type;
+use super::scope::{Role, Type, Variable};
 
 #[derive(Debug, Clone)]
 pub struct Expr {
@@ -45,8 +45,39 @@ impl Expr {
         Expr { text: value.to_string(), ty: Type::Int, range: Range::point(value), level }
     }
 
-    /// Joins two operands as they are.
+    /// Joins two operands as they are, but that a char becomes an int.
     pub fn apply(self, operator: char, right: Expr) -> Expr {
+        self.promoted().join(operator, right.promoted())
+    }
+
+    /// Joins two strict chars.
+    pub fn apply_to_chars(self, operator: char, right: Expr) -> Expr {
+        Expr { range: Range::natural(256), ..self.join(operator, right) }
+    }
+
+    /// Casts arithmetic on strict chars to `char`, so that it has the same value in C.
+    pub fn wrapped(self) -> Expr {
+        if self.ty != Type::StrictChar || self.level >= Level::Unary {
+            return self;
+        }
+        self.cast(Type::StrictChar, Range::natural(256))
+    }
+
+    /// A char as an int, and anything else as it is.
+    fn promoted(self) -> Expr {
+        let range = self.range;
+        match self.ty {
+            Type::Char => Expr { ty: Type::Int, ..self },
+            Type::StrictChar => self.wrapped().cast(Type::Int, range),
+            _ => self,
+        }
+    }
+
+    fn cast(self, ty: Type, range: Range) -> Expr {
+        Expr { text: format!("({ty}){}", self.at(Level::Unary)), ty, range, level: Level::Unary }
+    }
+
+    fn join(self, operator: char, right: Expr) -> Expr {
         let (level, tighter) = match operator {
             '+' | '-' => (Level::Sum, Level::Product),
             _ => (Level::Product, Level::Unary),
@@ -72,6 +103,11 @@ impl Expr {
     /// This, brought into the range of a variable of type `ty`. Nothing is evaluated twice.
     pub fn fit(self, ty: Type, range: Range) -> Expr {
         match (self.ty, ty) {
+            (Type::StrictChar, Type::StrictChar) => self,
+            (_, Type::StrictChar) => self.into_int().cast(ty, Range::natural(256)),
+            // Storing an int into a char keeps its low byte.
+            (_, Type::Char) if range == Range::natural(256) => self.into_int(),
+            (Type::Char | Type::StrictChar, _) => self.promoted().fit(ty, range),
             _ if range.holds(self.range) => self,
             (Type::Int, _) => self.reduce(range),
             (_, Type::Int) if range.holds(Range::FLOAT) => self.tame(),
@@ -82,8 +118,8 @@ impl Expr {
 
     /// An int that depends on this value.
     pub fn into_int(self) -> Expr {
-        if self.ty == Type::Int {
-            return self;
+        if self.ty != Type::Float {
+            return self.promoted();
         }
         let call = format!("millionths({})", self.fit(Type::Float, Range::FLOAT));
         Expr::primary(call, Type::Int, Range::FLOAT.apply('*', Range::point(1_000_001)))
@@ -143,15 +179,21 @@ impl Generator {
 
     /// An expression with no side effects.
     pub(super) fn expression(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
-        if depth == 0 {
-            return self.leaf(ty, reads);
+        match ty {
+            Type::Char => return self.expression(Type::Int, depth, reads),
+            Type::StrictChar => return self.char_arithmetic(depth, reads),
+            _ if depth == 0 => return self.leaf(ty, reads),
+            _ if self.has(Feature::Casts) && self.random.chance(8) => {
+                return self.cast(ty, depth - 1, reads);
+            }
+            _ => {}
         }
         let calls = self.body.calls;
         let special = match self.random.percent() {
             _ if reads == Reads::Locals => None,
             0..12 if ty == Type::Int => self.repetition(ty),
             12..24 => self.pure_call(ty, depth - 1),
-            24..32 if ty == Type::Int && self.options.extensions => Some(self.truth(depth - 1)),
+            24..32 if ty == Type::Int && self.has(Feature::Booleans) => Some(self.truth(depth - 1)),
             _ => None,
         };
         let expr = special.unwrap_or_else(|| self.operation(ty, depth, reads));
@@ -159,6 +201,19 @@ impl Generator {
             self.scope.expressions().push(expr.clone());
         }
         expr
+    }
+
+    /// A cast to an int or a float, from any type.
+    fn cast(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
+        let from = self.any_type();
+        let operand = self.expression(from, depth, reads);
+        if from.is_char() && ty == Type::Int {
+            return operand.into_int().cast(from, Range::natural(256)).promoted();
+        }
+        let keeps_range = ty == Type::Int && from == Type::Int;
+        let operand = if keeps_range { operand } else { operand.fit(Type::Float, Range::FLOAT) };
+        let range = operand.range;
+        operand.cast(ty, range)
     }
 
     fn repetition(&mut self, ty: Type) -> Option<Expr> {
@@ -226,6 +281,16 @@ impl Generator {
     }
 
     fn divide(&mut self, dividend: Expr, depth: i64, reads: Reads) -> Expr {
+        if self.may_fault() {
+            let divisor = self.expression(Type::Int, depth, reads).apply('%', Expr::int(97));
+            // The quotient of a program that goes on is no larger than the dividend.
+            let dividend = dividend.fit(Type::Int, Range::signed(1 << 30));
+            let range = Range::signed(dividend.range.magnitude() + 1);
+            let operator = self.random.pick(&['/', '%']);
+            let text =
+                format!("{} {operator} {}", dividend.at(Level::Product), divisor.as_operand());
+            return Expr { text, ty: Type::Int, range, level: Level::Product };
+        }
         let sign = if self.random.chance(15) { -1 } else { 1 };
         let divisor = match self.random.percent() {
             0..35 => Expr::int(sign * self.random.between(1, 20)),
@@ -247,11 +312,21 @@ impl Generator {
             .apply(self.random.pick(&['/', '%']), if overflows { Expr::int(-2) } else { divisor })
     }
 
+    /// Whether to write a subscript or a divisor that is now and then wrong. Most of them go
+    /// into loops, and none into `main`.
+    fn may_fault(&mut self) -> bool {
+        let percent = if self.body.repeats > 1 { 4 } else { 1 };
+        self.options.faults && !self.body.is_main && self.random.chance(percent)
+    }
+
     /// A variable, an element or a literal. A float is never a literal here, for C would
     /// then compute in double precision.
-    fn leaf(&mut self, ty: Type, reads: Reads) -> Expr {
+    pub(super) fn leaf(&mut self, ty: Type, reads: Reads) -> Expr {
+        if ty == Type::Int && self.has(Feature::Char) && self.random.chance(12) {
+            return self.leaf(self.char_type(), reads).promoted();
+        }
         let special = match self.random.percent() {
-            0..8 if ty == Type::Int => Some(self.literal(ty, Range::INT)),
+            0..8 if ty != Type::Float => Some(self.literal(ty, Range::INT)),
             _ if reads == Reads::Locals => None,
             8..20 => self.stored_place(ty),
             20..40 => self.variable(|array| array.ty == ty && array.is_array()).map(|array| {
@@ -288,6 +363,12 @@ impl Generator {
 
     fn index(&mut self, dim: i64, reads: Reads) -> Expr {
         let valid = Range::natural(dim);
+        if self.may_fault() {
+            // One value in 23 is far outside every array, on one side or the other.
+            let rare = self.leaf(Type::Int, reads).apply('%', Expr::int(23));
+            let far = rare.apply('/', Expr::int(22)).apply('*', Expr::int(2000));
+            return far.apply('+', Expr::int(self.random.between(0, dim - 1)));
+        }
         let counter =
             self.variable(|found| found.role == Role::Reserved && valid.holds(found.range));
         match (self.random.percent(), counter.map(|counter| counter.at(""))) {
@@ -306,6 +387,9 @@ impl Generator {
         if ty == Type::Float {
             return self.float_literal();
         }
+        if ty.is_char() {
+            return self.char_literal();
+        }
         let value = match self.random.percent() {
             0..50 => self.random.between(-9, 30),
             50..60 => self.random.pick(&[range.low, range.high, range.high - 1]),
@@ -314,6 +398,7 @@ impl Generator {
         };
         let plain = Expr::int(value.clamp(range.low, range.high));
         match (self.random.percent(), plain.range.low) {
+            _ if !self.has(Feature::Hex) => plain,
             (0..10, value @ 0..) => Expr { text: format!("{value:#x}"), ..plain },
             (10..15, value @ 0..) => Expr { text: format!("0{value:o}"), ..plain },
             _ => plain,

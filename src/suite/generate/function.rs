@@ -2,10 +2,10 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
+use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Variable};
+use super::scope::{Type, Variable};
 use super::statement::HASH;
-use crate::ir::Type;
 
 /// The most statements that one call site may run, over all its repeats.
 const CALL_BUDGET: i64 = 3000;
@@ -23,6 +23,7 @@ pub struct Function {
 
 /// Where the generator stands in a function.
 pub struct Body {
+    pub is_main: bool,
     result: Option<(Type, Range)>,
     pub pure: bool,
     pub cost: i64,
@@ -39,7 +40,16 @@ pub struct Body {
 impl Default for Body {
     fn default() -> Self {
         let steps = Vec::new();
-        Body { result: None, pure: false, cost: 1, repeats: 1, statements_left: 0, calls: 0, steps }
+        Body {
+            is_main: true,
+            result: None,
+            pure: false,
+            cost: 1,
+            repeats: 1,
+            statements_left: 0,
+            calls: 0,
+            steps,
+        }
     }
 }
 
@@ -56,8 +66,9 @@ impl Generator {
     pub(super) fn function(&mut self) {
         let shape = match self.random.percent() {
             _ if self.options.lines.is_some() => Shape::Large,
-            _ if self.functions.len() < 3 => Shape::Small,
+            _ if self.functions.len() < 3 && !self.options.small => Shape::Small,
             0..15 => Shape::Small,
+            _ if !self.has(Feature::Recursion) => Shape::Large,
             15..35 => Shape::Recursive(1),
             35..42 => Shape::Recursive(2),
             _ => Shape::Large,
@@ -66,18 +77,25 @@ impl Generator {
         let outer_names = self.names;
         let mut function = self.signature(name, shape);
         let (result, pure) = (function.result, function.pure);
-        self.body = Body { result, pure, statements_left: 16, ..Body::default() };
+        self.body = Body { is_main: false, result, pure, ..Body::default() };
 
         let params: Vec<String> = function.params.iter().map(Variable::as_parameter).collect();
         let result = result.map_or("void".into(), |(ty, _)| ty.to_string());
         self.open(format_args!("{result} {}({})", function.name, params.join(", ")));
         function.params.iter().for_each(|param| self.scope.declare(param.clone()));
+        if !self.has(Feature::Globals) {
+            for (ty, feature) in [(Type::Float, Feature::Float), (self.char_type(), Feature::Char)]
+            {
+                if self.has(feature) {
+                    self.constant(ty);
+                }
+            }
+            self.constant(Type::Int);
+        }
         match shape {
             Shape::Small => self.small_body(),
             Shape::Large => {
-                self.start_hash();
-                self.local_scalar();
-                self.statements(8);
+                self.large_body();
                 self.leave();
             }
             Shape::Recursive(calls) => self.recursive_body(&function, calls),
@@ -88,11 +106,25 @@ impl Generator {
         self.functions.push(function);
     }
 
+    fn large_body(&mut self) {
+        self.body.statements_left = if self.options.small { 6 } else { 16 };
+        self.start_hash();
+        self.local_scalar();
+        self.statements(if self.options.small { 4 } else { 8 });
+    }
+
+    /// What stands in `main` for a function, in a program that may have none.
+    pub(super) fn block_for_a_function(&mut self) {
+        self.large_body();
+        self.mix(Expr::primary("hash".into(), Type::Int, HASH));
+    }
+
     fn signature(&mut self, name: String, shape: Shape) -> Function {
         // The first function gives every later condition a side effect to call for.
         let first = self.functions.is_empty();
         let pure = !first && self.random.chance(40);
-        let result = (first || pure || self.random.chance(75)).then(|| {
+        let needs_result = first || pure || !self.has(Feature::Globals);
+        let result = (needs_result || self.random.chance(75)).then(|| {
             let ty = if first { Type::Int } else { self.any_type() };
             (ty, self.any_variable(String::new(), ty, 0).range)
         });
@@ -144,8 +176,8 @@ impl Generator {
             let rest = self.arguments(&function.params[1..], 1);
             let call = format!("{}(depth - 1, {rest})", function.name);
             let in_tail = last && self.random.chance(60);
-            if in_tail && !function.pure {
-                self.line("mix(hash);");
+            if in_tail {
+                self.mix_hash();
             }
             match function.result {
                 Some(_) if in_tail => return self.line(format_args!("return {call};")),
@@ -159,17 +191,24 @@ impl Generator {
 
     fn start_hash(&mut self) {
         let seed = self.expression(Type::Int, 1, Reads::Anything);
-        let checksum = Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003));
+        let checksum = match self.has(Feature::Globals) || self.body.is_main {
+            true => Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003)),
+            false => Expr::int(1),
+        };
         let start = self.combine(checksum, '+', seed).fit(Type::Int, HASH);
         self.line(format_args!("int hash = {start};"));
         self.scope.declare(Variable::scalar("hash".into(), Type::Int, HASH));
     }
 
-    /// Returns, and passes `hash` on.
-    pub(super) fn leave(&mut self) {
-        if !self.body.pure {
+    fn mix_hash(&mut self) {
+        if !self.body.pure && self.has_mix_function() {
             self.line("mix(hash);");
         }
+    }
+
+    /// Returns, and passes `hash` on.
+    pub(super) fn leave(&mut self) {
+        self.mix_hash();
         let Some((ty, range)) = self.body.result else { return self.line("return;") };
         let hash = Expr::primary("hash".into(), Type::Int, HASH);
         let hash = if ty == Type::Float { hash.fit(ty, range) } else { hash };
@@ -255,5 +294,5 @@ impl Generator {
 }
 
 fn is_passable(variable: &Variable) -> bool {
-    variable.is_array() && variable.role == Role::Assignable
+    variable.is_array() && variable.is_assignable()
 }

@@ -2,9 +2,9 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
+use super::options::Feature;
 use super::range::Range;
-use super::scope::Variable;
-use crate::ir::Type;
+use super::scope::{Type, Variable};
 
 /// A loop, before it is given a form.
 struct Plan {
@@ -22,7 +22,8 @@ struct Plan {
 impl Generator {
     /// Whether one more loop keeps the program quick to run.
     pub(super) fn may_loop(&self) -> bool {
-        self.body.repeats <= if self.options.lines.is_some() { 3 } else { 40 }
+        let most = if self.options.lines.is_some() { 3 } else { 40 };
+        self.has(Feature::Loops) && self.body.repeats <= most
     }
 
     pub(super) fn any_loop(&mut self) {
@@ -34,38 +35,53 @@ impl Generator {
             65..90 => self.striding(name, trips),
             _ => self.shrinking(name),
         };
-        if self.random.chance(15) {
+        if self.has(Feature::Logic) && self.random.chance(15) {
             plan.test = format!("{} && {}", plan.test, self.likely_condition());
         }
         let Plan { counter, start, test, step, .. } = &plan;
         let first = format!("int {} = {start}", counter.name);
-        let form = self.random.between(if self.options.extensions { 0 } else { 50 }, 99);
-        if form < 35 {
-            self.open(format_args!("for ({first}; {test}; {step})"));
+        let is_extended = self.has(Feature::For) || self.has(Feature::Do);
+        let form = self.random.between(if is_extended { 0 } else { 50 }, 99);
+        if self.has(Feature::For) && (form < 35 || form < 80 && self.options.dialect.lacks_while())
+        {
+            // Beihang's `for` takes no declaration.
+            if self.options.dialect.is_beihang() {
+                self.line(format_args!("int {};", counter.name));
+                self.open(format_args!("for ({} = {start}; {test}; {step})", counter.name));
+            } else {
+                self.open(format_args!("for ({first}; {test}; {step})"));
+            }
             self.loop_body(&plan, None);
             return self.close();
         }
         self.line(format_args!("{first};"));
         match form {
-            ..50 => {
+            ..50 if self.has(Feature::Do) => {
                 self.open("do");
                 self.loop_body(&plan, Some(step));
                 self.close_with(format_args!(" while ({test});"));
             }
-            50..58 => {
-                self.open("while (1)");
+            50..58 if self.has(Feature::Jumps) => {
+                self.open_while("1");
                 self.line(format_args!("if ({test}); else break;"));
                 self.loop_body(&plan, Some(step));
                 self.close();
             }
             _ => {
-                self.open(format_args!("while ({test})"));
+                self.open_while(test);
                 self.loop_body(&plan, Some(step));
                 self.close();
             }
         }
         if self.random.chance(30) {
             self.fold(Variable { range: plan.after, ..plan.counter }.at(""));
+        }
+    }
+
+    fn open_while(&mut self, test: &str) {
+        match self.options.dialect.lacks_while() {
+            true => self.open(format_args!("for (; {test}; )")),
+            false => self.open(format_args!("while ({test})")),
         }
     }
 
@@ -99,12 +115,12 @@ impl Generator {
             45..50 => format!("{trips} > {name}"),
             _ => format!("{name} < {trips}"),
         };
-        Plan::counting(name, range, start, test, 1)
+        self.counting(name, range, start, test, 1)
     }
 
     fn downwards(&mut self, name: String, trips: i64) -> Plan {
         let test = format!("{name} {}", self.random.pick(&[">= 0", "> -1", "!= -1"]));
-        Plan::counting(name, Range::natural(trips), Expr::int(trips - 1), test, -1)
+        self.counting(name, Range::natural(trips), Expr::int(trips - 1), test, -1)
     }
 
     /// In larger steps, across zero or right up to the end of the ints.
@@ -115,7 +131,7 @@ impl Generator {
         let start = end - trips * stride;
         let range = Range::point(start).hull(Range::point(end - stride));
         let test = format!("{name} {} {}", if stride > 0 { "<" } else { ">" }, Expr::int(end));
-        Plan::counting(name, range, Expr::int(start), test, stride)
+        self.counting(name, range, Expr::int(start), test, stride)
     }
 
     /// Over the digits of a number.
@@ -125,7 +141,7 @@ impl Generator {
         Plan {
             start: self.full_expression(Type::Int).fit(Type::Int, range),
             test: format!("{name}{}", self.random.pick(&["", " != 0", " > 0"])),
-            step: format!("{name} = {name} / {base}"),
+            step: self.step(&name, '/', base),
             counter: Variable::scalar(name, Type::Int, range),
             trips: 4,
             after: range,
@@ -133,10 +149,14 @@ impl Generator {
     }
 
     /// A plain loop from 0 up to `count`. `body` is given the counter.
+    /// Where there may be no loop, it is a block that runs once.
     pub(super) fn count_to(&mut self, count: i64, body: impl FnOnce(&mut Self, &str)) {
         let name = self.name("i");
         self.line(format_args!("int {name} = 0;"));
-        self.open(format_args!("while ({name} < {count})"));
+        match self.has(Feature::Loops) {
+            true => self.open_while(&format!("{name} < {count}")),
+            false => self.open(""),
+        }
         self.scope.declare(Variable::scalar(name.clone(), Type::Int, Range::natural(count)));
         self.body.repeats *= count;
         body(self, &name);
@@ -164,15 +184,20 @@ impl Generator {
             }),
         }
     }
-}
 
-impl Plan {
-    fn counting(name: String, range: Range, start: Expr, test: String, stride: i64) -> Plan {
+    fn counting(
+        &mut self,
+        name: String,
+        range: Range,
+        start: Expr,
+        test: String,
+        stride: i64,
+    ) -> Plan {
         let sign = if stride < 0 { '-' } else { '+' };
         Plan {
             start,
             test,
-            step: format!("{name} = {name} {sign} {}", stride.abs()),
+            step: self.step(&name, sign, stride.abs()),
             trips: (range.high - range.low) / stride.abs() + 1,
             after: range.hull(range.apply('+', Range::point(stride))),
             counter: Variable::scalar(name, Type::Int, range),

@@ -1,8 +1,35 @@
 //! The variables in scope, and the expressions that may be written again.
 
+use std::fmt::{self, Display, Formatter};
+
 use super::expression::Expr;
 use super::range::Range;
-use crate::ir::Type;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Type {
+    Int,
+    Float,
+    /// Converts to an int and back by itself, as in C.
+    Char,
+    /// Converts only by a cast, as in Beihang's course of 2026.
+    StrictChar,
+}
+
+impl Type {
+    pub fn is_char(self) -> bool {
+        matches!(self, Type::Char | Type::StrictChar)
+    }
+}
+
+impl Display for Type {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Type::Int => "int",
+            Type::Float => "float",
+            Type::Char | Type::StrictChar => "char",
+        })
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Variable {
@@ -29,6 +56,10 @@ impl Variable {
     /// A reserved local.
     pub fn scalar(name: String, ty: Type, range: Range) -> Self {
         Variable { name, ty, range, dims: Vec::new(), role: Role::Reserved, shared: false }
+    }
+
+    pub fn is_assignable(&self) -> bool {
+        self.role == Role::Assignable
     }
 
     pub fn is_array(&self) -> bool {

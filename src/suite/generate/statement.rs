@@ -2,9 +2,9 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
+use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Variable};
-use crate::ir::Type;
+use super::scope::{Role, Type, Variable};
 
 /// The range of `hash`.
 pub const HASH: Range = Range::signed(1_000_003);
@@ -30,15 +30,20 @@ impl Generator {
         self.body.cost += self.body.repeats;
         self.body.statements_left -= 1;
         let nests = self.body.statements_left > 0 && self.scope.depth() < MAX_NESTING;
+        if self.extended_statement(nests) {
+            return;
+        }
         match self.random.percent() {
             0..16 if nests && self.may_loop() => self.any_loop(),
             16..29 if nests => self.conditional(),
             29..33 if nests => self.guarded(),
             33 if nests => self.braced("", 3),
             34..46 => self.local_scalar(),
-            46..49 if self.options.lines.is_none() => self.local_array(),
-            49..58 if !self.body.steps.is_empty() => self.jump(),
-            58..60 if self.scope.depth() > 1 => {
+            46..49 if self.has(Feature::Arrays) && self.options.lines.is_none() => {
+                self.local_array()
+            }
+            49..58 if self.has(Feature::Jumps) && !self.body.steps.is_empty() => self.jump(),
+            58..60 if self.scope.depth() > 1 && !self.body.is_main => {
                 let condition = self.rare_condition();
                 self.open(format_args!("if ({condition})"));
                 self.leave();
@@ -65,7 +70,12 @@ impl Generator {
     }
 
     pub(super) fn mix(&mut self, value: Expr) {
-        self.line(format_args!("mix({});", value.into_int()));
+        let value = value.into_int();
+        if self.has_mix_function() {
+            return self.line(format_args!("mix({value});"));
+        }
+        let part = value.apply('%', Expr::int(1_000_003));
+        self.line(format_args!("checksum = (checksum * 1021 + {part} + 1000003) % 1000003;"));
     }
 
     /// A value to store or return. Now and then it has the other type, and is converted.
@@ -97,7 +107,7 @@ impl Generator {
     }
 
     /// Something that this function may assign to.
-    fn place(&mut self, reads: Reads) -> Option<Expr> {
+    pub(super) fn place(&mut self, reads: Reads) -> Option<Expr> {
         let ty = self.any_type();
         if reads == Reads::Anything
             && self.random.chance(15)
@@ -116,7 +126,7 @@ impl Generator {
         Some(variable.at(&subscripts))
     }
 
-    fn braced(&mut self, head: &str, most: i64) {
+    pub(super) fn braced(&mut self, head: &str, most: i64) {
         self.open(head);
         self.statements(most);
         self.close();
@@ -161,7 +171,7 @@ impl Generator {
         let value = self.full_expression(Type::Int).apply('%', Expr::int(size + 1));
         let mut tested = self.remember(value);
         let name = tested.name.clone();
-        if self.random.chance(60) {
+        if self.has(Feature::Logic) && self.random.chance(60) {
             self.open(format_args!("if ({name} >= 0 && {name} < {size})"));
             tested.range = Range::natural(size);
             self.scope.declare(tested);

@@ -1,0 +1,113 @@
+//! Reading and printing, with the functions that the dialect has.
+
+use std::fmt::Write;
+
+use super::Generator;
+use super::expression::Expr;
+use super::options::{Dialect, Feature};
+use super::range::Range;
+use super::scope::{Type, Variable};
+
+impl Generator {
+    /// Prints the checksum, and then a space or a newline.
+    pub(super) fn print_checksum(&mut self, end: char) {
+        if !self.has(Feature::Output) {
+            return;
+        }
+        let escaped = end.escape_default();
+        match self.options.dialect {
+            Dialect::Beihang2026 if self.has(Feature::Char) && self.random.chance(50) => {
+                self.line("put_int(checksum);");
+                self.line(format_args!("put_char('{escaped}');"));
+            }
+            Dialect::Full if self.random.chance(50) => {
+                let format = self.random.pick(&["%d", "%8d", "%-8d", "%08d", "%x", "%+d"]);
+                self.line(format_args!("printf(\"{format}{escaped}\", checksum);"));
+            }
+            Dialect::Sysy2022 | Dialect::Full => {
+                self.line("putint(checksum);");
+                self.line(format_args!("putch({});", end as u8));
+            }
+            _ => self.line(format_args!("printf(\"%d{escaped}\", checksum);")),
+        }
+    }
+
+    /// Prints a word, one letter of which depends on the checksum.
+    pub(super) fn print_word(&mut self) {
+        if !self.has(Feature::Output) || !self.has(Feature::Char) || !self.has(Feature::Arrays) {
+            return;
+        }
+        let letter = Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003));
+        let letter = letter.apply('%', Expr::int(26)).apply('+', Expr::int(97));
+        self.line("char word[6] = \"sum \";");
+        self.line(format_args!("word[1] = {};", letter.fit(self.char_type(), self.char_range())));
+        match self.options.dialect {
+            Dialect::Beihang2024 => self.line(r#"printf("%c%c ", word[0], word[1]);"#),
+            Dialect::Beihang2026 if self.random.chance(50) => self.line("put_string(word);"),
+            _ => self.line(r#"printf("%c %s", word[1], word);"#),
+        }
+    }
+
+    /// Reads into some of `variables`, and writes the input to match. Each number has a line of
+    /// its own, and the characters come first, for libraries differ in what `getint` leaves.
+    pub(super) fn read_into(&mut self, variables: &[Variable]) {
+        self.read_characters();
+        let is_2026 = self.options.dialect == Dialect::Beihang2026;
+        let reads_arrays = !self.options.dialect.is_beihang();
+        for Variable { name, ty, range, dims, .. } in variables {
+            let count = match (ty, &dims[..]) {
+                (Type::Int, []) if is_2026 => self.read(format!("{name} = get_int();")),
+                (Type::Int, []) => self.read(format!("{name} = getint();")),
+                (Type::Float, []) => self.read(format!("{name} = getfloat();")),
+                (Type::Int | Type::Float, &[length]) if reads_arrays => {
+                    let function = if *ty == Type::Int { "getarray" } else { "getfarray" };
+                    self.line(format_args!("{function}({name});"));
+                    let count = self.random.between(1, length);
+                    self.input_line(count);
+                    count
+                }
+                _ => 0,
+            };
+            for _ in 0..count {
+                let value = self.random.between(range.low, range.high);
+                match ty {
+                    Type::Float => self.input_line(value as f64 / 8.0),
+                    _ => self.input_line(value),
+                }
+            }
+        }
+    }
+
+    /// Writes a statement that reads one number, and gives that count.
+    fn read(&mut self, statement: String) -> i64 {
+        self.line(statement);
+        1
+    }
+
+    fn read_characters(&mut self) {
+        let (ty, function) = match self.options.dialect {
+            Dialect::Beihang2026 if self.has(Feature::Char) => (self.char_type(), "get_char"),
+            _ if self.has(Feature::Char) => (self.char_type(), "getchar"),
+            Dialect::Sysy2022 | Dialect::Full => (Type::Int, "getch"),
+            _ => return,
+        };
+        let name = self.name("c");
+        self.line(format_args!("{ty} {name};"));
+        self.line(format_args!("{name} = {function}();"));
+        self.mix(Expr::primary(name, ty, Range::natural(128)));
+        let letter = char::from(self.random.between(97, 122) as u8);
+        self.input.push(letter);
+        if function == "get_char" && self.has(Feature::Arrays) {
+            let name = self.name("s");
+            self.line(format_args!("char {name}[8];"));
+            self.line(format_args!("get_string({name}, 8);"));
+            self.mix(Expr::primary(format!("{name}[2]"), ty, Range::natural(128)));
+            self.input.push_str("a b");
+        }
+        self.input.push('\n');
+    }
+
+    fn input_line(&mut self, value: impl std::fmt::Display) {
+        writeln!(self.input, "{value}").expect("a string takes any text");
+    }
+}
