@@ -1,5 +1,7 @@
 //! `syforth build`.
 
+use std::fs::File;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,8 +10,8 @@ use clap::ValueHint;
 use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
 use super::output::OutputFile;
 use super::program::SysyFile;
-use super::{Failure, Outcome, input};
-use crate::llvm::{BuildError, Clang};
+use super::{Failure, Outcome, input, signals};
+use crate::llvm::{Bounds, Build, BuildError, Clang};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +26,9 @@ pub struct Args {
     #[arg(long, value_name = "PROGRAM", default_value = Clang::DEFAULT)]
     #[arg(value_hint = ValueHint::CommandName)]
     cc: PathBuf,
+    /// Leave out the bounds checks
+    #[arg(long)]
+    unchecked: bool,
     #[command(flatten)]
     compile: CompileOptions,
     #[command(flatten)]
@@ -41,9 +46,18 @@ pub fn main(args: Args) -> Outcome {
     }
     let mut source = SysyFile::read(&args.file, &args.compile)?;
     let module = source.compile()?.into_module();
-    let output = OutputFile::new(&args.output, &source.sources)?;
-    let clang = Clang::new(&args.cc, args.optimize.is_on())?;
-    output.make(|draft| Ok(clang.build(&module, &source.sources, draft)?))?;
+    let output = OutputFile::new(&args.output, &source.sources)?.executable();
+    let (scratch, _guard) = signals::temporary(tempfile::tempdir).map_err(BuildError::Scratch)?;
+    let build = Build {
+        clang: &args.cc,
+        optimize: args.optimize.is_on(),
+        bounds: if args.unchecked { Bounds::Unchecked } else { Bounds::Checked },
+        scratch: scratch.path(),
+    };
+    let Ok(mut executable) = File::open(build.run(&module, &source.sources)?) else {
+        return Err(Failure::error(format!("`{}` made no executable", args.cc.display())));
+    };
+    output.write(|out| io::copy(&mut executable, out).map(drop))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -4,9 +4,8 @@ use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
-use super::output;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Sources, Span, TooLarge};
+use crate::source::{Span, TooLarge};
 
 /// What a command returns.
 pub type Outcome<T = ExitCode> = Result<T, Failure>;
@@ -44,11 +43,7 @@ impl Failure {
         }
     }
 
-    /// Prints what is still to be said, and gives the exit status.
-    pub fn report(self) -> ExitCode {
-        if let Failure::Error(error) | Failure::Usage(error) = &self {
-            output::diagnostics([&**error], &Sources::default());
-        }
+    pub fn status(&self) -> ExitCode {
         ExitCode::from(match self {
             Failure::ClosedPipe => 0,
             Failure::Reported | Failure::Error(_) => 1,

@@ -1,9 +1,10 @@
 //! What `run`, `check` and `emit` do with a Forth file. All three run it.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, output};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::forth::{self, Ending, Forth, Options, Throw, examine};
@@ -49,24 +50,10 @@ pub fn compile(
 
 /// Standard input and output. A terminal gets all that is written at once.
 pub fn console() -> Options {
-    let output: Box<dyn Write> = match io::stdout() {
-        terminal if terminal.is_terminal() => Box::new(Unbuffered(terminal)),
-        other => Box::new(BufWriter::with_capacity(1 << 16, other)),
-    };
+    let is_terminal = io::stdout().is_terminal();
+    let output =
+        Box::new(if is_terminal { ProgramOutput::unbuffered() } else { ProgramOutput::buffered() });
     Options { output, input: Box::new(io::BufReader::new(io::stdin())), ..Options::default() }
-}
-
-struct Unbuffered(io::Stdout);
-
-impl Write for Unbuffered {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.0.write(bytes)?;
-        self.0.flush().and(Ok(written))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {

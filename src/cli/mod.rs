@@ -1,13 +1,17 @@
 //! The command line: arguments, files and the terminal.
 //!
 //! Each command is a file with an `Args` and a function `main(Args) -> Outcome`. What they
-//! share is in `options`, `input`, `program`, `output` and `failure`.
+//! share is in `options`, `input`, `program`, `output`, `destination`, `stdout`, `signals` and
+//! `failure`.
 
+mod destination;
 mod failure;
 mod input;
 mod options;
 mod output;
 mod program;
+mod signals;
+mod stdout;
 mod view;
 
 mod analyze;
@@ -32,6 +36,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+use crate::source::Sources;
 use failure::{Failure, Outcome};
 
 /// A SysY compiler whose statements are Forth words, and a standard Forth
@@ -81,7 +86,14 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    parse(arguments()).and_then(dispatch).unwrap_or_else(Failure::report)
+    let outcome = parse(arguments()).and_then(dispatch);
+    signals::give_way();
+    outcome.unwrap_or_else(|failure| {
+        if let Failure::Error(error) | Failure::Usage(error) = &failure {
+            output::diagnostics([&**error], &Sources::default());
+        }
+        failure.status()
+    })
 }
 
 fn dispatch(command: Command) -> Outcome {
@@ -112,7 +124,12 @@ fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
             let failure = Failure::usage(format!("`{}` is a file, not a command", file.display()));
             Err(failure.help(format!("to run it, use `syforth run {}`", file.display())))
         }
-        _ => error.exit(),
+        _ if error.use_stderr() => error.exit(),
+        // This is the help or the version.
+        _ => {
+            error.print()?;
+            std::process::exit(0)
+        }
     }
 }
 

@@ -1,24 +1,21 @@
 //! Results go to stdout or to the file of `-o`, and diagnostics to stderr.
 
-use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueHint};
-use same_file::Handle;
-use tempfile::NamedTempFile;
 
-use super::failure::{Failure, Outcome, reason};
-use super::input::{STDIN, is_standard};
+pub use super::destination::OutputFile;
+use super::destination::write_buffered;
+use super::failure::Outcome;
+use super::input::is_standard;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
 /// Writes results to stdout, buffered. A closed pipe ends the command quietly.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write(&mut out)?;
-    Ok(out.flush()?)
+    Ok(write_buffered(io::stdout().lock(), write)?)
 }
 
 /// Prints one JSON document.
@@ -75,68 +72,4 @@ impl OutputOption {
             None => print(write),
         }
     }
-}
-
-/// A file that is replaced whole or not at all.
-pub struct OutputFile<'a> {
-    path: &'a Path,
-}
-
-impl<'a> OutputFile<'a> {
-    /// Refuses a path that leads, by any name, to one of `sources`.
-    pub fn new(path: &'a Path, sources: &Sources) -> Outcome<Self> {
-        Self::sparing(path, sources.files().iter().map(|file| file.name()))
-    }
-
-    /// Refuses a path that leads, by any name, to one of `inputs`.
-    pub fn sparing(path: &'a Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Outcome<Self> {
-        // Opening anything but a plain file, such as a named pipe, could block.
-        let open = |path: &Path| match path.as_os_str() == STDIN {
-            true => Handle::stdin().ok(),
-            false => path.is_file().then(|| Handle::from_path(path).ok())?,
-        };
-        let output = open(path);
-        if output.is_some() && inputs.into_iter().any(|input| open(input.as_ref()) == output) {
-            let message = format!("`{}` is an input, so it is not overwritten", path.display());
-            return Err(Failure::usage(message).help("give the output another name"));
-        }
-        Ok(OutputFile { path })
-    }
-
-    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
-        self.make(|path| {
-            let written = fs::File::create(path).map(BufWriter::new).and_then(|mut out| {
-                write(&mut out)?;
-                out.flush()
-            });
-            written.map_err(|error| self.cannot_write(error))
-        })
-    }
-
-    /// Has `make` write a temporary file, which takes the real one's place if it succeeds.
-    pub fn make(&self, make: impl FnOnce(&Path) -> Outcome<()>) -> Outcome<()> {
-        // Renaming would replace a link, or a device such as `/dev/null`, with a plain file.
-        let target = fs::canonicalize(self.path).unwrap_or_else(|_| self.path.to_owned());
-        if target.exists() && !target.is_file() {
-            return make(&target);
-        }
-        let draft = draft_beside(&target).map_err(|error| self.cannot_write(error))?;
-        let draft = draft.into_temp_path();
-        make(&draft)?;
-        draft.persist(&target).map_err(|error| self.cannot_write(error.error))
-    }
-
-    fn cannot_write(&self, error: io::Error) -> Failure {
-        if error.kind() == io::ErrorKind::BrokenPipe {
-            return Failure::ClosedPipe;
-        }
-        Failure::error(format!("cannot write `{}`: {}", self.path.display(), reason(&error)))
-    }
-}
-
-/// An empty file in the same folder, with the permissions that any new file gets.
-fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let folder = target.parent().unwrap_or(Path::new(""));
-    let create = |path: &Path| fs::File::create_new(path);
-    tempfile::Builder::new().prefix(".syforth").make_in(folder, create)
 }

@@ -13,7 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
 use super::options::{DynamicOption, OptimizeOption};
-use super::{Failure, Outcome, forth, input, output};
+use super::{Failure, Outcome, forth, input, output, signals};
 use crate::forth::{Ending, Forth, Options, Throw};
 use crate::source::Sources;
 
@@ -37,8 +37,7 @@ pub fn main(args: Args) -> Outcome {
     let files = files.collect::<Outcome<Vec<_>>>()?;
     let mut terminal = io::stdin().is_terminal().then(Terminal::open).transpose()?;
     let interrupt = Arc::new(AtomicBool::new(false));
-    signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::clone(&interrupt))
-        .map_err(Failure::error)?;
+    signals::interrupt_sets(Arc::clone(&interrupt)).map_err(Failure::error)?;
     let options = Options {
         optimize: args.optimize.is_on(),
         dynamic: args.dynamic.get(),

@@ -9,6 +9,7 @@ use clap::ValueHint;
 use super::options::{CheckedOptions, CompileOptions, DynamicOption};
 use super::options::{Language, LanguageOption, OptimizeOption};
 use super::program::SysyFile;
+use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, forth, input, output};
 use crate::program::RunOptions;
 use crate::source::Sources;
@@ -65,10 +66,12 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     if args.checked.is_on() && !source.options.can_check_order() {
         output::remark("note: with `--words`, the order of evaluation is not checked");
     }
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let (mut input, mut output) = (io::stdin().lock(), ProgramOutput::buffered());
     let options = RunOptions {
         dynamic: args.dynamic.get(),
-        flushes_lines: output.is_terminal(),
+        flushes_lines: io::stdout().is_terminal(),
+        // Only what has reached `output` is safe from a signal.
+        buffers: false,
         ..RunOptions::default()
     };
     let run = program.run(&mut input, &mut output, &options);

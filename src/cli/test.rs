@@ -16,7 +16,7 @@ use super::failure::reason;
 use super::options::{CheckedOptions, CompileOptions, DynamicOption};
 use super::options::{FormatOption, Lowering, OptimizeOption};
 use super::output::OutputFile;
-use super::{Failure, Outcome, output};
+use super::{Failure, Outcome, output, signals};
 use crate::llvm::Clang;
 use crate::source::Sources;
 use crate::suite::attempt::{Broken, Subject, Tools};
@@ -184,10 +184,10 @@ fn cases(args: &Args) -> Outcome<Vec<Case>> {
 
 /// Judges the cases in parallel, and shows their reports in order.
 fn run(args: &Args, runner: &Runner, cases: &[Case], summary: &mut Summary) -> Outcome<()> {
-    let scratch = tempfile::Builder::new().prefix("syforth-test").tempdir();
-    let scratch = scratch
+    let scratch = signals::temporary(|| tempfile::Builder::new().prefix("syforth-test").tempdir());
+    let (scratch, _removal) = scratch
         .map_err(|error| Failure::error(format!("cannot make a temporary folder: {error}")))?;
-    clean_up_when_interrupted(scratch.path().to_owned()).map_err(Failure::error)?;
+    let _ending = signals::before_ending(process::end_all);
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(cases.len())).build();
     let style =
@@ -208,7 +208,10 @@ fn run(args: &Args, runner: &Runner, cases: &[Case], summary: &mut Summary) -> O
         let pending: Vec<_> = cases.iter().map(start).collect();
         let shown = cases.iter().zip(pending).try_for_each(|(case, pending)| {
             bar.set_message(case.source.display().to_string());
-            let mut report = pending.recv().map_err(Failure::error)?.map_err(explain)?;
+            let judged = pending.recv();
+            // A case that a signal cut short is not reported.
+            signals::give_way();
+            let mut report = judged.map_err(Failure::error)?.map_err(explain)?;
             if let Some(transcript) = report.transcript.take() {
                 OutputFile::sparing(&case.beside("out"), [&case.source])?
                     .write(|out| out.write_all(&transcript))?;
@@ -254,26 +257,4 @@ fn show(out: &mut dyn Write, report: &Report, timings: bool) -> io::Result<()> {
         .explanation()
         .lines()
         .try_for_each(|line| writeln!(out, "{}", format!("    {line}").trim_end()))
-}
-
-#[cfg(unix)]
-fn clean_up_when_interrupted(scratch: PathBuf) -> io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    let watch = move || {
-        if let Some(signal) = signals.forever().next() {
-            // Holding both streams keeps the cases that are cut short from being reported.
-            let _silence = (io::stdout().lock(), io::stderr().lock());
-            process::end_all();
-            let _ = std::fs::remove_dir_all(scratch);
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    };
-    std::thread::Builder::new().spawn(watch).map(drop)
-}
-
-/// Elsewhere the cases share our console, and its Ctrl-C.
-#[cfg(not(unix))]
-fn clean_up_when_interrupted(_scratch: PathBuf) -> io::Result<()> {
-    Ok(())
 }

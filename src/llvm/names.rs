@@ -3,7 +3,7 @@
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Callee, Func, Global, Module};
+use crate::ir::{Callee, Func, Global, Module, Text};
 
 /// The names at the top level.
 ///
@@ -11,13 +11,13 @@ use crate::ir::{Callee, Func, Global, Module};
 /// enough: when LLVM turns a loop into a call of `memset`, it takes any symbol of that name.
 pub struct Symbols<'a> {
     pub module: &'a Module,
-    /// Whether `@main` is ours, and calls the user's.
+    /// Whether the entry is ours, and calls the user's `main`.
     wraps_main: bool,
     globals: PrimaryMap<Global, String>,
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(module: &'a Module) -> Self {
+    pub fn new(module: &'a Module, wraps_main: bool) -> Self {
         // A local constant array is a global too, so a global's name may be taken.
         let mut names = Namespace::default();
         for function in module.functions.values() {
@@ -25,7 +25,7 @@ impl<'a> Symbols<'a> {
         }
         let name = |global| format!("@sy.{}", names.claim(module.global_name(global).split_off(1)));
         let globals = module.globals.keys().map(name).collect();
-        Symbols { module, wraps_main: super::globals::need_filling(module), globals }
+        Symbols { module, wraps_main, globals }
     }
 
     /// Whether this is `@main`, the one symbol that the linker sees.
@@ -44,6 +44,10 @@ impl<'a> Symbols<'a> {
     pub fn global(&self, global: Global) -> String {
         self.globals[global].clone()
     }
+}
+
+pub fn text_name(text: Text) -> String {
+    format!("@.{text}")
 }
 
 /// Gives out each name once. In a function, values and blocks share one of these.
@@ -81,26 +85,6 @@ impl Namespace {
     }
 }
 
-/// Any bytes, in quotes.
-pub fn string(bytes: &[u8]) -> String {
-    let escape = |&byte: &u8| match byte {
-        b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
-        _ => format!("\\{byte:02X}"),
-    };
-    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
-}
-
-/// The type and value of a C string.
-pub fn c_string(bytes: &[u8]) -> String {
-    format!("[{} x i8] c{}", bytes.len() + 1, string(&[bytes, b"\0"].concat()))
-}
-
-/// A constant pointer to an element of a global array.
-pub fn element_of(array: &str, element: &str, length: usize, index: u32) -> String {
-    let ty = format!("[{length} x {element}]");
-    format!("getelementptr ({ty}, {ty}* {array}, i64 0, i64 {index})")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -110,10 +94,5 @@ mod tests {
         let mut names = Namespace::default();
         let given = ["x", "x.1", "x", "x", "x.2", "a\"b", "7"].map(|name| names.local(name));
         assert_eq!(given, ["x", "x.1", "x.2", "x.3", "x.2.1", "a_b", "_7"]);
-    }
-
-    #[test]
-    fn text_cannot_leave_its_quotes() {
-        assert_eq!(c_string("\"\\\né".as_bytes()), r#"[6 x i8] c"\22\5C\0A\C3\A9\00""#);
     }
 }

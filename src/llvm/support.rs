@@ -1,14 +1,17 @@
 //! What a module needs besides the library. Each is written only if it is used.
 
-use super::names::{c_string, element_of};
+use super::syntax::{c_string, first_element};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
     /// `@syforth.divisor`, which removes the two cases that `sdiv` and `srem` leave undefined.
     Divisor,
     FloatToInt,
-    Memcpy,
     Memset,
+    /// `@syforth.store_item`, for one item of a long initialiser.
+    StoreItem,
+    /// `@syforth.store_items`, for a table of indices and constants.
+    StoreItems,
 }
 
 impl Support {
@@ -17,16 +20,47 @@ impl Support {
         match self {
             Support::Divisor => divisor(file),
             Support::FloatToInt => "declare i32 @llvm.fptosi.sat.i32.f32(float)".into(),
-            Support::Memcpy => "declare void @llvm.memcpy.p0i8.p0i8.i64(i8*, i8*, i64, i1)".into(),
             Support::Memset => "declare void @llvm.memset.p0i8.i64(i8*, i8, i64, i1)".into(),
+            Support::StoreItem => STORE_ITEM.into(),
+            Support::StoreItems => STORE_ITEMS.into(),
         }
     }
 }
 
+const STORE_ITEM: &str = "\
+; first[index] = bits
+define internal void @syforth.store_item(i32* %first, i32 %index, i32 %bits) noinline {
+entry:
+  %address = getelementptr i32, i32* %first, i32 %index
+  store i32 %bits, i32* %address
+  ret void
+}";
+
+const STORE_ITEMS: &str = "\
+; first[index] = bits, for each of the pairs in a table that is not empty.
+define internal void @syforth.store_items(i32* %first, i32* %table, i32 %count) noinline {
+entry:
+  br label %next
+next:
+  %pair = phi i32* [%table, %entry], [%later, %next]
+  %left = phi i32 [%count, %entry], [%fewer, %next]
+  %index = load i32, i32* %pair
+  %second = getelementptr i32, i32* %pair, i32 1
+  %bits = load i32, i32* %second
+  %address = getelementptr i32, i32* %first, i32 %index
+  store i32 %bits, i32* %address
+  %later = getelementptr i32, i32* %pair, i32 2
+  %fewer = sub i32 %left, 1
+  %more = icmp ne i32 %fewer, 0
+  br i1 %more, label %next, label %done
+done:
+  ret void
+}";
+
 fn divisor(file: &str) -> String {
     let format = format!("fault: division by zero\n --> {}:%d\n", file.replace('%', "%%"));
     let definition = c_string(format.as_bytes());
-    let message = element_of("@syforth.by_zero", "i8", format.len() + 1, 0);
+    let message = first_element("@syforth.by_zero", "i8", format.len() + 1);
     format!(
         "\
 ; What to divide by. Zero stops the program, and INT_MIN / -1 wraps as INT_MIN / 1 does.

@@ -3,8 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,9 +120,12 @@ int getfarray(float values[]) {
 
 /* Output. */
 
+/* The sign of a NaN depends on the processor and the optimiser, so it is not printed. */
+static double printable(double value) { return isnan(value) ? NAN : value; }
+
 void putint(int value) { printf("%d", value); }
-void putch(int byte) { putchar_unlocked(byte); }
-void putfloat(float value) { printf("%a", value); }
+void putch(int byte) { putchar(byte); }
+void putfloat(float value) { printf("%a", printable(value)); }
 
 void putarray(int count, int values[]) {
   printf("%d:", count);
@@ -133,14 +135,32 @@ void putarray(int count, int values[]) {
 
 void putfarray(int count, float values[]) {
   printf("%d:", count);
-  for (int i = 0; i < count; i++) printf(" %a", values[i]);
+  for (int i = 0; i < count; i++) printf(" %a", printable(values[i]));
   putch('\n');
 }
 
+/* As `printf`, but one conversion at a time, so that each float can be made printable. */
 void putf(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  vprintf(format, arguments);
+  while (*format) {
+    size_t length = strcspn(format, "%");
+    fwrite(format, 1, length, stdout);
+    format += length;
+    if (!*format) break;
+    char conversion[32];
+    length = 1 + strspn(format + 1, "-+ #.0123456789hl");
+    char kind = format[length];
+    if (!kind) break;
+    snprintf(conversion, sizeof conversion, "%.*s", (int)length + 1, format);
+    format += length + 1;
+    if (kind == '%') putch('%');
+    else if (strchr("aAeEfFgG", kind)) printf(conversion, printable(va_arg(arguments, double)));
+    else if (strchr("sp", kind)) printf(conversion, va_arg(arguments, char *));
+    else if (strstr(conversion, "ll")) printf(conversion, va_arg(arguments, long long));
+    else if (strchr(conversion, 'l')) printf(conversion, va_arg(arguments, long));
+    else printf(conversion, va_arg(arguments, int));
+  }
   va_end(arguments);
 }
 
@@ -177,48 +197,11 @@ void _sysy_stoptime(int line) {
   total += elapsed;
 }
 
-static void print_timers(void) {
+__attribute__((destructor)) static void print_timers(void) {
   if (!timers) return;
+  fflush(stdout);
   fputs("TOTAL: ", timers);
   print_time(total);
   fclose(timers);
   fputs(timer_text, stderr);
-}
-
-/* Start-up. A process's own stack is too small for the recursions that SysY programs have, so
-   `main` is called on a thread with a large one, and the process ends there. */
-
-int main(void);
-
-/* Says what is likely to have happened. The access is then made again, and ends the process. */
-static void on_bad_access(int signal) {
-  (void)signal;
-  fflush(stdout);
-  fputs("fault: the call stack is full, or an access is outside its array\n"
-        "help: `syforth run` shows the line\n", stderr);
-}
-
-static void *run_main(void *unused) {
-  static char spare[1 << 16];
-  struct sigaction action = {.sa_handler = on_bad_access, .sa_flags = SA_ONSTACK | SA_RESETHAND};
-  (void)unused;
-  sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, 0);
-  sigaction(SIGSEGV, &action, 0);
-  int status = main();
-  fflush(stdout);
-  print_timers();
-  exit(status);
-}
-
-/* Takes a smaller stack for as long as the system refuses, as it does under `ulimit -v`. */
-__attribute__((constructor)) static void start(void) {
-  for (size_t size = (size_t)2 << 30; size > 8 << 20; size /= 2) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, size);
-    pthread_attr_setguardsize(&attributes, size / 16);
-    if (pthread_create(&thread, &attributes, run_main, 0) == 0) pthread_join(thread, 0);
-  }
-  run_main(0);
 }

@@ -113,6 +113,8 @@ pub struct RunOptions {
     pub dynamic: Dynamic,
     /// Whether to pass on each line of output at once, as someone at a terminal expects.
     pub flushes_lines: bool,
+    /// Whether to gather the output into large writes. Turn it off if the output does that itself.
+    pub buffers: bool,
     /// The room for call frames and local arrays. A checked run takes twice as much.
     pub stack_bytes: usize,
     /// If given, the program polls this at each call and loop, and faults when it is set.
@@ -122,7 +124,19 @@ pub struct RunOptions {
 impl Default for RunOptions {
     fn default() -> Self {
         let dynamic = Dynamic::default();
-        RunOptions { dynamic, flushes_lines: false, stack_bytes: STACK_BYTES, interrupt: None }
+        RunOptions {
+            dynamic,
+            flushes_lines: false,
+            buffers: true,
+            stack_bytes: STACK_BYTES,
+            interrupt: None,
+        }
+    }
+}
+
+impl RunOptions {
+    fn console<'io>(&self, input: &'io mut dyn Read, output: &'io mut dyn Write) -> Console<'io> {
+        Console::new(input, output).flushing_lines(self.flushes_lines).buffering(self.buffers)
     }
 }
 
@@ -176,7 +190,7 @@ impl Program {
             *self = self.compile_again(&self.options);
         }
         let code = self.code.take().unwrap_or_else(|| Code::new(self.config(options)));
-        let console = Console::new(input, output).flushing_lines(options.flushes_lines);
+        let console = options.console(input, output);
         runtime::run_code(&self.module, &self.sources, console, code)
     }
 
@@ -189,7 +203,7 @@ impl Program {
     ) -> Run {
         let started = Instant::now();
         let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
-        let console = Console::new(&mut tape, &mut printed).flushing_lines(options.flushes_lines);
+        let console = options.console(&mut tape, &mut printed);
         let (module, config) = (&self.module, self.config(options));
         let code = Code::new(config.clone());
         let mut run = runtime::run_with(module, &self.sources, console, code, |process, import| {

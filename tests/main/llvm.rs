@@ -53,12 +53,12 @@ int main() {
 const EDGES_INPUT: &str = "-2147483648 -1 1e30 0x1.555556p-2";
 
 /// Builds `prog.sy` and runs the executable.
-fn native(folder: &Folder, options: &[&str], input: &str) -> Ran {
+pub fn native(folder: &Folder, options: &[&str], input: &str) -> Ran {
     folder.syforth(&[&["build", "prog.sy", "-o", "prog"], options].concat()).success();
     execute(folder, input)
 }
 
-fn execute(folder: &Folder, input: &str) -> Ran {
+pub fn execute(folder: &Folder, input: &str) -> Ran {
     finish(assert_cmd::Command::new(folder.path("prog")).write_stdin(input))
 }
 
@@ -114,7 +114,9 @@ fn both_versions_of_llvm_accept_the_text() {
     let names = format!(
         "int main() {{ int {long}a = 1, {long}b = 2, entry = 3; const int main[1] = {{1}}; {{ const int main[1] = {{2}}; return main[entry - 3]; }} }}"
     );
-    for (program, level) in [SAMPLE, EDGES, &names].iter().flat_map(|it| [(it, "-O0"), (it, "-O1")])
+    let items = format!("int main() {{ float a[301] = {{{}getfloat()}}; }}", "0.1, ".repeat(300));
+    for (program, level) in
+        [SAMPLE, EDGES, &names, &items].iter().flat_map(|it| [(it, "-O0"), (it, "-O1")])
     {
         let name = "50% \"好\".sy";
         let folder = Folder::new().file(name, program);

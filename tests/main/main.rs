@@ -8,6 +8,7 @@ mod cases;
 mod checked;
 mod command_line;
 mod compare;
+mod executable;
 mod forth;
 mod front_end;
 mod generate;
@@ -16,6 +17,10 @@ mod library;
 mod llvm;
 mod machine;
 mod optimize;
+#[cfg(unix)]
+mod output_file;
+#[cfg(unix)]
+mod signals;
 mod test_command;
 mod views;
 mod warnings;

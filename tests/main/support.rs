@@ -48,6 +48,13 @@ pub fn binary() -> &'static str {
     NAMED.as_deref().unwrap_or(env!("CARGO_BIN_EXE_syforth"))
 }
 
+/// A `PATH` on which `syforth` is the binary under test.
+#[cfg(unix)]
+pub fn path_with_syforth() -> String {
+    let folder = Path::new(binary()).parent().unwrap();
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap_or_default())
+}
+
 /// The project's root.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -84,6 +91,18 @@ impl Folder {
 
     pub fn syforth_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
         finish(self.command().args(args).write_stdin(input.as_ref()))
+    }
+
+    /// Runs a line of `sh`, in which `syforth` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Ran {
+        let mut command = assert_cmd::Command::new("sh");
+        finish(
+            command
+                .args(["-c", script])
+                .env("PATH", path_with_syforth())
+                .current_dir(self.0.path()),
+        )
     }
 
     /// The binary, for a test that sets more than arguments and input. See [`finish`].

@@ -15,6 +15,8 @@ pub struct Console<'io> {
     input_ended: bool,
     output: &'io mut dyn Write,
     unwritten: Vec<u8>,
+    /// The length at which `unwritten` is passed on.
+    most_unwritten: usize,
     flushes_lines: bool,
 }
 
@@ -27,6 +29,7 @@ impl<'io> Console<'io> {
             input_ended: false,
             output,
             unwritten: Vec::new(),
+            most_unwritten: BUFFER_BYTES,
             flushes_lines: false,
         }
     }
@@ -34,6 +37,11 @@ impl<'io> Console<'io> {
     /// Whether to pass on each line at once, as someone at a terminal expects.
     pub fn flushing_lines(self, flushes_lines: bool) -> Self {
         Console { flushes_lines, ..self }
+    }
+
+    /// Whether to gather the output, or to pass on each piece as it is printed.
+    pub fn buffering(self, buffers: bool) -> Self {
+        Console { most_unwritten: if buffers { BUFFER_BYTES } else { 0 }, ..self }
     }
 
     /// The next byte, which stays unread; none at the end of the input.
@@ -91,18 +99,25 @@ impl<'io> Console<'io> {
     pub(super) fn write(&mut self, print: impl FnOnce(&mut Vec<u8>)) -> Result<(), Stop> {
         let before = self.unwritten.len();
         print(&mut self.unwritten);
-        if self.unwritten.len() >= BUFFER_BYTES
-            || self.flushes_lines && self.unwritten[before..].contains(&b'\n')
-        {
-            self.flush()?;
+        if self.flushes_lines && self.unwritten[before..].contains(&b'\n') {
+            self.flush()
+        } else if self.unwritten.len() >= self.most_unwritten {
+            self.pass_on()
+        } else {
+            Ok(())
         }
-        Ok(())
+    }
+
+    #[inline]
+    fn pass_on(&mut self) -> Result<(), Stop> {
+        let written = self.output.write_all(&self.unwritten);
+        self.unwritten.clear();
+        written.map_err(Stop::Output)
     }
 
     #[cold]
     pub(super) fn flush(&mut self) -> Result<(), Stop> {
-        let written = self.output.write_all(&self.unwritten).and_then(|()| self.output.flush());
-        self.unwritten.clear();
-        written.map_err(Stop::Output)
+        self.pass_on()?;
+        self.output.flush().map_err(Stop::Output)
     }
 }

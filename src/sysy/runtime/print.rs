@@ -1,4 +1,4 @@
-//! Numbers printed as glibc's `printf` prints them.
+//! Numbers printed as glibc's `printf` prints them, but that a NaN has no sign.
 
 /// `%d`.
 #[inline]
@@ -34,7 +34,8 @@ pub fn fixed(out: &mut Vec<u8>, float: f32) {
 
 /// Prints the sign, and `inf` or `nan`. Returns the magnitude that is left to print.
 fn sign_or_name(out: &mut Vec<u8>, float: f32) -> Option<f64> {
-    if float.is_sign_negative() {
+    // The sign of a NaN depends on the processor and the optimiser.
+    if float.is_sign_negative() && !float.is_nan() {
         out.push(b'-');
     }
     if !float.is_finite() {
@@ -60,6 +61,7 @@ mod tests {
             (f32::MAX, "0x1.fffffep+127", "340282346638528859811704183484516925440.000000"),
             (f32::NEG_INFINITY, "-inf", "-inf"),
             (f32::NAN.copysign(1.0), "nan", "nan"),
+            (f32::NAN.copysign(-1.0), "nan", "nan"),
         ] {
             let printed = |print: fn(&mut Vec<u8>, f32)| {
                 let mut out = Vec::new();

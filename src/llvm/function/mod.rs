@@ -1,16 +1,27 @@
 //! One function, in the form that clang gives at `-O0`: an `alloca` for each variable, and
 //! loads and stores around the arithmetic.
 
+mod bounds;
+mod initialiser;
+
 use std::fmt::Display;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::globals::{storage_type, text_name};
-use super::names::{Namespace, Symbols, element_of};
-use super::{Output, Support, Unsupported, number, param_types, result_type, type_name};
-use crate::ir::{BinOp, Block, Callee, Cfg, Const, Func, Function, Op, Place, Printer, Relation};
+use super::names::{Namespace, Symbols, text_name};
+use super::output::Output;
+use super::support::Support;
+use super::syntax::{first_element, number, param_types, predicate, result_type};
+use super::syntax::{storage_type, type_name, zero};
+use crate::ir::{BinOp, Block, Callee, Cfg, Const, Func, Function, Op, Place, Printer};
 use crate::ir::{Slot, Terminator, Type, UnOp, Value};
 use crate::source::Sources;
+pub use bounds::{Bounds, OUTSIDE, checked_declaration};
+
+/// The IR holds something that only the inner interpreter can run, such as Forth's stacks.
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` has no form in LLVM IR")]
+pub struct Unsupported(String);
 
 /// Unreachable blocks are left out.
 pub fn define(
@@ -18,6 +29,7 @@ pub fn define(
     symbols: &Symbols,
     sources: &Sources,
     func: Func,
+    bounds: Bounds,
 ) -> Result<(), Unsupported> {
     let function = &symbols.module.functions[func];
     let cfg = Cfg::new(function);
@@ -28,12 +40,15 @@ pub fn define(
         symbols,
         sources,
         function,
+        bounds,
+        long_initialisers: initialiser::long_ones(function),
         printer: Printer::new(symbols.module, function),
         names: Namespace::default(),
         labels: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         values: SecondaryMap::new(),
         truths: SecondaryMap::new(),
+        extents: SecondaryMap::new(),
     };
     for &block in &blocks {
         writer.labels[block] = writer.names.local(&writer.printer.block(block));
@@ -44,7 +59,15 @@ pub fn define(
         if block != function.entry() {
             writer.out.line(format_args!("{}:", writer.labels[block]));
         }
-        function.insts(block).iter().try_for_each(|&value| writer.inst(value))?;
+        let mut insts = function.insts(block);
+        while let Some(&value) = insts.first() {
+            let mut written = writer.constant_items(insts);
+            if written == 0 {
+                writer.inst(value)?;
+                written = 1;
+            }
+            insts = &insts[written..];
+        }
         writer.terminator(function.terminator(block));
     }
     writer.out.line("}");
@@ -56,6 +79,9 @@ struct Writer<'a> {
     symbols: &'a Symbols<'a>,
     sources: &'a Sources,
     function: &'a Function,
+    bounds: Bounds,
+    /// The local arrays that have very many items.
+    long_initialisers: EntitySet<Slot>,
     printer: Printer<'a>,
     names: Namespace,
     labels: SecondaryMap<Block, String>,
@@ -65,6 +91,8 @@ struct Writer<'a> {
     values: SecondaryMap<Value, String>,
     /// Each comparison as an `i1`.
     truths: SecondaryMap<Value, String>,
+    /// The offset and the length that come with each checked array parameter.
+    extents: SecondaryMap<Slot, [String; 2]>,
 }
 
 impl Writer<'_> {
@@ -74,7 +102,11 @@ impl Writer<'_> {
             .params()
             .map(|slot| {
                 let name = self.fresh(&self.slot_name(slot));
-                format!("{} {name}", type_name(function.slots[slot].ty))
+                let ty = function.slots[slot].ty;
+                if self.is_checked(ty) {
+                    return self.checked_parameter(slot, name);
+                }
+                format!("{} {name}", type_name(ty))
             })
             .collect();
         let linkage = if self.symbols.is_entry(func) { "" } else { "internal " };
@@ -83,6 +115,9 @@ impl Writer<'_> {
         self.out.line(format_args!("define {linkage}{result} {name}({}) {{", params.join(", ")));
         self.out.line(format_args!("{}:", self.labels[function.entry()]));
         for (slot, variable) in &function.slots {
+            if self.is_checked(variable.ty) {
+                continue;
+            }
             let suffix = if slot.as_u32() < function.param_count { ".addr" } else { "" };
             let name = self.slot_name(slot) + suffix;
             self.slots[slot] =
@@ -94,7 +129,9 @@ impl Writer<'_> {
             self.slots[slot] = self.temporary(&format!("{}.first", &whole[1..]), first);
         }
         for (slot, param) in function.params().zip(params) {
-            self.store(param, function.slots[slot].ty, Place::Slot(slot));
+            if !self.is_checked(function.slots[slot].ty) {
+                self.store(param, function.slots[slot].ty, Place::Slot(slot));
+            }
         }
     }
 
@@ -170,6 +207,17 @@ impl Writer<'_> {
                     format!("select i1 {test}, {}, {}", self.typed(a), self.typed(b)),
                 );
             }
+            Op::Element { ty, .. } | Op::Load(ty, _) if self.is_checked(ty) => {
+                // A checked pointer is worked out where it is used.
+            }
+            Op::Load(ty, Place::Element(pointer)) if self.bounds == Bounds::Checked => {
+                let address = self.checked_address(pointer, value);
+                self.define(value, format!("load {0}, {0}* {address}", type_name(ty)));
+            }
+            Op::Store(Place::Element(pointer), stored) if self.bounds == Bounds::Checked => {
+                let (address, ty) = (self.checked_address(pointer, value), self.type_of(stored));
+                self.emit(format!("store {}, {}* {address}", self.typed(stored), type_name(ty)));
+            }
             Op::Element { ty, base, index, stride } => {
                 let (element, offset) = (type_name(ty.element()), self.offset(index, stride));
                 self.define(
@@ -190,12 +238,7 @@ impl Writer<'_> {
                 self.store(zero(ty), ty, Place::Slot(slot));
             }
             Op::Zero(array) => self.zero_array(array),
-            Op::Init { array, index, value } => {
-                let (ty, first) = (type_name(function.slots[array].ty), self.slots[array].clone());
-                let element = format_args!("getelementptr {ty}, {ty}* {first}, i64 {index}");
-                let address = self.temporary("address", element);
-                self.emit(format!("store {}, {ty}* {address}", self.typed(value)));
-            }
+            Op::Init { array, index, value } => self.item(array, index, value),
             Op::Call { callee, args, .. } => self.call(value, callee, function.args(args)),
             // A native loop has no stack to fill.
             Op::Deepen(_) => {}
@@ -212,8 +255,7 @@ impl Writer<'_> {
             BinOp::Div | BinOp::Rem => {
                 if matches!(known, None | Some(0 | -1)) {
                     self.out.needs.insert(Support::Divisor);
-                    let span = self.function.span_of(value);
-                    let line = self.sources.file(span).map_or(0, |file| file.line(span));
+                    let line = self.line_of(value);
                     let call =
                         format!("call i32 @syforth.divisor({left}, i32 {right}, i32 {line})");
                     right = self.temporary("divisor", call);
@@ -243,16 +285,6 @@ impl Writer<'_> {
         }
     }
 
-    fn zero_array(&mut self, array: Slot) {
-        let variable = &self.function.slots[array];
-        let cast = format!("bitcast {}* {} to i8*", type_name(variable.ty), self.slots[array]);
-        let (bytes, size) = (self.temporary("bytes", cast), u64::from(variable.length()) * 4);
-        self.out.needs.insert(Support::Memset);
-        self.emit(format!(
-            "call void @llvm.memset.p0i8.i64(i8* {bytes}, i8 0, i64 {size}, i1 false)"
-        ));
-    }
-
     fn call(&mut self, value: Value, callee: Callee, args: &[Value]) {
         let result = self.function.type_of(value);
         let mut ty = result_type(result).to_owned();
@@ -268,10 +300,18 @@ impl Writer<'_> {
                 let widened = format!("fpext {} to double", self.typed(arg));
                 format!("double {}", self.temporary("wide", widened))
             }
+            ty if self.is_checked(ty) => self.checked_argument(arg),
             _ => self.typed(arg),
         };
-        let args: Vec<String> = args.iter().enumerate().map(argument).collect();
-        let call = format!("call {ty} {}({})", self.symbols.callee(callee), args.join(", "));
+        let mut texts: Vec<String> = args.iter().enumerate().map(argument).collect();
+        let mut name = self.symbols.callee(callee);
+        if let Callee::Import(import) = callee
+            && args.iter().any(|&arg| self.is_checked(self.type_of(arg)))
+        {
+            name = bounds::checked_name(&self.symbols.module.imports[import]);
+            texts.push(format!("i32 {}", self.line_of(value)));
+        }
+        let call = format!("call {ty} {name}({})", texts.join(", "));
         if result.is_some() { self.define(value, call) } else { self.emit(call) }
     }
 
@@ -307,9 +347,9 @@ impl Writer<'_> {
             Op::LocalArray(slot) => self.slots[slot].clone(),
             Op::GlobalArray(ty, global) => {
                 let length = module.globals[global].variable.length() as usize;
-                element_of(&self.symbols.global(global), type_name(ty.element()), length, 0)
+                first_element(&self.symbols.global(global), type_name(ty.element()), length)
             }
-            Op::Text(text) => element_of(&text_name(text), "i8", module.texts[text].len() + 1, 0),
+            Op::Text(text) => first_element(&text_name(text), "i8", module.texts[text].len() + 1),
             _ => self.values[value].clone(),
         }
     }
@@ -328,6 +368,11 @@ impl Writer<'_> {
             Place::Global(global) => self.symbols.global(global),
             Place::Element(pointer) => self.operand(pointer),
         }
+    }
+
+    fn line_of(&self, value: Value) -> u32 {
+        let span = self.function.span_of(value);
+        self.sources.file(span).map_or(0, |file| file.line(span))
     }
 
     fn slot_name(&self, slot: Slot) -> String {
@@ -358,18 +403,5 @@ impl Writer<'_> {
 
     fn emit(&mut self, inst: impl Display) {
         self.out.line(format_args!("  {inst}"));
-    }
-}
-
-fn zero(ty: Type) -> String {
-    format!("{} {}", type_name(ty), number(Const::zero(ty)))
-}
-
-fn predicate(relation: Relation, ty: Type) -> String {
-    match relation {
-        Relation::Ne if ty == Type::Float => "fcmp une".into(),
-        _ if ty == Type::Float => format!("fcmp o{relation}"),
-        Relation::Lt | Relation::Le | Relation::Gt | Relation::Ge => format!("icmp s{relation}"),
-        _ => format!("icmp {relation}"),
     }
 }

@@ -1,0 +1,137 @@
+//! The standard output of a running program, SysY or Forth. A signal loses none of it.
+//!
+//! The first few writes go straight out, so a short program leaves nothing to flush and starts
+//! no thread. Later ones gather in a buffer that the thread of `signals` can read at any moment.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use super::signals::{self, Guard};
+
+/// This many system calls take about as long as starting the thread.
+const DIRECT_WRITES: usize = 64;
+const BUFFER_BYTES: usize = 1 << 16;
+/// How long the end of the process waits for a reader that takes nothing.
+const LAST_FLUSH: Duration = Duration::from_secs(1);
+
+/// While this lives, nobody may keep the lock of [`io::stdout`].
+pub struct ProgramOutput {
+    direct_writes_left: usize,
+    buffer: Option<(Arc<Buffer>, Guard)>,
+}
+
+impl ProgramOutput {
+    pub fn buffered() -> Self {
+        ProgramOutput { direct_writes_left: DIRECT_WRITES, buffer: None }
+    }
+
+    pub fn unbuffered() -> Self {
+        ProgramOutput { direct_writes_left: usize::MAX, buffer: None }
+    }
+
+    #[cold]
+    fn write_past_buffer(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if let Some((buffer, _)) = &self.buffer {
+            buffer.empty()?;
+            if buffer.append(bytes) {
+                return Ok(());
+            }
+        } else if self.direct_writes_left > 0 {
+            self.direct_writes_left -= 1;
+        } else {
+            let buffer = Arc::new(Buffer::new());
+            let shared = Arc::clone(&buffer);
+            self.buffer = Some((buffer, signals::before_ending(move || last_flush(shared))));
+        }
+        write_now(bytes)
+    }
+}
+
+impl Write for ProgramOutput {
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &self.buffer {
+            Some((buffer, _)) if buffer.append(bytes) => Ok(()),
+            _ if bytes.is_empty() => Ok(()),
+            _ => self.write_past_buffer(bytes),
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.buffer.as_ref().map_or(Ok(()), |(buffer, _)| buffer.empty())
+    }
+}
+
+impl Drop for ProgramOutput {
+    fn drop(&mut self) {
+        _ = self.flush();
+    }
+}
+
+/// Bytes that one thread appends with no lock, and that any thread may pass on. Its atomic
+/// loads and stores are plain ones on x86-64.
+struct Buffer {
+    bytes: Box<[AtomicU8]>,
+    /// Stored after the bytes that it counts.
+    length: AtomicUsize,
+    /// How many of them are written already.
+    written: Mutex<usize>,
+}
+
+impl Buffer {
+    fn new() -> Self {
+        let bytes = (0..BUFFER_BYTES).map(|_| AtomicU8::new(0)).collect();
+        Buffer { bytes, length: AtomicUsize::new(0), written: Mutex::new(0) }
+    }
+
+    /// False if there is no room.
+    #[inline]
+    fn append(&self, bytes: &[u8]) -> bool {
+        let start = self.length.load(Ordering::Relaxed);
+        let Some(room) = self.bytes.get(start..start + bytes.len()) else { return false };
+        for (place, &byte) in room.iter().zip(bytes) {
+            place.store(byte, Ordering::Relaxed);
+        }
+        self.length.store(start + bytes.len(), Ordering::Release);
+        true
+    }
+
+    /// Writes what is not written yet, and starts again. Only the appending thread may do this.
+    fn empty(&self) -> io::Result<()> {
+        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let passed_on = self.pass_on(&mut written);
+        *written = 0;
+        self.length.store(0, Ordering::Release);
+        passed_on
+    }
+
+    fn pass_on(&self, written: &mut usize) -> io::Result<()> {
+        let pending = &self.bytes[*written..self.length.load(Ordering::Acquire)];
+        *written += pending.len();
+        write_now(&pending.iter().map(|byte| byte.load(Ordering::Relaxed)).collect::<Vec<_>>())
+    }
+}
+
+/// A write to a full pipe never returns, so it is left to a thread that nobody has to wait for.
+fn last_flush(buffer: Arc<Buffer>) {
+    let (done, wait) = mpsc::channel();
+    let flush = move || {
+        let mut written = buffer.written.lock().unwrap_or_else(PoisonError::into_inner);
+        _ = done.send(buffer.pass_on(&mut written));
+    };
+    if thread::Builder::new().spawn(flush).is_ok() {
+        _ = wait.recv_timeout(LAST_FLUSH);
+    }
+}
+
+fn write_now(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
