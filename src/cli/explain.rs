@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::options::{DialectOptions, FunctionOption, LanguageOption};
+use super::options::{DialectOptions, FunctionOption, Language, LanguageOption};
 use super::output::{self, OutputOption};
-use super::view::{Particulars, Traced};
-use super::{Failure, Outcome};
-use crate::inspect::page::{Language, Page};
-use crate::inspect::types::Proofs;
-use crate::sysy;
+use super::{Failure, Outcome, input, view};
+use crate::inspect::Traced;
+use crate::inspect::page::Page;
+use crate::source::Sources;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,38 +32,29 @@ pub fn main(args: Args) -> Outcome {
         let failure = Failure::usage("the page is HTML, for a browser");
         return Err(failure.help("name a file for it, as in `-o page.html`"));
     }
-    let mut traced = Traced::new(&args.file, args.language.of(&args.file), &args.dialect, true)?;
-    let mut from_tree = None;
-    if let Particulars::Sysy { options, .. } = &traced.particulars {
-        let options = sysy::Options { lowering: sysy::Lowering::Ast, ..options.clone() };
-        from_tree = sysy::compile(&mut traced.sources, &traced.file, &options).module;
-    }
-    let Traced { sources, file, diagnostics, .. } = &traced;
-    let language = match &traced.particulars {
-        Particulars::Forth { lowered } => Language::Forth { lowered },
-        Particulars::Sysy { derivations, .. } => {
-            let mut proofs = Proofs::new(derivations, sources, file);
-            args.function.name.iter().for_each(|name| proofs.keep_function(name));
-            Language::Sysy { proofs, from_tree: from_tree.as_ref() }
-        }
+    let mut sources = Sources::default();
+    let options = args.dialect.read(&mut sources)?;
+    let file = input::read(&mut sources, &args.file)?;
+    let traced = match args.language.of(&args.file) {
+        Language::Sysy => Traced::sysy_in_full(sources, file, &options),
+        Language::Forth => Traced::forth(sources, file, Default::default()),
     };
-    let trace = traced.view(&args.function)?;
-    let has_proofs = matches!(&language, Language::Sysy { proofs, .. } if !proofs.is_empty());
-    if trace.names().next().is_none() && !has_proofs {
-        traced.finish()?;
+    let page = Page::new(&traced, view::function_name(&traced, &args.function)?);
+    if page.is_empty() {
         return Err(Failure::error("the file compiles no definition, so there is nothing to show"));
     }
-    if let Some(path) = args.output.path().filter(|path| traced.module.is_none() && path.is_file())
+    if let Some(path) = args.output.path()
+        && traced.first_error().is_some()
+        && path.is_file()
     {
-        let refused = traced.finish();
+        let refused = view::finish(&traced.diagnostics, &traced.sources);
         output::remark(&format!(
             "note: `{}` is left as it was; name a new file for a page of the errors",
             path.display()
         ));
         return refused;
     }
-    let (module, is_excerpt) = (traced.module.as_ref(), args.function.name.is_some());
-    let page = Page { sources, file, trace, is_excerpt, module, diagnostics, language }.render()?;
-    args.output.write(sources, |out| writeln!(out, "{page}"))?;
-    traced.finish()
+    let html = page.to_html()?;
+    args.output.write(&traced.sources, |out| writeln!(out, "{html}"))?;
+    view::finish(&traced.diagnostics, &traced.sources)
 }

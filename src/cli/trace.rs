@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use super::options::{DialectOptions, FormatOption, FunctionOption, LanguageOption};
-use super::view::{Traced, WidthOption};
+use super::view::{self, WidthOption};
 use super::{Outcome, output};
 
 #[derive(clap::Args)]
@@ -29,15 +29,15 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Outcome {
-    let traced = Traced::new(&args.file, args.language.of(&args.file), &args.dialect, false)?;
-    let view = traced.view(&args.function)?;
+    let traced = view::trace(&args.file, args.language.of(&args.file), &args.dialect)?;
+    let view = traced.view(view::function_name(&traced, &args.function)?);
     if args.format.is_json() {
         view.check_json(args.fields)?;
         output::print(|out| view.write_json(out, args.fields))?;
-    } else if view.names().next().is_none() && traced.module.is_some() {
+    } else if view.names().next().is_none() && traced.first_error().is_none() {
         output::remark("The file compiles no definition, so there is nothing to trace.");
     } else {
         output::print(|out| view.write(out, args.fields, args.width.terminal()))?;
     }
-    traced.finish()
+    view::finish(&traced.diagnostics, &traced.sources)
 }

@@ -2,19 +2,13 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use super::options::{DialectOptions, FunctionOption, Language};
 use super::program::refuse;
 use super::{Failure, Outcome, input, output};
-use crate::control::Trace;
 use crate::diagnostic::Diagnostic;
-use crate::forth;
-use crate::inspect::trace::TraceView;
-use crate::inspect::{Terminal, TooLarge};
-use crate::ir::{Func, Module};
-use crate::source::{SourceFile, Sources};
-use crate::sysy::{self, derivation::Derivations};
+use crate::inspect::{Terminal, TooLarge, Traced};
+use crate::source::Sources;
 
 // `--width`.
 #[derive(Debug, Clone, Copy, clap::Args)]
@@ -41,97 +35,24 @@ impl From<TooLarge> for Failure {
     }
 }
 
-/// A compilation, of either language, that was traced.
-pub struct Traced {
-    pub sources: Sources,
-    pub file: Arc<SourceFile>,
-    pub trace: Trace,
-    /// None if the program was refused.
-    pub module: Option<Module>,
-    pub diagnostics: Vec<Diagnostic>,
-    /// The function of each of the trace's definitions.
-    functions: Vec<Func>,
-    pub particulars: Particulars,
+/// Reads a file of either language, and compiles it with a trace.
+pub fn trace(path: &Path, language: Language, dialect: &DialectOptions) -> Outcome<Traced> {
+    let mut sources = Sources::default();
+    let options = dialect.read(&mut sources)?;
+    let file = input::read(&mut sources, path)?;
+    Ok(match language {
+        Language::Sysy => Traced::sysy(sources, file, &options),
+        Language::Forth => Traced::forth(sources, file, Default::default()),
+    })
 }
 
-/// What only one language has.
-pub enum Particulars {
-    Sysy {
-        options: sysy::Options,
-        derivations: Derivations,
-    },
-    /// The words as they run, where [`Traced::module`] has them as they were written.
-    Forth {
-        lowered: Box<Module>,
-    },
-}
-
-impl Traced {
-    pub fn new(
-        path: &Path,
-        language: Language,
-        dialect: &DialectOptions,
-        derivations: bool,
-    ) -> Outcome<Traced> {
-        let mut sources = Sources::default();
-        let options = dialect.read(&mut sources)?;
-        let file = input::read(&mut sources, path)?;
-        if language == Language::Forth {
-            let options = forth::Options { optimize: false, ..Default::default() };
-            let forth::Examination { functions, written, lowered, trace, diagnostics, .. } =
-                forth::examine(&mut sources, &file, options);
-            let module = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(written);
-            let particulars = Particulars::Forth { lowered: Box::new(lowered) };
-            return Ok(Traced {
-                sources,
-                file,
-                trace,
-                module,
-                diagnostics,
-                functions,
-                particulars,
-            });
-        }
-        let observing = sysy::Options { trace: true, derivations, ..options.clone() };
-        let sysy::Compilation { module, diagnostics, trace, derivations, .. } =
-            sysy::compile(&mut sources, &file, &observing);
-        // A function that is called before its definition is numbered at the call.
-        let mut functions: Vec<_> = module.iter().flat_map(|module| &module.functions).collect();
-        functions.sort_by_key(|(_, function)| function.span);
-        let functions = functions.into_iter().map(|(func, _)| func).collect();
-        let particulars = Particulars::Sysy { options, derivations };
-        Ok(Traced { sources, file, trace, module, diagnostics, functions, particulars })
+/// The name after `--function`. It must be a definition's, unless an error came before that.
+pub fn function_name<'a>(traced: &Traced, option: &'a FunctionOption) -> Outcome<Option<&'a str>> {
+    let name = option.name.as_deref();
+    if name.is_some() && traced.first_error().is_none() && traced.view(name).names().count() == 0 {
+        return Err(option.unknown(traced.view(None).names()));
     }
-
-    /// The steps of the chosen function, or of all, up to the first error.
-    pub fn view(&self, function: &FunctionOption) -> Outcome<TraceView<'_>> {
-        let is_forth = matches!(self.particulars, Particulars::Forth { .. });
-        let made = self.module.as_ref().map(|module| (module, self.functions.as_slice()));
-        let mut view = TraceView::new(&self.trace, &self.sources, made);
-        let error = self.diagnostics.iter().find(|found| found.is_error());
-        if let Some(name) = &function.name {
-            // Forth's names are the same in any letter case.
-            let is_named = |it: &str| it == name || is_forth && it.eq_ignore_ascii_case(name);
-            if error.is_none() && !view.names().any(is_named) {
-                return Err(function.unknown(view.names()));
-            }
-            view.retain(is_named);
-        }
-        // The SysY compiler goes on after an error, to find the others. An error about the
-        // whole file, such as having no `main`, stands at its very start.
-        if let Some(error) = error.filter(|_| !is_forth)
-            && self.file.contains(error.primary.span)
-            && error.primary.span.end > self.file.span().start
-        {
-            view.stop_after(error.primary.span.start);
-        }
-        Ok(view)
-    }
-
-    /// Ends the command, with the errors if there were any.
-    pub fn finish(&self) -> Outcome {
-        finish(&self.diagnostics, &self.sources)
-    }
+    Ok(name)
 }
 
 /// Ends a command that shows what it can even of a program that is refused.

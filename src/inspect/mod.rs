@@ -10,8 +10,10 @@ pub mod types;
 mod locator;
 mod spelling;
 mod text;
+mod traced;
 
 pub use text::Terminal;
+pub use traced::Traced;
 
 /// A view that would take too long to make or be too large to read.
 #[derive(Debug, Clone, thiserror::Error, serde::Serialize)]

@@ -15,12 +15,11 @@ pub fn write_dot(out: &mut dyn Write, graphs: impl IntoIterator<Item = Graph>) -
         writeln!(out, "  subgraph cluster_{number} {{")?;
         writeln!(out, "    label=\"{}\";", quote(&graph.name))?;
         for (index, node) in graph.nodes.iter().enumerate() {
-            write!(out, "    f{number}b{index} [label=\"{}:\\l", quote(&node.name))?;
-            for (at, line) in node.lines.iter().enumerate() {
-                // Graphviz reads at most 16 KB between two quotes.
-                let seam = if at % 50 == 49 { "\" + \"" } else { "" };
-                write!(out, "  {}\\l{seam}", quote(line))?;
+            let mut label = format!("{}:", node.name);
+            for line in &node.lines {
+                label += &format!("\n  {}", line.replace('\n', " "));
             }
+            write!(out, "    f{number}b{index} [label=\"{}\\l", quote(&label))?;
             let style =
                 if node.is_dead { ", style=\"rounded,dashed\", fontcolor=gray" } else { "" };
             writeln!(out, "\"{style}];")?;
@@ -34,8 +33,29 @@ pub fn write_dot(out: &mut dyn Write, graphs: impl IntoIterator<Item = Graph>) -
     writeln!(out, "}}")
 }
 
-/// Graphviz reads backslash escapes and HTML entities in a quoted string.
+/// A text as the inside of a quoted string, in which Graphviz reads backslash escapes and
+/// HTML entities.
 fn quote(text: &str) -> String {
-    let text: String = text.chars().map(printable).collect();
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    /// Graphviz reads at most 16 KB between two quotes, and refuses a box that is too wide.
+    const PIECE: usize = 2000;
+    const COLUMNS: usize = 200;
+    let (mut quoted, mut column) = (String::new(), 0);
+    for (at, character) in text.chars().enumerate() {
+        if at % PIECE == PIECE - 1 {
+            quoted += "\" + \"";
+        }
+        if character == '\n' || column == COLUMNS {
+            quoted += "\\l";
+            column = 0;
+        }
+        match character {
+            '\n' => continue,
+            '\\' => quoted += "\\\\",
+            '"' => quoted += "\\\"",
+            '&' => quoted += "&amp;",
+            _ => quoted.push(printable(character)),
+        }
+        column += 1;
+    }
+    quoted
 }

@@ -2,14 +2,16 @@
 
 use serde::Serialize;
 
-use super::{Language, Page};
+use super::{Page, Pictures};
 use crate::inspect::TooLarge;
 use crate::inspect::compare::{self, Both, first_difference, side_by_side};
 use crate::inspect::flow::{Analyzer, Problem, Row, Table};
 use crate::inspect::graph::{Budget, Drawing, Graph, svg};
 use crate::inspect::text::width;
+use crate::inspect::traced::Particulars;
 use crate::ir::{self, Func, Function, Module, Printer, Terminator};
 use crate::optimize::optimize;
+use crate::source::Span;
 use crate::threaded::disassemble;
 
 /// The most facts in one table, for each instruction and block of its function. This keeps
@@ -20,8 +22,7 @@ const FACT_COLUMNS: usize = 30;
 
 #[derive(Serialize)]
 pub struct Code {
-    blocks: Vec<Block>,
-    graph: Result<String, TooLarge>,
+    graph: Option<Result<String, TooLarge>>,
     /// As lowered and, for SysY, optimised.
     threaded: Vec<String>,
     lowerings: Option<Lowerings>,
@@ -29,7 +30,7 @@ pub struct Code {
 }
 
 #[derive(Serialize)]
-struct Block {
+pub struct Block {
     name: String,
     insts: Vec<Inst>,
     /// The terminator up to its targets, which the page fills in as they are resolved.
@@ -49,7 +50,15 @@ struct Inst {
 struct Lowerings {
     equivalent: bool,
     blocks: Both<usize>,
-    rows: Vec<compare::Row>,
+    rows: Vec<Pair>,
+}
+
+/// A line of each lowering's IR, and the source line that they came from.
+#[derive(Serialize)]
+struct Pair {
+    #[serde(flatten)]
+    row: compare::Row,
+    line: u32,
 }
 
 #[derive(Serialize)]
@@ -66,35 +75,45 @@ pub struct Coder<'a> {
     module: &'a Module,
     optimized: Option<Module>,
     analyzer: Analyzer<'a>,
+    pictures: Pictures,
     budget: Budget,
 }
 
 impl<'a> Coder<'a> {
-    pub fn new(page: &'a Page<'a>, module: &'a Module) -> Self {
-        let optimized = matches!(page.language, Language::Sysy { .. }).then(|| {
-            let mut optimized = module.clone();
-            optimize(&mut optimized, None);
-            optimized
-        });
-        let analyzer = Analyzer::new(module, page.sources);
-        Coder { page, module, optimized, analyzer, budget: Budget::default() }
+    pub fn new(page: &'a Page<'a>, module: &'a Module, pictures: Pictures) -> Self {
+        let mut optimized = None;
+        if !page.traced.is_forth() {
+            optimize(optimized.insert(module.clone()), None);
+        }
+        let analyzer = Analyzer::new(module, &page.traced.sources);
+        Coder { page, module, optimized, analyzer, pictures, budget: Budget::default() }
     }
 
-    pub fn code(&mut self, func: Func) -> Code {
-        let function = &self.module.functions[func];
-        let graph = self.draw(&Graph::of_ir(self.module, function));
-        let (lowered, lowerings, flow) = match self.page.language {
-            Language::Sysy { from_tree, .. } => {
-                (self.module, self.lowerings(function, from_tree), Some(self.flow(function)))
+    /// `place` is the function's on the page.
+    pub fn code(&mut self, func: Func, place: usize) -> Code {
+        let (function, traced) = (&self.module.functions[func], self.page.traced);
+        let mut code = Code { graph: None, threaded: Vec::new(), lowerings: None, flow: None };
+        if [Pictures::All, Pictures::GraphOf(place)].contains(&self.pictures) {
+            code.graph = Some(self.draw(&Graph::of_ir(self.module, function)));
+        }
+        let lowered = match &traced.particulars {
+            Particulars::Forth { lowered } => lowered,
+            Particulars::Sysy { from_tree, .. } => {
+                code.lowerings = self.lowerings(function, from_tree.as_ref());
+                if [Pictures::All, Pictures::AnalysesOf(place)].contains(&self.pictures) {
+                    code.flow = Some(self.flow(function));
+                }
+                self.module
             }
-            Language::Forth { lowered } => (lowered, None, None),
         };
         let modules = std::iter::once(lowered).chain(&self.optimized);
-        let threaded = modules.map(|module| disassemble(module, func, self.page.sources)).collect();
-        Code { blocks: self.blocks(function), graph, threaded, lowerings, flow }
+        code.threaded = modules.map(|module| disassemble(module, func, &traced.sources)).collect();
+        code
     }
 
-    fn blocks(&self, function: &Function) -> Vec<Block> {
+    /// The function may be unfinished, and have holes.
+    pub fn blocks(&self, func: Func) -> Vec<Block> {
+        let function = &self.module.functions[func];
         let printer = Printer::new(self.module, function);
         let mut numbers = cranelift_entity::SecondaryMap::new();
         function.layout.iter().enumerate().for_each(|(number, &block)| numbers[block] = number);
@@ -127,11 +146,29 @@ impl<'a> Coder<'a> {
         let twin =
             &from_tree.functions[from_tree.function_named(&self.module.names[function.name])?];
         let sides = Both { single_pass: (self.module, function), ast: (from_tree, twin) };
+        let mut lines = sides.map(|(_, function)| self.listed_lines(function).into_iter());
+        let pair = |row: compare::Row| {
+            let left = row.lines.single_pass.as_ref().and_then(|_| lines.single_pass.next());
+            let right = row.lines.ast.as_ref().and_then(|_| lines.ast.next());
+            Pair { row, line: left.or(right).unwrap_or(0) }
+        };
         Some(Lowerings {
-            equivalent: first_difference(sides, self.page.sources).is_none(),
+            equivalent: first_difference(sides, &self.page.traced.sources).is_none(),
             blocks: sides.map(|(_, function)| function.layout.len()),
-            rows: side_by_side(sides),
+            rows: side_by_side(sides).into_iter().map(pair).collect(),
         })
+    }
+
+    /// The source line of each line that [`Printer`] writes for a function; 0 for a label.
+    fn listed_lines(&self, function: &Function) -> Vec<u32> {
+        let mut spans = vec![function.span];
+        spans.extend(function.slots.values().skip(function.params().len()).map(|slot| slot.span));
+        for &block in &function.layout {
+            spans.push(Span::NONE);
+            spans.extend(function.insts(block).iter().map(|&inst| function.span_of(inst)));
+            spans.push(function.blocks[block].span);
+        }
+        spans.into_iter().map(|span| self.page.line(span)).collect()
     }
 
     fn flow(&mut self, function: &'a Function) -> Flow {

@@ -1,24 +1,25 @@
-//! Every view on one self-contained HTML page.
+//! Every view as data, for the page of `explain` and for the playground.
 //!
-//! The page holds the views' data as JSON. The scripts in `templates/explain` draw it, and
-//! `data.js` there declares the same types as the records here.
+//! The scripts in `web/views` draw it, and `records.js` there declares the same types as the
+//! records here.
 
 mod code;
+mod html;
+mod remark;
 mod steps;
 
-use askama::Template;
 use serde::Serialize;
 
-use super::TooLarge;
+pub use remark::Remark;
+
 use super::flow::Problem;
 use super::text::{count, printable};
-use super::trace::TraceView;
+use super::trace::{Chapter, TraceView};
+use super::traced::Particulars;
 use super::types::{Document, Proofs};
-use crate::analysis;
+use super::{TooLarge, Traced};
 use crate::control::Step;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::Module;
-use crate::source::{SourceFile, Sources, Span};
+use crate::source::{Position, SourceFile, Span};
 
 /// What a browser shows without delay.
 const MOST_LINES: usize = 10_000;
@@ -26,76 +27,57 @@ const MOST_BYTES: usize = 400_000;
 const MOST_STEPS: usize = 20_000;
 const SUBJECT_COLUMNS: usize = 44;
 
-const STYLE: &str = concat!(
-    include_str!("../../../templates/graph.css"),
-    include_str!("../../../templates/explain/page.css"),
-);
-
-const SCRIPT: &str = concat!(
-    include_str!("../../../templates/explain/data.js"),
-    include_str!("../../../templates/explain/source.js"),
-    include_str!("../../../templates/explain/compile.js"),
-    include_str!("../../../templates/explain/graphs.js"),
-    include_str!("../../../templates/explain/listings.js"),
-    include_str!("../../../templates/explain/types.js"),
-    include_str!("../../../templates/explain/main.js"),
-);
+const NOT_UTF8: &str = "This file is not UTF-8, so some of its characters show as \u{FFFD}. \
+    Save it as UTF-8 to see them.";
 
 /// What one compilation left to show.
 pub struct Page<'a> {
-    pub sources: &'a Sources,
-    pub file: &'a SourceFile,
+    traced: &'a Traced,
+    file: &'a SourceFile,
     /// The page has a part for each of this trace's definitions.
-    pub trace: TraceView<'a>,
+    trace: TraceView<'a>,
     /// Whether only their lines are shown, and not the whole file.
-    pub is_excerpt: bool,
-    /// None if the program was refused.
-    pub module: Option<&'a Module>,
-    pub diagnostics: &'a [Diagnostic],
-    pub language: Language<'a>,
+    is_excerpt: bool,
+    proofs: Option<Proofs<'a>>,
 }
 
-/// What only one language has.
-pub enum Language<'a> {
-    Sysy {
-        proofs: Proofs<'a>,
-        /// What the AST lowering made, if it accepts the program.
-        from_tree: Option<&'a Module>,
-    },
-    Forth {
-        /// The words as they run, with the stacks simulated.
-        lowered: &'a Module,
-    },
-}
-
-#[derive(Template)]
-#[template(path = "explain/page.html")]
-struct Html<'a> {
-    file: &'a str,
-    data: String,
+/// Which graphs to lay out, as that takes most of the time. A number is a function's place
+/// on the page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pictures {
+    All,
+    None,
+    GraphOf(usize),
+    AnalysesOf(usize),
 }
 
 #[derive(Serialize)]
 struct Data<'a> {
     language: &'static str,
+    file: &'a str,
     /// The number of the first line of `source`.
     first: u32,
     source: String,
     functions: Vec<Func<'a>>,
     problems: Vec<ProblemRecord>,
     types: Option<Document<'a>>,
+    run: Option<()>,
     /// The Forth source of the SysY statements that ran, by name.
     words: Vec<(&'a str, String)>,
-    diagnostics: Vec<Remark<'a>>,
+    diagnostics: Vec<Remark>,
+    notes: Vec<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Func<'a> {
     name: &'a str,
     first: u32,
     last: u32,
     #[serde(flatten)]
     steps: steps::Steps<'a>,
+    /// Whether the first error comes after these steps.
+    fails: bool,
+    blocks: Vec<code::Block>,
     code: Option<code::Code>,
 }
 
@@ -106,15 +88,33 @@ struct ProblemRecord {
     character: &'static str,
 }
 
-#[derive(Serialize)]
-struct Remark<'a> {
-    severity: Severity,
-    message: &'a str,
-    line: u32,
-}
+impl<'a> Page<'a> {
+    /// A page of the function with this name, or of the whole program.
+    pub fn new(traced: &'a Traced, function: Option<&str>) -> Self {
+        let mut proofs = match &traced.particulars {
+            Particulars::Sysy { derivations, .. } => {
+                Some(Proofs::new(derivations, &traced.sources, &traced.file))
+            }
+            Particulars::Forth { .. } => None,
+        };
+        if let (Some(proofs), Some(name)) = (&mut proofs, function) {
+            proofs.keep_function(name);
+        }
+        let (trace, is_excerpt) = (traced.view(function), function.is_some());
+        Page { traced, file: &traced.file, trace, is_excerpt, proofs }
+    }
 
-impl Page<'_> {
-    pub fn render(&self) -> Result<String, TooLarge> {
+    /// Whether there is neither a definition nor an error to show.
+    pub fn is_empty(&self) -> bool {
+        self.trace.chapters.is_empty() && self.traced.first_error().is_none()
+    }
+
+    /// One self-contained document.
+    pub fn to_html(&self) -> Result<String, TooLarge> {
+        Ok(html::document(self.file.name(), &self.to_json(Pictures::All)?))
+    }
+
+    pub fn to_json(&self, pictures: Pictures) -> Result<String, TooLarge> {
         let (first, last) = self.lines();
         self.check_size(first, last)?;
         let keep_tabs =
@@ -122,48 +122,66 @@ impl Page<'_> {
         let lines =
             (first..=last).map(|line| self.file.line_text(line).chars().map(keep_tabs).collect());
 
-        let mut coder = self.module.map(|module| code::Coder::new(self, module));
-        let functions = self.trace.chapters.iter().map(|chapter| {
-            let (first, last) = self.lines_of(chapter.steps);
-            let code = coder.as_mut().zip(chapter.func).map(|(coder, func)| coder.code(func));
-            Func { name: chapter.name, first, last, steps: steps::record(self, chapter), code }
+        let Traced { diagnostics, sources, .. } = self.traced;
+        let shown = diagnostics.iter().filter(|found| {
+            let is_in_sight = (first..=last).contains(&self.line(found.primary.span));
+            found.is_error() || is_in_sight || !self.is_excerpt
         });
-        let (language, problems, types) = match &self.language {
-            Language::Sysy { proofs, .. } => {
-                ("sysy", &Problem::ALL[..], Some(proofs.to_json(SUBJECT_COLUMNS)))
-            }
-            Language::Forth { .. } => ("forth", &[][..], None),
+        let problem = |&name: &Problem| ProblemRecord {
+            name,
+            title: name.title(),
+            character: name.character(),
         };
-        let sysy_module = self.module.filter(|_| matches!(self.language, Language::Sysy { .. }));
-        let warnings = sysy_module.map(analysis::warnings).unwrap_or_default();
-        let remarks = self.diagnostics.iter().chain(&warnings).map(|found| Remark {
-            severity: found.severity,
-            message: &found.message,
-            line: self.line(found.primary.span),
-        });
+        let (language, problems) = match self.traced.is_forth() {
+            true => ("forth", Vec::new()),
+            false => ("sysy", Problem::ALL.iter().map(problem).collect()),
+        };
+        let is_garbled = self.file.text().contains(char::REPLACEMENT_CHARACTER);
         let data = Data {
             language,
+            file: self.file.name(),
             first,
             source: lines.collect::<Vec<String>>().join("\n"),
-            functions: functions.collect(),
-            problems: problems
-                .iter()
-                .map(|&name| ProblemRecord {
-                    name,
-                    title: name.title(),
-                    character: name.character(),
-                })
-                .collect(),
-            types,
+            functions: self.functions(pictures),
+            problems,
+            types: self.proofs.as_ref().map(|proofs| proofs.to_json(SUBJECT_COLUMNS)),
+            run: None,
             words: steps::definitions(self),
-            diagnostics: remarks
-                .filter(|remark| (first..=last).contains(&remark.line) || !self.is_excerpt)
-                .collect(),
+            diagnostics: shown.map(|found| Remark::new(found, sources)).collect(),
+            notes: if is_garbled { vec![NOT_UTF8] } else { Vec::new() },
         };
-        // With no `<` in it, nothing in the JSON can end its script element.
-        let data = serde_json::to_string(&data).expect("the records have no map with odd keys");
-        let data = data.replace('<', "\\u003c");
-        Ok(Html { file: self.file.name(), data }.to_string())
+        Ok(serde_json::to_string(&data).expect("the records have no map with odd keys"))
+    }
+
+    fn functions(&self, pictures: Pictures) -> Vec<Func<'a>> {
+        let module = self.traced.module.as_ref();
+        let mut coder = module.map(|module| code::Coder::new(self, module, pictures));
+        let mut functions = Vec::new();
+        for (place, chapter) in self.trace.chapters.iter().enumerate() {
+            let (first, last) = self.lines_of(chapter.steps);
+            let steps = steps::record(self, chapter);
+            let mut function = Func { name: chapter.name, first, last, steps, ..Func::default() };
+            if let (Some(coder), Some(func)) = (&mut coder, chapter.func) {
+                function.blocks = coder.blocks(func);
+                if self.trace.is_finished(chapter) && !function.blocks.is_empty() {
+                    function.code = Some(coder.code(func, place));
+                }
+            }
+            functions.push(function);
+        }
+
+        let Some(error) = self.traced.first_error() else { return functions };
+        let line = self.line(error.primary.span);
+        let is_open = |chapter: &Chapter| !self.trace.is_finished(chapter);
+        if !self.trace.chapters.last().is_some_and(is_open) {
+            let name = "(top level)";
+            functions.push(Func { name, first: line, last: line, ..Func::default() });
+        }
+        if let Some(failing) = functions.last_mut() {
+            failing.fails = true;
+            failing.last = failing.last.max(line);
+        }
+        functions
     }
 
     /// The first and last line to show.
@@ -182,6 +200,11 @@ impl Page<'_> {
     /// 0 for a span outside the file.
     fn line(&self, span: Span) -> u32 {
         if self.file.contains(span) { self.file.line(span) } else { 0 }
+    }
+
+    /// Line 0 for a span outside the file.
+    fn position(&self, span: Span) -> Position {
+        self.trace.locator.position(if self.file.contains(span) { span } else { Span::NONE })
     }
 
     fn check_size(&self, first: u32, last: u32) -> Result<(), TooLarge> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Language, Page};
+use super::Page;
 use crate::control::{Action, Address, Kind};
 use crate::inspect::text::clip;
 use crate::inspect::trace::{Chapter, depth, list};
@@ -15,7 +15,7 @@ use crate::source::{Position, SourceFile, Span};
 const MOST_LOCALS: usize = 12;
 const MOST_DEFINITION_LINES: usize = 30;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Steps<'a> {
     entries: Vec<Entry<'a>>,
     steps: Vec<Step<'a>>,
@@ -25,7 +25,8 @@ pub struct Steps<'a> {
 struct Entry<'a> {
     kind: &'static str,
     word: &'a str,
-    line: u32,
+    #[serde(flatten)]
+    at: Position,
     block: Option<usize>,
     /// Which target of the block's terminator an orig's hole is.
     arm: Option<u8>,
@@ -62,7 +63,7 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
         Entry {
             kind: entry.kind.name(),
             word: &trace.names[entry.word],
-            line: page.line(entry.span),
+            at: page.position(entry.span),
             block: view.block_of(chapter, step.entry),
             arm: match entry.address {
                 Address::Hole(hole) => Some(hole.arm as u8),
@@ -79,10 +80,9 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
         stack.reverse();
         let keep = before.iter().zip(&stack).take_while(|(old, new)| old == new).count();
         before = stack;
-        let span = if page.file.contains(step.span) { step.span } else { Span::NONE };
         Step {
-            start: view.locator.position(span),
-            end: view.locator.position(Span { start: span.end, ..span }),
+            start: page.position(step.span),
+            end: page.position(Span { start: step.span.end, ..step.span }),
             word: &trace.names[step.word],
             primitive: step.primitive,
             action: step.action.name(),
@@ -94,7 +94,8 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
             push: before[keep..].to_vec(),
             values: step.extent.values,
             blocks: step.extent.blocks,
-            open: step.extent.open,
+            // SysY adds the `return` at a function's end just after the function's last step.
+            open: step.extent.open && !view.ends_definition(step),
         }
     });
     Steps { entries: entries.collect(), steps: steps.collect() }
@@ -106,11 +107,10 @@ pub fn definitions<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
     let steps = page.trace.chapters.iter().flat_map(|chapter| chapter.steps);
     let statements = steps.filter(|step| page.trace.entry(step.entry).kind != Kind::Defstart);
     let words: BTreeSet<&str> = statements.map(|step| &page.trace.trace.names[step.word]).collect();
-    let is_forth_of_sysy = |file: &&Arc<SourceFile>| {
-        matches!(page.language, Language::Sysy { .. }) && file.span() != page.file.span()
-    };
+    let is_forth_of_sysy =
+        |file: &&Arc<SourceFile>| !page.traced.is_forth() && file.span() != page.file.span();
     // The user's words files are read first, but loaded last.
-    let mut files: Vec<_> = page.sources.files().iter().filter(is_forth_of_sysy).collect();
+    let mut files: Vec<_> = page.traced.sources.files().iter().filter(is_forth_of_sysy).collect();
     files.sort_by_key(|file| file.span() < page.file.span());
     let lines: Vec<&str> = files.iter().flat_map(|file| file.text().lines()).collect();
     let definition = |word: &'a str| {

@@ -6,7 +6,7 @@ mod table;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::locator::Locator;
-use crate::control::{Action, Address, Entry, Lot, Parking, Step, Trace};
+use crate::control::{Action, Address, Entry, Kind, Lot, Parking, Step, Trace};
 use crate::ir::{Block, Func, Module};
 use crate::source::Sources;
 
@@ -22,7 +22,7 @@ pub struct TraceView<'a> {
 pub(super) struct Chapter<'a> {
     pub name: &'a str,
     pub steps: &'a [Step],
-    /// None after an error.
+    /// None in a SysY program with an error.
     pub func: Option<Func>,
     /// The blocks' numbers in the printed IR.
     numbers: SecondaryMap<Block, Option<usize>>,
@@ -61,6 +61,16 @@ impl<'a> TraceView<'a> {
             chapter.steps = &chapter.steps[..count];
             count > 0
         });
+    }
+
+    /// Whether a step pops the defstart.
+    pub(super) fn ends_definition(&self, step: &Step) -> bool {
+        step.action == Action::Drop && self.entry(step.entry).kind == Kind::Defstart
+    }
+
+    /// False if an error cut the definition short.
+    pub(super) fn is_finished(&self, chapter: &Chapter) -> bool {
+        chapter.steps.last().is_some_and(|step| self.ends_definition(step))
     }
 
     pub(super) fn entry(&self, index: usize) -> &'a Entry {

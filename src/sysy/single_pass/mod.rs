@@ -90,7 +90,7 @@ struct SinglePass<'s> {
 
 #[derive(Debug, Clone, Copy)]
 struct Site {
-    /// The word's own token, and later the last token of an inner statement or an `else`.
+    /// The word's own token. After a clause or an inner statement, the last token read.
     span: Span,
     task: Task,
 }

@@ -108,7 +108,13 @@ impl SinglePass<'_> {
 
     /// `(EXPECT) ( token -- )`
     fn expect(&mut self) -> Result<(), Throw> {
-        self.pop_token().map(|token| self.parser.expect_symbol(token))
+        let token = self.pop_token()?;
+        self.parser.expect_symbol(token);
+        // A statement's steps stand at its word until it has read a clause or an inner statement.
+        if !matches!(self.site.task, Task::Statement { word, .. } if word == self.site.span) {
+            self.site.span = self.parser.previous();
+        }
+        Ok(())
     }
 
     /// `(ACCEPT) ( token -- flag )`
@@ -192,6 +198,7 @@ impl SinglePass<'_> {
     /// `LOOP-SETUP ( -- )`
     fn loop_setup(&mut self) -> Result<(), Throw> {
         syntax::loop_setup(self);
+        self.site.span = self.parser.previous();
         Ok(())
     }
 

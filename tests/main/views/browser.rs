@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -17,7 +18,13 @@ pub struct Browser {
     _profile: TempDir,
 }
 
-const FLAGS: &str = "--headless --remote-debugging-pipe --window-size=1440,900 --disable-gpu \
+/// A laptop's window, and a phone's.
+pub const SIZES: [(u32, u32); 2] = [(1280, 720), (390, 844)];
+
+/// Only a test that fails waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu \
     --disable-quic --no-first-run --disable-background-networking --disable-component-update \
     --disable-sync";
 
@@ -42,11 +49,59 @@ impl Browser {
         for domain in ["Runtime", "Page", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.call("Page.navigate", json!({ "url": format!("file://{}", page.display()) }));
-        browser.evaluate(
-            "new Promise(done => document.readyState == 'complete' ? done() : onload = done)",
-        );
+        browser.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        let still = json!([{ "name": "prefers-reduced-motion", "value": "reduce" }]);
+        browser.call("Emulation.setEmulatedMedia", json!({ "features": still }));
+        browser.resize(SIZES[0]);
+        browser.visit(&format!("file://{}", page.display()));
         browser
+    }
+
+    /// Loads an address afresh, as a link from elsewhere does.
+    pub fn visit(&mut self, url: &str) {
+        self.call("Page.navigate", json!({ "url": "about:blank" }));
+        self.call("Page.navigate", json!({ "url": url }));
+        self.wait_for("location.protocol == 'file:' && document.readyState == 'complete'");
+    }
+
+    pub fn reload(&mut self) {
+        self.evaluate("window.isOld = true");
+        self.call("Page.reload", json!({}));
+        self.wait_for("!window.isOld && document.readyState == 'complete'");
+    }
+
+    pub fn resize(&mut self, (width, height): (u32, u32)) {
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
+        self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))");
+    }
+
+    /// Waits until an expression is true. A page that is being replaced may fail to answer.
+    #[track_caller]
+    pub fn wait_for(&mut self, condition: &str) {
+        let request = json!({ "expression": format!("Boolean({condition})") });
+        let started = Instant::now();
+        while self.try_call("Runtime.evaluate", request.clone())["result"]["result"]["value"]
+            != true
+        {
+            assert!(
+                started.elapsed() < PATIENCE,
+                "{condition}\n{}",
+                self.text("#caption, #diagnostics, #console")
+            );
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// Steps to the end of the current view, or 400 times. At each step, the first element that
+    /// matches each selector must be on the screen and uncovered. Returns the number of steps.
+    #[track_caller]
+    pub fn step_in_sight(&mut self, selectors: &[&str]) -> usize {
+        let found = self.evaluate(&format!("({})({selectors:?})", include_str!("sight.js")));
+        let (steps, hidden): (usize, Vec<String>) = serde_json::from_value(found).unwrap();
+        assert!(hidden.is_empty(), "{hidden:#?}");
+        steps
     }
 
     pub fn press(&mut self, key: &str) {
@@ -88,6 +143,12 @@ impl Browser {
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.try_call(method, params);
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["result"].take()
+    }
+
+    fn try_call(&mut self, method: &str, params: Value) -> Value {
         self.sent += 1;
         let mut command = json!({ "id": self.sent, "method": method, "params": params });
         if let Some(session) = &self.session {
@@ -98,18 +159,17 @@ impl Browser {
             let mut bytes = Vec::new();
             self.replies.read_until(0, &mut bytes).unwrap();
             assert!(bytes.pop().is_some(), "chromium is not on PATH, or has stopped");
-            let mut message: Value = serde_json::from_slice(&bytes).unwrap();
-            assert!(
-                message["method"] != "Runtime.exceptionThrown" && message["error"].is_null(),
-                "{message}"
-            );
+            let message: Value = serde_json::from_slice(&bytes).unwrap();
+            assert!(message["method"] != "Runtime.exceptionThrown", "{message}");
             let url = message["params"]["request"]["url"].as_str();
             assert!(
-                url.is_none_or(|url| url.ends_with(".html") || url.starts_with("data:")),
+                url.is_none_or(|url| url.ends_with(".html")
+                    || url.starts_with("data:")
+                    || url.starts_with("blob:")),
                 "{message}"
             );
             if message["id"] == self.sent {
-                return message["result"].take();
+                return message;
             }
         }
     }

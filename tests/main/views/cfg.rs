@@ -45,10 +45,14 @@ fn a_graph_too_large_to_draw_is_still_dot() {
 #[ignore = "needs Graphviz"]
 fn graphviz_shows_source_text_as_it_is() {
     let forth = format!("{FORTH} : \"\\N&lt; ;");
-    let folder = Folder::new().file("prog.sy", HOSTILE).file("prog.fs", forth);
-    for (file, text) in
-        [("prog.sy", r"&gt; &amp;amp; \\l \&quot;"), ("prog.fs", r"&quot;\N&amp;lt;")]
-    {
+    let long = format!("int main() {{ putf(\"{}end\"); }}", "x".repeat(17_000));
+    let folder =
+        Folder::new().file("prog.sy", HOSTILE).file("prog.fs", forth).file("long.sy", long);
+    for (file, text) in [
+        ("prog.sy", r"&gt; &amp;amp; \\l \&quot;"),
+        ("prog.fs", r"&quot;\N&amp;lt;"),
+        ("long.sy", "xend"),
+    ] {
         folder.syforth(&["emit", "cfg", file, "-o", "graph.dot"]).success();
         let drawn =
             Command::new("dot").arg("-Tsvg").arg(folder.path("graph.dot")).output().unwrap();

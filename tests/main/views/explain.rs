@@ -1,8 +1,8 @@
 use serde_json::Value;
 
-use super::browser::Browser;
+use super::browser::{Browser, SIZES};
 use super::{FORTH, HOSTILE, LOOP, items, json};
-use crate::support::{Folder, sysy};
+use crate::support::{Folder, root, sysy};
 
 /// The JSON that a page is drawn from.
 fn data(page: &str) -> Value {
@@ -21,8 +21,7 @@ fn the_steps_of_a_page() {
     let page =
         data(&sysy(&["explain"], "int main() { if (getint()) return 1; return 0; }").success());
     let main = &page["functions"][0];
-    let records =
-        [&main["entries"], &main["steps"], &main["code"]["blocks"]].into_iter().flat_map(items);
+    let records = [&main["entries"], &main["steps"], &main["blocks"]].into_iter().flat_map(items);
     insta::assert_snapshot!(records.map(|record| format!("{record}\n")).collect::<String>());
 }
 
@@ -51,8 +50,35 @@ fn a_large_program_is_refused_but_one_function_of_it_is_shown() {
     assert_eq!(page["source"], "int f7(int n) {\n  while (n > 7)\n    n = n / 2;\n  return n;\n}");
 }
 
+#[test]
+fn the_last_step_has_the_return_at_a_functions_end() {
+    let page =
+        data(&sysy(&["explain"], "void f() { putch(10); } int main() { return 0; }").success());
+    let function = &page["functions"][0];
+    assert_eq!(function["blocks"][0]["exit"], "return");
+    assert_eq!(items(&function["steps"]).last().unwrap()["open"], false);
+}
+
+#[test]
+fn a_page_says_why_its_comments_are_broken() {
+    let notes = |source: &[u8]| {
+        let page = Folder::new().file("prog.sy", source).syforth(&["explain", "prog.sy"]).success();
+        data(&page)["notes"].to_string()
+    };
+    assert!(notes(b"// \xC4\xE3\xBA\xC3\nint main() { return 0; }").contains("not UTF-8"));
+    assert_eq!(notes("// 你好\nint main() { return 0; }".as_bytes()), "[]");
+}
+
+#[test]
+fn an_error_outside_any_definition_is_a_part_of_its_own() {
+    let page = data(&sysy(&["explain"], "int main() { return 0; }\nint x = y;").stdout);
+    let parts =
+        items(&page["functions"]).iter().map(|it| format!("{} {}", it["name"], it["fails"]));
+    assert_eq!(parts.collect::<Vec<_>>(), [r#""main" false"#, r#""(top level)" true"#]);
+}
+
 /// The folder must outlive the browser.
-fn open(name: &str, source: &str, status: i32) -> (Browser, Folder) {
+fn open(name: &str, source: impl AsRef<[u8]>, status: i32) -> (Browser, Folder) {
     let folder = Folder::new().file(name, source);
     folder.syforth(&["explain", name, "-o", "page.html"]).failure(status);
     (Browser::open(&folder.path("page.html")), folder)
@@ -157,4 +183,82 @@ fn forth_and_refused_programs_have_the_views_that_apply() {
     assert!(page.text("#diagnostics").starts_with("Line 2, error"));
     page.press("2");
     assert!(page.text(".failure").contains("must be an int"));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_page_opens_at_the_word_that_failed() {
+    let (mut page, folder) = open("prog.fs", ": fine 1 if then ;\n: t BEGIN IF AGAIN THEN ;", 1);
+    assert_eq!(page.text("#counter"), "Step 4 of 4");
+    assert_eq!(
+        (page.text("#source mark"), page.text("#source .related")),
+        ("AGAIN".into(), "IF".into())
+    );
+    assert_eq!(page.text("#remark > div"), folder.syforth(&["check", "prog.fs"]).stderr.trim_end());
+    assert_eq!(page.texts("#stack .entry b"), ["live-orig1", "dest", "defstart"]);
+    assert_eq!(page.text(".entry.party small"), "hole in BEGIN.1");
+    assert_eq!(page.texts("#ir .label"), ["entry:", "BEGIN.1:dest", "IF.2:"]);
+    page.press("ArrowLeft");
+    assert_eq!(page.text("#source mark"), "IF");
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_click_finds_the_statement_that_fails_and_its_premise() {
+    let deep = format!("{}1.5 % 2{}", "x + (".repeat(12), ")".repeat(12));
+    let (mut page, _folder) =
+        open("prog.sy", format!("int main() {{\nint x = 1; x = {deep};\n}}"), 1);
+    page.press("2");
+    page.click("#source [data-line='2'] .keyword");
+    assert!(page.text("#caption strong").starts_with("Derivation by Decl"));
+    page.click("#diagnostics p");
+    assert!(page.text("#caption strong").starts_with("Failed derivation by Assign"));
+    assert!(page.text(".failure").contains("must be an int"));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_keys_and_the_address_keep_the_readers_place() {
+    let body = "  for (x = 0; x < 9; x = x + 1) putint(x);\n".repeat(20);
+    let (mut page, _folder) = open("prog.sy", format!("int main() {{\n  int x;\n{body}}}"), 0);
+    for key in ["ArrowRight", "ArrowRight", "]", "["] {
+        page.press(key);
+    }
+    assert!(page.text("#counter").starts_with("Step 3 of"));
+
+    page.press("4");
+    assert!(page.text(".key").contains("cannot move code"));
+    let scrolled = "document.getElementById('lowerings').scrollTop > 0";
+    for (key, is_down) in [("PageDown", true), ("Home", false), ("End", true)] {
+        page.press(key);
+        assert_eq!(page.evaluate(scrolled), is_down, "{key}");
+    }
+    page.click("#source [data-line='2']");
+    assert_eq!(page.texts("#pairs .lit td")[..2], ["  slot int x", "  slot int x"]);
+
+    page.press("t");
+    let theme = page.evaluate("document.documentElement.dataset.theme");
+    page.evaluate(
+        "location.hash = 'view=0&func=0&step=7&line=0&problem=0&round=0&judgment=-1&level=0'",
+    );
+    page.reload();
+    assert!(page.text("#counter").starts_with("Step 8 of"));
+    assert_eq!(page.evaluate("document.documentElement.dataset.theme"), theme);
+}
+
+#[test]
+#[ignore = "needs chromium and ../shared"]
+fn what_a_step_changes_is_in_sight() {
+    let source = std::fs::read(root().join("../shared/sysy/functional/64_calculator.sy")).unwrap();
+    let (mut page, folder) = open("prog.sy", source, 0);
+    for size in SIZES {
+        page.resize(size);
+        page.visit(&format!("file://{}#func=0", folder.path("page.html").display()));
+        let changed = ["#source mark", ".entry.acted", ".entry.gone", "#ir .acted", "#ir .filled"];
+        let controls = ["#counter", "#tabs > :last-child"];
+        assert!(page.step_in_sight(&[&changed[..], &controls].concat()) > 200);
+        page.press("6");
+        page.press("Home");
+        assert!(page.step_in_sight(&["#facts .changed :is(.new, s)"]) > 2);
+    }
 }

@@ -103,3 +103,13 @@ fn a_misspelt_function_gets_a_suggestion() {
         sysy(&["trace", "--function", "mian"], LOOP).failure(2).contains("did you mean `main`?")
     );
 }
+
+#[test]
+fn the_steps_of_a_for_header_follow_its_clauses() {
+    let source = "int main() {\nfor (int i = 0; i < 3; i = i + 1) putint(i);\n}";
+    let trace = json(&sysy(&["trace", "--format", "json"], source).success());
+    let steps = items(&trace["steps"]).iter().filter(|step| step["word"] == "for");
+    let mut columns: Vec<_> = steps.map(|step| step["column"].as_u64().unwrap()).collect();
+    columns.dedup();
+    assert_eq!(columns, [1, 15, 22, 33, 44]);
+}

@@ -1,75 +1,14 @@
-// The control-flow graph, and the analyses round by round on it.
+// The analyses round by round, on the graph and in a table.
+
+import { byId, count, h, joined, prose, reveal } from "./dom.js";
+import { chosenBlocks, fitGraph, graphPanel, linesOf } from "./graph.js";
+import { caption, choice, drawNothing, notice, present, waiting } from "./panels.js";
+import { code, data, func, go, hasCode, page, state } from "./state.js";
+
+/** @import { Flow, Table, View } from "./records.js" */
 
 /** The width of a character in a graph. */
 const COLUMN = 7.85;
-
-/** The user's magnification of graphs. */
-let zoom = 1;
-
-/** The source lines that a block came from. @param {string} name */
-function linesOf(name) {
-  const block = code().blocks.find((each) => each.name === name);
-  const lines = block ? [...block.insts.map((inst) => inst.line), block.line] : [];
-  return lines.filter((line) => line > 0);
-}
-
-/** The names of the blocks that hold code of the chosen line. */
-function chosenBlocks() {
-  const holds = (/** @type {Block} */ block) => block.insts.some((inst) => inst.line === state.line) ||
-    (block.line === state.line && !block.exit.startsWith("jump"));
-  const ends = (/** @type {Block} */ block) => block.line === state.line;
-  const blocks = state.line ? code().blocks : [];
-  return new Set(blocks.filter(blocks.some(holds) ? holds : ends).map((block) => block.name));
-}
-
-/** @param {Made<string>} svg Markup from syforth, in which the program's text is escaped. */
-function graphPanel(svg) {
-  if ("Err" in svg) return notice(svg.Err);
-  const canvas = h("div#canvas.scroll.canvas");
-  canvas.innerHTML = svg.Ok;
-  const chosen = chosenBlocks();
-  for (const block of canvas.querySelectorAll(".block")) {
-    const name = block.querySelector(".name")?.textContent ?? "";
-    block.classList.toggle("lit", chosen.has(name));
-    block.addEventListener("click", () => go({ line: linesOf(name)[0] ?? 0 }));
-  }
-  const magnify = (/** @type {number} */ factor) => () => {
-    zoom *= factor;
-    fitGraph();
-  };
-  const controls = h("div.buttons.zoom", button("−", magnify(0.8)), button("+", magnify(1.25)));
-  return h("div.panel", canvas, controls);
-}
-
-/** Shows the whole graph if it stays legible that way, and else its whole width. */
-function fitGraph() {
-  const canvas = document.getElementById("canvas");
-  const svg = canvas?.querySelector("svg");
-  if (!canvas || !svg) return;
-  const { width, height } = svg.viewBox.baseVal;
-  const natural = parseFloat(getComputedStyle(canvas).fontSize) / 13;
-  const [wide, high] = [(canvas.offsetWidth - 14) / width, (canvas.offsetHeight - 4) / height];
-  const fitting = Math.min(wide, high >= 0.65 * natural ? high : 0.85 * natural);
-  const scale = zoom * Math.min(Math.max(fitting, 0.65 * natural), 1.15 * natural);
-  const [left, top] = [canvas.scrollLeft, canvas.scrollTop];
-  Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
-  canvas.scrollTo(left, top);
-  reveal(svg.querySelector(".block.lit") ?? (top ? null : svg.querySelector(".block")));
-}
-
-/** @type {View} */
-const graphView = {
-  name: "graph",
-  title: "Graph",
-  applies: hasCode,
-  draw() {
-    caption(["Control-flow graph of ", h("code", func().name)],
-      "T and F are a test's two ways out, and a blue arrow closes a loop. Click a block or a source line.");
-    present(graphPanel(code().graph));
-    fitGraph();
-    lightLines([state.line]);
-  },
-};
 
 /** @type {Record<string, string>} */
 const NOTATION = { reaching: "`x@3` is the definition of `x` on line 3.", constants: "⊤ is any value." };
@@ -77,24 +16,27 @@ const NOTATION = { reaching: "`x@3` is the definition of `x` on line 3.", consta
 const flow = () => /** @type {Flow} */ (code().flow);
 
 /** @type {View} */
-const analysisView = {
-  name: "analysis",
+export const analysisView = {
   title: "Analysis",
-  applies: hasCode && data.problems.length > 0,
+  applies: () => hasCode() && data.problems.length > 0,
+  needs: "flow",
   timeline() {
-    const table = flow().tables[state.problem];
-    const last = "Ok" in table ? table.Ok.rounds.length : 0;
-    return { key: "round", last, text: `Round ${state.round} of ${last}` };
+    const table = func().code?.flow?.tables[state.problem];
+    // While the table is on its way, the round stays as it is.
+    let last = table ? 0 : state.round;
+    if (table && "Ok" in table) last = table.Ok.rounds.length;
+    return { key: "round", last, name: (at) => `Round ${at} of ${last}` };
   },
   draw() {
+    if (!func().code) return drawNothing();
     const { name, title, character } = data.problems[state.problem];
     const heading = `${title[0].toUpperCase()}${title.slice(1)} (${character})`;
     const problems = choice(data.problems.map((problem) => problem.name), "problem");
-    const made = flow().tables[state.problem];
-    lightLines([state.line]);
-    if ("Err" in made) {
+    const made = code().flow?.tables[state.problem];
+    page.highlight({ lines: [state.line] });
+    if (!made || "Err" in made) {
       caption(heading, null, problems);
-      return present(notice(made.Err));
+      return present(made ? notice(made.Err) : waiting());
     }
     const rows = factRows(made.Ok);
     const progress = describeRound(made.Ok, rows.filter((row) => row.changed).length);
@@ -105,7 +47,12 @@ const analysisView = {
       block.querySelectorAll(".fact").forEach((text, end) => writeFacts(text, end, rows[index].ends[end]));
     });
     fitGraph();
-    reveal(byId("facts").querySelector(".lit"));
+    // The table and the graph both go to the chosen block, or else to the round's first change.
+    const shown = made.Ok.order.find((index) => rows[index].changed);
+    if (!state.line && shown !== undefined) reveal(byId("view").querySelectorAll(".block")[shown]);
+    const body = byId("facts").querySelector(state.line ? ".lit" : ".changed");
+    reveal(body);
+    reveal(body?.querySelector(".new, s"));
   },
 };
 
@@ -162,7 +109,7 @@ function writeFacts(text, end, { held }) {
 function factsPanel({ order }, rows) {
   const chosen = chosenBlocks();
   const bodies = order.map((index) => {
-    const { name, ends } = rows[index];
+    const { name, ends, changed } = rows[index];
     const title = h("th", name);
     title.setAttribute("colspan", "2");
     const lines = ends.map(({ held, lost }, end) => {
@@ -172,7 +119,7 @@ function factsPanel({ order }, rows) {
       const all = joined([...(facts.length ? facts : ["∅"]), ...struck], ", ");
       return h("tr", h("td", end ? "OUT" : "IN"), h("td", all));
     });
-    const body = h(chosen.has(name) ? "tbody.lit" : "tbody", h("tr", title), lines);
+    const body = h(`tbody.${chosen.has(name) ? "lit" : ""}.${changed ? "changed" : ""}`, h("tr", title), lines);
     body.onclick = () => go({ line: linesOf(name)[0] ?? 0 });
     return body;
   });
