@@ -52,5 +52,5 @@ pub mod suite;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use program::{Checking, Options, Program, RunOptions, compile};
+pub use program::{Checking, Options, Program, RunOptions, Watch, compile};
 pub use threaded::Dynamic;

@@ -1,6 +1,6 @@
 //! `syforth run`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufWriter, IsTerminal, LineWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,7 +11,7 @@ use super::options::{Language, LanguageOption, OptimizeOption};
 use super::program::SysyFile;
 use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, forth, input, output};
-use crate::program::RunOptions;
+use crate::program::{RunOptions, Watch};
 use crate::source::Sources;
 use crate::sysy::runtime::{Run, Stop};
 
@@ -23,6 +23,12 @@ pub struct Args {
     /// Run this Forth, after FILE if there is one; may be repeated
     #[arg(short = 'e', long = "evaluate", allow_hyphen_values = true)]
     code: Vec<String>,
+    /// Print each SysY statement as it runs, with the values that it sets, to stderr
+    #[arg(long)]
+    trace: bool,
+    /// Print how often each line of SysY ran, to stderr
+    #[arg(long)]
+    profile: bool,
     #[command(flatten)]
     checked: CheckedOptions,
     #[command(flatten)]
@@ -43,6 +49,10 @@ pub fn main(args: Args) -> Outcome {
         _ if args.checked.is_on() => {
             Err(Failure::usage("`--checked` is for SysY").help("Forth checks every access anyway"))
         }
+        _ if args.trace || args.profile => {
+            let failure = Failure::usage("`--trace` and `--profile` are for SysY");
+            Err(failure.help("the Run view of `syforth explain` steps through Forth too"))
+        }
         file => {
             let mut sources = Sources::default();
             let mut files = Vec::new();
@@ -62,6 +72,7 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     source.options.readable = false;
     source.options.optimize = args.optimize.is_on();
     source.options.checking = args.checked.checking();
+    source.options.watch = Watch { trace: args.trace, profile: args.profile };
     let mut program = source.compile()?;
     if args.checked.is_on() && !source.options.can_check_order() {
         output::remark("note: with `--words`, the order of evaluation is not checked");
@@ -74,7 +85,12 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
         buffers: false,
         ..RunOptions::default()
     };
-    let run = program.run(&mut input, &mut output, &options);
+    let mut log: Box<dyn Write> = match io::stderr() {
+        _ if !source.options.watch.is_on() => Box::new(io::sink()),
+        terminal if terminal.is_terminal() => Box::new(LineWriter::new(terminal)),
+        other => Box::new(BufWriter::new(other)),
+    };
+    let run = program.run_watched(&mut input, &mut output, &mut log, &options);
     // The process is about to end, which frees the program faster than dropping it would.
     std::mem::forget(program);
     finish(run, &source.sources)

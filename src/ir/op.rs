@@ -204,6 +204,14 @@ impl Const {
         }
     }
 
+    /// The int or the float that a word of SysY's memory holds.
+    pub fn from_word(ty: Type, bits: u32) -> Const {
+        match ty {
+            Type::Float => Const::Float(f32::from_bits(bits)),
+            _ => Const::Int(bits.cast_signed()),
+        }
+    }
+
     pub fn ty(self) -> Type {
         match self {
             Const::Int(_) => Type::Int,

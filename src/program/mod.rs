@@ -1,11 +1,12 @@
 //! The front door: compile a SysY program, and run it.
 //!
 //! This is the one place that joins the stages: front end, checks, optimiser and machine.
-//! `order` runs a checked program again, from right to left.
+//! `order` runs a checked program again, from right to left, and `watch` reports each statement.
 
 mod order;
+mod watch;
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -21,6 +22,8 @@ use crate::sysy::runtime::{self, Console, Run, STACK_BYTES, Stop, Timers};
 use crate::sysy::{self, Compilation, stream};
 use crate::threaded::{Code, Config, Dynamic};
 use order::Rerun;
+pub use watch::Watch;
+use watch::{Probes, Watcher};
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 ///
@@ -30,9 +33,12 @@ pub fn compile(
     file: &Arc<SourceFile>,
     options: &Options,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let front_end = sysy::Options { unlabelled: !options.readable, ..options.front_end.clone() };
+    let mut front_end =
+        sysy::Options { unlabelled: !options.readable, ..options.front_end.clone() };
+    front_end.derivations |= options.watch.is_on();
     let streams = options.optimize
         && !options.readable
+        && !options.watch.is_on()
         && options.checking == Checking::Usual
         && stream::suits(file, &front_end);
     let (compilation, code) = if streams {
@@ -41,7 +47,7 @@ pub fn compile(
     } else {
         (sysy::compile(sources, file, &front_end), None)
     };
-    let Compilation { module, diagnostics, failed, .. } = compilation;
+    let Compilation { module, diagnostics, failed, derivations, .. } = compilation;
     let Some(mut module) = module else { return Err(diagnostics) };
 
     // The checks go in first, so that the optimiser treats them as part of the program.
@@ -50,6 +56,10 @@ pub fn compile(
         let overflow = options.checking == Checking::Overflow;
         failed_constant = checked::first_failure(&failed, overflow, &module);
         checks = Some(Checks::insert(&mut module, overflow));
+    }
+    let mut probes = None;
+    if options.watch.is_on() {
+        probes = Some(Probes::insert(&mut module, file, &derivations, options.watch));
     }
     if options.optimize && !streams {
         optimize(&mut module, None);
@@ -63,6 +73,7 @@ pub fn compile(
         streams,
         code,
         checks,
+        probes,
         failed_constant,
     })
 }
@@ -75,6 +86,8 @@ pub struct Options {
     /// `-O1` or `-O0`.
     pub optimize: bool,
     pub checking: Checking,
+    /// What [`Program::run_watched`] reports.
+    pub watch: Watch,
     /// Whether [`Program::module`] will be read. Then every function keeps its IR, and every
     /// block has a name, which takes longer.
     pub readable: bool,
@@ -83,7 +96,13 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let front_end = sysy::Options::default();
-        Options { front_end, optimize: true, checking: Checking::Usual, readable: false }
+        Options {
+            front_end,
+            optimize: true,
+            checking: Checking::Usual,
+            watch: Watch::default(),
+            readable: false,
+        }
     }
 }
 
@@ -151,6 +170,7 @@ pub struct Program {
     streams: bool,
     code: Option<Code>,
     checks: Option<Checks>,
+    probes: Option<Probes>,
     /// The fault of a checked program that has undefined behaviour in a constant expression.
     failed_constant: Option<Diagnostic>,
 }
@@ -178,12 +198,23 @@ impl Program {
         output: &mut dyn Write,
         options: &RunOptions,
     ) -> Run {
+        self.run_watched(input, output, &mut io::sink(), options)
+    }
+
+    /// The same, and writes to `log` what [`Options::watch`] asked for.
+    pub fn run_watched(
+        &mut self,
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+        log: &mut dyn Write,
+        options: &RunOptions,
+    ) -> Run {
         if let Some(fault) = &self.failed_constant {
             let ending = Err(Stop::Fault(Box::new(fault.clone())));
             return Run { ending, timers: Timers::default() };
         }
         if let Some(checks) = &self.checks {
-            return self.run_checked(checks, input, output, options);
+            return self.run_checked(checks, input, output, log, options);
         }
         if self.streams && self.code.is_none() {
             // An earlier run took the code, and there is no IR to make it from.
@@ -191,7 +222,29 @@ impl Program {
         }
         let code = self.code.take().unwrap_or_else(|| Code::new(self.config(options)));
         let console = options.console(input, output);
-        runtime::run_code(&self.module, &self.sources, console, code)
+        self.run_serving(console, code, log)
+    }
+
+    /// Runs `code`, and serves the imports that the checks and the probes have added.
+    fn run_serving(&self, console: Console, code: Code, log: &mut dyn Write) -> Run {
+        let module = &self.module;
+        let mut watcher = self.probes.as_ref().map(|probes| Watcher::new(probes, log));
+        let mut run = runtime::run_with(module, &self.sources, console, code, |process, import| {
+            match (&mut watcher, &self.checks) {
+                (Some(watcher), _) if watcher.serves(import) => {
+                    watcher.serve(&mut process.machine).map_err(Stop::Output)
+                }
+                (_, Some(checks)) => checks.serve(process, import, module),
+                _ => unreachable!("the compiler imports only the library, not {import}"),
+            }
+        });
+        if let Some(watcher) = watcher
+            && let Err(error) = watcher.finish()
+            && run.ending.is_ok()
+        {
+            run.ending = Err(Stop::Output(error));
+        }
+        run
     }
 
     fn run_checked(
@@ -199,16 +252,14 @@ impl Program {
         checks: &Checks,
         input: &mut dyn Read,
         output: &mut dyn Write,
+        log: &mut dyn Write,
         options: &RunOptions,
     ) -> Run {
         let started = Instant::now();
         let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
         let console = options.console(&mut tape, &mut printed);
-        let (module, config) = (&self.module, self.config(options));
-        let code = Code::new(config.clone());
-        let mut run = runtime::run_with(module, &self.sources, console, code, |process, import| {
-            checks.serve(process, import, module)
-        });
+        let config = self.config(options);
+        let mut run = self.run_serving(console, Code::new(config.clone()), log);
         if let Ok(status) = run.ending
             && self.options.can_check_order()
         {

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use super::{Checking, Program};
+use super::{Checking, Program, Watch};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 use crate::sysy::runtime::Stop;
@@ -73,7 +73,7 @@ impl<'a, 'io> Rerun<'a, 'io> {
     fn mirror_up_to(&mut self, call: Span) -> Result<Option<Difference>, Stop> {
         let Program { sources, file, options, .. } = self.program;
         let mut options = options.clone();
-        options.checking = Checking::Usual;
+        (options.checking, options.watch) = (Checking::Usual, Watch::default());
         options.front_end.mirrored = Some(Span { start: file.span().start, end: call.start + 1 });
         let module = self.program.compile_again(&options).module;
         let (config, room) = (self.config.clone(), self.output.length());

@@ -11,7 +11,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 /// Each command in a page runs on that page's first program.
 #[test]
 fn the_examples_print_what_the_docs_show() {
-    for name in ["trace.md", "typing.md", "analyses.md"] {
+    for name in ["trace.md", "typing.md", "analyses.md", "watching.md"] {
         let page = fs::read_to_string(root().join("docs").join(name)).unwrap();
         let examples = blocks(&page, "console");
         assert!(!examples.is_empty(), "{name}");
@@ -19,7 +19,10 @@ fn the_examples_print_what_the_docs_show() {
             let (command, shown) = example.split_once('\n').unwrap();
             let args: Vec<&str> = command.strip_prefix("$ syforth ").unwrap().split(' ').collect();
             let folder = Folder::new().file(args[args.len() - 1], blocks(&page, "c")[0]);
-            assert_eq!(folder.syforth(&args).stdout, shown, "{command}");
+            let ran = folder.syforth(&args);
+            // The reports of `run` go to stderr.
+            let printed = if args[0] == "run" { ran.stderr } else { ran.stdout };
+            assert_eq!(printed, shown, "{command}");
         }
     }
 }

@@ -8,6 +8,7 @@ mod explain;
 mod shared;
 mod trace;
 mod types;
+mod watch;
 
 use serde_json::Value;
 
