@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use super::clang::{self, BuildError, LIBRARY};
 use super::function::Bounds;
 use super::module::executable_text;
-use crate::ir::Module;
+use crate::ir::{Function, Module};
 use crate::source::Sources;
 
 const START: &str = include_str!("start.c");
 
 /// On x86-64, code reaches 2 GB around itself unless it is told of more.
 const NEAR_GLOBAL_BYTES: u64 = 1 << 30;
+
+/// LLVM's search for neighbouring stores to join is quadratic in the length of a block.
+const LONG_BLOCK: usize = 4000;
 
 /// How to build.
 pub struct Build<'a> {
@@ -40,7 +43,14 @@ impl Build<'_> {
         if cfg!(target_arch = "x86_64") && lengths.sum::<u64>() * 4 > NEAR_GLOBAL_BYTES {
             flags.push("-mcmodel=medium");
         }
+        if module.functions.values().any(has_long_block) {
+            flags.push("-fno-slp-vectorize");
+        }
         clang::link(self.clang, self.optimize, &flags, &object, &ir, &exe)?;
         Ok(exe)
     }
+}
+
+fn has_long_block(function: &Function) -> bool {
+    function.layout.iter().any(|&block| function.insts(block).len() > LONG_BLOCK)
 }

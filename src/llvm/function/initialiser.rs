@@ -16,18 +16,43 @@ const SHORT: u32 = 256;
 /// The fewest constants that are worth a table.
 const SHORTEST_TABLE: usize = 8;
 
-/// The arrays whose initialisers are long.
-pub fn long_ones(function: &Function) -> EntitySet<Slot> {
-    let (mut items, mut long) = (SecondaryMap::<Slot, u32>::new(), EntitySet::new());
-    for inst in function.all_insts() {
-        if let Op::Init { array, .. } = function.ops[inst] {
-            items[array] += 1;
-            if items[array] > SHORT {
-                long.insert(array);
+/// The long initialisers of a function.
+#[derive(Default)]
+pub struct LongInitialisers {
+    arrays: EntitySet<Slot>,
+    /// The instructions that compute their items, from the second on.
+    insts: EntitySet<Value>,
+}
+
+impl LongInitialisers {
+    pub fn of(function: &Function) -> Self {
+        let mut long = LongInitialisers::default();
+        let mut items_left = SecondaryMap::<Slot, u32>::new();
+        for inst in function.all_insts() {
+            if let Op::Init { array, .. } = function.ops[inst] {
+                items_left[array] += 1;
+                if items_left[array] > SHORT {
+                    long.arrays.insert(array);
+                }
             }
         }
+        let mut is_inside = false;
+        for inst in function.all_insts() {
+            if let Op::Init { array, .. } = function.ops[inst] {
+                items_left[array] -= 1;
+                is_inside = long.arrays.contains(array) && items_left[array] > 0;
+            } else if is_inside {
+                long.insts.insert(inst);
+            }
+        }
+        long
     }
-    long
+
+    /// The opcode for a load. A variable that thousands of items use is read afresh for each:
+    /// in a register, it would take LLVM's allocator quadratic time.
+    pub fn load(&self, inst: Value) -> &'static str {
+        if self.insts.contains(inst) { "load volatile" } else { "load" }
+    }
 }
 
 impl Writer<'_> {
@@ -46,7 +71,7 @@ impl Writer<'_> {
     pub(super) fn constant_items(&mut self, insts: &[Value]) -> usize {
         let function = self.function;
         let Op::Init { array, .. } = function.ops[insts[0]] else { return 0 };
-        if !self.long_initialisers.contains(array) {
+        if !self.long_initialisers.arrays.contains(array) {
             return 0;
         }
         let constant_item = |&inst: &Value| match function.ops[inst] {
@@ -66,7 +91,7 @@ impl Writer<'_> {
 
     pub(super) fn item(&mut self, array: Slot, index: u32, value: Value) {
         let ty = self.function.slots[array].ty;
-        if self.long_initialisers.contains(array) {
+        if self.long_initialisers.arrays.contains(array) {
             let (first, mut bits) = (self.as_ints(array), self.operand(value));
             if ty == Type::Float {
                 bits = self.temporary("bits", format!("bitcast float {bits} to i32"));

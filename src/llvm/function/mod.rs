@@ -6,7 +6,7 @@ mod initialiser;
 
 use std::fmt::Display;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use super::names::{Namespace, Symbols, text_name};
 use super::output::Output;
@@ -17,6 +17,7 @@ use crate::ir::{BinOp, Block, Callee, Cfg, Const, Func, Function, Op, Place, Pri
 use crate::ir::{Slot, Terminator, Type, UnOp, Value};
 use crate::source::Sources;
 pub use bounds::{Bounds, OUTSIDE, checked_declaration};
+use initialiser::LongInitialisers;
 
 /// The IR holds something that only the inner interpreter can run, such as Forth's stacks.
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +42,7 @@ pub fn define(
         sources,
         function,
         bounds,
-        long_initialisers: initialiser::long_ones(function),
+        long_initialisers: LongInitialisers::of(function),
         printer: Printer::new(symbols.module, function),
         names: Namespace::default(),
         labels: SecondaryMap::new(),
@@ -80,8 +81,7 @@ struct Writer<'a> {
     sources: &'a Sources,
     function: &'a Function,
     bounds: Bounds,
-    /// The local arrays that have very many items.
-    long_initialisers: EntitySet<Slot>,
+    long_initialisers: LongInitialisers,
     printer: Printer<'a>,
     names: Namespace,
     labels: SecondaryMap<Block, String>,
@@ -130,7 +130,7 @@ impl Writer<'_> {
         }
         for (slot, param) in function.params().zip(params) {
             if !self.is_checked(function.slots[slot].ty) {
-                self.store(param, function.slots[slot].ty, Place::Slot(slot));
+                self.store(param, function.slots[slot].ty, self.slots[slot].clone());
             }
         }
     }
@@ -210,14 +210,6 @@ impl Writer<'_> {
             Op::Element { ty, .. } | Op::Load(ty, _) if self.is_checked(ty) => {
                 // A checked pointer is worked out where it is used.
             }
-            Op::Load(ty, Place::Element(pointer)) if self.bounds == Bounds::Checked => {
-                let address = self.checked_address(pointer, value);
-                self.define(value, format!("load {0}, {0}* {address}", type_name(ty)));
-            }
-            Op::Store(Place::Element(pointer), stored) if self.bounds == Bounds::Checked => {
-                let (address, ty) = (self.checked_address(pointer, value), self.type_of(stored));
-                self.emit(format!("store {}, {}* {address}", self.typed(stored), type_name(ty)));
-            }
             Op::Element { ty, base, index, stride } => {
                 let (element, offset) = (type_name(ty.element()), self.offset(index, stride));
                 self.define(
@@ -226,16 +218,18 @@ impl Writer<'_> {
                 );
             }
             Op::Load(ty, place) => {
-                self.define(
-                    value,
-                    format!("load {0}, {0}* {1}", type_name(ty), self.address(place)),
-                );
+                let (load, address) =
+                    (self.long_initialisers.load(value), self.address(place, value));
+                self.define(value, format!("{load} {0}, {0}* {address}", type_name(ty)));
             }
-            Op::Store(place, stored) => self.store(self.typed(stored), self.type_of(stored), place),
+            Op::Store(place, stored) => {
+                let address = self.address(place, value);
+                self.store(self.typed(stored), self.type_of(stored), address);
+            }
             Op::Unset(slot) if function.slots[slot].is_array() => {}
             Op::Unset(slot) => {
                 let ty = function.slots[slot].ty;
-                self.store(zero(ty), ty, Place::Slot(slot));
+                self.store(zero(ty), ty, self.slots[slot].clone());
             }
             Op::Zero(array) => self.zero_array(array),
             Op::Init { array, index, value } => self.item(array, index, value),
@@ -362,10 +356,14 @@ impl Writer<'_> {
         self.function.type_of(operand).expect("an operand has a result")
     }
 
-    fn address(&self, place: Place) -> String {
+    /// The address for `access`, a load or a store.
+    fn address(&mut self, place: Place, access: Value) -> String {
         match place {
             Place::Slot(slot) => self.slots[slot].clone(),
             Place::Global(global) => self.symbols.global(global),
+            Place::Element(pointer) if self.bounds == Bounds::Checked => {
+                self.checked_address(pointer, access)
+            }
             Place::Element(pointer) => self.operand(pointer),
         }
     }
@@ -382,8 +380,8 @@ impl Writer<'_> {
             .into()
     }
 
-    fn store(&mut self, typed: String, ty: Type, place: Place) {
-        self.emit(format!("store {typed}, {}* {}", type_name(ty), self.address(place)));
+    fn store(&mut self, typed: String, ty: Type, address: String) {
+        self.emit(format!("store {typed}, {}* {address}", type_name(ty)));
     }
 
     fn define(&mut self, value: Value, inst: impl Display) {
