@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::ValueHint;
+use clap::{ValueEnum, ValueHint};
 use serde_json::json;
 
-use super::options::{CompileOptions, FormatOption, Language, LanguageOption};
+use super::options::{CompileOptions, Language, LanguageOption};
 use super::program::SysyFile;
 use super::{Failure, Outcome, forth, input, output};
 use crate::analysis;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use crate::sysy::error_list;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,11 +23,27 @@ pub struct Args {
     compile: CompileOptions,
     #[command(flatten)]
     language: LanguageOption,
-    #[command(flatten)]
-    format: FormatOption,
+    /// How to print what is found
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// One JSON document
+    Json,
+    /// Beihang's error.txt: a line number and a letter for each error
+    Codes,
 }
 
 pub fn main(args: Args) -> Outcome {
+    if args.format == Format::Codes {
+        return list_errors(&args);
+    }
+    let is_json = args.format == Format::Json;
     let mut refused = false;
     let mut shown = false;
     let mut documents = Vec::new();
@@ -37,7 +54,7 @@ pub fn main(args: Args) -> Outcome {
             outcome => outcome?,
         };
         refused |= diagnostics.iter().any(Diagnostic::is_error);
-        if args.format.is_json() {
+        if is_json {
             documents.extend(diagnostics.iter().map(|found| found.to_json(&sources)));
         } else if !diagnostics.is_empty() {
             if std::mem::replace(&mut shown, true) {
@@ -46,11 +63,32 @@ pub fn main(args: Args) -> Outcome {
             output::diagnostics(&diagnostics, &sources);
         }
     }
-    let printed =
-        args.format.is_json().then(|| output::print_json(&json!({ "diagnostics": documents })));
+    let printed = is_json.then(|| output::print_json(&json!({ "diagnostics": documents })));
     match printed.unwrap_or(Ok(())) {
         Ok(()) | Err(Failure::ClosedPipe) if refused => Err(Failure::Reported),
         printed => printed.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+/// Prints the `error.txt` of one file. An error that has no letter goes to standard error.
+fn list_errors(args: &Args) -> Outcome {
+    let dialect = args.compile.dialect.dialect();
+    if !dialect.is_beihang() {
+        return Err(Failure::usage("`--format codes` needs the year of Beihang's course")
+            .help("add `--dialect beihang2024`, or another from `beihang2023` to `beihang2026`"));
+    }
+    let [path] = &args.files[..] else {
+        return Err(Failure::usage("`--format codes` takes one file, as its lines name none"));
+    };
+    let mut source = SysyFile::read(path, &args.compile)?;
+    let Err(diagnostics) = source.compile_quietly() else { return Ok(ExitCode::SUCCESS) };
+    let is_unlisted =
+        |found: &&Diagnostic| found.is_error() && error_list::letter(found, dialect).is_none();
+    output::diagnostics(diagnostics.iter().filter(is_unlisted), &source.sources);
+    let list = error_list::text(&diagnostics, &source.file, dialect);
+    match output::print(|out| out.write_all(list.as_bytes())) {
+        Ok(()) | Err(Failure::ClosedPipe) => Err(Failure::Reported),
+        Err(failure) => Err(failure),
     }
 }
 
@@ -58,6 +96,7 @@ fn check(path: &Path, args: &Args) -> Outcome<(Vec<Diagnostic>, Sources)> {
     match args.language.of(path) {
         Language::Sysy => {
             let mut source = SysyFile::read(path, &args.compile)?;
+            source.options.front_end.lints = true;
             let diagnostics = match source.compile_quietly() {
                 Ok(program) => {
                     let mut warnings = program.warnings().to_vec();

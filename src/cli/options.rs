@@ -30,9 +30,9 @@ pub struct DialectOptions {
     pub words: Vec<PathBuf>,
     /// Accept only what this course or standard has
     #[arg(long = "dialect", value_name = "NAME", env = "SYFORTH_DIALECT")]
-    #[arg(value_enum, default_value_t, overrides_with = "strict")]
+    #[arg(value_enum, default_value_t)]
     named: Dialect,
-    /// Accept SysY 2022 exactly: the same as `--dialect sysy2022`
+    /// Accept SysY 2022 exactly, whatever dialect is named
     #[arg(long)]
     strict: bool,
 }

@@ -1,6 +1,9 @@
 //! Errors and warnings as data. Nothing here prints.
 
+mod code;
 mod render;
+
+pub use code::Code;
 
 use crate::source::Span;
 
@@ -9,9 +12,13 @@ use crate::source::Span;
 #[error("{message}")]
 pub struct Diagnostic {
     pub severity: Severity,
+    pub code: Code,
     pub message: String,
     /// Where the trouble is.
     pub primary: Label,
+    /// The word that starts the construct at fault, such as a call's name for a wrong
+    /// argument. Unless [`Diagnostic::within`] says so, it is the primary span.
+    pub construct: Span,
     /// The other parties.
     pub related: Vec<Label>,
     /// The lines under the source, such as `help`.
@@ -44,7 +51,9 @@ pub struct Note {
 impl Diagnostic {
     pub fn new(severity: Severity, span: Span, message: impl Into<String>) -> Self {
         let primary = Label { span, text: String::new() };
-        Diagnostic { severity, message: message.into(), primary, related: vec![], notes: vec![] }
+        let code = if severity == Severity::Fault { Code::Fault } else { Code::Failure };
+        let (message, related, notes) = (message.into(), Vec::new(), Vec::new());
+        Diagnostic { severity, code, message, primary, construct: span, related, notes }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -53,6 +62,15 @@ impl Diagnostic {
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, span, message)
+    }
+
+    pub fn code(self, code: Code) -> Self {
+        Diagnostic { code, ..self }
+    }
+
+    /// Says which construct the primary span is a part of.
+    pub fn within(self, construct: Span) -> Self {
+        Diagnostic { construct, ..self }
     }
 
     /// Puts words under the primary span.

@@ -32,6 +32,7 @@ impl Diagnostic {
         };
         let mut document = locate(&self.primary);
         document["severity"] = json!(self.severity);
+        document["code"] = json!(self.code);
         document["message"] = json!(self.message);
         document["related"] = self.related.iter().map(locate).collect();
         document["notes"] = json!(self.notes);

@@ -3,6 +3,7 @@
 //! The text has typed pointers, the one syntax that LLVM 14 and 19 both read with no flag.
 //! The plain [`text`] asks of its surroundings only the SysY library and libc.
 
+mod extensions;
 mod function;
 mod globals;
 mod module;

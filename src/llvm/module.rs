@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::extensions::extension;
 use super::function::{self, Bounds, OUTSIDE, Unsupported, checked_declaration};
 use super::globals;
 use super::names::Symbols;
 use super::output::Output;
+use super::support::{FAULT, Support};
 use super::syntax::{c_string, param_types, result_type, string};
 use crate::ir::{Callee, Func, ImportData, Module};
 use crate::source::Sources;
@@ -77,7 +79,20 @@ fn write(
     let tables = std::mem::take(&mut out.tables);
     out.section(|out| tables.iter().for_each(|table| out.line(table)));
 
-    let mut imports: BTreeSet<String> = module.imports.values().map(declaration).collect();
+    let mut imports = BTreeSet::new();
+    for import in module.imports.values() {
+        if let Some(extension) = extension(import.name) {
+            out.section(|out| out.line(extension.definition));
+            imports.extend(extension.needs.iter().map(|&needed| needed.to_owned()));
+        } else if import.name == FAULT {
+            out.needs.insert(Support::Fault);
+        } else {
+            imports.insert(declaration(import));
+        }
+    }
+    if out.needs.contains(&Support::Divisor) {
+        out.needs.insert(Support::Fault);
+    }
     if bounds == Bounds::Checked {
         imports.extend(module.imports.values().filter_map(checked_declaration));
         imports.insert(OUTSIDE.to_owned());

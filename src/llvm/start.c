@@ -58,6 +58,25 @@ void _syforth_putfarray(int count, float *first, int64_t offset, int64_t length,
   putfarray(count, first + all_inside(count, offset, length, line));
 }
 
+/* A char is an int here. `extensions.rs` has these two without their checks. */
+
+void _syforth__sysy_getstring(int *first, int64_t offset, int64_t length, int room, int line) {
+  for (int i = 0, byte = 0; i < room && byte >= 0; i++) {
+    byte = i + 1 == room || byte == '\n' ? -1 : getch();
+    first[inside(offset + i, length, line)] = byte < 0 ? 0 : byte;
+  }
+}
+
+void _syforth__sysy_putstring(int *first, int64_t offset, int64_t length, int left, int width,
+                              int precision, int line) {
+  int count = 0;
+  while (count != precision && first[inside(offset + count, length, line)]) count++;
+  int64_t padding = llabs(width) - count;
+  for (; !left && width > 0 && padding > 0; padding--) putch(' ');
+  for (int i = 0; i < count; i++) putch(first[offset + i]);
+  for (; padding > 0; padding--) putch(' ');
+}
+
 /* With bounds checks, only a full stack leads here. Without them, the access is made again
    after the message, and ends the process. */
 static void on_bad_access(int signal) {

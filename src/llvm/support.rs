@@ -2,10 +2,15 @@
 
 use super::syntax::{c_string, first_element};
 
+/// The function that stops a program. A statement such as `assert` imports it too.
+pub const FAULT: &str = "_sysy_fault";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
     /// `@syforth.divisor`, which removes the two cases that `sdiv` and `srem` leave undefined.
     Divisor,
+    /// [`FAULT`], which prints a message and a line, and ends the process.
+    Fault,
     FloatToInt,
     Memset,
     /// `@syforth.store_item`, for one item of a long initialiser.
@@ -18,7 +23,8 @@ impl Support {
     /// `file` is the source, for a fault to name.
     pub fn definition(self, file: &str) -> String {
         match self {
-            Support::Divisor => divisor(file),
+            Support::Divisor => divisor(),
+            Support::Fault => fault(file),
             Support::FloatToInt => "declare i32 @llvm.fptosi.sat.i32.f32(float)".into(),
             Support::Memset => "declare void @llvm.memset.p0i8.i64(i8*, i8, i64, i1)".into(),
             Support::StoreItem => STORE_ITEM.into(),
@@ -57,10 +63,10 @@ done:
   ret void
 }";
 
-fn divisor(file: &str) -> String {
-    let format = format!("fault: division by zero\n --> {}:%d\n", file.replace('%', "%%"));
-    let definition = c_string(format.as_bytes());
-    let message = first_element("@syforth.by_zero", "i8", format.len() + 1);
+fn divisor() -> String {
+    let text = b"division by zero";
+    let (definition, message) =
+        (c_string(text), first_element("@syforth.by_zero", "i8", text.len() + 1));
     format!(
         "\
 ; What to divide by. Zero stops the program, and INT_MIN / -1 wraps as INT_MIN / 1 does.
@@ -75,19 +81,29 @@ nonzero:
   %safe = select i1 %overflows, i32 1, i32 %divisor
   ret i32 %safe
 fault:
-  call void @syforth.fault(i32 %line)
+  call void @{FAULT}(i8* {message}, i32 %line)
   unreachable
 }}
 
-define internal void @syforth.fault(i32 %line) cold noinline noreturn {{
+@syforth.by_zero = private constant {definition}"
+    )
+}
+
+fn fault(file: &str) -> String {
+    let text = format!("fault: %s\n --> {}:%d\n", file.replace('%', "%%"));
+    let definition = c_string(text.as_bytes());
+    let format = first_element("@syforth.fault_format", "i8", text.len() + 1);
+    format!(
+        "\
+define internal void @{FAULT}(i8* %message, i32 %line) cold noinline noreturn {{
 entry:
   call i32 @fflush(i8* null)
-  call i32 (i32, i8*, ...) @dprintf(i32 2, i8* {message}, i32 %line)
+  call i32 (i32, i8*, ...) @dprintf(i32 2, i8* {format}, i8* %message, i32 %line)
   call void @exit(i32 70)
   unreachable
 }}
 
-@syforth.by_zero = private constant {definition}
+@syforth.fault_format = private constant {definition}
 
 declare i32 @fflush(i8*)
 declare i32 @dprintf(i32, i8*, ...)

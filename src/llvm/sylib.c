@@ -148,12 +148,18 @@ void putf(const char *format, ...) {
     fwrite(format, 1, length, stdout);
     format += length;
     if (!*format) break;
-    char conversion[32];
-    length = 1 + strspn(format + 1, "-+ #.0123456789hl");
-    char kind = format[length];
+    /* Each `*` is replaced by its argument. A negative precision is none. */
+    char conversion[64] = "%", *end = conversion + 1;
+    for (format++; *format && strchr("-+ #.0123456789hl*", *format); format++) {
+      int count = *format == '*' ? va_arg(arguments, int) : 0;
+      if (end > conversion + sizeof conversion - 16) continue;
+      if (*format != '*') *end++ = *format;
+      else if (count < 0 && end[-1] == '.') end--;
+      else end += sprintf(end, "%d", count);
+    }
+    char kind = *format++;
     if (!kind) break;
-    snprintf(conversion, sizeof conversion, "%.*s", (int)length + 1, format);
-    format += length + 1;
+    end[0] = kind, end[1] = 0;
     if (kind == '%') putch('%');
     else if (strchr("aAeEfFgG", kind)) printf(conversion, printable(va_arg(arguments, double)));
     else if (strchr("sp", kind)) printf(conversion, va_arg(arguments, char *));

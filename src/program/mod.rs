@@ -257,7 +257,7 @@ impl Program {
     ) -> Run {
         let started = Instant::now();
         let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
-        let console = options.console(&mut tape, &mut printed);
+        let console = options.console(&mut tape, &mut printed).needing_numbers();
         let config = self.config(options);
         let mut run = self.run_serving(console, Code::new(config.clone()), log);
         if let Ok(status) = run.ending

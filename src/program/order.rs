@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::{Checking, Program, Watch};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::Span;
 use crate::sysy::runtime::Stop;
 use crate::sysy::runtime::replay::{Digest, Replay, Tape};
@@ -62,6 +62,7 @@ impl<'a, 'io> Rerun<'a, 'io> {
         let [ours, mirrored] = difference;
         let message = "the result depends on the order of evaluation";
         let fault = Diagnostic::new(Severity::Fault, suspects[0], message)
+            .code(Code::UndefinedBehaviour)
             .label("it matters whether this call comes before or after the rest of its expression")
             .note("left to right", format!("the program {ours}"))
             .note("right to left", format!("the program {mirrored}"))

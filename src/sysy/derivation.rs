@@ -75,6 +75,7 @@ impl Derivations {
 pub enum Rule {
     Int,
     Float,
+    Char,
     String,
     Var,
     Index,
@@ -87,9 +88,13 @@ pub enum Rule {
     Logic,
     ToFloat,
     ToInt,
+    ToChar,
+    Cast,
     /// A braced initialiser.
     List,
     Assign,
+    /// A compound assignment, `++` or `--`.
+    Update,
     /// An expression as a statement.
     Discard,
     Empty,
@@ -100,6 +105,9 @@ pub enum Rule {
     While,
     Do,
     For,
+    Switch,
+    /// A statement under `case` or `default`.
+    Label,
     Break,
     Continue,
     Return,

@@ -1,10 +1,12 @@
 //! The limits past which a program is refused. `docs/limits.md` has the whole table.
 
-use crate::diagnostic::Diagnostic;
+use super::dialect::Dialect;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
-/// Statements, parentheses, operators and braces inside one another.
-pub const MAX_NESTING: u32 = 30_000;
+/// Statements, parentheses, operators and braces inside one another. In a browser, the native
+/// stack cannot grow.
+pub const MAX_NESTING: u32 = if cfg!(target_family = "wasm") { 500 } else { 30_000 };
 
 /// The dimensions of one array.
 pub const MAX_RANK: usize = 256;
@@ -14,6 +16,11 @@ pub const MAX_DATA_BYTES: u64 = 4 << 30;
 
 /// The errors reported for one file, and likewise the warnings.
 pub const MAX_DIAGNOSTICS: usize = 100;
+
+/// The same under a dialect. Beihang's error task asks for every error, so it has more room.
+pub(super) fn most_diagnostics(dialect: Dialect) -> usize {
+    if dialect.is_beihang() { 100 * MAX_DIAGNOSTICS } else { MAX_DIAGNOSTICS }
+}
 
 /// Whether a cap such as `ulimit -v` leaves too little for an ordinary program of this length.
 pub(super) fn lacks_memory(source_bytes: usize) -> bool {
@@ -30,9 +37,10 @@ fn has_room_for(source_bytes: usize, memory_per_byte: usize) -> bool {
     source_bytes < TOO_SMALL_TO_ASK || has_room(source_bytes.saturating_mul(memory_per_byte))
 }
 
-/// Whether the system would grant this much more address space.
+/// Whether the system would grant this much more address space. A browser cannot be asked.
 fn has_room(bytes: usize) -> bool {
-    memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().is_ok()
+    cfg!(target_family = "wasm")
+        || memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().is_ok()
 }
 
 /// The system would not grant more native stack.
@@ -61,6 +69,7 @@ fn with_stack<R>(level: impl FnOnce() -> R) -> Result<R, NoStack> {
 
 #[cold]
 pub(super) fn out_of_memory(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "there is not enough memory to compile this program")
+    Code::Limit
+        .error(span, "there is not enough memory to compile this program")
         .help("raise the limit that `ulimit -v` shows, or make the program smaller")
 }

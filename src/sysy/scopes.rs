@@ -79,6 +79,12 @@ impl<T> Scopes<T> {
         binding
     }
 
+    /// Lets the name of a binding mean again what it meant before.
+    pub fn withdraw(&mut self, binding: Binding) {
+        let BindingData { name, hides, .. } = self[binding];
+        self.innermost[name.symbol] = hides;
+    }
+
     /// The bindings in scope, outermost first.
     pub fn bindings(&self) -> &[BindingData<T>] {
         &self.log

@@ -25,7 +25,7 @@ fn the_cases_pass_by_the_ast_lowering() {
 
 #[test]
 fn the_sound_cases_pass_with_checks() {
-    passes(&["--checked", "--skip", "faults", "--skip", ".fs"]);
+    passes(&["--checked", "--skip", "faults", "--skip", "short_input", "--skip", ".fs"]);
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn a_subscript_stays_inside_its_own_dimension() {
 #[test]
 fn the_library_is_held_to_the_same_rules() {
     passes("int a[2][2]; putarray(getarray(a), a); putint(a[1][0]);", "3 1 2 3");
-    stops("int a[3]; getarray(a); putint(a[1]);", "3 7", "`a[1]` is read before it is set");
+    stops("int a[3]; getarray(a); putint(a[1]);", "1 7", "`a[1]` is read before it is set");
     stops(
         "float a[3]; a[0] = 1; putfarray(2, a);",
         "",
@@ -123,6 +123,38 @@ fn the_library_is_held_to_the_same_rules() {
         "3 elements are to be printed from `a`, which has 2 left",
     );
     stops("const int c[1] = {}; getarray(c);", "1 5", "store into `c`, which is a `const` array");
+}
+
+#[test]
+fn a_number_must_be_in_the_input() {
+    let past_the_end = "a number is read past the end of the input";
+    passes("getint(); getfloat(); getch(); getch();", "1 2");
+    stops("getint(); getint();", "1\n", past_the_end);
+    stops("getfloat();", "", past_the_end);
+    stops("int a[3]; getarray(a);", "3 7", past_the_end);
+    stops("float a[3]; getfarray(a);", "", past_the_end);
+    stops("getchar(); getint();", "1", past_the_end);
+    stops("getint();", " x", "a number is read, but the input has `x`");
+}
+
+#[test]
+fn a_string_is_read_up_to_its_end() {
+    passes(r#"char s[4]; s[0] = 'a'; putf("%.1s", s); s[1] = 0; putf("%s", s);"#, "");
+    stops(r#"char s[2] = "ab"; putf("%s", s);"#, "", "element 2 is outside an array of 2");
+    stops(
+        r#"char s[4]; s[0] = 'a'; s[3] = 0; putf("%s", s);"#,
+        "",
+        "element 1 of those printed from `s` was never set",
+    );
+}
+
+#[test]
+fn a_switch_may_pass_an_initialiser() {
+    stops(
+        "switch (1) { case 0: int x = 1; case 1: putint(x); }",
+        "",
+        "`x` is read before it is set",
+    );
 }
 
 #[test]

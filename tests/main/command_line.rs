@@ -168,8 +168,8 @@ fn each_command_is_described_in_its_help_and_in_the_manual() {
 
 #[test]
 fn run_warns_that_an_increment_changes_nothing() {
-    let ran = sysy(&["run"], "int main() { int i = 3; ++i; return i; }");
-    assert!(ran.failure(3).starts_with("warning: SysY has no `++`"));
+    let ran = sysy(&["run"], "int main() { int i = 3; return ++i; }");
+    assert!(ran.failure(3).starts_with("warning: this `++` is two signs"));
 }
 
 #[test]

@@ -128,7 +128,7 @@ fn a_long_file_does_the_same_at_both_levels() {
         ),
         // It warns only once.
         (
-            "int hot(int i) { ++i; if (i > 5) return 1 / 0; return i; }",
+            "int hot(int i) { i = ++i; if (i > 5) return 1 / 0; return i; }",
             format!("int end() {{ return 0; }}\n{often}"),
             ("012", 184, 2),
         ),

@@ -124,6 +124,7 @@ fn endless_programs_are_stopped() {
 #[test]
 fn bless_writes_only_what_a_checked_run_gives() {
     let folder = echo(Folder::new(), "differs", "7\n").file("new.sy", ECHO).file("unset.sy", UNSET);
+    let folder = folder.file("new.in", "0");
     let folder = echo(folder, "same", "1\r\n2\r\n3");
     assert_eq!(verdicts(&folder, &["--bless"]), ["wrong output", "blessed", "passed", "fault"]);
     assert_eq!((&*folder.read("new.out"), &*folder.read("differs.out")), ("0\n2\n3\n", "7\n"));
@@ -213,6 +214,7 @@ mod with_a_compiler {
     #[test]
     fn the_checked_run_stands_in_for_a_missing_out_file() {
         let folder = Folder::new().file("a.sy", ECHO).file("b.sy", "int main() { return 1; }");
+        let folder = folder.file("a.in", "0");
         let folder = folder.file("c.sy", UNSET).file("cc", making("echo 0; echo 2; exit 3"));
         assert_eq!(verdicts(&folder, &WITH), ["passed", "wrong output", "skipped"]);
     }

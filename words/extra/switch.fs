@@ -1,68 +1,54 @@
-\ C's switch, case and default for SysY:
+\ C's switch, case and default. The compiler loads this file for a program that has a switch.
 \
-\   syforth run --words words/extra/switch.fs program.sy
+\ One pass meets the cases one at a time, so the tests come last, when all are known. The
+\ switch branches ahead to them. Each label is a dest, and the tests branch back to it.
 \
-\ One pass meets the cases one at a time, so each case compiles its own test where it
-\ stands. A test that fails branches to the next test, and code that falls through from
-\ the case above branches over the test. A switch gathers breaks but not continues, so
-\ continue still reaches the loop around it.
+\ The compiler keeps the labels of each open switch, and checks them:
+\   selector       ( -- )               reads the value in parentheses, and opens a list of labels
+\   case-label     ( dest -- )          reads a constant, and adds the dest to the list under it
+\   default-label  ( dest -- )
+\   end-labels     ( -- dest|0 count )  closes the list: its default, and how many cases it has
+\ The cases are then numbered from 0, in rising order of their constants:
+\   is-case        ( i -- dest )        the condition that the value is the constant of case i
+\   below-case     ( i -- )             the condition that it is less
 
-\ The innermost switch. Its entries wait here, as a case may stand under other entries.
-variable subject      \ the value that its cases are compared with
-variable next-test    \ the orig that leads to the next test; 0 outside any switch
-variable fallback     \ the dest of its default, or 0
-variable first-case   \ where the numbers of its cases start in data space
+\ Test the cases from FIRST up to END, one by one. If none is the one, leave the search.
+: test-cases ( first end -- )
+   begin  over over <  while
+      over is-case  opposite postpone until  label switch.test
+      swap 1 + swap
+   repeat
+   drop drop  breaks jump-out ;
 
-: save-switch    ( -- x1 x2 x3 x4 )   subject @  next-test @  fallback @  first-case @ ;
-: restore-switch ( x1 x2 x3 x4 -- )   first-case !  fallback !  next-test !  subject ! ;
+\ A binary search: halve the cases until three or fewer are left.
+: search-cases ( first end -- )
+   over 3 +  over < 0= if  test-cases exit  then
+   over over + 2 /  swap >r >r                          ( first ) ( R: end middle )
+   r@ below-case  postpone if  label switch.lower       ( first orig )
+   swap r@ recurse
+   postpone then  label switch.upper
+   r> r> recurse ;
 
-: in-switch? ( -- flag )
-   next-test @ dup 0= if  s" this label is outside any `switch`" refuse  then ;
-
-: taken? ( n -- flag )
-   here first-case @ ?do
-      dup i @ = if  drop true unloop exit  then
-   1 cells +loop  drop false ;
-
-\ Note that a number has its case.
-: take ( n -- )   dup taken? if  s" this `switch` has that case already" refuse  then  , ;
-
-: compile-case ( n -- )
-   postpone ahead  swap                                 ( C: over-test ) ( n )
-   next-test @ postpone then  label switch.test
-   subject @ swap equals  postpone if  next-test !
-   postpone then  label switch.case ;
-
-: compile-default ( -- )
-   fallback @ if  s" this `switch` has a `default` already" refuse exit  then
-   postpone begin  label switch.default  fallback ! ;
-
-\ The last case falls out of the switch. When every test has failed, go back to the default.
-: end-cases ( -- )
-   postpone ahead  breaks park
-   next-test @ postpone then  label switch.other
-   fallback @ ?dup if  postpone again  then
-   first-case @ here - allot ;
+\ Branch to the case that has the value, or else to the default. With none, go on.
+: choose-case ( dest|0 count -- )
+   breaks gather  0 swap search-cases  breaks land  label switch.other
+   ?dup if  postpone again  then ;
 
 \ A label is part of the statement after it, which may be the body of an if or a loop.
-: labelled ( -- )   statement-next? if  statement  then ;
+: labelled ( -- )   expect :  statement-next? if  statement  then ;
 
 statements set-current
 
+\ It gathers breaks but not continues, so continue still reaches the loop around it.
 : switch ( -- )
-   save-switch
-   expect (  expression subject !  expect )
-   0 fallback !  align here first-case !
-   breaks gather  postpone ahead next-test !
-   statement  end-cases
-   breaks land  label switch.end
-   restore-switch ;
+   selector  breaks gather
+   postpone ahead                                       ( C: to-tests )
+   statement  breaks jump-out
+   postpone then  label switch.test
+   end-labels choose-case
+   breaks land  label switch.end ;
 
-: case ( -- )
-   constant-expression  expect :                        ( n known? )
-   in-switch? and if  dup take compile-case  else  drop  then
-   labelled ;
-
-: default ( -- )   expect :  in-switch? if  compile-default  then  labelled ;
+: case    ( -- )   postpone begin  label switch.case     case-label     labelled ;
+: default ( -- )   postpone begin  label switch.default  default-label  labelled ;
 
 forth-wordlist set-current

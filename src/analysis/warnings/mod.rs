@@ -4,7 +4,7 @@ mod feasible;
 mod unreachable;
 mod unset;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Cfg, Function, Module, Terminator};
 
 /// Finds reads of unset variables, unreachable code, and paths with no `return`, in the
@@ -28,7 +28,8 @@ fn missing_return(module: &Module, function: &Function, cfg: &Cfg) -> Option<Dia
         cfg.order().iter().find(|&&end| function.terminator(end) == Terminator::Return(None))?;
     let name = &module.names[function.name];
     let message = format!("`{name}` may end without a `return`");
-    let warning = Diagnostic::warning(function.blocks[*end].span, message)
+    let warning = Code::MissingReturn
+        .warning(function.blocks[*end].span, message)
         .label("control can get here")
         .related(function.span, format!("`{name}` returns `{result}`"))
         .help("add a `return` with a value; syforth returns 0 here, but other compilers need not");

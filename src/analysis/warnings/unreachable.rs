@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Block, Function, Module, Terminator};
 use crate::source::{Span, Symbol};
 
@@ -77,7 +77,8 @@ impl Flow<'_> {
     }
 
     fn warning(&self, cause: Block, dead: Block, span: Span) -> Diagnostic {
-        let warning = Diagnostic::warning(span, "unreachable code").label("this never runs");
+        let warning =
+            Code::UnreachableCode.warning(span, "unreachable code").label("this never runs");
         if self.ends_loop(dead) {
             warning.help("it follows a loop that never ends; remove it, or add a `break`")
         } else if self.function.blocks[dead].label.is_some() {

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::{Access, Analysis, Direction, Set, Variables, solve};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Block, Cfg, Function, Module, Op, Slot, Terminator, Value};
 
 /// The most blocks times variables in one run of the analysis. More variables take more runs.
@@ -103,7 +103,8 @@ impl Analysis for MayBeUnset<'_> {
 fn warning(module: &Module, function: &Function, slot: Slot, read: Value) -> Diagnostic {
     let variable = &function.slots[slot];
     let name = variable.name.map_or("", |name| &module.names[name]);
-    Diagnostic::warning(function.span_of(read), format!("`{name}` may be read before it is set"))
+    Code::ReadBeforeSet
+        .warning(function.span_of(read), format!("`{name}` may be read before it is set"))
         .label("read here")
         .related(variable.span, "declared here with no value")
         .help("give it a value; syforth reads 0 here, but other compilers need not")

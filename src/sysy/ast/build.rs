@@ -4,12 +4,13 @@ use bumpalo::Bump;
 use web_time::Instant;
 
 use super::tree::{Body, Expr, ExprKind, Function, Initialiser, Stmt, StmtKind, Variable};
-use crate::ir::{Const, Type};
+use crate::ir::Const;
 use crate::source::{Span, Symbol};
 use crate::sysy::Statistics;
+use crate::sysy::scalar::Scalar;
 use crate::sysy::scopes::Scopes;
 use crate::sysy::syntax::{
-    self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary,
+    self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary, Update,
 };
 
 pub fn build<'s, 't>(
@@ -21,6 +22,7 @@ pub fn build<'s, 't>(
     let foreign = foreign.iter().map(|name| parser.names().intern(name)).collect();
     let mut builder = TreeBuilder {
         arena,
+        has_switch: parser.may_have_switch(),
         parser,
         foreign,
         declared: Scopes::new(),
@@ -44,6 +46,8 @@ pub struct TreeBuilder<'s, 't> {
     pub arena: &'t Bump,
     pub parser: Parser<'s>,
     pub foreign: Vec<Symbol>,
+    /// Whether `switch`, `case` and `default` start statements in this file.
+    pub has_switch: bool,
     /// Even a parser needs scopes, as a variable named `for` hides the statement.
     pub declared: Scopes<()>,
     statements: Vec<Stmt<'t>>,
@@ -123,6 +127,10 @@ impl<'s, 't> Actions<'s> for TreeBuilder<'s, 't> {
         self.node(ExprKind::Number(number), span)
     }
 
+    fn character(&mut self, code: u8, span: Span) -> Self::Expr {
+        self.node(ExprKind::Character(code), span)
+    }
+
     fn string(&mut self, bytes: Vec<u8>, span: Span) -> Self::Expr {
         self.node(ExprKind::String(self.arena.alloc_slice_copy(&bytes)), span)
     }
@@ -151,6 +159,10 @@ impl<'s, 't> Actions<'s> for TreeBuilder<'s, 't> {
 
     fn unary(&mut self, op: Unary, operand: Self::Expr, span: Span) -> Self::Expr {
         self.node(ExprKind::Unary(op, operand), span)
+    }
+
+    fn cast(&mut self, to: Scalar, operand: Self::Expr, span: Span) -> Self::Expr {
+        self.node(ExprKind::Cast(to, operand), span)
     }
 
     fn left_operand(&mut self, left: Self::Expr) -> Self::Expr {
@@ -199,7 +211,7 @@ impl<'s, 't> Actions<'s> for TreeBuilder<'s, 't> {
         }
     }
 
-    fn begin_function(&mut self, name: Name, result: Option<Type>) {
+    fn begin_function(&mut self, name: Name, result: Option<Scalar>) {
         self.started = self.started.map(|_| (Instant::now(), self.bytes_used()));
         self.declared.bind(name, ());
         self.declared.enter();
@@ -243,6 +255,10 @@ impl<'s, 't> Actions<'s> for TreeBuilder<'s, 't> {
 
     fn assign(&mut self, target: Self::Expr, value: Self::Expr, span: Span) {
         self.push(StmtKind::Assign(target, value), span);
+    }
+
+    fn update(&mut self, update: Update<Self::Expr>, _: Self::Expr, span: Span) {
+        self.push(StmtKind::Update(self.arena.alloc(update)), span);
     }
 
     fn discard(&mut self, value: Self::Expr, span: Span) {

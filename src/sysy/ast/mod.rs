@@ -18,12 +18,8 @@ use crate::source::SourceFile;
 /// `foreign` names the statements that only a words file defines, which are refused.
 pub fn compile(file: &SourceFile, options: &Options, foreign: &[String]) -> Compilation {
     let arena = Bump::new();
-    let (mut parser, program) = build::build(
-        &arena,
-        Parser::new(file, options.dialect == super::Dialect::Sysy2022),
-        foreign,
-        options.statistics,
-    );
+    let (mut parser, program) =
+        build::build(&arena, Parser::new(file, options), foreign, options.statistics);
     let mut checker = Checker::new(file, options);
     let statistics = lower::lower(program, &mut checker, &mut parser, options);
     let mut compilation = Compilation { statistics, ..checker.finish(parser) };

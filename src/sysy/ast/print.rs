@@ -1,10 +1,11 @@
 //! The tree as text: a line for each statement, with its expressions in prefix form.
 
 use super::tree::{Body, Control, Expr, ExprKind, Function, Initialiser, StmtKind, Variable};
-use crate::ir::Type;
+use crate::ir::BinOp;
 use crate::source::{SourceFile, Span};
 use crate::sysy::limits;
-use crate::sysy::syntax::{Unary, spelling};
+use crate::sysy::scalar::Scalar;
+use crate::sysy::syntax::{Binary, Unary, Update, spelling};
 
 /// Deeper statements are indented no further, so that the text stays linear in the program.
 const DEEPEST_INDENT: u32 = 40;
@@ -30,6 +31,14 @@ impl Printer<'_> {
             StmtKind::Function(function) => self.function(function),
             StmtKind::Variable(variable) => self.variable(variable),
             StmtKind::Assign(target, value) => self.line("assign", [target, value]),
+            StmtKind::Update(&Update { op, target, value }) => match value {
+                Some(value) => {
+                    let head = format!("assign{}", spelling(Binary::Arithmetic(op)));
+                    self.line(&head, [target, value]);
+                }
+                None if op == BinOp::Add => self.line("increment", [target]),
+                None => self.line("decrement", [target]),
+            },
             StmtKind::Discard(value) => self.line("discard", [value]),
             StmtKind::Empty => self.line("empty", []),
             StmtKind::Word(_, control) => self.control(control),
@@ -53,6 +62,9 @@ impl Printer<'_> {
                 self.section("body", None, parts.body);
                 self.indent -= 1;
             }
+            Control::Switch(selector, body) => self.section("switch", Some(selector), body),
+            Control::Label(None, body) => self.section("default", None, body),
+            Control::Label(value, body) => self.section("case", value, body),
             Control::Break => self.line("break", []),
             Control::Continue => self.line("continue", []),
             Control::Return(value) => self.line("return", value),
@@ -75,6 +87,7 @@ impl Printer<'_> {
 
     fn variable(&mut self, variable: &Variable) {
         self.line(if variable.head.constant { "constant" } else { "variable" }, []);
+        self.text.push_str(if variable.head.is_static { " static" } else { "" });
         self.declarator(Some(variable.head.element), Some(variable.head.name.span));
         self.dimensions(variable.dimensions);
         if let Some(initialiser) = variable.initialiser {
@@ -83,8 +96,8 @@ impl Printer<'_> {
         }
     }
 
-    fn declarator(&mut self, ty: Option<Type>, name: Option<Span>) {
-        let ty = ty.map_or("void", |ty| if ty == Type::Float { "float" } else { "int" });
+    fn declarator(&mut self, ty: Option<Scalar>, name: Option<Span>) {
+        let ty = ty.map_or("void", Scalar::name);
         self.text.extend([" ", ty, " ", name.map_or("_", |name| self.file.slice(name))]);
     }
 
@@ -122,6 +135,7 @@ impl Printer<'_> {
                 ExprKind::Unary(Unary::Plus, operand) => ("+", operand, &[]),
                 ExprKind::Unary(Unary::Minus, operand) => ("-", operand, &[]),
                 ExprKind::Unary(Unary::Not, operand) => ("!", operand, &[]),
+                ExprKind::Cast(to, operand) => (to.name(), operand, &[]),
                 ExprKind::Index(array, index) => ("index", array, std::slice::from_ref(index)),
                 ExprKind::Binary(op, left, right) => {
                     (spelling(*op), left, std::slice::from_ref(right))

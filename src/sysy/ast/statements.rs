@@ -2,7 +2,7 @@
 
 use super::build::TreeBuilder;
 use super::tree::{Body, Control, Expr, For, StmtKind};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Code;
 use crate::sysy::syntax::{self, Kind, known};
 
 impl<'t> TreeBuilder<'_, 't> {
@@ -18,14 +18,15 @@ impl<'t> TreeBuilder<'_, 't> {
             Kind::Return => Self::return_,
             _ if first.symbol == known::do_() => Self::do_,
             _ if first.symbol == known::for_() => Self::for_,
+            _ if self.has_switch && first.symbol == known::switch() => Self::switch,
+            _ if self.has_switch && first.symbol == known::case() => Self::case,
+            _ if self.has_switch && first.symbol == known::default() => |this| this.label(None),
             _ if self.foreign.contains(&first.symbol) => {
                 let word = &self.parser.names()[first.symbol];
-                let error = Diagnostic::error(
-                    first.span,
-                    format!("the AST lowering has no `{word}` statement"),
-                )
-                .label("only a words file defines this")
-                .help("Forth words run in the single pass: use `--lowering single-pass`");
+                let error = Code::UnexpectedToken
+                    .error(first.span, format!("the AST lowering has no `{word}` statement"))
+                    .label("only a words file defines this")
+                    .help("Forth words run in the single pass: use `--lowering single-pass`");
                 self.parser.halt(error);
                 return true;
             }
@@ -73,6 +74,23 @@ impl<'t> TreeBuilder<'_, 't> {
         let body = self.body();
         self.declared.leave();
         Control::For(self.arena.alloc(For { init, condition, step, body }))
+    }
+
+    /// switch = "switch" selector statement
+    fn switch(&mut self) -> Control<'t> {
+        Control::Switch(syntax::selector(self), self.body())
+    }
+
+    /// case = "case" case-value label
+    fn case(&mut self) -> Control<'t> {
+        let value = syntax::case_value(self);
+        self.label(Some(value))
+    }
+
+    /// label = ":" statement?
+    fn label(&mut self, value: Option<&'t Expr<'t>>) -> Control<'t> {
+        self.parser.expect_symbol(known::colon());
+        Control::Label(value, if self.parser.at_statement() { self.body() } else { &[] })
     }
 
     /// return = "return" expression? ";"

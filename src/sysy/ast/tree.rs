@@ -1,9 +1,10 @@
 //! The syntax tree. It lives in an arena, so a tree of any depth is dropped at once.
 
-use crate::ir::{Const, Type};
+use crate::ir::Const;
 use crate::source::{Span, Symbol};
 use crate::sysy::Statistics;
-use crate::sysy::syntax::{Binary, Declarator, Logic, Name, Parameter, Unary};
+use crate::sysy::scalar::Scalar;
+use crate::sysy::syntax::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Expr<'t> {
@@ -16,12 +17,14 @@ pub enum ExprKind<'t> {
     /// What a syntax error left out.
     Missing,
     Number(Const),
+    Character(u8),
     String(&'t [u8]),
     Variable(Symbol),
     Index(&'t Expr<'t>, &'t Expr<'t>),
     Call(&'t (Name, &'t [&'t Expr<'t>])),
     Parenthesised(&'t Expr<'t>),
     Unary(Unary, &'t Expr<'t>),
+    Cast(Scalar, &'t Expr<'t>),
     Binary(Binary, &'t Expr<'t>, &'t Expr<'t>),
     Logic(Logic, &'t Expr<'t>, &'t Expr<'t>),
 }
@@ -41,6 +44,7 @@ pub enum StmtKind<'t> {
     Function(&'t Function<'t>),
     Variable(&'t Variable<'t>),
     Assign(&'t Expr<'t>, &'t Expr<'t>),
+    Update(&'t Update<&'t Expr<'t>>),
     Discard(&'t Expr<'t>),
     Empty,
     /// A statement that starts with a word of its own.
@@ -54,6 +58,9 @@ pub enum Control<'t> {
     While(&'t Expr<'t>, Body<'t>),
     Do(Body<'t>, &'t Expr<'t>),
     For(&'t For<'t>),
+    Switch(&'t Expr<'t>, Body<'t>),
+    /// `case` with its value or `default` with none, and the statement after it.
+    Label(Option<&'t Expr<'t>>, Body<'t>),
     Break,
     Continue,
     Return(Option<&'t Expr<'t>>),
@@ -83,7 +90,7 @@ pub enum Initialiser<'t> {
 #[derive(Debug, Clone, Copy)]
 pub struct Function<'t> {
     pub name: Name,
-    pub result: Option<Type>,
+    pub result: Option<Scalar>,
     pub parameters: &'t [Parameter],
     /// The dimensions of each parameter, after its first.
     pub dimensions: &'t [&'t [&'t Expr<'t>]],

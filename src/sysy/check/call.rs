@@ -1,14 +1,22 @@
-//! Calls of the program's functions and of the library's.
+//! Calls: which function a name stands for, and the arguments of the program's own.
 
 use super::function::EarlyArgument;
 use super::types::Ty;
 use super::{Checker, Form, Operand, Storage};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Callee, Const, Func, Op, Type};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Callee, Func};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
-use crate::sysy::library::{self, Library, Piece};
-use crate::sysy::syntax::{Name, Parser, extension, known, skim};
+use crate::sysy::dialect::Feature;
+use crate::sysy::library::Builtin;
+use crate::sysy::scalar::Scalar;
+use crate::sysy::syntax::{Name, Parser, skim};
+
+/// What a call's name stands for.
+enum Target {
+    Function(Func),
+    Builtin(&'static Builtin),
+}
 
 impl Checker<'_> {
     #[inline]
@@ -40,215 +48,105 @@ impl Checker<'_> {
 
     /// Calls `name` with the last `count` arguments.
     pub fn call(&mut self, name: Name, count: usize, span: Span) -> Operand {
-        let stack = std::mem::take(&mut self.arguments);
+        let mut stack = std::mem::take(&mut self.arguments);
         let first = stack.len() - count;
         self.values.clear();
-        let target = self.target(name, &stack[first..], span);
+        let arguments = &mut stack[first..];
+        let result = match self.target(name, span) {
+            Some(Target::Function(func)) => self.call_function(func, name, arguments, span),
+            Some(Target::Builtin(builtin)) => self.call_builtin(builtin, name, arguments, span),
+            None => Operand::error(span),
+        };
+        stack.truncate(first);
         self.arguments = stack;
-        self.arguments.truncate(first);
-
-        let ty = target.map_or(Ty::Error, |(_, result)| Ty::of_result(result));
-        self.conclude(Rule::Call, span, ty);
-        let Some((callee, result)) = target else { return Operand::error(span) };
-        Operand::new(Form::Value(self.builder.call(callee, &self.values, result, span)), ty, span)
+        self.conclude(Rule::Call, span, result.ty);
+        result
     }
 
-    /// Finds the callee and its result, and puts the arguments' values in `self.values`.
-    fn target(
-        &mut self,
-        name: Name,
-        arguments: &[Operand],
-        span: Span,
-    ) -> Option<(Callee, Option<Type>)> {
+    /// Whether a call of this name would find a function, among those known so far.
+    pub fn is_function(&self, name: Name) -> bool {
+        self.functions[name.symbol].is_some() || self.builtin(name.symbol).is_some()
+    }
+
+    fn target(&mut self, name: Name, span: Span) -> Option<Target> {
         let binding = self.scopes.find(name.symbol);
-        if let Some(binding) = binding
-            && self.scopes[binding].meaning.storage != Storage::Function
+        let mut declaration = binding;
+        if let Some(variable) = binding
+            && self.scopes[variable].meaning.storage != Storage::Function
         {
-            self.no_function(name, binding);
-            return None;
+            // A variable may have a function's name: only the function can be called. Under
+            // strict types the variable hides it, as in C.
+            if !self.is_function(name) || self.dialect.has_strict_types() {
+                self.no_function(name, variable);
+                return None;
+            }
+            declaration = None;
         }
         if self.requires_constant() {
-            self.not_constant(Diagnostic::error(span, "a call is not a constant expression"));
+            self.not_constant(Code::NotConstant.error(span, "a call is not a constant expression"));
             return None;
         }
         if let Some(func) = self.functions[name.symbol].expand() {
-            if self.strict && binding.is_none() {
-                let error =
-                    extension(name.span, "a call before the definition", "move the definition up");
+            if !self.signatures[func].reached
+                && declaration.is_none()
+                && let Some(error) = self.dialect.refusal(Feature::EarlyCall, name.span)
+            {
                 self.report(error.related(self.signatures[func].name.span, "defined here"));
             }
-            return self.pass_to_function(func, arguments, span);
+            return Some(Target::Function(func));
         }
-        let Some(function) = known::library(name.symbol) else {
-            self.undefined_function(name, binding);
-            return None;
-        };
-        if self.strict && name.symbol == known::printf() {
-            self.report(extension(name.span, "`printf`", "write `putf`"));
+        if let Some(builtin) = self.builtin(name.symbol) {
+            return Some(Target::Builtin(builtin));
         }
-        self.pass_to_library(function, name, arguments, span);
-        let imports = &mut self.module.imports;
-        let import =
-            self.imports[function as usize].get_or_insert_with(|| imports.push(function.import()));
-        Some((Callee::Import(*import), function.import().result))
+        self.undefined_function(name, declaration);
+        None
     }
 
-    fn pass_to_function(
+    /// `written` is the name in the call.
+    fn call_function(
         &mut self,
         func: Func,
-        arguments: &[Operand],
+        written: Name,
+        arguments: &mut [Operand],
         span: Span,
-    ) -> Option<(Callee, Option<Type>)> {
+    ) -> Operand {
         let signature = self.signatures[func];
         let (name, count) = (signature.name, signature.parameters().len());
         if self.recorder.is_some() {
             self.record_callee(name, self.signature_name(&signature));
         }
         if !signature.intact {
-            return None;
+            return Operand::error(span);
         }
         if count != arguments.len() {
             let error = wrong_count(self.text(name.span), count, arguments.len(), span);
-            self.error(error.related(
-                name.span,
-                format!("defined here as `{}`", self.signature_name(&signature)),
-            ));
+            let defined = format!("defined here as `{}`", self.signature_name(&signature));
+            self.error(error.related(name.span, defined));
         } else {
-            for (position, argument) in arguments.iter().enumerate() {
+            for (position, argument) in arguments.iter_mut().enumerate() {
                 let wanted = self.parameters[signature.parameters().start + position];
+                if argument.ty == Ty::String && self.types.element(wanted) == Ty::Char {
+                    *argument = self.string_array(argument);
+                }
                 if !self.rule_argument(argument, wanted) {
-                    self.wrong_argument(name, position, argument, wanted);
+                    self.wrong_argument(written, position, argument, wanted);
                 } else if !signature.reached && matches!(argument.ty, Ty::Array(_)) {
-                    self.early_arguments.push(EarlyArgument {
-                        func,
-                        position,
-                        argument: *argument,
-                    });
+                    let argument = *argument;
+                    self.early_arguments.push(EarlyArgument { func, written, position, argument });
                 }
                 let value = self.value_as(argument, wanted);
                 self.values.push(value);
             }
         }
-        Some((Callee::Func(func), signature.result))
+        let result = signature.result.map(Scalar::in_ir);
+        let value = self.builder.call(Callee::Func(func), &self.values, result, span);
+        Operand::new(Form::Value(value), Ty::of_result(signature.result), span)
     }
-
-    fn pass_to_library(
-        &mut self,
-        function: Library,
-        name: Name,
-        arguments: &[Operand],
-        span: Span,
-    ) {
-        let import = function.import();
-        let parameters = written_parameters(function);
-        if self.recorder.is_some() {
-            self.record_callee(name, library_signature(function));
-        }
-        if arguments.len() < parameters.len()
-            || arguments.len() > parameters.len() && !import.variadic
-        {
-            let error = wrong_count(self.text(name.span), parameters.len(), arguments.len(), span);
-            return self.error(
-                error.note("note", format!("its type is `{}`", library_signature(function))),
-            );
-        }
-        for (position, argument) in arguments.iter().enumerate() {
-            let wanted = match (parameters.get(position), argument.ty) {
-                (None, Ty::Int | Ty::Float) => argument.ty,
-                (Some(Type::Text), _) => Ty::String,
-                // The library takes an array of any rank.
-                (Some(ty), Ty::Array(shape)) if *ty == self.types[shape].element.pointer() => {
-                    argument.ty
-                }
-                (Some(ty), _) if ty.is_pointer() => self.types.array(ty.element(), &[0]),
-                (ty, _) => Ty::of(*ty.unwrap_or(&Type::Int)),
-            };
-            if !self.rule_argument(argument, wanted) {
-                return self.wrong_argument(name, position, argument, wanted);
-            }
-            let value = self.value_as(argument, wanted);
-            self.values.push(value);
-        }
-        if import.variadic {
-            self.check_format(&arguments[0], &arguments[1..]);
-        } else if parameters.len() < import.params.len() {
-            let line = self.builder.constant(Const::Int(self.file.line(span) as i32));
-            self.values.push(line);
-        }
-    }
-
-    fn check_format(&mut self, format: &Operand, arguments: &[Operand]) {
-        let Op::Text(text) = self.builder.function().ops[self.values[0]] else { return };
-        let mut arguments = arguments.iter();
-        let error = |span, message: &str| Diagnostic::error(span, message);
-        let mismatch = library::pieces(&self.module.texts[text]).find_map(|piece| {
-            let (conversion, wanted, other) = match piece {
-                Piece::Literal(_) => return None,
-                Piece::Decimal => ("%d", Ty::Int, "%f"),
-                Piece::Character => ("%c", Ty::Int, "%f"),
-                Piece::Float => ("%f", Ty::Float, "%d"),
-                Piece::Unknown => {
-                    let error = error(format.span, "this format has an unknown conversion");
-                    return Some(error.help(
-                        "there are `%d`, `%c`, `%f`, and `%%` for a `%`; they take no width",
-                    ));
-                }
-            };
-            let Some(argument) = arguments.next() else {
-                let message = format!("a `{conversion}` in this format has no argument");
-                return Some(
-                    error(format.span, &message).help("pass one value for each conversion"),
-                );
-            };
-            (!self.types.fits(argument.ty, wanted)).then(|| {
-                let (wanted, found) = (self.types.name(wanted), self.types.name(argument.ty));
-                error(
-                    argument.span,
-                    &format!("`{conversion}` prints `{wanted}`, but this is `{found}`"),
-                )
-                .help(format!("print it with `{other}`"))
-            })
-        });
-        let surplus = |argument: &Operand| {
-            error(argument.span, "the format has no conversion for this argument")
-                .help("add `%d`, `%c` or `%f` to it")
-        };
-        if let Some(error) = mismatch.or_else(|| arguments.next().map(surplus)) {
-            self.error(error);
-        }
-    }
-}
-
-/// The parameters that a call spells out. The timers' line is not among them.
-fn written_parameters(function: Library) -> &'static [Type] {
-    match function {
-        Library::StartTime | Library::StopTime => &[],
-        _ => function.import().params,
-    }
-}
-
-/// Such as `(int, float[]) → void`.
-pub(super) fn library_signature(function: Library) -> String {
-    let name = |ty: &Type| match ty {
-        Type::Float => "float",
-        Type::IntPointer => "int[]",
-        Type::FloatPointer => "float[]",
-        Type::Text => "string, …",
-        _ => "int",
-    };
-    let parameters: Vec<_> = written_parameters(function).iter().map(name).collect();
-    format!(
-        "({}) → {}",
-        parameters.join(", "),
-        function.import().result.as_ref().map_or("void", name)
-    )
 }
 
 #[cold]
-fn wrong_count(callee: &str, wanted: usize, given: usize, call: Span) -> Diagnostic {
+pub(super) fn wrong_count(callee: &str, wanted: usize, given: usize, call: Span) -> Diagnostic {
     let plural = if wanted == 1 { "" } else { "s" };
-    Diagnostic::error(
-        call,
-        format!("`{callee}` takes {wanted} argument{plural}, but is given {given}"),
-    )
+    Code::ArgumentCount
+        .error(call, format!("`{callee}` takes {wanted} argument{plural}, but is given {given}"))
 }

@@ -1,8 +1,9 @@
 //! Constant expressions, which are worked out in their descriptors and emit nothing.
 
+use super::declaration::Definition;
 use super::types::Ty;
 use super::{Checker, Form, Operand, Storage};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{BinOp, Const, Global, Op, Type, Value, eval};
 use crate::source::Span;
 use crate::sysy::checked::{Check, Failed, Named};
@@ -32,7 +33,8 @@ pub enum Need {
 impl Checker<'_> {
     #[inline]
     pub fn require_constant(&mut self, required: bool) {
-        let is_local_initialiser = self.scopes.depth() > 0 && self.definition.binding.is_some();
+        let Definition { binding, is_static, .. } = self.definition;
+        let is_local_initialiser = self.scopes.depth() > 0 && binding.is_some() && !is_static;
         let need = match required {
             false => Need::Nothing,
             true if is_local_initialiser => Need::Hoped,
@@ -96,7 +98,7 @@ impl Checker<'_> {
     /// Notes a subscript of a constant array that is outside its own dimension.
     pub(super) fn constant_subscript(&mut self, array: &Operand, index: i32, span: Span) {
         let (rank, size) =
-            (self.types.lengths(array.ty).count(), self.types.lengths(array.ty).next());
+            (self.types.lengths(array.ty).count(), self.types.lengths(array.ty).next().flatten());
         if let (Some(global), Some(size)) = (self.constant_array(array), size)
             && index.cast_unsigned() >= size
         {
@@ -111,10 +113,11 @@ impl Checker<'_> {
     #[cold]
     fn zero_divisor(&mut self, divisor: Span, span: Span, of_constant: bool) -> Option<Operand> {
         if self.constancy.need != Need::Nothing && of_constant {
-            let error = Diagnostic::error(divisor, "division by zero in a constant expression");
+            let error =
+                Code::DivisionByZero.error(divisor, "division by zero in a constant expression");
             return self.no_value(error.label("this is 0"), Operand::constant(Const::Int(0), span));
         }
-        let warning = Diagnostic::warning(divisor, "division by zero").label("this is 0");
+        let warning = Code::DivisionByZero.warning(divisor, "division by zero").label("this is 0");
         self.warning(warning.help("the program faults if it gets here"));
         None
     }
@@ -144,7 +147,8 @@ impl Checker<'_> {
             }
             _ => {
                 let message = format!("element {start} is outside an array of {length}");
-                let error = self.with_declaration(Diagnostic::error(row.span, message), &row);
+                let error =
+                    self.with_declaration(Code::SubscriptOutside.error(row.span, message), &row);
                 return self.no_value(error, Operand { form: Form::Number(0), ..row });
             }
         };
@@ -161,18 +165,20 @@ impl Checker<'_> {
     /// Emits the subscripts that lead to a row, when the hope of a constant has failed.
     #[cold]
     pub(super) fn row_pointer(&mut self, row: &Operand, mut start: i32) -> Option<Value> {
-        let (global, element) = (self.constant_array(row)?, self.types.element(row.ty).scalar());
+        let (global, element) = (self.constant_array(row)?, self.types.element(row.ty).in_ir());
         let mut base = self.builder.emit(Op::GlobalArray(element, global), row.span);
         let mut ty = self.scopes[row.variable.expand()?].meaning.ty;
         while let Ty::Array(shape) = ty
             && ty != row.ty
         {
             let stride = self.types[shape].stride;
-            let index = self.builder.constant(Const::Int(start / stride as i32));
+            // Rows with no elements all start at the same place.
+            let rows = start.checked_div(stride as i32).unwrap_or(0);
+            let index = self.builder.constant(Const::Int(rows));
             base = self
                 .builder
                 .emit(Op::Element { ty: element.pointer(), base, index, stride }, row.span);
-            (ty, start) = (self.types[shape].row, start % stride as i32);
+            (ty, start) = (self.types[shape].row, start - rows * stride as i32);
         }
         Some(base)
     }

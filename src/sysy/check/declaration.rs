@@ -3,11 +3,12 @@
 use super::initialiser::OpenList;
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
-use crate::diagnostic::Diagnostic;
-use crate::ir::{GlobalData, Op, Type, Variable};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Global, GlobalData, Op, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::limits::MAX_DATA_BYTES;
+use crate::sysy::scalar::Scalar;
 use crate::sysy::scopes::Binding;
 use crate::sysy::syntax::{Declarator, Name};
 
@@ -15,6 +16,9 @@ use crate::sysy::syntax::{Declarator, Name};
 #[derive(Debug, Default)]
 pub struct Definition {
     pub binding: Option<Binding>,
+    pub is_static: bool,
+    /// False if an earlier declaration of its name stays in force.
+    is_in_force: bool,
     /// Its type, until its initialiser is found not to fit.
     pub ty: Ty,
     /// Where its initial values go.
@@ -31,12 +35,12 @@ impl Checker<'_> {
 
     #[inline]
     pub fn begin_variable(&mut self, head: Declarator, initialised: bool) {
-        let Declarator { name, element, constant } = head;
-        self.rule_new_name(name);
+        let Declarator { name, element, constant, is_static } = head;
+        let is_in_force = self.rule_new_name(name);
         let (ty, dims) = self.take_dimensions(element, false, name.span);
-        let variable =
-            Variable { name: Some(name.symbol), ty: element, dims, constant, span: name.span };
-        let (storage, meanwhile) = if constant || self.scopes.depth() == 0 {
+        let scalar = Variable::scalar(Some(name.symbol), element.in_ir(), name.span);
+        let variable = Variable { dims, constant, ..scalar };
+        let (storage, meanwhile) = if constant || is_static || self.scopes.depth() == 0 {
             let storage = self.static_storage(variable, initialised);
             (storage, if constant { Storage::Unknown } else { storage })
         } else {
@@ -53,25 +57,30 @@ impl Checker<'_> {
         let definition = &mut self.definition;
         (definition.binding, definition.storage) = (Some(binding), Some(storage));
         (definition.ty, definition.position) = (ty, 0);
+        (definition.is_static, definition.is_in_force) = (is_static, is_in_force);
     }
 
-    /// A constant array is a global wherever it is declared. A constant scalar is only a
-    /// number, which its initialiser supplies.
+    /// A `static` variable or a constant array is a global wherever it is declared. A constant
+    /// scalar is only a number, which its initialiser supplies.
     fn static_storage(&mut self, variable: Variable, initialised: bool) -> Storage {
         let span = variable.span;
         if variable.constant && !initialised {
             let message = format!("the constant `{}` has no value", self.text(span));
-            self.error(Diagnostic::error(span, message).help("give it one with `=`"));
+            self.error(Code::BadInitialiser.error(span, message).help("give it one with `=`"));
         }
         if variable.constant && !variable.is_array() {
             return Storage::Unknown;
         }
+        Storage::Global(self.add_global(GlobalData { variable, init: Vec::new() }))
+    }
+
+    pub(super) fn add_global(&mut self, global: GlobalData) -> Global {
         let before = self.global_bytes;
-        self.global_bytes += 4 * u64::from(variable.length());
+        self.global_bytes += 4 * u64::from(global.variable.length());
         if before <= MAX_DATA_BYTES && self.global_bytes > MAX_DATA_BYTES {
-            self.report(too_large(span, "the globals are too large together"));
+            self.report(too_large(global.variable.span, "the globals are too large together"));
         }
-        Storage::Global(self.module.globals.push(GlobalData { variable, init: Vec::new() }))
+        self.module.globals.push(global)
     }
 
     #[inline]
@@ -84,6 +93,9 @@ impl Checker<'_> {
             if meaning.constant && (storage == Storage::Unknown || self.definition.ty == Ty::Error)
             {
                 meaning.ty = Ty::Error;
+            }
+            if !self.definition.is_in_force {
+                self.scopes.withdraw(binding);
             }
         }
         self.conclude(Rule::Decl, span, Ty::Unit);
@@ -102,7 +114,7 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn take_dimensions(
         &mut self,
-        element: Type,
+        element: Scalar,
         is_pointer: bool,
         span: Span,
     ) -> (Ty, Box<[u32]>) {
@@ -114,49 +126,63 @@ impl Checker<'_> {
 
     fn array_type(
         &mut self,
-        element: Type,
+        element: Scalar,
         is_pointer: bool,
         span: Span,
     ) -> Option<(Ty, Box<[u32]>)> {
-        let mut dimensions = std::mem::take(&mut self.dimensions);
-        let mut lengths = Vec::with_capacity(dimensions.len() + usize::from(is_pointer));
-        lengths.extend(is_pointer.then_some(0));
-        let mut bytes = Some(4u64);
-        for dimension in dimensions.drain(..) {
-            let length = self.length(dimension);
-            bytes = bytes.zip(length).map(|(bytes, length)| bytes.saturating_mul(length.into()));
-            lengths.extend(length);
+        let dimensions = std::mem::take(&mut self.dimensions);
+        let mut lengths = Vec::with_capacity(dimensions.len() + 1);
+        if is_pointer {
+            lengths.push(None);
         }
-        self.dimensions = dimensions;
-        if bytes? > MAX_DATA_BYTES {
+        // An empty array may have rows that are too large, so each 0 counts as 1.
+        let (mut bytes, mut is_sound) = (4u64, true);
+        for dimension in dimensions {
+            let length = self.length(dimension);
+            bytes = bytes.saturating_mul(length.unwrap_or(0).max(1).into());
+            is_sound &= length.is_some();
+            lengths.push(length);
+        }
+        if !is_sound {
+            return None;
+        }
+        if bytes > MAX_DATA_BYTES && !is_pointer {
             self.error(too_large(span, "this array is too large"));
             return None;
         }
-        Some((self.types.array(element, &lengths), lengths.into()))
+        let dims = lengths.iter().map(|length| length.unwrap_or(0)).collect();
+        Some((self.types.array(element, &lengths), dims))
     }
 
     fn length(&mut self, dimension: Operand) -> Option<u32> {
         let length = self.int_constant(dimension, "a dimension")?;
-        if length <= 0 {
-            let error = Diagnostic::error(dimension.span, "a dimension must be at least 1")
-                .help("give the array one element or more");
+        if length < 0 {
+            let error = Code::BadDimension.error(dimension.span, "a dimension cannot be negative");
             self.error(error.label(format!("this is {length}")));
             return None;
         }
         Some(length as u32)
     }
 
-    /// Takes back the global that [`static_storage`](Self::static_storage) has just made.
-    pub(super) fn pop_global(&mut self) -> Option<GlobalData> {
-        let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into();
-        let last = globals.pop();
-        self.module.globals = globals.into();
-        last.inspect(|last| self.global_bytes -= 4 * u64::from(last.variable.length()))
+    /// Takes back a global that [`static_storage`](Self::static_storage) has made. If a string
+    /// has made another since, this one keeps its number and is never used.
+    pub(super) fn take_global(&mut self, global: Global) -> GlobalData {
+        let data = &mut self.module.globals[global];
+        let taken =
+            GlobalData { variable: data.variable.clone(), init: std::mem::take(&mut data.init) };
+        if self.module.globals.keys().next_back() == Some(global) {
+            let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into();
+            globals.pop();
+            self.module.globals = globals.into();
+            self.global_bytes -= 4 * u64::from(taken.variable.length());
+        }
+        taken
     }
 }
 
 #[cold]
 fn too_large(span: Span, what: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("{what}: the limit is {} GB", MAX_DATA_BYTES >> 30))
+    Code::Limit
+        .error(span, format!("{what}: the limit is {} GB", MAX_DATA_BYTES >> 30))
         .help("each element takes 4 bytes: use fewer")
 }

@@ -7,7 +7,8 @@ use super::{Checker, Form, Meaning, Operand, Storage};
 use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
 use crate::source::Span;
 use crate::sysy::checked::Failed;
-use crate::sysy::syntax::{Binary, Logic, Name, Unary};
+use crate::sysy::scalar::Scalar;
+use crate::sysy::syntax::{Binary, Logic, Name, Unary, Update};
 
 impl Checker<'_> {
     #[inline]
@@ -16,11 +17,15 @@ impl Checker<'_> {
         Operand::constant(number, span)
     }
 
+    pub fn character(&mut self, code: u8, span: Span) -> Operand {
+        Operand::new(Form::Number(code.into()), self.rule_char(span), span)
+    }
+
     #[inline(never)]
     pub fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
-        let text = self.module.texts.push(bytes);
-        let value = self.builder.emit(Op::Text(text), span);
-        Operand::new(Form::Value(value), self.rule_string(span), span)
+        let form = Form::String(self.strings.len() as u32);
+        self.strings.push(bytes);
+        Operand::new(form, self.rule_string(span), span)
     }
 
     #[inline(always)]
@@ -33,16 +38,15 @@ impl Checker<'_> {
             }
             _ => self.form_of(name, self.scopes[binding].meaning),
         };
-        form.map_or(Operand::error(span), |form| Operand {
-            form,
-            ty,
-            variable: binding.into(),
-            span,
-        })
+        let variable = binding.into();
+        match form {
+            Some(form) => Operand { form, ty, variable, span },
+            None => Operand { variable, ..Operand::error(span) },
+        }
     }
 
     fn form_of(&mut self, name: Name, meaning: Meaning) -> Option<Form> {
-        let element = self.types.element(meaning.ty).scalar();
+        let element = self.types.element(meaning.ty).in_ir();
         let op = match meaning.storage {
             _ if meaning.ty == Ty::Error => return None,
             Storage::Number(number) => return Some(Form::Number(number.bits() as u32)),
@@ -70,9 +74,9 @@ impl Checker<'_> {
     pub fn index(&mut self, array: Operand, index: Operand, span: Span) -> Operand {
         let ty = self.rule_index(&array, &index, span);
         let (Ty::Array(shape), false) = (array.ty, ty == Ty::Error) else {
-            return Operand::error(span);
+            return Operand { variable: array.variable, ..Operand::error(span) };
         };
-        let (element, stride) = (self.types[shape].element, self.types[shape].stride);
+        let (element, stride) = (self.types[shape].element.in_ir(), self.types[shape].stride);
         let row = Operand { ty, span, ..array };
         if let (Form::Row(start), Some(number)) = (array.form, index.as_const()) {
             self.constant_subscript(&array, number.bits() as i32, index.span);
@@ -80,6 +84,9 @@ impl Checker<'_> {
             if let Some(known) = self.constant_row(row, start) {
                 return known;
             }
+        }
+        if self.lints.is_some() {
+            self.warn_of_subscript(&array, &index);
         }
         let (base, subscript) = (self.value(&array), self.value(&index));
         let op = Op::Element { ty: element.pointer(), base, index: subscript, stride };
@@ -90,6 +97,9 @@ impl Checker<'_> {
 
     /// A place in parentheses is only its value.
     pub fn parenthesised(&mut self, inner: Operand, span: Span) -> Operand {
+        if let Some(lints) = &mut self.lints {
+            lints.widen(inner.span, span);
+        }
         let inner = if inner.as_place().is_some() { self.read(inner) } else { inner };
         Operand { span, ..inner }
     }
@@ -129,7 +139,19 @@ impl Checker<'_> {
                 (int, false) => Form::IsNotZero(int),
             },
         };
+        if ty == Ty::Char {
+            return self.convert(Operand::new(form, Ty::Int, span), ty);
+        }
         Operand::new(form, ty, span)
+    }
+
+    pub fn cast(&mut self, to: Scalar, operand: Operand, span: Span) -> Operand {
+        let ty = self.rule_cast(&operand, Ty::of(to), span);
+        if ty == Ty::Error {
+            return Operand::error(span);
+        }
+        let value = self.read(operand);
+        Operand::new(self.convert(Operand { span, ..value }, ty).form, ty, span)
     }
 
     /// The operand that was evaluated first has been [`read`](Self::read).
@@ -141,8 +163,18 @@ impl Checker<'_> {
             Binary::Arithmetic(_) => self.rule_arith(&left, &right, span),
             Binary::Comparison(_) => self.rule_compare(&left, &right, span),
         };
-        if ty == Ty::Error {
-            return Operand::error(span);
+        if op == Binary::Arithmetic(BinOp::Div) && self.lints.is_some() {
+            self.note_division(ty, &left, &right);
+        }
+        self.operate(op, ty, left, right)
+    }
+
+    /// Applies an operator to operands that a rule has given the type `ty`.
+    #[inline(always)]
+    fn operate(&mut self, op: Binary, ty: Ty, left: Operand, right: Operand) -> Operand {
+        let span = left.span.to(right.span);
+        if !matches!(ty, Ty::Int | Ty::Float) {
+            return self.operate_on_chars(op, ty, left, right);
         }
         if let Form::Number(bits) = right.form
             && (bits == 0 || matches!(left.form, Form::Number(_)))
@@ -152,10 +184,20 @@ impl Checker<'_> {
         }
         let (a, b) = (self.value_as(&left, ty), self.value_as(&right, ty));
         let (op, ty) = match op {
-            Binary::Arithmetic(op) => (Op::Binary(op, ty.scalar(), a, b), ty),
-            Binary::Comparison(by) => (Op::Compare(by, ty.scalar(), a, b), Ty::Int),
+            Binary::Arithmetic(op) => (Op::Binary(op, ty.in_ir(), a, b), ty),
+            Binary::Comparison(by) => (Op::Compare(by, ty.in_ir(), a, b), Ty::Int),
         };
         Operand::new(Form::Value(self.builder.emit(op, span)), ty, span)
+    }
+
+    /// Under strict types, arithmetic on chars wraps after every operator.
+    #[inline(never)]
+    fn operate_on_chars(&mut self, op: Binary, ty: Ty, left: Operand, right: Operand) -> Operand {
+        if ty == Ty::Error {
+            return Operand::error(left.span.to(right.span));
+        }
+        let int = self.operate(op, Ty::Int, left, right);
+        if let Binary::Arithmetic(_) = op { self.convert(int, Ty::Char) } else { int }
     }
 
     /// The result of `&&` or `||`, once the lowering has branched on both conditions.
@@ -189,12 +231,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The value of an expression that a statement's word needs to be an int.
-    pub fn int_value(&mut self, operand: Operand) -> Value {
-        self.is_int(&operand, "this expression");
-        self.value(&operand)
-    }
-
     #[inline]
     pub fn assign(&mut self, target: Operand, value: Operand, span: Span) {
         self.rule_assign(&target, &value, span);
@@ -204,7 +240,48 @@ impl Checker<'_> {
         }
     }
 
+    /// `old` is the target as it was [`read`](Self::read), so its subscripts are evaluated once.
+    pub fn update(&mut self, update: Update<Operand>, old: Operand, span: Span) {
+        let Update { op, target, value } = update;
+        let value = value.unwrap_or(Operand::constant(Const::Int(1), span));
+        let ty = self.rule_update(op, &target, &value, span);
+        let new = self.operate(Binary::Arithmetic(op), ty, old, value);
+        let Some(mut place) = target.as_place() else { return };
+        let new = self.value_as(&new, target.ty);
+        if let Place::Element(pointer) = &mut place {
+            if self.is_repeatable(*pointer) {
+                *pointer = self.repeat(*pointer);
+            } else {
+                self.builder.function_mut().shares_results = true;
+            }
+        }
+        self.builder.emit(Op::Store(place, new), target.span);
+    }
+
+    /// Whether this pointer is made of constants and locals only, as that of `a[i]` is. No
+    /// expression can change those. So computing it again gives the same, and the result that
+    /// is used once encodes faster than one that is shared.
+    fn is_repeatable(&self, value: Value) -> bool {
+        match self.builder.function().ops[value] {
+            Op::Element { base, index, .. } => {
+                self.is_repeatable(base) && self.is_repeatable(index)
+            }
+            Op::Load(_, Place::Slot(_)) => true,
+            op => op.is_constant(),
+        }
+    }
+
+    fn repeat(&mut self, value: Value) -> Value {
+        let (mut op, span) =
+            (self.builder.function().ops[value], self.builder.function().span_of(value));
+        op.each_operand_mut(|operand| *operand = self.repeat(*operand));
+        self.builder.emit(op, span)
+    }
+
     pub fn discard(&mut self, value: Operand, span: Span) {
+        if self.lints.is_some() {
+            self.warn_of_unused_comparison(&value);
+        }
         self.rule_discard(&value, span);
         self.read(value);
     }

@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
-use super::call::library_signature;
 use super::report::Unknown;
+use super::skipped::unset_skipped_variables;
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
-use crate::diagnostic::{Diagnostic, closest};
-use crate::ir::{Func, Function, Module, Terminator, Type, Variable};
+use crate::diagnostic::{Code, closest};
+use crate::ir::{Func, Function, Module, Terminator, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
+use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Kind, Name, Parameter, known};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Signature {
     pub name: Name,
-    pub result: Option<Type>,
+    pub result: Option<Scalar>,
     /// Its run of [`Checker::parameters`].
     run: (usize, usize),
     /// False after a syntax error in the header. Calls are then not checked.
@@ -34,6 +35,8 @@ impl Signature {
 #[derive(Debug)]
 pub struct EarlyArgument {
     pub func: Func,
+    /// The name in the call.
+    pub written: Name,
     pub position: usize,
     pub argument: Operand,
 }
@@ -42,6 +45,11 @@ pub struct EarlyArgument {
 #[derive(Debug, Default)]
 pub struct Header {
     name: Option<Name>,
+    result: Option<Scalar>,
+    /// Whether a variable has its name already, and stays in force.
+    is_hidden: bool,
+    /// Whether it has a branch that may pass a declaration.
+    skips_declarations: bool,
     first_parameter: usize,
     /// The first parameter with no name, which only a prototype may have.
     unnamed: Option<Span>,
@@ -50,11 +58,11 @@ pub struct Header {
 impl Checker<'_> {
     /// Makes a function callable before its definition is reached. Functions are announced
     /// in the order of their definitions, which is how they are numbered.
-    pub fn announce(&mut self, name: Name, result: Option<Type>, parameters: &[Parameter]) {
+    pub fn announce(&mut self, name: Name, result: Option<Scalar>, parameters: &[Parameter]) {
         if self.functions[name.symbol].is_none() {
             let first = self.parameters.len();
             for parameter in parameters {
-                let ty = self.types.array(parameter.element, &vec![0; parameter.rank]);
+                let ty = self.types.array(parameter.element, &vec![None; parameter.rank]);
                 self.parameters.push(ty);
             }
             let run = (first, self.parameters.len());
@@ -64,19 +72,24 @@ impl Checker<'_> {
         }
     }
 
-    pub fn begin_function(&mut self, name: Name, result: Option<Type>) {
+    pub fn begin_function(&mut self, name: Name, result: Option<Scalar>) {
         let earlier = self.scopes.find(name.symbol).map(|at| self.scopes[at].meaning.storage);
         let meaning =
             Meaning { storage: Storage::Function, ty: Ty::of_result(result), constant: false };
+        let mut is_hidden = false;
         if earlier != Some(Storage::Function) {
-            self.rule_new_name(name);
-            self.bind(name, meaning);
+            is_hidden = !self.rule_new_name(name);
+            if !is_hidden {
+                self.bind(name, meaning);
+            }
         }
         self.enter_scope();
         self.bind(Name { symbol: Kind::Return.symbol(), ..name }, meaning);
-        self.builder.restart(name.symbol, name.span, result);
+        self.builder.restart(name.symbol, name.span, result.map(Scalar::in_ir));
+        let first_parameter = self.parameters.len();
         self.header =
-            Header { name: Some(name), first_parameter: self.parameters.len(), unnamed: None };
+            Header { name: Some(name), result, is_hidden, first_parameter, ..Header::default() };
+        self.strings.clear();
         self.unknown.clear();
     }
 
@@ -84,14 +97,15 @@ impl Checker<'_> {
         let Parameter { name, element, rank, span } = parameter;
         let (ty, dims) = self.take_dimensions(element, rank > 0, span);
         let (symbol, at) = name.map_or((None, span), |name| (Some(name.symbol), name.span));
-        let held = if rank > 0 { element.pointer() } else { element };
+        let held = if rank > 0 { element.in_ir().pointer() } else { element.in_ir() };
         let slot = self.builder.param(Variable { dims, ..Variable::scalar(symbol, held, at) });
         let storage = if rank > 0 { Storage::Pointer(slot) } else { Storage::Local(slot) };
         self.parameters.push(ty);
         match name {
             Some(name) => {
-                self.rule_new_name(name);
-                self.bind(name, Meaning { storage, ty, constant: false });
+                if self.rule_new_name(name) {
+                    self.bind(name, Meaning { storage, ty, constant: false });
+                }
             }
             None => _ = self.header.unnamed.get_or_insert(span),
         }
@@ -100,7 +114,7 @@ impl Checker<'_> {
     fn end_header(&mut self, intact: bool) -> Option<Signature> {
         let signature = Signature {
             name: self.header.name?,
-            result: self.builder.function().result,
+            result: self.header.result,
             run: (self.header.first_parameter, self.parameters.len()),
             intact,
             reached: true,
@@ -127,17 +141,18 @@ impl Checker<'_> {
         let Some(signature) = self.end_header(intact) else { return };
         let name = signature.name;
         if let Some(span) = self.header.unnamed {
-            self.error(Diagnostic::error(span, "this parameter has no name"));
+            self.error(Code::BadDeclaration.error(span, "this parameter has no name"));
         }
         match self.functions[name.symbol].expand() {
+            None if self.header.is_hidden => return,
             None => self.functions[name.symbol] = self.signatures.push(signature).into(),
             Some(func) if self.signatures[func].name == name => self.signatures[func] = signature,
             Some(func) => return self.declared_twice(name, self.signatures[func].name.span),
         }
         let is_int_of_nothing =
-            signature.result == Some(Type::Int) && signature.parameters().is_empty();
+            signature.result == Some(Scalar::Int) && signature.parameters().is_empty();
         if name.symbol == known::main() && !is_int_of_nothing {
-            let error = Diagnostic::error(name.span, "`main` must be `int main()`");
+            let error = Code::BadMain.error(name.span, "`main` must be `int main()`");
             self.error(error.label(format!("this is `{}`", self.signature_name(&signature))));
         }
     }
@@ -158,6 +173,9 @@ impl Checker<'_> {
             let brace = Span { start: body.end - 1, ..body };
             self.builder.terminate(Terminator::Return(None), brace);
         }
+        if self.header.skips_declarations {
+            unset_skipped_variables(self.builder.function_mut());
+        }
         let function = self.builder.function();
         let function = match take(&self.module, function) {
             true => Function::new(function.name, function.span, function.result),
@@ -176,9 +194,14 @@ impl Checker<'_> {
         func
     }
 
+    /// Says that the function has a `switch`. Its IR must be sound when it ends.
+    pub fn may_skip_declarations(&mut self) {
+        self.header.skips_declarations = true;
+    }
+
     /// Goes back to where a function that has no body was defined, to check it once more.
     /// A later function must be reopened before an earlier one.
-    pub fn reopen(&mut self, func: Func) -> Option<(Name, Option<Type>)> {
+    pub fn reopen(&mut self, func: Func) -> Option<(Name, Option<Scalar>)> {
         let Signature { name, result, .. } = self.signatures[func];
         self.scopes.forget_after(name.span);
         // Its constant arrays are made again, and have been counted.
@@ -191,13 +214,13 @@ impl Checker<'_> {
     }
 
     pub fn check_early_arguments(&mut self) {
-        for EarlyArgument { func, position, argument } in std::mem::take(&mut self.early_arguments)
-        {
+        for early in std::mem::take(&mut self.early_arguments) {
+            let EarlyArgument { func, written, position, argument } = early;
             let signature = self.signatures[func];
             if let Some(&wanted) = self.parameters[signature.parameters()].get(position)
                 && !self.types.fits(argument.ty, wanted)
             {
-                self.wrong_argument(signature.name, position, &argument, wanted);
+                self.wrong_argument(written, position, &argument, wanted);
             }
         }
     }
@@ -208,14 +231,16 @@ impl Checker<'_> {
         for prototype in std::mem::take(&mut self.prototypes) {
             self.check_prototype(&prototype);
         }
+        self.choose_getint();
         self.module.main = self.main();
         if self.module.main.is_none() {
             let names = self.signatures.values().map(|signature| signature.name.span);
             let alike = |&span: &Span| closest("main", [self.text(span)]).is_some();
             let message = "this program has no function `main`";
             let error = match names.into_iter().find(alike) {
-                Some(span) => Diagnostic::error(span, message).help("did you mean `main`?"),
-                None => Diagnostic::error(self.file.span_of(0..0), message)
+                Some(span) => Code::BadMain.error(span, message).help("did you mean `main`?"),
+                None => Code::BadMain
+                    .error(self.file.span_of(0..0), message)
                     .help("a program starts at `int main() { … }`"),
             };
             self.report_unknown(Unknown::Function(known::main()), error);
@@ -228,7 +253,7 @@ impl Checker<'_> {
         let declared = self.signature_name(prototype);
         let error = |other: &str| {
             let message = format!("this prototype does not match {other}");
-            Diagnostic::error(span, message).label(format!("declared as `{declared}`"))
+            Code::PrototypeMismatch.error(span, message).label(format!("declared as `{declared}`"))
         };
         if let Some(func) = self.functions[symbol].expand() {
             let definition = &self.signatures[func];
@@ -240,10 +265,10 @@ impl Checker<'_> {
                 let defined = format!("defined as `{}`", self.signature_name(definition));
                 self.error(error("the definition").related(definition.name.span, defined));
             }
-        } else if let Some(function) = known::library(symbol)
-            && library_signature(function) != declared
+        } else if let Some(builtin) = self.builtin(symbol)
+            && builtin.signature() != declared
         {
-            let note = format!("its type is `{}`", library_signature(function));
+            let note = format!("its type is `{}`", builtin.signature());
             self.error(error("the library's function").note("note", note));
         }
     }

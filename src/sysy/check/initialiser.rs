@@ -1,17 +1,19 @@
 //! Lays the items of an initialiser over the variable, as they are read.
 
+use super::declaration::Definition;
 use super::types::Ty;
 use super::{Checker, Form, Operand, Storage};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Const, GlobalData, Op, Place, Slot, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
-use crate::sysy::syntax::extension;
+use crate::sysy::dialect::{Dialect, Feature};
+use crate::sysy::scalar::Scalar;
 
 /// A `{` whose `}` has not come yet.
 #[derive(Debug, Clone, Copy)]
 pub struct OpenList {
-    /// The array or sub-array that it fills.
+    /// The array, sub-array or single element that it fills.
     ty: Ty,
     /// The element after its last.
     end: u32,
@@ -33,21 +35,64 @@ impl Checker<'_> {
         if self.definition.ty == Ty::Error {
             return;
         }
+        if let (Form::String(string), Ty::Array(shape)) = (item.form, self.definition.ty)
+            && self.types[shape].element == Scalar::Char
+        {
+            let bytes = std::mem::take(&mut self.strings[string as usize]);
+            return self.string_item(&bytes, item.span);
+        }
         if self.definition.lists.is_empty() {
-            let error = Diagnostic::error(item.span, "an array's initialiser is a list in braces");
+            let error =
+                Code::BadInitialiser.error(item.span, "an array's initialiser is a list in braces");
             return self.misfit(error.help("write `{ … }`; `{}` sets every element to 0"));
         }
         if !self.has_room(item.span) {
             return;
         }
         let element = self.types.element(self.definition.ty);
-        if self.rule_item(&item, element) {
+        let is_scalar = self.definition.ty.is_number();
+        let fits =
+            if is_scalar { self.converts(&item, element) } else { self.rule_item(&item, element) };
+        if fits {
             self.initialise(item, element);
         } else if !matches!(self.definition.storage, Some(Storage::Local(_))) {
             // A constant with a wrong item has no value to cause more errors with.
             self.definition.ty = Ty::Error;
         }
         self.definition.position += 1;
+    }
+
+    /// A string fills one row of chars: with its bytes, and then with zeros.
+    fn string_item(&mut self, bytes: &[u8], span: Span) {
+        let Definition { ty, position, .. } = self.definition;
+        let length = self.types.lengths(ty).last().flatten().unwrap_or(0);
+        let starts_row = match self.definition.lists.last() {
+            None => self.types.lengths(ty).count() == 1,
+            Some(list) => !list.ty.is_number() && position.is_multiple_of(length),
+        };
+        if !starts_row {
+            let error = Code::BadInitialiser
+                .error(span, "a string fills a whole row, and none starts here");
+            return self.misfit(error.help("give each row its own string, in a list in braces"));
+        }
+        if !self.has_room(span) {
+            return;
+        }
+        // Beihang's course of 2026 keeps as many bytes as there is room for.
+        if bytes.len() > length as usize && self.dialect != Dialect::Beihang2026 {
+            let error = Code::BadInitialiser
+                .error(span, format!("this string is too long for `char[{length}]`"));
+            return self
+                .misfit(error.label(format!("it has {} bytes, and a final 0", bytes.len())));
+        }
+        if bytes.len() == length as usize {
+            self.require(Feature::FullString, span);
+        }
+        for &byte in bytes.iter().take(length as usize) {
+            self.initialise(Operand::new(Form::Number(byte.into()), Ty::Char, span), Ty::Char);
+            self.definition.position += 1;
+        }
+        self.definition.position = position + length;
     }
 
     /// Gives the next element its value.
@@ -62,7 +107,7 @@ impl Checker<'_> {
                 None => return,
             },
         };
-        if self.definition.lists.is_empty() {
+        if self.definition.ty.is_number() {
             let (value, span) = (self.value(&item), self.builder.function().slots[slot].span);
             self.builder.emit(Op::Store(Place::Slot(slot), value), span);
         } else if item.form != Form::Number(0) {
@@ -90,13 +135,10 @@ impl Checker<'_> {
             self.misfit(*obstacle);
             return None;
         }
-        if self.strict {
-            let what = "a constant that is computed when the program runs";
-            self.report(extension(span, what, "delete `const`"));
-        }
+        self.require(Feature::RunTimeConstant, span);
         let name = self.scopes[self.definition.binding?].name;
-        let slot = if let Some(Storage::Global(_)) = self.definition.storage {
-            let GlobalData { variable, init } = self.pop_global()?;
+        let slot = if let Some(Storage::Global(global)) = self.definition.storage {
+            let GlobalData { variable, init } = self.take_global(global);
             let array = self.builder.slot(variable);
             self.builder.emit(Op::Zero(array), name.span);
             for (index, number) in init {
@@ -107,7 +149,7 @@ impl Checker<'_> {
         } else {
             self.builder.slot(Variable::scalar(
                 Some(name.symbol),
-                self.definition.ty.scalar(),
+                self.definition.ty.in_ir(),
                 name.span,
             ))
         };
@@ -115,7 +157,7 @@ impl Checker<'_> {
         Some(slot)
     }
 
-    /// A nested list starts on a row boundary, and fills the largest sub-array aligned there.
+    /// A nested list fills the largest sub-array that starts where it does, or else one element.
     pub fn begin_list(&mut self, brace: Span) {
         let position = self.definition.position;
         let mut ty = self.definition.ty;
@@ -131,12 +173,14 @@ impl Checker<'_> {
                 }
             }
         }
-        if ty.is_number() {
-            let error = Diagnostic::error(brace, "these braces hold a single element, not a row");
-            self.misfit(error.help(match self.definition.lists.is_empty() {
-                true => "delete them, or give the variable a dimension",
-                false => "delete them: a nested list must start where a row does",
-            }));
+        match self.definition.lists.last() {
+            Some(outer) if outer.ty.is_number() && self.definition.ty != Ty::Error => {
+                let error =
+                    Code::BadInitialiser.error(brace, "one element has two pairs of braces");
+                self.misfit(error.help("delete these, or give the variable more dimensions"));
+            }
+            None if ty.is_number() => self.require(Feature::BracedScalar, brace),
+            _ => {}
         }
         let ty = if self.definition.ty == Ty::Error { Ty::Error } else { ty };
         self.definition.lists.push(OpenList { ty, end: position + self.types.size(ty) });
@@ -144,6 +188,10 @@ impl Checker<'_> {
 
     pub fn end_list(&mut self, span: Span) {
         if let Some(list) = self.definition.lists.pop() {
+            // An array starts as all zeros, but a scalar gets its value only from an item.
+            if self.definition.ty.is_number() && self.definition.position == 0 {
+                self.initialise(Operand::constant(Const::Int(0), span), self.definition.ty);
+            }
             self.definition.position = list.end;
             self.conclude(Rule::List, span, list.ty);
         }
@@ -156,7 +204,7 @@ impl Checker<'_> {
         if !has_room {
             let message = format!("too many initialisers for `{}`", self.types.name(list.ty));
             let label = format!("it is full after {}", self.types.size(list.ty));
-            self.misfit(Diagnostic::error(span, message).label(label));
+            self.misfit(Code::BadInitialiser.error(span, message).label(label));
         }
         has_room
     }

@@ -3,9 +3,10 @@
 use super::report::Unknown;
 use super::types::Ty;
 use super::{Checker, Operand, Storage};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::{Code, Diagnostic, closest};
 use crate::source::Span;
-use crate::sysy::library::Library;
+use crate::sysy::dialect::Dialect;
+use crate::sysy::library::{BUILTINS, Builtin};
 use crate::sysy::scopes::Binding;
 use crate::sysy::syntax::{Kind, Name, keywords, known};
 
@@ -16,9 +17,9 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn no_variable(&mut self, name: Name) {
         let text = self.text(name.span);
-        if self.is_declared(name.symbol) || known::library(name.symbol).is_some() {
-            let error =
-                Diagnostic::error(name.span, format!("`{text}` is a function, not a variable"));
+        if self.is_declared(name.symbol) || self.builtin(name.symbol).is_some() {
+            let error = Code::FunctionAsVariable
+                .error(name.span, format!("`{text}` is a function, not a variable"));
             return self.error(error.help(format!("call it: `{text}(…)`")));
         }
         self.unknown_name(Unknown::Variable(name.symbol), name.span, |checker| match text {
@@ -36,8 +37,13 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn undefined_function(&mut self, name: Name, prototype: Option<Binding>) {
         let text = self.text(name.span);
+        if let (Some(builtin), None) = (known::builtin(name.symbol), prototype) {
+            let error = self.not_in_library(builtin, name.span);
+            return self.unknown_once(Unknown::Function(name.symbol), error);
+        }
         if let Some(prototype) = prototype {
-            let error = Diagnostic::error(name.span, format!("`{text}` is never defined"));
+            let error =
+                Code::UnknownFunction.error(name.span, format!("`{text}` is never defined"));
             let error = error
                 .related(self.scopes[prototype].name.span, "this only declares it")
                 .help("give it a body");
@@ -45,14 +51,39 @@ impl Checker<'_> {
         }
         self.unknown_name(Unknown::Function(name.symbol), name.span, |checker| match text {
             "scanf" => Some("read with `getint()`, `getfloat()` or `getch()`".to_owned()),
-            "putchar" | "getchar" => Some(format!("did you mean `{}`?", &text[..5])),
+            "putchar" if !checker.dialect.is_beihang() => Some("did you mean `putch`?".to_owned()),
             "sizeof" => Some("SysY has no `sizeof`: keep the length in a constant".to_owned()),
             _ => {
                 let defined = checker.signatures.values().take(CANDIDATES);
                 let names = defined.map(|signature| checker.text(signature.name.span));
-                suggest(text, names.chain(Library::ALL.map(Library::name)).chain(["printf"]))
+                suggest(text, names.chain(checker.library_names()))
             }
         });
+    }
+
+    fn library_names(&self) -> impl Iterator<Item = &str> {
+        BUILTINS.iter().filter(|builtin| builtin.is_in(self.dialect)).map(|builtin| builtin.name)
+    }
+
+    /// The error for a call of a function that only other dialects have.
+    fn not_in_library(&self, builtin: &Builtin, span: Span) -> Diagnostic {
+        if builtin.dialects == [Dialect::Beihang2026] && !self.dialect.is_beihang() {
+            let message = format!("`{}` is in the library of `beihang2026` only", builtin.name);
+            let help = "give `--dialect beihang2026`, which also has that year's rules for `char`";
+            return Code::UnknownFunction.error(span, message).help(help);
+        }
+        let same =
+            BUILTINS.iter().find(|it| it.function == builtin.function && it.is_in(self.dialect));
+        let instead = match same {
+            Some(same) => format!("write `{}`", same.name),
+            None => format!(
+                "its library has `{}`",
+                self.library_names().collect::<Vec<_>>().join("`, `")
+            ),
+        };
+        let error = self.dialect.lacks(span, &format!("`{}`", builtin.name), &instead);
+        // To the error task, this is one more name that is not declared.
+        if self.dialect.is_beihang() { error.code(Code::UnknownFunction) } else { error }
     }
 
     fn unknown_name(
@@ -61,9 +92,12 @@ impl Checker<'_> {
         span: Span,
         help: impl FnOnce(&Self) -> Option<String>,
     ) {
-        let noun = if matches!(name, Unknown::Function(_)) { "function" } else { "name" };
+        let (noun, code) = match name {
+            Unknown::Function(_) => ("function", Code::UnknownFunction),
+            Unknown::Variable(_) => ("name", Code::UnknownName),
+        };
         let message = format!("unknown {noun} `{}`", self.text(span));
-        let mut error = Diagnostic::error(span, message).label("not declared");
+        let mut error = code.error(span, message).label("not declared");
         if !self.unknown.contains(&name)
             && !self.findings.is_past_limit()
             && let Some(help) = help(self)
@@ -73,10 +107,14 @@ impl Checker<'_> {
         self.unknown_once(name, error);
     }
 
-    /// One function is told of each unknown name once.
+    /// One function is told of each unknown name once. But the error task wants every use, and
+    /// so does a list of the extensions used.
     fn unknown_once(&mut self, name: Unknown, error: Diagnostic) {
         self.fail(&error);
-        if self.unknown.insert(name) {
+        if self.unknown.insert(name)
+            || self.dialect.is_beihang()
+            || error.code == Code::NotInDialect
+        {
             self.report_unknown(name, error);
         }
     }
@@ -84,20 +122,20 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn no_function(&mut self, name: Name, binding: Binding) {
         let message = format!("`{}` is a variable, not a function", self.text(name.span));
-        let error = Diagnostic::error(name.span, message);
+        let error = Code::VariableAsFunction.error(name.span, message);
         self.error(error.related(self.scopes[binding].name.span, "declared here"));
     }
 
     #[cold]
     pub(super) fn declared_twice(&mut self, name: Name, earlier: Span) {
         let message = format!("`{}` is declared twice in one scope", self.text(name.span));
-        let error = Diagnostic::error(name.span, message).label("declared again here");
+        let error = Code::DeclaredTwice.error(name.span, message).label("declared again here");
         self.error(error.related(earlier, "first declared here").help("rename one of them"));
     }
 
     #[cold]
     pub(super) fn no_number(&mut self, operand: &Operand) -> Ty {
-        let error = |message: &str| Diagnostic::error(operand.span, message);
+        let error = |message: &str| Code::NotANumber.error(operand.span, message);
         let error = match operand.ty {
             Ty::Array(_) => {
                 let missing = self.types.lengths(operand.ty).count();
@@ -110,8 +148,8 @@ impl Checker<'_> {
             Ty::Void => error("this call gives no value to use")
                 .label("its result is `void`")
                 .help("make the call a statement of its own"),
-            Ty::String => error("a string can only be the format of `putf` or `printf`")
-                .help("keep characters in an `int` array, as their codes"),
+            Ty::String => error("expected a number, found a string")
+                .help("a string can initialise a `char` array, or be passed for one"),
             _ => return Ty::Error,
         };
         self.error(error);
@@ -121,41 +159,68 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn no_int(&mut self, operand: &Operand, role: &str) {
         if operand.ty == Ty::Float {
-            let error = Diagnostic::error(operand.span, format!("{role} must be an `int`"));
+            let error = Code::NotAnInt.error(operand.span, format!("{role} must be an `int`"));
             self.error(
                 error
                     .label("this is a `float`")
-                    .help("to truncate it, store it in an `int` or a `const int` first"),
+                    .help("to truncate it, store it in an `int` first, or cast it with `(int)`"),
             );
         } else {
             self.no_number(operand);
         }
     }
 
+    /// Under strict types, a number is not of the type that its place wants.
+    #[cold]
+    pub(super) fn no_conversion(&mut self, operand: &Operand, to: Ty) {
+        let (wanted, found) = (self.types.name(to), self.types.name(operand.ty));
+        let error =
+            Code::MixedTypes.error(operand.span, format!("expected `{wanted}`, found `{found}`"));
+        self.error(error.help(cast_help(&wanted)));
+    }
+
+    #[cold]
+    pub(super) fn mixed_operands(&mut self, left: &Operand, right: &Operand) -> Ty {
+        let is = |operand: &Operand| format!("this is `{}`", self.types.name(operand.ty));
+        let error = Code::MixedTypes
+            .error(right.span, "these operands have different types")
+            .label(is(right))
+            .related(left.span, is(left));
+        self.error(error.help(cast_help("int")));
+        Ty::Error
+    }
+
     #[cold]
     pub(super) fn no_array(&mut self, operand: &Operand, span: Span) -> Ty {
+        if operand.ty == Ty::Error {
+            return Ty::Error;
+        }
         if let Some(binding) = operand.variable.expand() {
             let name = self.text(self.scopes[binding].name.span);
             let message = match self.scopes[binding].meaning.ty {
                 Ty::Array(_) => format!("too many subscripts for `{name}`"),
                 _ => format!("`{name}` is not an array"),
             };
-            self.error(self.with_declaration(Diagnostic::error(span, message), operand));
+            self.error(self.with_declaration(Code::NotAnArray.error(span, message), operand));
+        } else {
+            let message = format!("expected an array, found `{}`", self.types.name(operand.ty));
+            self.error(Code::NotAnArray.error(span, message));
         }
         Ty::Error
     }
 
     #[cold]
     pub(super) fn no_target(&mut self, target: &Operand) {
-        let error = |message: String| Diagnostic::error(target.span, message);
+        let error = |message: String| Code::NotAssignable.error(target.span, message);
         let variable = target.variable.map(|binding| &self.scopes[binding]);
         let name = variable.map_or("", |variable| self.text(variable.name.span));
         let error = match target.ty {
-            Ty::Error => return,
             _ if variable.is_some_and(|variable| variable.meaning.constant) => {
                 error(format!("cannot assign to the constant `{name}`"))
+                    .code(Code::AssignsConstant)
                     .help("delete `const` to make it a variable")
             }
+            Ty::Error => return,
             Ty::Array(_) => error(format!("cannot assign to the array `{name}`"))
                 .help("assign to its elements, one by one"),
             _ => error("cannot assign to this".to_owned())
@@ -169,9 +234,12 @@ impl Checker<'_> {
         let Some(function) = self.scopes.find(Kind::Return.symbol()) else { return };
         let function = self.scopes[function].name.span;
         let error = match value {
-            Some(value) => Diagnostic::error(value.span, "a `void` function returns no value")
+            Some(value) => Code::VoidReturnsValue
+                .error(value.span, "a `void` function returns no value")
+                .within(span)
                 .help("write `return;`, or give the function a result type"),
-            None => Diagnostic::error(span, "this `return` needs a value")
+            None => Code::ReturnNeedsValue
+                .error(span, "this `return` needs a value")
                 .help("give it one, or make the function `void`"),
         };
         self.error(error.related(function, format!("this returns `{}`", self.types.name(result))));
@@ -185,26 +253,29 @@ impl Checker<'_> {
         argument: &Operand,
         wanted: Ty,
     ) {
-        if argument.ty == Ty::Void {
-            self.no_number(argument);
-            return;
-        }
-        let message = format!(
-            "argument {} of `{}` must be `{}`",
-            position + 1,
-            self.text(callee.span),
-            self.types.name(wanted)
-        );
+        let wanted_name = self.types.name(wanted);
+        let definition = self.functions[callee.symbol].map(|func| self.signatures[func].name.span);
+        let builtin = known::builtin(callee.symbol).map_or("", |builtin| builtin.name);
+        let name = definition.map_or(builtin, |span| self.text(span));
+        let message = format!("argument {} of `{name}` must be `{wanted_name}`", position + 1);
         let label = format!("this is `{}`", self.types.name(argument.ty));
-        let mut error = Diagnostic::error(argument.span, message).label(label);
-        if self.functions[callee.symbol].is_some() {
-            error = error.related(callee.span, "defined here");
+        let mut error =
+            Code::ArgumentType.error(argument.span, message).within(callee.span).label(label);
+        if let Some(definition) = definition {
+            error = error.related(definition, "defined here");
         }
         self.error(match (argument.ty, wanted) {
-            (Ty::Array(_), Ty::Int | Ty::Float) => error.help("add subscripts to pass an element"),
-            (Ty::Int | Ty::Float, Ty::Array(_)) => error.help("pass an array, or a row of one"),
-            (Ty::String, _) => error
-                .help("only `putf` and `printf` take a string, as their format; there is no `%s`"),
+            (Ty::Void, _) => error.help("it gives no value: make the call a statement of its own"),
+            (Ty::String, _) => error.help("a string can be passed only for a `char` array"),
+            (Ty::Array(_), _) if wanted.is_number() => {
+                error.help("add subscripts to pass an element")
+            }
+            (given, Ty::Array(_)) if given.is_number() => {
+                error.help("pass an array, or a row of one")
+            }
+            (given, _) if given.is_number() && wanted.is_number() => {
+                error.help(cast_help(&wanted_name))
+            }
             _ => error,
         });
     }
@@ -223,7 +294,7 @@ impl Checker<'_> {
             _ => format!("`{text}` is not a constant"),
         };
         self.not_constant(
-            Diagnostic::error(name.span, message).related(binding.name.span, "declared here"),
+            Code::NotConstant.error(name.span, message).related(binding.name.span, "declared here"),
         );
     }
 
@@ -231,7 +302,7 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn not_constant(&mut self, error: Diagnostic) {
         if !std::mem::replace(&mut self.constancy.failed, true) {
-            let note = "dimensions, and the initialisers of globals and constants, \
+            let note = "dimensions, labels, and the initialisers of globals, statics and constants \
                         may use only numbers and `const` names";
             self.error(error.note("note", note));
         }
@@ -247,6 +318,10 @@ impl Checker<'_> {
             format!("declared here as `{constant}{}`", self.types.name(meaning.ty)),
         )
     }
+}
+
+fn cast_help(to: &str) -> String {
+    format!("nothing converts by itself in `beihang2026`: write a cast, such as `({to})`")
 }
 
 fn suggest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {

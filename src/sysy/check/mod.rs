@@ -6,12 +6,18 @@ mod call;
 mod constant;
 mod declaration;
 mod expression;
+mod format;
 mod function;
 mod initialiser;
+mod library;
+mod lints;
 mod messages;
 mod operand;
 mod record;
 mod report;
+mod skipped;
+mod switch;
+mod synthesis;
 mod types;
 mod typing;
 
@@ -21,16 +27,21 @@ use rustc_hash::FxHashSet;
 
 pub use operand::Operand;
 use operand::{Form, RECENT_INTS};
+pub use skipped::unset_skipped_variables;
+pub use switch::Labels;
 
+use super::Options;
 use super::derivation::Rule;
+use super::dialect::{Dialect, Feature};
 use super::scopes::Scopes;
 use super::syntax::known;
-use super::{Options, library::Library};
-use crate::ir::{Builder, Const, Func, Global, Import, Module, Slot, Value};
+use crate::ir::{Builder, Const, Func, Global, Module, Slot, Value};
 use crate::source::{SourceFile, Span, Symbol};
 use constant::Constancy;
 use declaration::Definition;
 use function::{EarlyArgument, Header, Signature};
+use library::Imports;
+use lints::Lints;
 use record::Recorder;
 use report::{Findings, Unknown};
 use types::{Ty, Types};
@@ -40,11 +51,12 @@ pub struct Checker<'s> {
     /// Its names stay with the parser until the end.
     module: Module,
     file: &'s SourceFile,
-    strict: bool,
+    dialect: Dialect,
     scopes: Scopes<Meaning>,
     types: Types,
     findings: Findings,
     recorder: Option<Box<Recorder>>,
+    lints: Option<Box<Lints>>,
 
     /// The functions defined, and those known to be defined later.
     signatures: PrimaryMap<Func, Signature>,
@@ -55,7 +67,7 @@ pub struct Checker<'s> {
     /// The types of all their parameters, in runs.
     parameters: Vec<Ty>,
     early_arguments: Vec<EarlyArgument>,
-    imports: [Option<Import>; Library::ALL.len()],
+    imports: Imports,
     global_bytes: u64,
 
     /// The function being compiled.
@@ -70,6 +82,8 @@ pub struct Checker<'s> {
     /// The arguments of the open calls, and room for those of one.
     arguments: Vec<Operand>,
     values: Vec<Value>,
+    /// The bytes of the strings read. Each waits here until its use says what it becomes.
+    strings: Vec<Vec<u8>>,
     constancy: Constancy,
     /// Where the ints lately used may still be among the function's values.
     recent_ints: [Value; RECENT_INTS],
@@ -104,14 +118,16 @@ impl<'s> Checker<'s> {
             builder: Builder::new(known::main(), Span::NONE, None),
             module: Module::default(),
             file,
-            strict: options.dialect == super::Dialect::Sysy2022,
+            dialect: options.dialect,
             scopes: Scopes::new(),
             types: Types::default(),
             findings: Findings::default(),
             recorder: options.derivations.then(Box::default),
+            lints: options.lints.then(Box::default),
             signatures: Default::default(),
             functions: SecondaryMap::new(),
-            knows_signatures: false,
+            // At Beihang, a function that is defined further down is simply unknown.
+            knows_signatures: options.dialect.is_beihang(),
             prototypes: Vec::new(),
             parameters: Vec::new(),
             early_arguments: Vec::new(),
@@ -124,6 +140,7 @@ impl<'s> Checker<'s> {
             dimensions: Vec::new(),
             arguments: Vec::new(),
             values: Vec::new(),
+            strings: Vec::new(),
             constancy: Constancy::default(),
             recent_ints: [Value::from_u32(0); RECENT_INTS],
         }
@@ -156,6 +173,13 @@ impl<'s> Checker<'s> {
             self.record(rule, subject, ty);
         }
         ty
+    }
+
+    /// Refuses a use of a feature, if the dialect lacks it.
+    fn require(&mut self, feature: Feature, span: Span) {
+        if let Some(refusal) = self.dialect.refusal(feature, span) {
+            self.report(refusal);
+        }
     }
 
     fn text(&self, span: Span) -> &'s str {

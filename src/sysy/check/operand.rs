@@ -7,7 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::Checker;
 use super::types::Ty;
-use crate::ir::{Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eval};
+use crate::ir::{BinOp, Const, Global, Op, Place, Relation, Slot, Type, UnOp, Value, eval};
 use crate::source::Span;
 use crate::sysy::checked::Check;
 use crate::sysy::scopes::Binding;
@@ -27,7 +27,7 @@ pub struct Operand {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
-    /// The bits of an int or a float.
+    /// The bits of an int, a float or a char.
     Number(u32),
     Value(Value),
     Local(Slot),
@@ -40,6 +40,8 @@ pub enum Form {
     IsNotZero(Value),
     /// In a constant expression, the part of a constant array from this element on.
     Row(i32),
+    /// A string literal, by its place among the checker's strings.
+    String(u32),
     /// A condition that has branched. The lowering keeps track of where to. Its truth is
     /// here too, if that is constant.
     Branches(Option<bool>),
@@ -58,13 +60,13 @@ impl Operand {
 
     #[inline]
     pub(super) fn constant(number: Const, span: Span) -> Self {
-        Operand::new(Form::Number(number.bits() as u32), Ty::of(number.ty()), span)
+        Operand::new(Form::Number(number.bits() as u32), Ty::of_const(number), span)
     }
 
     #[inline]
     pub(super) fn as_const(&self) -> Option<Const> {
         match (self.form, self.ty) {
-            (Form::Number(bits), Ty::Int) => Some(Const::Int(bits as i32)),
+            (Form::Number(bits), Ty::Int | Ty::Char) => Some(Const::Int(bits as i32)),
             (Form::Number(bits), Ty::Float) => Some(Const::Float(f32::from_bits(bits))),
             _ => None,
         }
@@ -100,7 +102,7 @@ impl Checker<'_> {
     #[inline(always)]
     pub fn read(&mut self, operand: Operand) -> Operand {
         match operand.form {
-            Form::Number(_) | Form::Value(_) | Form::Row(_) => operand,
+            Form::Number(_) | Form::Value(_) | Form::Row(_) | Form::String(_) => operand,
             _ => Operand { form: Form::Value(self.value(&operand)), ..operand },
         }
     }
@@ -116,7 +118,7 @@ impl Checker<'_> {
     }
 
     /// An int constant. A function mostly uses a few again and again, so they are shared.
-    fn int(&mut self, int: i32) -> Value {
+    pub(super) fn int(&mut self, int: i32) -> Value {
         let recent = &mut self.recent_ints[int as usize % RECENT_INTS];
         let ops = &self.builder.function().ops;
         if !matches!(ops.get(*recent), Some(&Op::Const(Const::Int(same))) if same == int) {
@@ -128,7 +130,7 @@ impl Checker<'_> {
     /// Emits the instruction that the operand has been holding back.
     fn emit_last(&mut self, operand: &Operand) -> Value {
         match operand.as_place() {
-            Some(place) => self.builder.emit(Op::Load(operand.ty.scalar(), place), operand.span),
+            Some(place) => self.builder.emit(Op::Load(operand.ty.in_ir(), place), operand.span),
             None => self.emit_unusual(operand),
         }
     }
@@ -160,11 +162,31 @@ impl Checker<'_> {
     }
 
     pub(super) fn convert(&mut self, operand: Operand, to: Ty) -> Operand {
-        let op = match (operand.ty, to) {
-            (Ty::Int, Ty::Float) => UnOp::IntToFloat,
-            (Ty::Float, Ty::Int) => UnOp::FloatToInt,
-            _ => return operand,
+        match (operand.ty, to) {
+            (Ty::Int | Ty::Char, Ty::Float) => self.convert_by(UnOp::IntToFloat, operand, to),
+            (Ty::Float, Ty::Int) => self.convert_by(UnOp::FloatToInt, operand, to),
+            (Ty::Char, Ty::Int) => Operand { ty: to, ..operand },
+            (Ty::Int, Ty::Char) => self.low_byte(operand),
+            (Ty::Float, Ty::Char) => {
+                let int = self.convert_by(UnOp::FloatToInt, operand, Ty::Int);
+                self.low_byte(int)
+            }
+            _ => operand,
+        }
+    }
+
+    /// An int as a char, which is unsigned.
+    fn low_byte(&mut self, int: Operand) -> Operand {
+        let form = if let Form::Number(bits) = int.form {
+            Form::Number(bits & 0xFF)
+        } else {
+            let (value, mask) = (self.value(&int), self.int(0xFF));
+            Form::Value(self.builder.emit(Op::Binary(BinOp::And, Type::Int, value, mask), int.span))
         };
+        Operand::new(form, Ty::Char, int.span)
+    }
+
+    fn convert_by(&mut self, op: UnOp, operand: Operand, to: Ty) -> Operand {
         let fits = |number| match number {
             Const::Float(float) => (i32::MIN as f32..i32::MAX as f32).contains(&float),
             _ => true,

@@ -20,6 +20,8 @@ pub struct Recorder {
     failures: Vec<Failure>,
     /// The side condition of the call about to conclude.
     callee: Option<String>,
+    /// Set while a word computes. What it makes has no text, and so gets no judgments.
+    pub is_paused: bool,
 }
 
 impl Recorder {
@@ -78,12 +80,13 @@ impl Checker<'_> {
         let name = (ty != Ty::Error).then(|| self.types.name(ty));
         let result = self.scopes.find(Kind::Return.symbol()).map(|at| self.scopes[at].meaning.ty);
         let text = self.text(subject);
-        let Some(recorder) = &mut self.recorder else { return };
+        let Some(recorder) = self.recorder.as_mut().filter(|it| !it.is_paused) else { return };
         let condition = match rule {
             Rule::Var => name.as_ref().map(|ty| format!("{text} : {ty} ∈ Γ")),
             Rule::Call => recorder.callee.take(),
             Rule::Return => result.map(|ty| format!("return : {} ∈ Γ", self.types.name(ty))),
             Rule::Break | Rule::Continue => Some("inside a loop".to_owned()),
+            Rule::Label => Some("inside a switch".to_owned()),
             _ => None,
         };
         recorder.conclude(rule, subject, name, condition);
@@ -92,7 +95,7 @@ impl Checker<'_> {
     /// Puts a conversion under the premise at `operand`, which need not be the latest.
     #[cold]
     pub(super) fn record_conversion(&mut self, rule: Rule, operand: Span, to: Ty) {
-        let Some(recorder) = &mut self.recorder else { return };
+        let Some(recorder) = self.recorder.as_mut().filter(|it| !it.is_paused) else { return };
         let Derivations { roots, judgments, .. } = &mut recorder.derivations;
         let place = roots.partition_point(|&root| judgments[root].subject.start < operand.start);
         let Some(root) = roots.get_mut(place) else { return };

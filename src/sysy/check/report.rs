@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Checker;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Symbol;
 use crate::sysy::Compilation;
-use crate::sysy::checked::Failed;
-use crate::sysy::limits::MAX_DIAGNOSTICS;
+use crate::sysy::checked::{Check, Failed};
+use crate::sysy::dialect::{Dialect, Feature};
+use crate::sysy::limits::{self, MAX_DIAGNOSTICS};
 use crate::sysy::syntax::Parser;
 
 #[derive(Debug, Default)]
@@ -78,6 +79,11 @@ impl Checker<'_> {
         if !parser.has_halted() {
             self.end_program();
         }
+        match self.dialect {
+            Dialect::Full => {}
+            Dialect::Sysy2022 => self.refuse_constants_outside_their_types(),
+            _ => self.explain_early_calls(),
+        }
         let halted = parser.has_halted();
         let (names, mistakes, mut diagnostics) = parser.finish();
         let is_sound = |diagnostic: &Diagnostic| {
@@ -97,7 +103,9 @@ impl Checker<'_> {
         diagnostics.extend(errors.map(|(error, _)| error).chain(warnings).filter(is_sound));
         diagnostics.extend(mistakes.into_iter().map(|mistake| mistake.diagnostic));
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
-        keep_to_limit(&mut diagnostics);
+        // A word may use one wrong operand twice.
+        diagnostics.dedup();
+        keep_to_limit(&mut diagnostics, limits::most_diagnostics(self.dialect));
 
         self.module.names = names;
         Compilation {
@@ -108,19 +116,42 @@ impl Checker<'_> {
             ..Compilation::default()
         }
     }
+
+    /// The full language lets them wrap or saturate, as they would when the program runs.
+    fn refuse_constants_outside_their_types(&mut self) {
+        for Failed { check, span, .. } in self.findings.failed.clone() {
+            if let Check::Overflow(_) | Check::Conversion = check {
+                let help = "an `int` runs from -2147483648 to 2147483647";
+                self.report(self.dialect.lacks(span, "a constant outside its type", help));
+            }
+        }
+    }
+
+    /// At Beihang, a function is unknown until it is defined. Now we know which ones were.
+    fn explain_early_calls(&mut self) {
+        for (error, unknown) in &mut self.findings.errors {
+            if let Some(Unknown::Function(name)) = *unknown
+                && let Some(func) = self.functions[name].expand()
+                && let Some(refusal) = self.dialect.refusal(Feature::EarlyCall, error.primary.span)
+            {
+                let definition = self.signatures[func].name.span;
+                *error = refusal.code(Code::UnknownFunction).related(definition, "defined here");
+                *unknown = None;
+            }
+        }
+    }
 }
 
-fn keep_to_limit(diagnostics: &mut Vec<Diagnostic>) {
+fn keep_to_limit(diagnostics: &mut Vec<Diagnostic>, limit: usize) {
     let (mut errors, mut warnings) = (0, 0);
     diagnostics.retain(|diagnostic| {
         let count = if diagnostic.is_error() { &mut errors } else { &mut warnings };
         *count += 1;
-        *count <= MAX_DIAGNOSTICS
+        *count <= limit
     });
-    if errors > MAX_DIAGNOSTICS
+    if errors > limit
         && let Some(last) = diagnostics.iter_mut().rfind(|diagnostic| diagnostic.is_error())
     {
-        *last =
-            last.clone().note("note", format!("only the first {MAX_DIAGNOSTICS} errors are shown"));
+        *last = last.clone().note("note", format!("only the first {limit} errors are shown"));
     }
 }

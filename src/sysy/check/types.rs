@@ -2,12 +2,15 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use crate::ir::Type;
+use crate::ir::{Const, Type};
+use crate::sysy::limits::MAX_DATA_BYTES;
+use crate::sysy::scalar::Scalar;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Ty {
     Int,
     Float,
+    Char,
     Array(Shape),
     String,
     Void,
@@ -24,32 +27,41 @@ entity_impl!(Shape, "shape");
 
 #[derive(Debug, Clone, Copy)]
 pub struct ShapeData {
-    /// The number of rows, or 0 where it is not known.
-    pub length: u32,
+    /// The number of rows, where that is known.
+    pub length: Option<u32>,
     pub row: Ty,
     /// The elements in a row.
     pub stride: u32,
-    pub element: Type,
+    pub element: Scalar,
 }
 
 impl Ty {
     #[inline]
-    pub fn of(ty: Type) -> Ty {
-        if ty == Type::Float { Ty::Float } else { Ty::Int }
+    pub fn of(scalar: Scalar) -> Ty {
+        match scalar {
+            Scalar::Int => Ty::Int,
+            Scalar::Float => Ty::Float,
+            Scalar::Char => Ty::Char,
+        }
     }
 
-    pub fn of_result(result: Option<Type>) -> Ty {
+    #[inline]
+    pub fn of_const(number: Const) -> Ty {
+        if number.ty() == Type::Float { Ty::Float } else { Ty::Int }
+    }
+
+    pub fn of_result(result: Option<Scalar>) -> Ty {
         result.map_or(Ty::Void, Ty::of)
     }
 
     #[inline]
     pub fn is_number(self) -> bool {
-        matches!(self, Ty::Int | Ty::Float)
+        matches!(self, Ty::Int | Ty::Float | Ty::Char)
     }
 
     /// A number's type in the IR.
     #[inline]
-    pub fn scalar(self) -> Type {
+    pub fn in_ir(self) -> Type {
         if self == Ty::Float { Type::Float } else { Type::Int }
     }
 }
@@ -62,17 +74,21 @@ pub struct Types {
 
 impl Types {
     /// The type of an array with these lengths; with none, that of the element.
-    pub fn array(&mut self, element: Type, lengths: &[u32]) -> Ty {
+    pub fn array(&mut self, element: Scalar, lengths: &[Option<u32>]) -> Ty {
         lengths.iter().rfold(Ty::of(element), |row, &length| {
             let stride = self.size(row);
             Ty::Array(self.shapes.push(ShapeData { length, row, stride, element }))
         })
     }
 
-    /// The number of elements.
+    /// The number of elements. A parameter may have rows that are larger than any array, so that
+    /// it can never be given one. Their size is of no account, and is cut to the limit.
     pub fn size(&self, ty: Ty) -> u32 {
         match ty {
-            Ty::Array(shape) => self[shape].length * self[shape].stride,
+            Ty::Array(shape) => {
+                let size = self[shape].length.unwrap_or(0).saturating_mul(self[shape].stride);
+                size.min((MAX_DATA_BYTES / 4) as u32)
+            }
             _ => 1,
         }
     }
@@ -86,7 +102,7 @@ impl Types {
     }
 
     /// The dimensions, from the first.
-    pub fn lengths(&self, mut ty: Ty) -> impl Iterator<Item = u32> {
+    pub fn lengths(&self, mut ty: Ty) -> impl Iterator<Item = Option<u32>> {
         std::iter::from_fn(move || {
             let Ty::Array(shape) = ty else { return None };
             ty = self[shape].row;
@@ -98,7 +114,7 @@ impl Types {
     /// A length that is not known matches any.
     pub fn fits(&self, mut given: Ty, mut wanted: Ty) -> bool {
         while let (Ty::Array(a), Ty::Array(b)) = (given, wanted) {
-            if self[b].length != 0 && self[a].length != self[b].length {
+            if self[b].length.is_some() && self[a].length != self[b].length {
                 return false;
             }
             (given, wanted) = (self[a].row, self[b].row);
@@ -111,12 +127,13 @@ impl Types {
         let element = match self.element(ty) {
             Ty::Int => "int",
             Ty::Float => "float",
+            Ty::Char => "char",
             Ty::String => "string",
             Ty::Void => "void",
             Ty::Unit => "unit",
             Ty::Array(_) | Ty::Error => "?",
         };
-        let brackets = |length| if length == 0 { "[]".to_owned() } else { format!("[{length}]") };
+        let brackets = |length: Option<u32>| length.map_or("[]".to_owned(), |it| format!("[{it}]"));
         std::iter::once(element.to_owned()).chain(self.lengths(ty).map(brackets)).collect()
     }
 }

@@ -1,15 +1,18 @@
 //! The typing rules. Each function judges one construct, given the types of its parts,
 //! and emits nothing.
 //!
-//! `N` ranges over the numbers, `int` and `float`. Γ holds the names in scope, and under
+//! `N` ranges over the numbers: `int`, `float` and `char`. Γ holds the names in scope, and under
 //! `return` the function's result type. A statement's type is `unit`.
+//!
+//! Under the strict types of `beihang2026`, ToInt and ToChar never apply.
 
 use super::types::Ty;
 use super::{Checker, Meaning, Operand, Storage};
-use crate::diagnostic::Diagnostic;
-use crate::ir::Const;
+use crate::diagnostic::Code;
+use crate::ir::{BinOp, Const};
 use crate::source::{Span, Symbol};
 use crate::sysy::derivation::Rule;
+use crate::sysy::dialect::Feature;
 use crate::sysy::scopes::Binding;
 use crate::sysy::syntax::{Kind, Name, known};
 
@@ -20,8 +23,16 @@ impl Checker<'_> {
     /// ```
     #[inline]
     pub(super) fn rule_number(&mut self, number: Const, span: Span) -> Ty {
-        let ty = Ty::of(number.ty());
+        let ty = Ty::of_const(number);
         self.conclude(if ty == Ty::Int { Rule::Int } else { Rule::Float }, span, ty)
+    }
+
+    /// ```text
+    /// ────────────── Char
+    /// Γ ⊢ 'a' : char
+    /// ```
+    pub(super) fn rule_char(&mut self, span: Span) -> Ty {
+        self.conclude(Rule::Char, span, Ty::Char)
     }
 
     /// ```text
@@ -73,7 +84,7 @@ impl Checker<'_> {
     /// This is the premise for one argument.
     #[inline]
     pub(super) fn rule_argument(&mut self, argument: &Operand, wanted: Ty) -> bool {
-        if wanted.is_number() && argument.ty.is_number() {
+        if wanted.is_number() && argument.ty.is_number() && !self.dialect.has_strict_types() {
             self.rule_convert(argument, wanted);
         } else if !self.types.fits(argument.ty, wanted) {
             return false;
@@ -87,8 +98,18 @@ impl Checker<'_> {
     /// Γ ⊢ -e : N
     /// ```
     pub(super) fn rule_sign(&mut self, operand: &Operand, span: Span) -> Ty {
-        let ty = self.number(operand);
+        let ty = self.promoted(operand);
         self.conclude(Rule::Sign, span, ty)
+    }
+
+    /// ```text
+    ///    Γ ⊢ e : N
+    /// ─────────────── Cast
+    /// Γ ⊢ (N′) e : N′
+    /// ```
+    pub(super) fn rule_cast(&mut self, operand: &Operand, to: Ty, span: Span) -> Ty {
+        let ty = if self.number(operand).is_number() { to } else { Ty::Error };
+        self.conclude(Rule::Cast, span, ty)
     }
 
     /// ```text
@@ -118,9 +139,8 @@ impl Checker<'_> {
     ///      Γ ⊢ a % b : int
     /// ```
     pub(super) fn rule_rem(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
-        let holds =
-            self.is_int(left, "an operand of `%`") && self.is_int(right, "an operand of `%`");
-        self.conclude(Rule::Rem, span, if holds { Ty::Int } else { Ty::Error })
+        let ty = self.common_integer(left, right);
+        self.conclude(Rule::Rem, span, ty)
     }
 
     /// ```text
@@ -148,15 +168,33 @@ impl Checker<'_> {
     }
 
     /// ```text
-    ///  Γ ⊢ e : int               Γ ⊢ e : float
-    /// ───────────── ToFloat      ───────────── ToInt
-    /// Γ ⊢ e : float               Γ ⊢ e : int
+    ///   Γ ⊢ e : N              Γ ⊢ e : N            Γ ⊢ e : N
+    /// ───────────── ToFloat    ─────────── ToInt    ──────────── ToChar
+    /// Γ ⊢ e : float            Γ ⊢ e : int          Γ ⊢ e : char
     /// ```
-    /// Operators take the first only. Neither applies to a subscript or to an operand of `%`.
+    /// Operators only widen: a char to an int, and either to a float. So do subscripts and the
+    /// operands of `%`, which take no float.
     #[inline]
     fn rule_convert(&mut self, operand: &Operand, to: Ty) {
-        if operand.ty != to && self.recorder.is_some() {
-            let rule = if to == Ty::Float { Rule::ToFloat } else { Rule::ToInt };
+        if operand.ty != to {
+            self.convert_implicitly(operand, to);
+        }
+    }
+
+    #[inline(never)]
+    fn convert_implicitly(&mut self, operand: &Operand, to: Ty) {
+        if self.dialect.has_strict_types() {
+            return self.no_conversion(operand, to);
+        }
+        if self.lints.is_some() {
+            self.warn_of_lost_fraction(operand, to);
+        }
+        if self.recorder.is_some() {
+            let rule = match to {
+                Ty::Float => Rule::ToFloat,
+                Ty::Char => Rule::ToChar,
+                _ => Rule::ToInt,
+            };
             self.record_conversion(rule, operand.span, to);
         }
     }
@@ -166,11 +204,12 @@ impl Checker<'_> {
     /// ────────────────────────────────── List
     ///      Γ ⊢ {e₁, …, eₙ} : N[k]
     /// ```
-    /// This is the premise for one item, which ToInt does not apply to.
+    /// This is the premise for one item, which may be a float only in an array of floats.
     #[inline]
     pub(super) fn rule_item(&mut self, item: &Operand, element: Ty) -> bool {
         match element {
             Ty::Int => self.is_int(item, "an item of an `int` array"),
+            Ty::Char if item.ty == Ty::Float => self.is_int(item, "an item of a `char` array"),
             _ => self.converts(item, element),
         }
     }
@@ -182,14 +221,32 @@ impl Checker<'_> {
     /// ```
     #[inline]
     pub(super) fn rule_assign(&mut self, target: &Operand, value: &Operand, span: Span) {
-        let is_constant =
-            target.variable.expand().is_some_and(|at| self.scopes[at].meaning.constant);
-        if is_constant || target.as_place().is_none() {
-            self.no_target(target);
-        } else {
+        if self.is_target(target) {
             self.converts(value, target.ty);
         }
         self.conclude(Rule::Assign, span, Ty::Unit);
+    }
+
+    /// ```text
+    /// Γ ⊢ x = x + e : unit
+    /// ──────────────────── Update, and likewise -= *= /= %=, and ++ and -- with e = 1
+    ///  Γ ⊢ x += e : unit
+    /// ```
+    /// Returns the type of `x + e`.
+    pub(super) fn rule_update(
+        &mut self,
+        op: BinOp,
+        target: &Operand,
+        value: &Operand,
+        span: Span,
+    ) -> Ty {
+        let ty = match op {
+            _ if !self.is_target(target) => Ty::Error,
+            BinOp::Rem => self.common_integer(target, value),
+            _ => self.common(target, value),
+        };
+        self.conclude(Rule::Update, span, Ty::Unit);
+        ty
     }
 
     /// ```text
@@ -200,6 +257,8 @@ impl Checker<'_> {
     pub(super) fn rule_discard(&mut self, value: &Operand, span: Span) {
         if value.ty == Ty::String {
             self.no_number(value);
+        } else if let Ty::Array(_) = value.ty {
+            self.require(Feature::ArrayAsStatement, span);
         }
         self.conclude(Rule::Discard, span, Ty::Unit);
     }
@@ -217,12 +276,14 @@ impl Checker<'_> {
     /// ───────────────────────────────────────── Decl, which adds x : T to Γ
     ///            Γ ⊢ T x = e : unit
     /// ```
-    /// This is the first premise, which parameters and functions have too.
+    /// This is the first premise, which parameters and functions have too. Returns whether the
+    /// new declaration is to be in force. After an error it mostly explains the code that follows
+    /// best, but Beihang's error task keeps the first.
     #[inline]
-    pub(super) fn rule_new_name(&mut self, name: Name) {
-        if let Some(earlier) = self.scopes.find_here(name.symbol) {
-            self.declared_twice(name, self.scopes[earlier].name.span);
-        }
+    pub(super) fn rule_new_name(&mut self, name: Name) -> bool {
+        let Some(earlier) = self.scopes.find_here(name.symbol) else { return true };
+        self.declared_twice(name, self.scopes[earlier].name.span);
+        !self.dialect.is_beihang()
     }
 
     /// ```text
@@ -236,7 +297,7 @@ impl Checker<'_> {
         let result = result.map_or(Ty::Error, |at| self.scopes[at].meaning.ty);
         match (value, result) {
             (None, Ty::Void) => {}
-            (Some(value), Ty::Int | Ty::Float) => _ = self.converts(value, result),
+            (Some(value), Ty::Int | Ty::Float | Ty::Char) => _ = self.converts(value, result),
             _ => self.wrong_return(value, result, span),
         }
         result
@@ -251,7 +312,9 @@ impl Checker<'_> {
     #[cold]
     pub fn outside_loop(&mut self, word: Span) {
         let message = format!("`{}` is outside any loop", self.text(word));
-        self.error(Diagnostic::error(word, message).help("to leave the function, use `return`"));
+        self.error(
+            Code::OutsideLoop.error(word, message).help("to leave the function, use `return`"),
+        );
     }
 
     /// ```text
@@ -270,6 +333,10 @@ impl Checker<'_> {
     /// Γ ⊢ i : unit    Γ₁ ⊢ c : N    Γ₁ ⊢ n : unit    Γ₁ ⊢ s : unit
     /// ──────────────────────────────────────────────────────────── For
     ///                 Γ ⊢ for (i; c; n) s : unit
+    ///
+    /// Γ ⊢ e : int    Γ ⊢ s : unit            Γ ⊢ k : int    Γ ⊢ s : unit    inside a switch
+    /// ─────────────────────────── Switch     ────────────────────────────────────────────── Label
+    ///   Γ ⊢ switch (e) s : unit                           Γ ⊢ case k: s : unit
     /// ```
     /// The premises of the statement that `word` starts have each been judged.
     #[inline]
@@ -281,6 +348,9 @@ impl Checker<'_> {
                 (Kind::While.symbol(), Rule::While),
                 (known::do_(), Rule::Do),
                 (known::for_(), Rule::For),
+                (known::switch(), Rule::Switch),
+                (known::case(), Rule::Label),
+                (known::default(), Rule::Label),
                 (Kind::Break.symbol(), Rule::Break),
                 (Kind::Continue.symbol(), Rule::Continue),
                 (Kind::Return.symbol(), Rule::Return),
@@ -298,17 +368,40 @@ impl Checker<'_> {
 
     /// The premise `Γ ⊢ e : N`. Returns `N`.
     #[inline]
-    fn number(&mut self, operand: &Operand) -> Ty {
+    pub(super) fn number(&mut self, operand: &Operand) -> Ty {
         if operand.ty.is_number() { operand.ty } else { self.no_number(operand) }
     }
 
-    /// The premise `Γ ⊢ e : int`, with no conversion.
+    /// The same for an operand, where a char widens to an int unless the types are strict.
+    pub(super) fn promoted(&mut self, operand: &Operand) -> Ty {
+        if operand.ty == Ty::Char && !self.dialect.has_strict_types() {
+            self.rule_convert(operand, Ty::Int);
+            return Ty::Int;
+        }
+        self.number(operand)
+    }
+
+    /// The premise `Γ ⊢ e : int`, which no float meets.
     #[inline]
     pub(super) fn is_int(&mut self, operand: &Operand, role: &str) -> bool {
-        if operand.ty != Ty::Int {
-            self.no_int(operand, role);
+        match operand.ty {
+            Ty::Int => return true,
+            Ty::Char => self.convert_implicitly(operand, Ty::Int),
+            _ => self.no_int(operand, role),
         }
-        operand.ty == Ty::Int
+        operand.ty == Ty::Char
+    }
+
+    /// The premise that `x` is a variable or an element, and not const.
+    #[inline]
+    fn is_target(&mut self, target: &Operand) -> bool {
+        let is_constant =
+            target.variable.expand().is_some_and(|at| self.scopes[at].meaning.constant);
+        let holds = !is_constant && target.as_place().is_some();
+        if !holds {
+            self.no_target(target);
+        }
+        holds
     }
 
     /// The premise `Γ ⊢ e : to`, by conversion if need be.
@@ -333,12 +426,28 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn widen(&mut self, left: &Operand, right: &Operand) -> Ty {
-        if self.number(left).is_number() & self.number(right).is_number() {
-            self.rule_convert(left, Ty::Float);
-            self.rule_convert(right, Ty::Float);
-            return Ty::Float;
+        if !(self.number(left).is_number() & self.number(right).is_number()) {
+            return Ty::Error;
         }
-        Ty::Error
+        if self.dialect.has_strict_types() {
+            return if left.ty == right.ty { left.ty } else { self.mixed_operands(left, right) };
+        }
+        let ty = if left.ty == Ty::Float || right.ty == Ty::Float { Ty::Float } else { Ty::Int };
+        self.rule_convert(left, ty);
+        self.rule_convert(right, ty);
+        ty
+    }
+
+    /// The same for the operands of `%`.
+    #[inline]
+    fn common_integer(&mut self, left: &Operand, right: &Operand) -> Ty {
+        for operand in [left, right] {
+            if !matches!(operand.ty, Ty::Int | Ty::Char) {
+                self.no_int(operand, "an operand of `%`");
+                return Ty::Error;
+            }
+        }
+        self.common(left, right)
     }
 }
 

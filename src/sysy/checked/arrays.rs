@@ -109,7 +109,7 @@ impl<'a> Copier<'a> {
         });
     }
 
-    /// Comes after `getarray` or `getfarray`, which would have faulted outside the array.
+    /// Comes after a read into an array, which would have faulted outside the array.
     pub fn check_elements_read(&mut self, pointer: Value) {
         let elements_read = Callee::Import(self.checks.elements_read);
         let count = self.new.call(elements_read, &[], Some(Type::Int), self.span);
@@ -120,10 +120,11 @@ impl<'a> Copier<'a> {
         });
     }
 
-    /// Comes before `putarray` or `putfarray`.
+    /// Comes before the library prints `count` elements.
     pub fn check_elements_printed(&mut self, pointer: Value, count: Value) {
         let Pointer { array, depth } = self.pointer(pointer);
-        let row: u32 = self.variable(array).dims[depth + 1..].iter().product();
+        let inner_dims = &self.variable(array).dims[depth + 1..];
+        let row = inner_dims.iter().fold(1u32, |row, &dim| row.saturating_mul(dim));
         let rows = self.reach(pointer);
         let room = self.binary(rows, BinOp::Mul, row as i32);
         let too_many = self.compare(count, Relation::Gt, room);

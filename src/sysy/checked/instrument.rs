@@ -9,6 +9,7 @@ use super::survey::{Facts, Survey};
 use crate::ir::{BinOp, Block, Builder, Callee, Const, Func, Function, List, Module, Op, Place};
 use crate::ir::{Relation, Slot, Terminator, Type, UnOp, Value};
 use crate::source::Span;
+use crate::sysy::library::Library;
 
 pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -> Function {
     let old = &module.functions[func];
@@ -141,29 +142,32 @@ impl Copier<'_> {
                 args.extend(self.shadow_arguments(arg));
             }
         }
-        match (callee, old_args) {
-            (Callee::Func(func), _) => {
-                let result = self.new.call(callee, &args, ty, self.span);
-                if self.facts.used.contains(inst) {
-                    self.check_result(func);
-                }
-                result
+        let function = match callee {
+            Callee::Func(_) => None,
+            Callee::Import(import) => Library::linked_as(self.module.imports[import].name),
+        };
+        match function {
+            Some(Library::PutArray | Library::PutFArray) => {
+                self.check_elements_printed(old_args[1], args[0]);
             }
-            // Only `getarray` and `getfarray` have their array first.
-            (_, &[array]) if self.is_pointer(array) => {
-                let count = self.new.call(callee, &args, ty, self.span);
-                self.check_elements_read(array);
-                count
+            Some(Library::PutString) => {
+                let (measure, precision) = (Callee::Import(self.checks.string_extent), args[3]);
+                let count =
+                    self.new.call(measure, &[precision, args[0]], Some(Type::Int), self.span);
+                self.check_elements_printed(old_args[0], count);
             }
-            (_, old_args) => {
-                if let &[_, array] = old_args
-                    && self.is_pointer(array)
-                {
-                    self.check_elements_printed(array, args[0]);
-                }
-                self.new.call(callee, &args, ty, self.span)
-            }
+            _ => {}
         }
+        let result = self.new.call(callee, &args, ty, self.span);
+        if let Some(Library::GetArray | Library::GetFArray | Library::GetString) = function {
+            self.check_elements_read(old_args[0]);
+        }
+        if let Callee::Func(func) = callee
+            && self.facts.used.contains(inst)
+        {
+            self.check_result(func);
+        }
+        result
     }
 
     fn set_flag(&mut self, slot: Slot, is_set: bool) {

@@ -47,12 +47,14 @@ pub struct Checks {
     no_shadow: Global,
     /// `report(site, values...)`, which does not return.
     report: Import,
-    /// `elements_read()`: how many the last `getarray` or `getfarray` stored.
+    /// `elements_read()`: how many the last read into an array stored.
     elements_read: Import,
     /// `stamp_all(count, stamp, shadow)`.
     stamp_all: Import,
     /// `first_unstamped(count, stamp, shadow)`, or -1.
     first_unstamped: Import,
+    /// `string_extent(precision, string)`: how many elements `%s` looks at, its final 0 too.
+    string_extent: Import,
 }
 
 impl Checks {
@@ -68,6 +70,7 @@ impl Checks {
             module.imports.push(ImportData { name, params, variadic, result })
         };
         let on_shadow = &[Type::Int, Type::Int, Type::IntPointer];
+        let on_string = &[Type::Int, Type::IntPointer];
         let mut checks = Checks {
             effectful_calls: survey.effectful_calls.clone(),
             overflow,
@@ -80,6 +83,7 @@ impl Checks {
             elements_read: import("checked.elements_read", &[], false, Some(Type::Int)),
             stamp_all: import("checked.stamp_all", on_shadow, false, None),
             first_unstamped: import("checked.first_unstamped", on_shadow, false, Some(Type::Int)),
+            string_extent: import("checked.string_extent", on_string, false, Some(Type::Int)),
         };
         let copy = |func| instrument::copy(module, func, &survey, &mut checks);
         module.functions = module.functions.keys().map(copy).collect::<PrimaryMap<_, _>>();
@@ -106,6 +110,15 @@ impl Checks {
         }
         if import == self.elements_read {
             machine.reply(Const::Int(process.elements_read as i32));
+            return Ok(());
+        }
+        if import == self.string_extent {
+            let most = usize::try_from(machine.int_argument(0)).unwrap_or(usize::MAX);
+            let ArrayArgument { elements, offset } = machine.array_argument(1);
+            // A string with no end faults when it is printed.
+            let rest = &elements[offset as usize..];
+            let extent = rest.iter().position(|&code| code == 0).map_or(rest.len(), |end| end + 1);
+            machine.reply(Const::Int(extent.min(most) as i32));
             return Ok(());
         }
         let (count, stamp) = (machine.int_argument(0).max(0), machine.int_argument(1) as u32);

@@ -1,6 +1,6 @@
 //! What each failed check says.
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{BinOp, Variable};
 use crate::source::{Interner, Span, Symbol};
 
@@ -82,7 +82,9 @@ impl Check {
         names: &Interner,
         constants: &[Named],
     ) -> Diagnostic {
-        let fault = |message: String| Diagnostic::new(Severity::Fault, span, message);
+        let fault = |message: String| {
+            Diagnostic::new(Severity::Fault, span, message).code(Code::UndefinedBehaviour)
+        };
         match self {
             Check::Unset(variable) => {
                 let subscripts: String =
@@ -114,7 +116,10 @@ impl Check {
                 };
                 fault(format!("subscript {index} is outside {place}"))
                     .related(array.span, origin)
-                    .help(format!("keep this subscript from 0 to {}", size - 1))
+                    .help(match size {
+                        0 => "give the array some elements".to_owned(),
+                        _ => format!("keep this subscript from 0 to {}", size - 1),
+                    })
             }
             Check::Count(array) => {
                 let (name, count, room) = (array.name(names), int(0), int(1));

@@ -18,6 +18,8 @@ pub struct Console<'io> {
     /// The length at which `unwritten` is passed on.
     most_unwritten: usize,
     flushes_lines: bool,
+    /// Whether a number that the input lacks stops the program. If not, it reads as 0.
+    pub(super) needs_numbers: bool,
 }
 
 impl<'io> Console<'io> {
@@ -31,6 +33,7 @@ impl<'io> Console<'io> {
             unwritten: Vec::new(),
             most_unwritten: BUFFER_BYTES,
             flushes_lines: false,
+            needs_numbers: false,
         }
     }
 
@@ -42,6 +45,11 @@ impl<'io> Console<'io> {
     /// Whether to gather the output, or to pass on each piece as it is printed.
     pub fn buffering(self, buffers: bool) -> Self {
         Console { most_unwritten: if buffers { BUFFER_BYTES } else { 0 }, ..self }
+    }
+
+    /// Makes it a fault to read a number where the input has none, as `--checked` does.
+    pub fn needing_numbers(self) -> Self {
+        Console { needs_numbers: true, ..self }
     }
 
     /// The next byte, which stays unread; none at the end of the input.

@@ -1,6 +1,7 @@
 //! Runs a compiled SysY program, and serves its calls of the library.
 
 mod console;
+mod conversion;
 mod fault;
 mod print;
 pub mod replay;
@@ -22,7 +23,7 @@ use crate::source::Sources;
 use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine};
 
 /// The room for call frames and local arrays, in bytes.
-pub const STACK_BYTES: usize = 1 << 30;
+pub const STACK_BYTES: usize = if cfg!(target_family = "wasm") { 64 << 20 } else { 1 << 30 };
 
 /// Where the code of a program goes.
 pub fn no_code() -> Code {

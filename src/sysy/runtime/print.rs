@@ -25,13 +25,6 @@ pub fn hex(out: &mut Vec<u8>, float: f32) {
     decimal(out, exponent);
 }
 
-/// `%f`.
-pub fn fixed(out: &mut Vec<u8>, float: f32) {
-    if let Some(magnitude) = sign_or_name(out, float) {
-        out.extend_from_slice(format!("{magnitude:.6}").as_bytes());
-    }
-}
-
 /// Prints the sign, and `inf` or `nan`. Returns the magnitude that is left to print.
 fn sign_or_name(out: &mut Vec<u8>, float: f32) -> Option<f64> {
     // The sign of a NaN depends on the processor and the optimiser.
@@ -51,24 +44,21 @@ mod tests {
 
     #[test]
     fn floats_are_printed_as_printf_prints_them() {
-        for (float, as_hex, as_fixed) in [
-            (1.0, "0x1p+0", "1.000000"),
-            (-0.0, "-0x0p+0", "-0.000000"),
-            (0.1, "0x1.99999ap-4", "0.100000"),
-            (0.0078125, "0x1p-7", "0.007812"),
-            (0.0234375, "0x1.8p-6", "0.023438"),
-            (f32::from_bits(1), "0x1p-149", "0.000000"),
-            (f32::MAX, "0x1.fffffep+127", "340282346638528859811704183484516925440.000000"),
-            (f32::NEG_INFINITY, "-inf", "-inf"),
-            (f32::NAN.copysign(1.0), "nan", "nan"),
-            (f32::NAN.copysign(-1.0), "nan", "nan"),
+        for (float, as_hex) in [
+            (1.0, "0x1p+0"),
+            (-0.0, "-0x0p+0"),
+            (0.1, "0x1.99999ap-4"),
+            (0.0078125, "0x1p-7"),
+            (0.0234375, "0x1.8p-6"),
+            (f32::from_bits(1), "0x1p-149"),
+            (f32::MAX, "0x1.fffffep+127"),
+            (f32::NEG_INFINITY, "-inf"),
+            (f32::NAN.copysign(1.0), "nan"),
+            (f32::NAN.copysign(-1.0), "nan"),
         ] {
-            let printed = |print: fn(&mut Vec<u8>, f32)| {
-                let mut out = Vec::new();
-                print(&mut out, float);
-                String::from_utf8(out).unwrap()
-            };
-            assert_eq!((&*printed(hex), &*printed(fixed)), (as_hex, as_fixed));
+            let mut printed = Vec::new();
+            hex(&mut printed, float);
+            assert_eq!(printed, as_hex.as_bytes());
         }
     }
 }

@@ -4,12 +4,13 @@ use web_time::Instant;
 
 use super::{SinglePass, Task};
 use crate::forth::Client;
-use crate::ir::{Const, Type};
+use crate::ir::Const;
 use crate::source::{Span, Symbol};
 use crate::sysy::Statistics;
 use crate::sysy::check::Operand;
+use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{
-    self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary,
+    self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary, Update,
 };
 
 impl<'s> Actions<'s> for SinglePass<'s> {
@@ -32,6 +33,10 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     #[inline]
     fn number(&mut self, number: Const, span: Span) -> Operand {
         self.checker.literal(number, span)
+    }
+
+    fn character(&mut self, code: u8, span: Span) -> Operand {
+        self.checker.character(code, span)
     }
 
     fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
@@ -71,6 +76,11 @@ impl<'s> Actions<'s> for SinglePass<'s> {
             _ => operand = self.settle(operand),
         }
         self.checker.unary(op, operand, span)
+    }
+
+    fn cast(&mut self, to: Scalar, operand: Operand, span: Span) -> Operand {
+        let operand = self.settle(operand);
+        self.checker.cast(to, operand, span)
     }
 
     #[inline]
@@ -140,7 +150,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.end_variable(span);
     }
 
-    fn begin_function(&mut self, name: Name, result: Option<Type>) {
+    fn begin_function(&mut self, name: Name, result: Option<Scalar>) {
         self.started = self.statistics.is_some().then(Instant::now);
         self.checker.begin_function(name, result);
     }
@@ -171,6 +181,12 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         (self.in_function, self.site.span) = (false, self.parser.previous());
         let ended = self.end_function();
         let is_sound = ended.is_ok() && !self.checker.has_errors() && !self.parser.has_mistakes();
+        self.values.end_function();
+        self.checker.builder.function_mut().shares_results |= self.uses.is_some();
+        // With a user's words, the IR is not known to be sound until it has been verified.
+        if self.switches.end_function() && is_sound && self.uses.is_none() {
+            self.checker.may_skip_declarations();
+        }
         let func = self.checker.end_body(definition, body, |module, function| {
             self.stream.as_mut().is_some_and(|stream| !is_sound || stream.take(module, function))
         });
@@ -192,14 +208,25 @@ impl<'s> Actions<'s> for SinglePass<'s> {
 
     #[inline]
     fn word_statement(&mut self) -> bool {
-        let word = self.statements[self.parser.peek().symbol];
-        word.inspect(|&word| self.statement(word)).is_some()
+        let Some(word) = self.statements[self.parser.peek().symbol] else {
+            if self.last_own_word.is_some() {
+                self.refuse_misplaced_word();
+            }
+            return false;
+        };
+        self.statement(word);
+        true
     }
 
     #[inline]
     fn assign(&mut self, target: Operand, value: Operand, span: Span) {
         let value = self.settle(value);
         self.checker.assign(target, value, span);
+    }
+
+    fn update(&mut self, update: Update<Operand>, old: Operand, span: Span) {
+        let value = update.value.map(|value| self.settle(value));
+        self.checker.update(Update { value, ..update }, old, span);
     }
 
     fn discard(&mut self, value: Operand, span: Span) {

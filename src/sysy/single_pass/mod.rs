@@ -4,7 +4,8 @@
 //! branch, or knows what shape any statement has.
 
 mod actions;
-mod skipped;
+mod labels;
+mod values;
 mod words;
 
 use std::sync::Arc;
@@ -12,15 +13,17 @@ use std::sync::Arc;
 use cranelift_entity::SecondaryMap;
 use web_time::Instant;
 
-use super::check::{Checker, Operand};
+use super::check::{Checker, Operand, unset_skipped_variables};
 use super::stream::Stream;
-use super::syntax::{self, Logic, Name, Parser};
+use super::syntax::{self, Kind, Logic, Name, Parser};
 use super::{Compilation, Options, Statistics, limits};
 use crate::control::{Condition, Test};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::forth::{self, Client, Forth, Throw, Xt};
 use crate::ir::{self, Func, Module, Slot};
 use crate::source::{SourceFile, Sources, Span, Symbol};
+use labels::Switches;
+use values::Values;
 
 pub fn compile(
     sources: &mut Sources,
@@ -43,7 +46,7 @@ pub fn compile(
     let mut compilation = Compilation { trace, statistics, ..pass.checker.finish(pass.parser) };
     if let (Some(module), Some(uses)) = (&mut compilation.module, &pass.uses) {
         match verify(module, uses) {
-            Ok(()) => module.functions.values_mut().for_each(skipped::unset_skipped_variables),
+            Ok(()) => module.functions.values_mut().for_each(unset_skipped_variables),
             Err(error) => compilation.refuse(*error),
         }
     }
@@ -69,6 +72,8 @@ struct SinglePass<'s> {
     statements: SecondaryMap<Symbol, Option<Xt>>,
     /// The words `&&`, `||` and `truth-value`.
     operators: [Option<Xt>; 3],
+    /// The last word before those of the user's files, if there are any.
+    last_own_word: Option<Xt>,
 
     /// What the innermost running word is compiling.
     site: Site,
@@ -76,6 +81,8 @@ struct SinglePass<'s> {
     running: u32,
     /// The condition just compiled. An operand that has branched stands for it.
     condition: Option<Condition>,
+    values: Values,
+    switches: Switches,
     in_function: bool,
     /// How many parsing words have run since the parser got stuck.
     futile_words: u32,
@@ -120,14 +127,17 @@ impl<'s> SinglePass<'s> {
             false => Forth::standard(sources.clone(), forth::Options::default()),
         };
         let mut pass = SinglePass {
-            parser: Parser::new(file, options.dialect == super::Dialect::Sysy2022),
+            parser: Parser::new(file, options),
             checker: Checker::new(file, options),
             forth: forth.map_err(explain)?,
             statements: SecondaryMap::new(),
             operators: [None; 3],
+            last_own_word: None,
             site: Site { span: Span::NONE, task: Task::None },
             running: 0,
             condition: None,
+            values: Values::default(),
+            switches: Switches::default(),
             in_function: false,
             futile_words: 0,
             stream: None,
@@ -172,7 +182,7 @@ impl<'s> SinglePass<'s> {
     #[cold]
     fn abort(&mut self, throw: Throw) {
         if let Some(error) = throw.into_diagnostic() {
-            self.parser.halt(error);
+            self.parser.halt(error.code(Code::FaultyWord));
         }
     }
 
@@ -196,10 +206,28 @@ impl<'s> SinglePass<'s> {
         }
     }
 
+    /// A statement starts with a name that is no statement. If it is no function either, and
+    /// the user's Forth defines it, then it went into the wrong word list.
+    #[cold]
+    fn refuse_misplaced_word(&mut self) {
+        let first = self.parser.peek();
+        let (name, text) =
+            (Name { symbol: first.symbol, span: first.span }, self.parser.text(first.span));
+        if first.kind != Kind::Name || self.forth.find(text) <= self.last_own_word {
+            return;
+        }
+        self.checker.look_ahead_for(name, &mut self.parser);
+        if !self.checker.is_function(name) && !self.parser.at_assignment() {
+            let message = format!("`{text}` is a Forth word, but not a statement");
+            let help = "write `statements set-current` before its definition in the words file";
+            self.parser.fail(Code::WrongWordList.error(name.span, message).help(help));
+        }
+    }
+
     #[cold]
     fn blame(&mut self, word: Symbol, span: Span, fault: &str) {
         let message = format!("the word `{}` {fault}", &self.parser.names()[word]);
-        self.parser.halt(Diagnostic::error(span, message).label("while it compiled this"));
+        self.parser.halt(Code::FaultyWord.error(span, message).label("while it compiled this"));
     }
 
     /// Makes an operand the condition that the next `IF` or `UNTIL` tests.
@@ -233,8 +261,8 @@ impl<'s> SinglePass<'s> {
 }
 
 fn explain(throw: Throw) -> Box<Diagnostic> {
-    let unexplained = || Diagnostic::error(Span::NONE, "the words could not be loaded");
-    Box::new(throw.into_diagnostic().unwrap_or_else(unexplained))
+    let unexplained = || Code::FaultyWord.error(Span::NONE, "the words could not be loaded");
+    Box::new(throw.into_diagnostic().unwrap_or_else(unexplained).code(Code::FaultyWord))
 }
 
 /// Blames invalid IR on the word of the innermost statement around it.
@@ -244,6 +272,6 @@ fn verify(module: &Module, uses: &[(Symbol, Span)]) -> Result<(), Box<Diagnostic
         uses.iter().find(|(_, whole)| (whole.start..whole.end).contains(&invalid.span.start));
     let culprit = around
         .map_or("a word".to_owned(), |&(word, _)| format!("the word `{}`", &module.names[word]));
-    let error = Diagnostic::error(invalid.span, format!("{culprit} builds invalid IR"));
+    let error = Code::FaultyWord.error(invalid.span, format!("{culprit} builds invalid IR"));
     Err(Box::new(error.label(invalid.reason).help("`syforth trace` shows what each word did")))
 }

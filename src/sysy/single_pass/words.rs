@@ -3,18 +3,14 @@
 use cranelift_entity::EntityRef;
 
 use super::{SinglePass, Task};
-use crate::control::{Condition, Test};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Code;
 use crate::forth::{Client, Throw, Workbench};
-use crate::ir::{Const, Relation, Type, Value};
 use crate::source::{Span, Symbol};
 use crate::sysy::limits::MAX_NESTING;
-use crate::sysy::syntax::Kind;
 use crate::sysy::{Options, syntax};
 
 macro_rules! parsing_words {
     ($($name:literal $method:ident)*) => {
-        /// The last is the only one that may run before any SysY is read.
         const NAMES: &[&str] = &[$($name),*];
 
         impl<'s> SinglePass<'s> {
@@ -24,15 +20,26 @@ macro_rules! parsing_words {
 }
 
 parsing_words! {
-    "(expect)" expect  "(accept)" accept
+    "token" token  "(expect)" expect  "(accept)" accept
     "condition" read_condition  "operand" operand
-    "expression" expression  "constant-expression" constant_expression
-    "statement" inner_statement  "statement-next?" statement_next  "block-items" block_items
+    "statement" inner_statement  "block-items" block_items
     "loop-setup" loop_setup  "clauses" clauses  "result" result
     "enter-scope" enter_scope  "leave-scope" leave_scope
-    "equals" equals  "yield" yield_  "outside-loop" outside_loop  "refuse" refuse
-    "token" token
+    "yield" yield_  "outside-loop" outside_loop
+
+    "statement-next?" statement_next
+    "selector" selector  "case-label" case_label  "default-label" default_label
+    "end-labels" end_labels  "is-case" is_case  "below-case" below_case
+
+    "expression" expression  "any-expression" any_expression  "new-name" new_name
+    "constant-expression" constant_expression
+    "number" number_value  "string" string_value  "temporary" temporary  "declare" declare
+    "assign" assign_value  "compute" compute  "element" element  "length" length
+    "call" call_function  "is-true" is_true  "equals" equals  "fault" fault  "refuse" refuse
 }
+
+/// How many of them `words/sysy.fs` needs. Most programs start sooner without the rest.
+const BASIC_WORDS: usize = 14;
 
 impl Client for SinglePass<'_> {
     #[inline]
@@ -57,7 +64,10 @@ impl Client for SinglePass<'_> {
 
 impl SinglePass<'_> {
     pub(super) fn load_words(&mut self, options: &Options) -> Result<(), Throw> {
-        for (name, number) in NAMES.iter().zip(0..) {
+        let has_switch = self.parser.may_have_switch();
+        let needs_all = has_switch || !options.words.is_empty();
+        let names = if needs_all { NAMES } else { &NAMES[..BASIC_WORDS] };
+        for (name, number) in names.iter().zip(0..) {
             self.forth.client_word(name, number)?;
         }
         let statements = self.forth.wordlist("statements")?;
@@ -69,7 +79,16 @@ impl SinglePass<'_> {
                 .add_source("label", ": label ( \"name\" -- ) token drop ; immediate".into())?;
             self.include(&skip)?;
         }
-        std::iter::once(&own).chain(&options.words).try_for_each(|file| self.include(file))?;
+        self.include(&own)?;
+        if has_switch {
+            let text = include_str!("../../../words/extra/switch.fs");
+            let file = self.forth.add_source("words/extra/switch.fs", text.to_owned())?;
+            self.include(&file)?;
+        }
+        if !options.words.is_empty() {
+            self.last_own_word = self.forth.words_in(statements).map(|(_, word)| word).last();
+        }
+        options.words.iter().try_for_each(|file| self.include(file))?;
         for (name, word) in self.forth.words_in(statements) {
             self.statements[self.parser.names().intern(name)] = Some(word);
         }
@@ -79,7 +98,7 @@ impl SinglePass<'_> {
 
     #[cold]
     fn may_parse(&mut self, word: usize) -> Result<(), Throw> {
-        if !self.in_function && word + 1 < NAMES.len() {
+        if !self.in_function && NAMES[word] != "token" {
             return Err(misuse(NAMES[word], "only while a statement is being compiled"));
         }
         // A stuck parser shows no token, so a word that loops until it sees one would not end.
@@ -129,9 +148,7 @@ impl SinglePass<'_> {
 
     /// `STATEMENT-NEXT? ( -- flag )` is false before a declaration or the end of a block.
     fn statement_next(&mut self) -> Result<(), Throw> {
-        let next = self.parser.peek().kind;
-        let ends = self.parser.is_stuck() || matches!(next, Kind::CloseBrace | Kind::End);
-        self.forth.push_flag(!ends && !next.starts_declaration())
+        self.forth.push_flag(self.parser.at_statement())
     }
 
     /// `CONDITION ( -- )`
@@ -151,34 +168,12 @@ impl SinglePass<'_> {
         Ok(())
     }
 
-    /// `EXPRESSION ( -- value )` compiles an int expression, and names its result.
-    fn expression(&mut self) -> Result<(), Throw> {
-        let operand = syntax::expression(self);
-        let operand = self.settle(operand);
-        let value = self.checker.int_value(operand);
-        self.forth.push(value.index() as i64)
-    }
-
     /// `CONSTANT-EXPRESSION ( -- n flag )` works out an int. The flag is false after an error.
     fn constant_expression(&mut self) -> Result<(), Throw> {
         let operand = syntax::constant(self);
         let number = self.checker.int_constant(operand, "this constant");
         self.forth.push(number.unwrap_or(0).into())?;
         self.forth.push_flag(number.is_some())
-    }
-
-    /// `EQUALS ( value n -- )` makes the condition that a value is a number.
-    fn equals(&mut self) -> Result<(), Throw> {
-        let (number, value) = (self.forth.pop()?, self.forth.pop()? as usize);
-        let builder = &mut self.checker.builder;
-        if value >= builder.function().ops.len() {
-            return Err(misuse("equals", "only with a value from `expression`"));
-        }
-        let number = builder.constant(Const::Int(number as i32));
-        let same =
-            builder.compare(Relation::Eq, Type::Int, Value::new(value), number, self.site.span);
-        self.condition = Some(Condition::new(Test::Value(same)));
-        Ok(())
     }
 
     /// `STATEMENT ( -- )`
@@ -251,15 +246,14 @@ impl SinglePass<'_> {
 
     /// `REFUSE ( c-addr u -- )` reports an error in the statement read so far, and goes on.
     fn refuse(&mut self) -> Result<(), Throw> {
-        let span = match self.site.task {
-            Task::Statement { word, .. } => self.parser.since(word),
-            _ => self.site.span,
-        };
-        self.forth.string().map(|message| self.checker.error(Diagnostic::error(span, message)))
+        let span = self.parser.since(self.word_span());
+        self.forth
+            .string()
+            .map(|message| self.checker.error(Code::RefusedByWord.error(span, message)))
     }
 }
 
 #[cold]
-fn misuse(word: &str, rule: &str) -> Throw {
-    Throw::diagnosed(Diagnostic::error(Span::NONE, format!("`{word}` may run {rule}")))
+pub(super) fn misuse(word: &str, rule: &str) -> Throw {
+    Throw::diagnosed(Code::FaultyWord.error(Span::NONE, format!("`{word}` may run {rule}")))
 }

@@ -2,11 +2,12 @@
 
 use super::parser::{Parser, Stuck, nested};
 use super::recovery::Resume;
-use super::token::Kind;
+use super::token::{Kind, known};
 use super::{Actions, Declarator, Name, Parameter, block_items, constant, expression};
-use crate::diagnostic::Diagnostic;
-use crate::ir::Type;
+use crate::diagnostic::Code;
 use crate::source::Span;
+use crate::sysy::dialect::Feature;
+use crate::sysy::scalar::Scalar;
 
 /// program = (declaration | function)*
 pub fn program<'s, A: Actions<'s>>(a: &mut A) {
@@ -15,15 +16,17 @@ pub fn program<'s, A: Actions<'s>>(a: &mut A) {
     }
     loop {
         a.parser().edge(Resume::TopLevel);
-        match a.parser().token.kind {
+        let first = a.parser().token;
+        match first.kind {
             Kind::End | Kind::Stuck => return,
             kind if kind.starts_declaration() => definition(a, true),
+            _ if [known::char(), known::static_()].contains(&first.symbol) => definition(a, true),
             _ => a.parser().no_definition(),
         }
     }
 }
 
-/// declaration = "const"? type variable ("," variable)* ";"
+/// declaration = "static"? "const"? type variable ("," variable)* ";"
 pub fn declaration<'s, A: Actions<'s>>(a: &mut A) {
     definition(a, false);
 }
@@ -32,7 +35,12 @@ pub fn declaration<'s, A: Actions<'s>>(a: &mut A) {
 fn definition<'s, A: Actions<'s>>(a: &mut A, top_level: bool) {
     let parser = a.parser();
     let mut first = parser.token.span;
+    let mut is_static = parser.accept_static();
     let constant = parser.accept(Kind::Const);
+    if constant && (is_static || parser.accept_static()) {
+        is_static = true;
+        parser.require(Feature::StaticConstant, parser.since(first));
+    }
     let keyword = parser.token.span;
     let result = if parser.accept(Kind::Void) { None } else { Some(parser.element_type()) };
     let Some(mut name) = parser.name() else { return };
@@ -41,18 +49,25 @@ fn definition<'s, A: Actions<'s>>(a: &mut A, top_level: bool) {
             return parser.inner_function(first, name);
         }
         if constant {
-            let error = Diagnostic::error(first, "a function cannot be `const`");
+            let error = Code::BadDeclaration.error(first, "a function cannot be `const`");
             parser.remark(error.help("delete `const`"));
+        }
+        if is_static {
+            parser.require(Feature::StaticFunction, first);
         }
         return function(a, first, name, result);
     }
+    if top_level && parser.course.has_function {
+        parser.require(Feature::LateGlobal, name.span);
+    }
     let element = result.unwrap_or_else(|| {
-        let error = Diagnostic::error(keyword, "a variable cannot be `void`");
+        let error = Code::BadDeclaration.error(keyword, "a variable cannot be `void`");
         parser.remark(error.help("use `int` or `float`"));
-        Type::Int
+        Scalar::Int
     });
     loop {
-        variable(a, first, Declarator { name, element, constant }, top_level || constant);
+        let head = Declarator { name, element, constant, is_static };
+        variable(a, first, head, top_level || constant || is_static);
         if !a.parser().accept(Kind::Comma) {
             return a.parser().expect(Kind::Semicolon);
         }
@@ -79,9 +94,15 @@ fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator, is_con
 #[inline]
 fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
     while a.parser().accept_bracket(&mut rank) {
+        let bracket = a.parser().previous;
+        match rank {
+            2 => a.parser().require(Feature::SecondDimension, bracket),
+            3 => a.parser().require(Feature::ThirdDimension, bracket),
+            _ => {}
+        }
         if a.parser().at(Kind::CloseBracket) {
             let brackets = a.parser().previous.to(a.parser().token.span);
-            let error = Diagnostic::error(brackets, "this dimension needs a length");
+            let error = Code::BadDimension.error(brackets, "this dimension needs a length");
             a.parser().fail(error.help("only a parameter's first dimension is left empty"));
         }
         let length = constant(a);
@@ -104,8 +125,8 @@ fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
         nested(a, initialiser);
         more = a.parser().accept(Kind::Comma);
         if more && a.parser().at(Kind::CloseBrace) {
-            let error =
-                Diagnostic::error(a.parser().previous, "SysY has no comma after the last item");
+            let error = Code::UnexpectedToken
+                .error(a.parser().previous, "SysY has no comma after the last item");
             a.parser().remark(error.help("delete it"));
             break;
         }
@@ -116,17 +137,13 @@ fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
 }
 
 /// function = type name parameters (";" | "{" block-items)
-fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Option<Type>) {
+fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Option<Scalar>) {
     a.begin_function(name, result);
     parameters(a);
     let parser = a.parser();
     let header = parser.since(first);
     if parser.accept(Kind::Semicolon) {
-        parser.extension(
-            header,
-            "a prototype",
-            "delete it, and define the function before its first call",
-        );
+        parser.require(Feature::Prototype, header);
         return a.prototype(header, true);
     }
     if !parser.at(Kind::OpenBrace) {
@@ -138,21 +155,26 @@ fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Opti
         return a.prototype(header, false);
     }
     let open = parser.advance();
+    parser.body = open.start;
+    parser.enter_function(name, result);
     a.begin_body(intact);
     block_items(a);
+    a.parser().check_last_item(name);
     let (definition, body) = (a.parser().since(first), a.parser().since(open));
     a.end_body(definition, body);
 }
 
 /// Reads for the second time a function that had no error.
-pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<Type>) {
+pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<Scalar>) {
     let parser = a.parser();
-    let remarks = parser.remarks.len();
+    let remarks = (parser.remarks.len(), parser.warnings);
+    parser.course = Default::default();
     if !parser.is_stuck() {
         parser.lexer.seek(name.span.end);
         parser.advance();
         function(a, name.span, name, result);
-        a.parser().remarks.truncate(remarks);
+        a.parser().remarks.truncate(remarks.0);
+        a.parser().warnings = remarks.1;
     }
 }
 
@@ -161,16 +183,16 @@ pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<
 fn parameters<'s, A: Actions<'s>>(a: &mut A) {
     let parser = a.parser();
     parser.advance();
-    let mut more = !parser.at(Kind::CloseParen);
+    let mut more = !parser.at_end_of_parameters();
     if parser.accept(Kind::Void) {
-        parser.extension(parser.previous, "`(void)`", "write `()`");
+        parser.require(Feature::VoidParameters, parser.previous);
         more = false;
     }
     while more {
         let parser = a.parser();
         let first = parser.token.span;
         if parser.accept(Kind::Const) {
-            let error = Diagnostic::error(first, "a parameter cannot be `const`");
+            let error = Code::BadDeclaration.error(first, "a parameter cannot be `const`");
             parser
                 .remark(error.help("delete `const`; a constant array can be passed all the same"));
         }
@@ -180,10 +202,8 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
         let mut rank = 0;
         if parser.accept(Kind::OpenBracket) {
             if matches!(parser.token.kind, Kind::IntLiteral | Kind::Name) {
-                let error = Diagnostic::error(
-                    parser.token.span,
-                    "a parameter's first dimension has no length",
-                );
+                let error = Code::BadDimension
+                    .error(parser.token.span, "a parameter's first dimension has no length");
                 parser.fail(error.help("leave it empty, as in `int a[]` or `int a[][3]`"));
             }
             parser.expect(Kind::CloseBracket);
@@ -197,32 +217,63 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
 }
 
 impl Parser<'_> {
-    /// type = "int" | "float"
+    /// Whether a declaration comes next. `char` and `static` may be names too, but a name is
+    /// never followed by another word.
     #[inline]
-    fn element_type(&mut self) -> Type {
+    pub fn at_declaration(&mut self) -> bool {
+        let symbol = self.token.symbol;
+        self.token.kind.starts_declaration()
+            || (symbol == known::char() || symbol == known::static_()) && self.word_follows()
+    }
+
+    #[cold]
+    fn word_follows(&mut self) -> bool {
+        let [next] = self.lexer.peek();
+        next.kind == Kind::Name || next.kind.starts_declaration()
+    }
+
+    #[inline]
+    fn accept_static(&mut self) -> bool {
+        let found = self.accept_symbol(known::static_());
+        if found {
+            self.require(Feature::Static, self.previous);
+        }
+        found
+    }
+
+    /// type = "int" | "float" | "char"
+    #[inline]
+    pub(super) fn element_type(&mut self) -> Scalar {
+        if self.accept(Kind::Int) { Scalar::Int } else { self.other_type() }
+    }
+
+    fn other_type(&mut self) -> Scalar {
         if self.accept(Kind::Float) {
-            return Type::Float;
+            self.require(Feature::Float, self.previous);
+            return Scalar::Float;
         }
-        if !self.accept(Kind::Int) {
-            self.unexpected("`int` or `float`");
+        if self.accept_symbol(known::char()) {
+            self.require(Feature::Char, self.previous);
+            return Scalar::Char;
         }
-        Type::Int
+        self.unexpected("a type");
+        Scalar::Int
     }
 
     #[inline]
     fn refuse_untyped_parameter(&mut self) {
-        if self.at(Kind::Name) {
+        if self.at(Kind::Name) && self.token.symbol != known::char() {
             let name = self.file.slice(self.token.span);
             let error = self.known_cause().unwrap_or_else(|| {
                 let help = format!("each parameter has a type of its own, as in `int {name}`");
-                self.found_instead("`int` or `float`").help(help)
+                self.found_instead("a type").help(help)
             });
             self.fail(error);
         }
     }
 
     #[inline]
-    fn name(&mut self) -> Option<Name> {
+    pub fn name(&mut self) -> Option<Name> {
         let name = self.accept_name();
         if name.is_none() {
             self.unexpected("a name");
@@ -250,7 +301,7 @@ impl Parser<'_> {
         };
         let found = self.file.slice(first.span);
         let message = format!("expected a declaration or a function, found `{found}`");
-        self.fail(Diagnostic::error(first.span, message).help(help));
+        self.fail(Code::UnexpectedToken.error(first.span, message).help(help));
     }
 
     /// At the start of a line, this is surely the next function, after a lost `}`.
@@ -259,12 +310,18 @@ impl Parser<'_> {
         let before = self.file.slice(Span { start: first.start - 1, end: first.start });
         let function = self.file.slice(name.span);
         if before == "\n" {
-            let error = Diagnostic::error(first, format!("expected `}}` before `{function}`"));
+            let error =
+                Code::MissingBrace.error(first, format!("expected `}}` before `{function}`"));
+            let error = self.with_open_brace(error, first.start);
             self.fail(error.help("the function above lacks a closing brace"));
             self.stick(Stuck::Function(first.start));
         } else {
             let message = format!("`{function}` cannot be declared inside another function");
-            self.fail(Diagnostic::error(name.span, message).help("move it to the top level"));
+            self.fail(
+                Code::MisplacedDeclaration
+                    .error(name.span, message)
+                    .help("move it to the top level"),
+            );
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The grammar of expressions.
 
 use super::parser::{Parser, nested};
-use super::token::Kind;
+use super::token::{Kind, known};
 use super::{Actions, Binary, Logic, Name, Unary};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Code;
 use crate::ir::{BinOp, Const, Relation};
 use crate::source::Span;
+use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::limits::MAX_RANK;
 
 /// How tightly an operator binds, from the loosest.
@@ -49,6 +50,14 @@ pub fn spelling(op: Binary) -> &'static str {
     row.map_or("", |row| row.0.spelling())
 }
 
+/// The operator that is written so, if it is one that evaluates both its operands.
+pub fn operator(written: &str) -> Option<Binary> {
+    match INFIXES.iter().find(|row| row.0.spelling() == written)? {
+        (_, _, Infix::Strict(op)) => Some(*op),
+        _ => None,
+    }
+}
+
 /// An expression whose value is used.
 #[inline]
 pub fn expression<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
@@ -57,7 +66,10 @@ pub fn expression<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 
 /// An expression that is tested. Only here does SysY 2022 have comparisons and logic.
 pub fn condition<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
-    whole(a, true)
+    a.parser().course.under_condition = true;
+    let condition = whole(a, true);
+    a.parser().course.under_condition = false;
+    condition
 }
 
 /// An expression that the compiler must be able to work out.
@@ -66,6 +78,12 @@ pub fn constant<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     let constant = expression(a);
     a.require_constant(false);
     constant
+}
+
+/// The rest of an expression whose first operand has been read.
+#[inline]
+pub(super) fn rest_of_expression<'s, A: Actions<'s>>(a: &mut A, first: A::Expr) -> A::Expr {
+    operations(a, first, OR)
 }
 
 /// What follows `&&` or `||`.
@@ -93,16 +111,26 @@ fn inner<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 /// the left, so a chain of any length is a loop.
 #[inline(always)]
 fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
-    let mut left = unary(a);
+    let left = unary(a);
+    operations(a, left, loosest)
+}
+
+#[inline(always)]
+fn operations<'s, A: Actions<'s>>(a: &mut A, mut left: A::Expr, loosest: Precedence) -> A::Expr {
     loop {
-        let place = (a.parser().token.kind as usize).wrapping_sub(Kind::Plus as usize);
-        match INFIXES.get(place) {
-            Some(&(_, precedence, infix)) if precedence >= loosest => {
+        match infix(a.parser().token.kind) {
+            Some((precedence, infix)) if precedence >= loosest => {
                 operation(a, &mut left, precedence, infix)
             }
             _ => return left,
         }
     }
+}
+
+#[inline(always)]
+fn infix(kind: Kind) -> Option<(Precedence, Infix)> {
+    let &(_, precedence, infix) = INFIXES.get((kind as usize).wrapping_sub(Kind::Plus as usize))?;
+    Some((precedence, infix))
 }
 
 /// One operator and its right operand.
@@ -122,13 +150,21 @@ fn operation<'s, A: Actions<'s>>(
         Infix::Strict(op) => {
             let left = a.left_operand(*left);
             let right = binary(a, precedence + 1);
+            let parser = a.parser();
+            if parser.lints
+                && precedence <= ORDER
+                && self::infix(parser.token.kind).is_some_and(|next| next.0 == precedence)
+            {
+                parser.warn_of_chained_comparison(operator);
+            }
             a.binary(op, left, right)
         }
     }
 }
 
-/// unary = ("+" | "-" | "!") unary | "(" expression ")" | number | string | call | variable
-fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+/// unary = ("+" | "-" | "!" | "(" type ")") unary | "(" expression ")"
+///       | number | character | string | call | variable
+pub(super) fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     let token = a.parser().token;
     match token.kind {
         Kind::Name => {
@@ -147,6 +183,10 @@ fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
             a.parser().advance();
             a.number(Const::Float(f32::from_bits(token.bits)), token.span)
         }
+        Kind::CharLiteral => {
+            a.parser().advance();
+            a.character(token.bits as u8, token.span)
+        }
         Kind::OpenParen => parenthesised(a),
         Kind::Plus => prefixed(a, Unary::Plus),
         Kind::Minus => prefixed(a, Unary::Minus),
@@ -162,6 +202,13 @@ fn unary<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 #[inline(never)]
 fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     let open = a.parser().advance();
+    let first = a.parser().token;
+    // A program's own `char` is a variable or a function, even one that is defined later.
+    if matches!(first.kind, Kind::Int | Kind::Float)
+        || first.symbol == known::char() && !a.is_declared(first.symbol) && !a.parser().at_call()
+    {
+        return cast(a, open);
+    }
     let inner = inner(a);
     a.parser().expect(Kind::CloseParen);
     let span = a.parser().since(open);
@@ -169,10 +216,21 @@ fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 }
 
 #[inline(never)]
+fn cast<'s, A: Actions<'s>>(a: &mut A, open: Span) -> A::Expr {
+    let parser = a.parser();
+    let to = parser.element_type();
+    parser.expect(Kind::CloseParen);
+    parser.require(Feature::Cast, parser.since(open));
+    let operand = nested(a, unary).unwrap_or_else(|| missing(a));
+    let span = a.parser().since(open);
+    a.cast(to, operand, span)
+}
+
+#[inline(never)]
 fn prefixed<'s, A: Actions<'s>>(a: &mut A, op: Unary) -> A::Expr {
     let operator = a.parser().advance();
     match op {
-        Unary::Not => a.parser().truth_value(operator),
+        Unary::Not => a.parser().negation(operator),
         _ => a.parser().doubled_sign(operator),
     }
     let operand = nested(a, unary).unwrap_or_else(|| missing(a));
@@ -199,7 +257,7 @@ fn element<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
 fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     let mut count = 0;
     a.parser().advance();
-    let mut more = !a.parser().at(Kind::CloseParen);
+    let mut more = !a.parser().at_end_of_arguments();
     while more {
         let argument = inner(a);
         a.argument(argument);
@@ -208,6 +266,9 @@ fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     }
     a.parser().end_list(Kind::CloseParen);
     let span = a.parser().since(name.span);
+    if a.parser().dialect.is_beihang() && !a.is_declared(name.symbol) {
+        a.parser().check_input(name, span);
+    }
     a.call(name, count, span)
 }
 
@@ -224,35 +285,48 @@ impl Parser<'_> {
     pub(super) fn accept_bracket(&mut self, rank: &mut usize) -> bool {
         if *rank == MAX_RANK && self.at(Kind::OpenBracket) {
             let message = format!("too many dimensions: the limit is {MAX_RANK}");
-            self.fail(Diagnostic::error(self.token.span, message));
+            self.fail(Code::Limit.error(self.token.span, message));
         }
         let found = self.accept(Kind::OpenBracket);
         *rank += usize::from(found);
         found
     }
 
+    /// Whether the next token is a name with `(` after it.
+    #[cold]
+    fn at_call(&mut self) -> bool {
+        // Beihang reserves `char`, so there `(char (x)` is a cast that lacks its `)`.
+        !self.dialect.is_beihang() && self.lexer.peek::<1>()[0].kind == Kind::OpenParen
+    }
+
     #[inline]
     fn truth_value(&mut self, operator: Span) {
-        if self.strict && !self.in_condition {
+        if self.dialect != Dialect::Full && !self.in_condition {
             let what = format!("`{}` as a value", self.file.slice(operator));
-            let instead = "use it only in the condition of `if` or `while`, outside parentheses";
-            self.extension(operator, &what, instead);
+            let instead = "use it only in the condition of `if` or a loop, outside parentheses";
+            self.remark(self.dialect.lacks(operator, &what, instead));
+        }
+    }
+
+    /// Beihang has `!` anywhere in a condition.
+    fn negation(&mut self, operator: Span) {
+        if !(self.dialect.is_beihang() && self.course.under_condition) {
+            self.truth_value(operator);
         }
     }
 
     /// `++i` is SysY, but does not do what a C programmer expects.
-    fn doubled_sign(&mut self, sign: Span) {
+    pub(super) fn doubled_sign(&mut self, sign: Span) {
         let around = Span { start: sign.start - 1, end: sign.end + 2 };
         if let [before, first, second, name] = *self.file.slice(around).as_bytes()
             && first == second
             && !b"+-!".contains(&before)
-            && (name.is_ascii_alphabetic() || name == b'_')
+            && (name.is_ascii_alphabetic() || name == b'_' || name == b'(')
         {
-            let (span, sign) = (sign.to(self.token.span), char::from(first));
-            let message =
-                format!("SysY has no `{sign}{sign}`: this is two signs, and changes nothing");
-            let help = format!("write `x = x {sign} 1;` as a statement");
-            self.remark(Diagnostic::warning(span, message).help(help));
+            let (span, sign) = (Span { end: sign.end + 1, ..sign }, char::from(first));
+            let message = format!("this `{sign}{sign}` is two signs, and changes nothing");
+            let help = format!("to count, write `x = x {sign} 1;` as a statement");
+            self.remark(Code::DoubledSign.warning(span, message).help(help));
         }
     }
 }

@@ -1,35 +1,45 @@
-//! Explains a syntax error whose cause is known: C that SysY lacks, or a misspelt keyword.
+//! Explains a syntax error whose cause is known: a habit from another language, or a misspelt
+//! keyword.
 //!
-//! `++` and `+=` cannot be tokens, as `a++b` is SysY. So they are recognised here, from the
-//! text around the token at which the parser failed.
+//! `++` cannot be a token, as `a++b` is SysY. So it is recognised here, with other operators,
+//! from the text around the token at which the parser failed.
 
 use super::parser::Parser;
 use super::token::{self, Kind};
-use crate::diagnostic::{Diagnostic, closest};
+use crate::diagnostic::{Code, Diagnostic, closest};
 use crate::source::Span;
 
 const POINTERS: &str = "pass an array, as in `int a[]`, or use a global";
 
 /// C's words that SysY lacks, and what to write instead.
 const WORDS: &[(&[&str], &str)] = &[
-    (&["char"], "use `int`: `getch` and `putch` take characters as their codes"),
     (&["double"], "use `float`"),
     (&["long", "short", "unsigned", "signed", "bool", "size_t"], "use `int`, which has 32 bits"),
     (&["struct", "union", "class"], "use a variable or an array for each member"),
     (&["enum"], "declare a `const int` for each value"),
-    (&["static"], "delete it; a variable that must keep its value can be a global"),
     (&["extern", "inline", "register", "volatile", "auto"], "delete it"),
     (&["typedef"], "write the type itself: `int` or `float`"),
     (&["using", "namespace"], "delete the line"),
-    (&["and", "or", "not"], "write `&&`, `||` or `!`"),
-    (&["elif", "elseif"], "write `else if`"),
+    (&["elseif"], "write `else if`"),
     (&["goto"], "use a loop with `break` or `continue`"),
     (&["sizeof"], "keep the length in a constant"),
 ];
 
+/// The same for Python's words.
+const PYTHON_WORDS: &[(&str, &str)] = &[
+    ("and", "write `&&`"),
+    ("or", "write `||`"),
+    ("not", "write `!`"),
+    ("elif", "write `else if`"),
+    ("def", "start a function with its result type, as in `int f(int n) { … }`"),
+];
+
 impl Parser<'_> {
     pub(super) fn known_cause(&self) -> Option<Diagnostic> {
-        self.foreign_word().or_else(|| self.unknown_statement()).or_else(|| self.foreign_operator())
+        self.foreign_word()
+            .or_else(|| self.unknown_statement())
+            .or_else(|| self.wrong_subscript())
+            .or_else(|| self.foreign_operator())
     }
 
     fn foreign_word(&self) -> Option<Diagnostic> {
@@ -45,9 +55,39 @@ impl Parser<'_> {
         let suspects = [opener, earlier, Some(self.previous), Some(self.token.span)];
         suspects.into_iter().flatten().filter(|span| span.start >= self.clause).find_map(|span| {
             let word = self.file.slice(span);
+            if let Some((_, help)) = PYTHON_WORDS.iter().find(|row| row.0 == word) {
+                return Some(lacks(span, &format!("`{word}`"), help).label("this is Python"));
+            }
             let (_, help) = WORDS.iter().find(|(words, _)| words.contains(&word))?;
             Some(lacks(span, &format!("`{word}`"), help))
         })
+    }
+
+    /// Whether the statement starts with an undeclared name that is a word of another language.
+    pub(super) fn starts_with_foreign_word(&self) -> bool {
+        let Some(opener) = self.opener else { return false };
+        let cause = self.foreign_word();
+        cause.is_some_and(|cause| cause.primary.span == opener.span)
+    }
+
+    /// `a[]` or `a[i, j]`.
+    fn wrong_subscript(&self) -> Option<Diagnostic> {
+        let here = self.token.span;
+        if self.at(Kind::CloseBracket) && self.file.slice(self.previous) == "[" {
+            let error = Code::UnexpectedToken
+                .error(self.previous.to(here), "these brackets hold no subscript");
+            return Some(error.help("to pass a whole array, write only its name, as in `f(a)`"));
+        }
+        let before = self.file.slice(Span { start: self.clause.min(here.start), end: here.start });
+        let after = self.file.slice(Span { start: here.end, end: self.file.span().end });
+        // A forgotten `]` may come before a comma too, but then no `]` is left over after it.
+        let is_inside = before.matches('[').count() > before.matches(']').count();
+        let next_bracket = after.find(['[', ']', ';']).map(|at| after.as_bytes()[at]);
+        if self.at(Kind::Comma) && is_inside && next_bracket == Some(b']') {
+            let error = Code::ForeignSyntax.error(here, "each dimension has brackets of its own");
+            return Some(error.label("a comma cannot part them").help("write `a[i][j]`"));
+        }
+        None
     }
 
     /// A statement that starts with an undeclared name, and goes on as no expression does.
@@ -58,17 +98,21 @@ impl Parser<'_> {
         let like_header = self.file.slice(self.previous) == ")";
         let keyword = closest(word, token::keywords());
         match keyword {
+            _ if alone && matches!(word, "case" | "default") => Some(outside_switch(span)),
             Some(keyword) if alone || like_header || matches!(keyword, "for" | "return") => Some(
-                Diagnostic::error(span, format!("unknown word `{word}`"))
+                Code::UnexpectedToken
+                    .error(span, format!("unknown word `{word}`"))
                     .help(format!("did you mean `{keyword}`?")),
             ),
             _ if self.nesting > 0 && like_header && self.at(Kind::OpenBrace) => Some(
-                Diagnostic::error(span, format!("SysY has no `{word}` statement"))
+                Code::ForeignSyntax
+                    .error(span, format!("SysY has no `{word}` statement"))
                     .help("use `if` and `while`, or load a Forth file that adds it with `--words`"),
             ),
             _ if alone && self.at(Kind::Name) => Some(
-                Diagnostic::error(span, format!("unknown type `{word}`"))
-                    .help("SysY's types are `int` and `float`"),
+                Code::UnexpectedToken
+                    .error(span, format!("unknown type `{word}`"))
+                    .help("the types are `int`, `float` and `char`"),
             ),
             _ => None,
         }
@@ -98,10 +142,12 @@ impl Parser<'_> {
 
         Some(if let Some(span) = any(&["++", "--"]) {
             let sign = &self.file.slice(span)[..1];
-            lacks(span, &spelt(span), &format!("write `x = x {sign} 1;` as a statement"))
-        } else if let Some(span) = any(&["+=", "-=", "*=", "/=", "%="]) {
-            let sign = &self.file.slice(span)[..1];
-            lacks(span, &spelt(span), &format!("write `x = x {sign} y`"))
+            let message = format!("{} cannot stand inside an expression", spelt(span));
+            Code::ForeignSyntax
+                .error(span, message)
+                .help(format!("count in a statement of its own, as in `x = x {sign} 1;`"))
+        } else if (Kind::PlusAssign..=Kind::PercentAssign).contains(&self.token.kind) {
+            has_no_value(here).help("assign in a statement of its own")
         } else if let Some(span) = any(&["<<", ">>"]) {
             lacks(span, "shifts", "multiply or divide by a power of two")
         } else if let Some(span) = find("->").or(after.starts_with('.').then_some(here)) {
@@ -110,7 +156,7 @@ impl Parser<'_> {
             match self.file.slice(here) {
                 "?" => lacks(here, "`?:`", "use `if` and `else`"),
                 "&" if before.contains("scanf") => lacks(here, "`scanf`", "write `x = getint();`"),
-                "&" if !after_operand || matches!(previous, "int" | "float") => {
+                "&" if !after_operand || matches!(previous, "int" | "float" | "char") => {
                     lacks(here, "pointers or references", POINTERS)
                 }
                 "&" => lacks(here, "bitwise `&`", "use `&&` for logic, and `%` and `/` for bits"),
@@ -119,25 +165,28 @@ impl Parser<'_> {
                 "*" if !before.trim_end().ends_with(['+', '-', '*', '/', '%']) => {
                     lacks(here, "pointers", POINTERS)
                 }
-                "int" | "float" if previous == "(" && after_type(after).starts_with(')') => {
-                    let help = "`int` and `float` convert by themselves: assign to a variable \
-                                of that type, or multiply by `1.0`";
-                    lacks(here, "casts", help)
+                "=" if after_operand && before.contains('=') && !before.contains('(') => {
+                    Code::ForeignSyntax
+                        .error(here, "assignments cannot be chained")
+                        .label("an assignment has no value to pass on")
+                        .help("write one statement for each variable, as in `b = 0; a = b;`")
                 }
-                "=" if after_operand && before.contains(['(', '=', '[']) => {
-                    Diagnostic::error(here, "an assignment is a statement, and has no value")
-                        .help("write `==` to compare, or assign in a statement of its own")
-                }
+                "=" if after_operand && before.contains(['(', '=', '[']) => has_no_value(here)
+                    .help("write `==` to compare, or assign in a statement of its own"),
                 _ => return None,
             }
         })
     }
 }
 
-fn after_type(text: &str) -> &str {
-    text.trim_start_matches(char::is_alphabetic).trim_start_matches([' ', '*'])
+pub fn outside_switch(label: Span) -> Diagnostic {
+    Code::OutsideSwitch.error(label, "this label is outside any `switch`")
+}
+
+fn has_no_value(assignment: Span) -> Diagnostic {
+    Code::ForeignSyntax.error(assignment, "an assignment is a statement, and has no value")
 }
 
 fn lacks(span: Span, what: &str, instead: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("SysY has no {what}")).label("this is C").help(instead)
+    Code::ForeignSyntax.error(span, format!("SysY has no {what}")).label("this is C").help(instead)
 }

@@ -7,6 +7,8 @@ use crate::source::{Interner, SourceFile, Span, Symbol};
 
 pub struct Lexer<'s> {
     pub names: Interner,
+    /// Whether `\"` ends a string, as it does in a language with no such escape.
+    pub plain_strings: bool,
     text: &'s str,
     /// The span position of the text's first byte.
     base: u32,
@@ -23,7 +25,8 @@ const WINDOW: usize = 32;
 impl<'s> Lexer<'s> {
     pub fn new(file: &'s SourceFile, names: Interner) -> Self {
         let recent = Box::new([(0, Kind::Const.symbol(), Kind::Const); RECENT]);
-        Lexer { names, text: file.text(), base: file.span().start, at: 0, recent }
+        let (text, base) = (file.text(), file.span().start);
+        Lexer { names, plain_strings: false, text, base, at: 0, recent }
     }
 
     /// Continues from a position of a [`Span`].
@@ -76,13 +79,14 @@ impl<'s> Lexer<'s> {
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' => return self.word(start),
                 b'0'..=b'9' => return self.number(start),
                 b'=' if then(b'=') => (Kind::Equal, 2),
-
                 b'!' if then(b'=') => (Kind::NotEqual, 2),
-
                 b'<' if then(b'=') => (Kind::LessOrEqual, 2),
-
                 b'>' if then(b'=') => (Kind::GreaterOrEqual, 2),
-
+                b'+' if then(b'=') => (Kind::PlusAssign, 2),
+                b'-' if then(b'=') => (Kind::MinusAssign, 2),
+                b'*' if then(b'=') => (Kind::StarAssign, 2),
+                b'/' if then(b'=') => (Kind::SlashAssign, 2),
+                b'%' if then(b'=') => (Kind::PercentAssign, 2),
                 b'&' if then(b'&') => (Kind::And, 2),
                 b'|' if then(b'|') => (Kind::Or, 2),
                 b'/' if then(b'/') || then(b'*') => match self.comment_end(start) {
@@ -99,6 +103,20 @@ impl<'s> Lexer<'s> {
             };
             return self.token(kind, start, length);
         }
+    }
+
+    /// The next tokens, which stay unread.
+    pub fn peek<const N: usize>(&mut self) -> [Token; N] {
+        let at = self.at;
+        let tokens = std::array::from_fn(|_| self.next());
+        self.at = at;
+        tokens
+    }
+
+    /// Whether this byte comes straight after the last token.
+    #[inline]
+    pub fn is_next(&self, byte: u8) -> bool {
+        self.text.as_bytes().get(self.at) == Some(&byte)
     }
 
     /// Passes the `}` that matches a `{` just read, much faster than token by token.
@@ -210,7 +228,7 @@ impl<'s> Lexer<'s> {
             at += match bytes[at..] {
                 [] | [b'\n' | b'\r', ..] => return (at, false),
                 [quote, ..] if quote == bytes[start] => return (at + 1, true),
-                [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+                [b'\\', b'\\' | b'"' | b'\'', ..] if !self.plain_strings => 2,
                 _ => 1,
             };
         }

@@ -1,10 +1,13 @@
-//! Reports a malformed token, and puts what was surely meant in its place.
+//! Looks closer at a rare token. If it is malformed, this reports it, and puts what was surely
+//! meant in its place.
 
 use super::number::{self, Malformed, Number};
 use super::parser::{Mistake, Parser};
+use super::string::not_utf8;
 use super::token::{Kind, Token};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Code;
 use crate::source::Span;
+use crate::sysy::dialect::{Dialect, Feature};
 
 impl Parser<'_> {
     /// Leaves a token that the grammar knows.
@@ -17,13 +20,17 @@ impl Parser<'_> {
                 Kind::OddNumber => self.odd_number(span),
                 Kind::Character => self.character(span),
                 Kind::Stray => self.stray(span),
+                // In GBK, a character's second byte may be that of a backslash.
+                Kind::OpenString if self.file.slice(span).contains(char::REPLACEMENT_CHARACTER) => {
+                    return self.fail(not_utf8(span));
+                }
                 Kind::OpenString => {
-                    let error = Diagnostic::error(span, "this string is never closed");
+                    let error = Code::UnclosedString.error(span, "this string is never closed");
                     return self.fail(error.help("end it with `\"` on the same line"));
                 }
                 Kind::OpenComment => {
                     let start = Span { end: span.start + 2, ..span };
-                    let error = Diagnostic::error(start, "this comment is never closed");
+                    let error = Code::UnclosedComment.error(start, "this comment is never closed");
                     return self.halt(error.help("end it with `*/`"));
                 }
                 _ => true,
@@ -43,7 +50,7 @@ impl Parser<'_> {
     fn directive(&mut self, span: Span) -> bool {
         let line = self.file.slice(span)[1..].trim_start();
         if line.starts_with("include") {
-            self.extension(span, "`#include`", "delete the line: the library needs no header");
+            self.require(Feature::Include, span);
             return false;
         }
         let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -55,18 +62,19 @@ impl Parser<'_> {
             ),
             None => ("delete the line".to_owned(), Vec::new()),
         };
-        let diagnostic = Diagnostic::error(span, "SysY has no preprocessor").help(help);
+        let diagnostic = Code::ForeignSyntax.error(span, "SysY has no preprocessor").help(help);
         self.note_mistake(Mistake { diagnostic, extent: span, names });
         false
     }
 
     fn odd_number(&mut self, span: Span) -> bool {
         let text = self.file.slice(span);
-        let error = |message: &str| Diagnostic::error(span, message);
-        let is_declared = matches!(self.file.slice(self.previous), "int" | "float" | "void");
+        let error = |message: &str| Code::BadNumber.error(span, message);
+        let is_declared =
+            matches!(self.file.slice(self.previous), "int" | "float" | "char" | "void");
         let diagnostic = match number::parse(text) {
             Err(_) if is_declared => {
-                let error = error("a name cannot start with a digit");
+                let error = Code::BadName.error(span, "a name cannot start with a digit");
                 self.remark(error.help("start it with a letter or `_`"));
                 self.token =
                     Token { kind: Kind::Name, symbol: self.names().intern(text), ..self.token };
@@ -75,14 +83,13 @@ impl Parser<'_> {
             Ok(Number::Int(bits)) => {
                 if bits != 1 << 31 || self.file.slice(self.previous) != "-" {
                     let message = format!("this number wraps to {} in an `int`", bits as i32);
-                    let help = "the greatest `int` is 2147483647";
-                    self.remark(Diagnostic::warning(span, message).help(help));
+                    self.outside_its_type(span, &message, "the greatest `int` is 2147483647");
                 }
                 return self.replace(Kind::IntLiteral, bits);
             }
             Ok(Number::Float(float)) => {
-                let warning = Diagnostic::warning(span, "this number is infinite as a `float`");
-                self.remark(warning.help("the greatest `float` is about 3.4e38"));
+                let help = "the greatest `float` is about 3.4e38";
+                self.outside_its_type(span, "this number is infinite as a `float`", help);
                 return self.replace(Kind::FloatLiteral, float.to_bits());
             }
             Err(Malformed::TooLarge) => error("this integer does not fit in 32 bits")
@@ -98,20 +105,36 @@ impl Parser<'_> {
         self.replace(Kind::IntLiteral, 1)
     }
 
+    fn outside_its_type(&mut self, span: Span, message: &str, help: &str) {
+        self.remark(if self.dialect == Dialect::Sysy2022 {
+            self.dialect.lacks(span, "a constant outside its type", help)
+        } else {
+            Code::OutOfRange.warning(span, message).help(help)
+        });
+    }
+
     fn character(&mut self, span: Span) -> bool {
-        let text = self.file.slice(span);
-        let inner = text[1..].strip_suffix('\'');
-        let error = Diagnostic::error(span, "SysY has no character constants");
-        let error = match inner.and_then(|inner| super::string::unescape(inner).ok()).as_deref() {
-            Some([code]) => error.help(format!("write its code, {code}")),
-            _ => error.help("write a character as its code, such as 10 for a newline"),
-        };
-        if inner.is_none() {
-            self.fail(error);
+        if !self.file.slice(span)[1..].ends_with('\'') {
+            let error = Code::BadCharacter.error(span, "this character constant is never closed");
+            self.fail(error.help("end it with `'` on the same line"));
             return true;
         }
-        self.remark(error);
-        self.replace(Kind::IntLiteral, 1)
+        if !self.dialect.has(Feature::Char) {
+            let instead = "write a character as its code, such as 10 for a newline";
+            self.remark(self.dialect.lacks(span, "a character constant", instead));
+            return self.replace(Kind::CharLiteral, 1);
+        }
+        let code = match self.quoted_bytes(Span { start: span.start + 1, end: span.end - 1 }) {
+            Some(bytes) if bytes.len() == 1 => bytes[0],
+            Some(bytes) => {
+                let message = format!("a character constant is one byte, not {}", bytes.len());
+                let help = "write one ASCII character or one escape; a string has double quotes";
+                self.remark(Code::BadCharacter.error(span, message).help(help));
+                1
+            }
+            None => 1,
+        };
+        self.replace(Kind::CharLiteral, code.into())
     }
 
     fn stray(&mut self, span: Span) -> bool {
@@ -132,7 +155,8 @@ impl Parser<'_> {
                 _ => "an invisible character",
             };
             let span = run(&|c| c == stray || c == ' ');
-            let error = Diagnostic::error(span, format!("SysY cannot read {name} ({code})"));
+            let error =
+                Code::StrayCharacter.error(span, format!("SysY cannot read {name} ({code})"));
             self.remark(error.help("replace it with an ordinary space"));
             self.lexer.seek(span.end);
             return false;
@@ -144,15 +168,17 @@ impl Parser<'_> {
             self.lexer.seek(span.end);
         }
         let error = match stray {
-            '\0' => Diagnostic::error(span, "this file holds a NUL byte")
+            '\0' => Code::StrayCharacter
+                .error(span, "this file holds a NUL byte")
                 .help("if it is text in UTF-16 with no byte-order mark, save it as UTF-8"),
-            char::REPLACEMENT_CHARACTER => Diagnostic::error(span, "these bytes are not UTF-8")
+            char::REPLACEMENT_CHARACTER => Code::NotUtf8
+                .error(span, "these bytes are not UTF-8")
                 .help("outside comments, write ASCII; look for full-width punctuation or spaces"),
-            _ if stray.is_alphabetic() => {
-                Diagnostic::error(self.token.span, "a name has only ASCII letters, digits and `_`")
-                    .help("rename it, or start a comment with `//`")
-            }
-            _ => Diagnostic::error(span, format!("the character {code} has no meaning in SysY"))
+            _ if stray.is_alphabetic() => Code::BadName
+                .error(self.token.span, "a name has only ASCII letters, digits and `_`")
+                .help("rename it, or start a comment with `//`"),
+            _ => Code::StrayCharacter
+                .error(span, format!("the character {code} has no meaning in SysY"))
                 .help("delete it"),
         };
         match stray {
@@ -167,7 +193,7 @@ impl Parser<'_> {
     fn full_width(&mut self, span: Span, stray: char, ascii: char) -> bool {
         let message = format!("`{stray}` (U+{:04X}) is not the ASCII `{ascii}`", u32::from(stray));
         let help = format!("write `{ascii}`; an input method may be typing full-width punctuation");
-        let error = Diagnostic::error(span, message).help(help);
+        let error = Code::StrayCharacter.error(span, message).help(help);
         if !"()[]{},;+-*/%".contains(ascii) {
             self.fail(error);
             return true;

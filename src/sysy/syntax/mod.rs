@@ -4,14 +4,17 @@
 //! The grammar tells its [`Actions`] what it reads. The single pass checks and emits at
 //! once; the AST lowering builds a node. No production fails: see [`Parser`].
 
+mod course;
 mod declaration;
 mod expression;
 mod foreign;
 mod lexer;
+mod lints;
 mod mend;
 mod number;
 mod parser;
 mod recovery;
+mod simple;
 mod skim;
 mod statement;
 mod string;
@@ -19,14 +22,17 @@ mod token;
 
 use declaration::declaration;
 pub use declaration::{function_again, program};
-pub use expression::{condition, constant, expression, right_operand, spelling};
-pub use parser::{Parser, extension};
+pub use expression::{condition, constant, expression, operator, right_operand, spelling};
+pub use foreign::outside_switch;
+pub use parser::Parser;
 pub use skim::skim;
-pub use statement::{block_items, clauses, loop_setup, result, statement};
+pub use statement::{block_items, case_value, clauses, loop_setup, result, selector, statement};
+pub use string::foreign_escape;
 pub use token::{Kind, is_placeholder, keywords, known};
 
-use crate::ir::{BinOp, Const, Relation, Type};
+use crate::ir::{BinOp, Const, Relation};
 use crate::source::{Span, Symbol};
+use crate::sysy::scalar::Scalar;
 
 /// What a lowering does with each thing that the grammar reads, in the order of the source.
 pub trait Actions<'s>: Sized {
@@ -39,6 +45,7 @@ pub trait Actions<'s>: Sized {
     /// An expression that could not be read, and has been reported.
     fn missing(&mut self, span: Span) -> Self::Expr;
     fn number(&mut self, number: Const, span: Span) -> Self::Expr;
+    fn character(&mut self, code: u8, span: Span) -> Self::Expr;
     fn string(&mut self, bytes: Vec<u8>, span: Span) -> Self::Expr;
     fn variable(&mut self, name: Name) -> Self::Expr;
     fn index(&mut self, array: Self::Expr, index: Self::Expr, span: Span) -> Self::Expr;
@@ -47,6 +54,7 @@ pub trait Actions<'s>: Sized {
     fn call(&mut self, callee: Name, count: usize, span: Span) -> Self::Expr;
     fn parenthesised(&mut self, inner: Self::Expr, span: Span) -> Self::Expr;
     fn unary(&mut self, op: Unary, operand: Self::Expr, span: Span) -> Self::Expr;
+    fn cast(&mut self, to: Scalar, operand: Self::Expr, span: Span) -> Self::Expr;
     /// The left operand is complete, and the right one is about to be read.
     fn left_operand(&mut self, left: Self::Expr) -> Self::Expr;
     fn binary(&mut self, op: Binary, left: Self::Expr, right: Self::Expr) -> Self::Expr;
@@ -65,7 +73,7 @@ pub trait Actions<'s>: Sized {
     fn end_variable(&mut self, span: Span);
 
     /// Its parameters come next, then either `prototype`, or `begin_body` and `end_body`.
-    fn begin_function(&mut self, name: Name, result: Option<Type>);
+    fn begin_function(&mut self, name: Name, result: Option<Scalar>);
     fn parameter(&mut self, parameter: Parameter);
     /// `intact` is false after a syntax error in the header.
     fn prototype(&mut self, span: Span, intact: bool);
@@ -75,6 +83,8 @@ pub trait Actions<'s>: Sized {
     /// Reads the statement that the next token introduces, or returns false if it is none's.
     fn word_statement(&mut self) -> bool;
     fn assign(&mut self, target: Self::Expr, value: Self::Expr, span: Span);
+    /// `old` is what `left_operand` made of the target.
+    fn update(&mut self, update: Update<Self::Expr>, old: Self::Expr, span: Span);
     fn discard(&mut self, value: Self::Expr, span: Span);
     fn empty(&mut self, span: Span);
 }
@@ -90,15 +100,24 @@ pub struct Name {
 #[derive(Debug, Clone, Copy)]
 pub struct Declarator {
     pub name: Name,
-    pub element: Type,
+    pub element: Scalar,
     pub constant: bool,
+    pub is_static: bool,
+}
+
+/// `target op= value`, or with no value `target++` and the like.
+#[derive(Debug, Clone, Copy)]
+pub struct Update<E> {
+    pub op: BinOp,
+    pub target: E,
+    pub value: Option<E>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Parameter {
     /// A prototype may leave it out.
     pub name: Option<Name>,
-    pub element: Type,
+    pub element: Scalar,
     /// How many pairs of brackets it has. All but the first came as dimensions.
     pub rank: usize,
     pub span: Span,

@@ -1,11 +1,14 @@
 //! The parser's state: one token of lookahead, and the mistakes found so far.
 
+use super::course::Course;
 use super::lexer::Lexer;
 use super::token::{self, Kind, Token};
 use super::{Actions, Name};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Interner, SourceFile, Span, Symbol};
-use crate::sysy::limits::{self, MAX_DIAGNOSTICS, MAX_NESTING};
+use crate::sysy::Options;
+use crate::sysy::dialect::{Dialect, Feature};
+use crate::sysy::limits::{self, MAX_NESTING};
 
 /// After a syntax error the parser is *stuck*: the next token matches nothing, so every
 /// production returns at once with what it has, until a statement's edge recovers.
@@ -16,17 +19,27 @@ pub struct Parser<'s> {
     pub(super) token: Token,
     /// The last token read.
     pub(super) previous: Span,
-    pub(super) strict: bool,
+    pub(super) dialect: Dialect,
+    /// What only Beihang's rules look at.
+    pub(super) course: Course,
+    /// Whether to warn of beginners' mistakes.
+    pub(super) lints: bool,
     /// Whether SysY 2022 allows comparisons and logic here.
     pub(super) in_condition: bool,
     /// The start of the statement being read, or of its part after an inner statement.
     pub(super) clause: u32,
     /// The undeclared name that a statement last started with.
     pub(super) opener: Option<Name>,
+    /// The word that a statement last started with.
+    pub(super) word: Name,
+    /// Where the body of the function being read starts.
+    pub(super) body: u32,
     pub(super) stuck: Option<Stuck>,
     pub(super) mistakes: Vec<Mistake>,
     /// Diagnostics after which the text's meaning is still clear.
     pub(super) remarks: Vec<Diagnostic>,
+    /// How many of them are warnings.
+    pub(super) warnings: usize,
     pub(super) nesting: u32,
 }
 
@@ -50,20 +63,27 @@ pub(super) enum Stuck {
 
 impl<'s> Parser<'s> {
     /// A parser that has read nothing yet: [`advance`](Self::advance) gets the first token.
-    pub fn new(file: &'s SourceFile, strict: bool) -> Self {
+    pub fn new(file: &'s SourceFile, options: &Options) -> Self {
         let span = file.span_of(0..0);
+        let mut lexer = Lexer::new(file, token::predefined());
+        lexer.plain_strings = options.dialect == Dialect::Beihang2023;
         Parser {
             file,
-            lexer: Lexer::new(file, token::predefined()),
+            lexer,
             token: Token { kind: Kind::End, symbol: Kind::End.symbol(), bits: 0, span },
             previous: span,
-            strict,
+            dialect: options.dialect,
+            course: Course::default(),
+            lints: options.lints,
             in_condition: false,
             clause: span.start,
             opener: None,
+            word: Name { symbol: Kind::End.symbol(), span },
+            body: span.start,
             stuck: None,
             mistakes: Vec::new(),
             remarks: Vec::new(),
+            warnings: 0,
             nesting: 0,
         }
     }
@@ -104,7 +124,7 @@ impl<'s> Parser<'s> {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.has_mistakes() || self.remarks.iter().any(Diagnostic::is_error)
+        self.has_mistakes() || self.remarks.len() > self.warnings
     }
 
     pub fn is_stuck(&self) -> bool {
@@ -127,6 +147,9 @@ impl<'s> Parser<'s> {
         self.token = self.lexer.next();
         if self.token.kind >= Kind::Directive {
             self.mend();
+        }
+        if self.dialect.is_beihang() {
+            self.check_token();
         }
         self.previous
     }
@@ -166,7 +189,7 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn end_list(&mut self, close: Kind) {
         if !self.accept(close) {
-            self.unexpected(&format!("`,` or `{}`", close.spelling()));
+            self.unclosed_list(close);
         }
     }
 
@@ -182,26 +205,21 @@ impl<'s> Parser<'s> {
     /// Reports something that does not stop the parser.
     #[cold]
     pub fn remark(&mut self, diagnostic: Diagnostic) {
-        let alike = |other: &&Diagnostic| other.severity == diagnostic.severity;
-        if self.remarks.iter().filter(alike).count() <= MAX_DIAGNOSTICS {
+        let is_warning = !diagnostic.is_error();
+        let alike = if is_warning { self.warnings } else { self.remarks.len() - self.warnings };
+        if alike <= limits::most_diagnostics(self.dialect) {
+            self.warnings += usize::from(is_warning);
             self.remarks.push(diagnostic);
         }
     }
 
-    /// Under `--strict`, refuses a use of an extension.
+    /// Refuses a use of a feature, if the dialect lacks it.
     #[inline]
-    pub fn extension(&mut self, span: Span, what: &str, instead: &str) {
-        if self.strict {
-            self.remark(extension(span, what, instead));
+    pub(super) fn require(&mut self, feature: Feature, span: Span) {
+        if let Some(refusal) = self.dialect.refusal(feature, span) {
+            self.remark(refusal);
         }
     }
-}
-
-/// The error for an extension under `--strict`.
-#[cold]
-pub fn extension(span: Span, what: &str, instead: &str) -> Diagnostic {
-    let message = format!("{what} is an extension, which `--strict` refuses");
-    Diagnostic::error(span, message).label("not in SysY 2022").help(instead)
 }
 
 /// Reads something one level deeper. Past the limit, the parser halts and this is none.

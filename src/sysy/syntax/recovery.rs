@@ -2,9 +2,18 @@
 
 use super::parser::{Mistake, Parser, Stuck};
 use super::token::{Kind, Token};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Symbol};
 use crate::sysy::limits::{self, MAX_DIAGNOSTICS, MAX_NESTING};
+
+fn code_for_missing(token: Symbol) -> Code {
+    match token {
+        _ if token == Kind::Semicolon.symbol() => Code::MissingSemicolon,
+        _ if token == Kind::CloseParen.symbol() => Code::MissingParenthesis,
+        _ if token == Kind::CloseBracket.symbol() => Code::MissingBracket,
+        _ => Code::UnexpectedToken,
+    }
+}
 
 /// What the parser wants next when it recovers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,7 +81,7 @@ impl Parser<'_> {
     pub(super) fn too_deep(&mut self) {
         let message = format!("this is nested too deeply: the limit is {MAX_NESTING} levels");
         let help = "move the inner parts into variables or functions";
-        self.halt(Diagnostic::error(self.token.span, message).help(help));
+        self.halt(Code::Limit.error(self.token.span, message).help(help));
     }
 
     #[cold]
@@ -95,18 +104,38 @@ impl Parser<'_> {
             return;
         }
         let wanted = format!("`{}`", &self.lexer.names[spelling]);
+        let code = code_for_missing(spelling);
         let gap = Span { start: self.previous.end, end: self.token.span.start };
         let line_ended = self.file.slice(gap).contains(['\n', '\r']);
         let statement_follows = self.token.kind.is_keyword()
             || matches!(self.token.kind, Kind::Name | Kind::CloseBrace | Kind::End);
         let only_forgotten = spelling == Kind::Semicolon.symbol()
             && (line_ended && statement_follows || self.at(Kind::CloseBrace));
-        if only_forgotten && self.unknown_statement().is_none() {
-            let after = Span { end: gap.start, ..gap };
-            self.remark(Diagnostic::error(after, "expected `;`").label("add `;` here"));
+        if self.supplies(code) || only_forgotten && self.unknown_statement().is_none() {
+            self.supply(code, &wanted);
         } else {
-            self.unexpected(&wanted);
+            let diagnostic =
+                self.known_cause().unwrap_or_else(|| self.found_instead(&wanted).code(code));
+            self.fail(diagnostic);
         }
+    }
+
+    /// A list with commas in it goes on with neither a comma nor its closing bracket.
+    #[cold]
+    pub(super) fn unclosed_list(&mut self, close: Kind) {
+        let code = code_for_missing(close.symbol());
+        if self.supplies(code) {
+            self.supply(code, &format!("`{}`", close.spelling()));
+        } else {
+            self.unexpected(&format!("`,` or `{}`", close.spelling()));
+        }
+    }
+
+    /// Reports a missing token, and goes on as if it were there.
+    fn supply(&mut self, code: Code, wanted: &str) {
+        let gap = Span { start: self.previous.end, end: self.previous.end };
+        let error = code.error(gap, format!("expected {wanted}"));
+        self.remark(error.label(format!("add {wanted} here")));
     }
 
     pub(super) fn found_instead(&self, wanted: &str) -> Diagnostic {
@@ -117,7 +146,8 @@ impl Parser<'_> {
         };
         let at_end = Span { start: self.previous.end, end: self.previous.end };
         let span = if kind == Kind::End { at_end } else { span };
-        Diagnostic::error(span, format!("expected {wanted}, found {found}"))
+        Code::UnexpectedToken
+            .error(span, format!("expected {wanted}, found {found}"))
             .label(format!("expected {wanted}"))
     }
 

@@ -1,16 +1,16 @@
 //! Finds the signatures of the functions that the single pass has not reached yet.
 
 use super::lexer::Lexer;
-use super::token::{Kind, Token};
+use super::token::{Kind, Token, known};
 use super::{Name, Parameter, Parser};
-use crate::ir::Type;
+use crate::sysy::scalar::Scalar;
 
 /// Shows `found` the name, result and parameters of each function that is defined after the
 /// one whose name is at `from`. Mistakes are passed over: the parser will get to them.
 pub fn skim(
     parser: &mut Parser,
     from: u32,
-    mut found: impl FnMut(Name, Option<Type>, &[Parameter]),
+    mut found: impl FnMut(Name, Option<Scalar>, &[Parameter]),
 ) {
     let mut lexer = Lexer::new(parser.file, std::mem::take(parser.names()));
     lexer.seek(from);
@@ -21,10 +21,11 @@ pub fn skim(
         match token.kind {
             Kind::End => break,
             Kind::Directive => {}
+            Kind::Name if header.is_empty() && token.symbol == known::static_() => {}
             Kind::Semicolon | Kind::CloseBrace => header.clear(),
             Kind::OpenBrace => {
                 if let [result, name, open, list @ .., close] = &header[..]
-                    && result.kind.starts_declaration()
+                    && (result.kind.starts_declaration() || result.symbol == known::char())
                     && let [Kind::Name, Kind::OpenParen, Kind::CloseParen] =
                         [name, open, close].map(|token: &Token| token.kind)
                     && read_parameters(list, &mut parameters).is_some()
@@ -39,6 +40,21 @@ pub fn skim(
         }
     }
     *parser.names() = lexer.names;
+}
+
+impl Parser<'_> {
+    /// Whether the file may have a `switch` statement. Most have no such word at all, and a
+    /// function of that name may be called before its definition.
+    pub fn may_have_switch(&mut self) -> bool {
+        if memchr::memmem::find(self.file.text().as_bytes(), b"switch").is_none() {
+            return false;
+        }
+        let mut is_function = false;
+        skim(self, self.file.span().start, |name, _, _| {
+            is_function |= name.symbol == known::switch();
+        });
+        !is_function
+    }
 }
 
 /// A parameter's dimensions may name constants that are not declared yet, so only their
@@ -61,10 +77,11 @@ fn read_parameters(list: &[Token], parameters: &mut Vec<Parameter>) -> Option<()
     Some(())
 }
 
-fn element_type(keyword: &Token) -> Option<Type> {
+fn element_type(keyword: &Token) -> Option<Scalar> {
     match keyword.kind {
-        Kind::Int => Some(Type::Int),
-        Kind::Float => Some(Type::Float),
+        Kind::Int => Some(Scalar::Int),
+        Kind::Float => Some(Scalar::Float),
+        Kind::Name if keyword.symbol == known::char() => Some(Scalar::Char),
         _ => None,
     }
 }

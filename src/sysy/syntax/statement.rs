@@ -2,10 +2,12 @@
 
 use super::parser::{Parser, nested};
 use super::recovery::Resume;
-use super::token::Kind;
-use super::{Actions, Name, declaration, expression};
-use crate::diagnostic::Diagnostic;
+use super::simple::simple;
+use super::token::{Kind, known};
+use super::{Actions, Name, constant, declaration, expression};
+use crate::diagnostic::Code;
 use crate::source::Span;
+use crate::sysy::dialect::{Dialect, Feature};
 
 /// statement = word … | simple? ";"
 pub fn statement<'s, A: Actions<'s>>(a: &mut A) {
@@ -27,12 +29,17 @@ fn unnested<'s, A: Actions<'s>>(a: &mut A) {
     }
     match first.kind {
         Kind::Semicolon => {
+            let before = a.parser().previous;
             a.parser().advance();
+            if a.parser().lints {
+                a.parser().warn_of_empty_body(before);
+            }
             a.empty(first.span);
         }
         Kind::Else | Kind::CloseBrace => a.parser().no_statement(),
-        kind if kind.starts_declaration() => {
-            let error = Diagnostic::error(first.span, "a declaration cannot stand here");
+        _ if a.parser().at_declaration() => {
+            let error =
+                Code::MisplacedDeclaration.error(first.span, "a declaration cannot stand here");
             a.parser().remark(error.help("put it in a block, between `{` and `}`"));
             declaration(a);
         }
@@ -43,36 +50,30 @@ fn unnested<'s, A: Actions<'s>>(a: &mut A) {
     }
 }
 
-/// simple = variable "=" expression | expression
-///
-/// A target is read as an expression, so the two need no telling apart in advance.
-#[inline]
-fn simple<'s, A: Actions<'s>>(a: &mut A) {
-    let first = a.parser().token.span;
-    let left = expression(a);
-    if a.parser().accept(Kind::Assign) {
-        let value = expression(a);
-        let span = a.parser().since(first);
-        a.assign(left, value, span);
-    } else {
-        let span = a.parser().since(first);
-        a.discard(left, span);
-    }
-}
-
 /// clauses = (simple ("," simple)*)?
 pub fn clauses<'s, A: Actions<'s>>(a: &mut A) {
-    let mut more = !matches!(a.parser().token.kind, Kind::Semicolon | Kind::CloseParen);
-    while more {
-        a.parser().refuse_increment();
-        simple(a);
-        more = a.parser().accept(Kind::Comma);
+    if a.parser().at(Kind::Semicolon) || a.parser().at_end_of_arguments() {
+        return;
+    }
+    loop {
+        let first = a.parser().token.span;
+        let assigns = simple(a);
+        let parser = a.parser();
+        if !assigns {
+            parser.require(Feature::ForExpression, parser.since(first));
+        }
+        if !parser.accept(Kind::Comma) {
+            return;
+        }
+        parser.require(Feature::ForCommas, parser.previous);
     }
 }
 
 /// loop-setup = declaration | clauses ";"
 pub fn loop_setup<'s, A: Actions<'s>>(a: &mut A) {
-    if a.parser().token.kind.starts_declaration() {
+    let parser = a.parser();
+    if parser.at_declaration() {
+        parser.require(Feature::ForDeclaration, parser.token.span);
         declaration(a);
     } else {
         clauses(a);
@@ -82,7 +83,32 @@ pub fn loop_setup<'s, A: Actions<'s>>(a: &mut A) {
 
 /// result = expression?
 pub fn result<'s, A: Actions<'s>>(a: &mut A) -> Option<A::Expr> {
-    (!matches!(a.parser().token.kind, Kind::Semicolon | Kind::CloseBrace)).then(|| expression(a))
+    let parser = a.parser();
+    if matches!(parser.token.kind, Kind::Semicolon | Kind::CloseBrace) || parser.return_is_bare() {
+        return None;
+    }
+    Some(expression(a))
+}
+
+/// selector = "(" expression ")"
+pub fn selector<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    a.parser().expect(Kind::OpenParen);
+    let selector = expression(a);
+    a.parser().expect(Kind::CloseParen);
+    a.parser().check_arms();
+    selector
+}
+
+/// case-value = constant
+pub fn case_value<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
+    let first = a.parser().token;
+    let value = constant(a);
+    let parser = a.parser();
+    if !matches!(first.kind, Kind::IntLiteral | Kind::CharLiteral) || parser.previous != first.span
+    {
+        parser.require(Feature::LabelExpression, parser.since(first.span));
+    }
+    value
 }
 
 /// block-items = (declaration | statement)* "}"
@@ -91,15 +117,28 @@ pub fn result<'s, A: Actions<'s>>(a: &mut A) -> Option<A::Expr> {
 pub fn block_items<'s, A: Actions<'s>>(a: &mut A) {
     let open = a.parser().previous;
     a.parser().clause = open.end;
+    let is_arms = a.parser().course.arms == open.start;
+    let mut last = Kind::OpenBrace;
     loop {
-        a.parser().edge(Resume::NextStatement);
-        match a.parser().token.kind {
-            Kind::CloseBrace => return a.parser().expect(Kind::CloseBrace),
-            Kind::End => return a.parser().unclosed(open),
+        let parser = a.parser();
+        parser.edge(Resume::NextStatement);
+        let first = parser.token;
+        match first.kind {
+            Kind::CloseBrace => {
+                parser.course.last_item = last;
+                return parser.expect(Kind::CloseBrace);
+            }
+            Kind::End => return parser.unclosed(open),
             Kind::Stuck => return,
-            kind if kind.starts_declaration() => declaration(a),
+            _ if parser.at_declaration() => {
+                if is_arms {
+                    parser.require(Feature::LooseSwitch, first.span);
+                }
+                declaration(a);
+            }
             _ => statement(a),
         }
+        last = first.kind;
     }
 }
 
@@ -107,28 +146,45 @@ impl Parser<'_> {
     /// Reads the word that starts a statement.
     #[inline]
     pub fn statement_word(&mut self) -> Name {
-        let first = self.token;
-        if self.strict && first.kind == Kind::Name {
-            let what = format!("`{}`", self.file.slice(first.span));
-            self.extension(first.span, &what, "write it with `while` and `if`");
+        self.word = Name { symbol: self.token.symbol, span: self.token.span };
+        if self.dialect != Dialect::Full {
+            self.require_statement();
         }
-        Name { symbol: first.symbol, span: self.advance() }
+        self.advance();
+        self.word
     }
 
-    /// A step of `++i` would be two signs, and its loop would never end.
-    fn refuse_increment(&mut self) {
-        let first = self.token.span;
-        if matches!(self.token.kind, Kind::Plus | Kind::Minus)
-            && matches!(self.file.slice(Span { end: first.start + 2, ..first }), "++" | "--")
-        {
-            self.unexpected("an assignment");
-        }
+    fn require_statement(&mut self) {
+        let Name { symbol, span } = self.word;
+        let feature = match self.token.kind {
+            Kind::While => Feature::While,
+            _ if symbol == known::for_() => Feature::For,
+            _ if symbol == known::do_() => Feature::Do,
+            _ if symbol == known::switch() => Feature::Switch,
+            // A label is refused with its `switch`.
+            Kind::Name if symbol != known::case() && symbol != known::default() => {
+                let what = format!("`{}`", self.file.slice(span));
+                return self.remark(self.dialect.lacks(
+                    span,
+                    &what,
+                    "write it with `if` and a loop",
+                ));
+            }
+            _ => return,
+        };
+        self.require(feature, span);
+    }
+
+    /// Whether a statement comes next, and not a declaration or the end of a block.
+    pub fn at_statement(&mut self) -> bool {
+        !matches!(self.token.kind, Kind::CloseBrace | Kind::End | Kind::Stuck)
+            && !self.at_declaration()
     }
 
     #[cold]
     fn no_statement(&mut self) {
         if self.at(Kind::Else) {
-            let error = Diagnostic::error(self.token.span, "this `else` has no `if`");
+            let error = Code::StrayElse.error(self.token.span, "this `else` has no `if`");
             let help = "an `if` takes one statement: look for a stray `;`, or add braces";
             if !self.just_recovered() {
                 self.remark(error.help(help));
@@ -145,7 +201,11 @@ impl Parser<'_> {
             return self.give_up();
         }
         let end = Span { start: self.previous.end, end: self.previous.end };
-        let error = Diagnostic::error(end, "expected `}`, found the end of the file");
-        self.halt(error.label("expected `}`").related(open, "this `{` is never closed"));
+        let error = Code::MissingBrace.error(end, "expected `}`, found the end of the file");
+        let mut error = self.with_open_brace(error.label("expected `}`"), self.token.span.start);
+        if error.related.is_empty() {
+            error = error.related(open, "this `{` is never closed");
+        }
+        self.halt(error);
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::parser::Parser;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
+use crate::sysy::dialect::Dialect;
 
 impl Parser<'_> {
     /// Reads the string that comes next.
@@ -13,23 +14,74 @@ impl Parser<'_> {
         let span = self.token.span;
         let inner = Span { start: span.start + 1, end: span.end - 1 };
         let text = self.file.slice(inner);
-        if text.contains(char::REPLACEMENT_CHARACTER) {
-            let warning = Diagnostic::warning(span, "this string is not UTF-8");
-            self.remark(warning.help("it will print as U+FFFD; save the file as UTF-8"));
-        }
-        let bytes = unescape(text).unwrap_or_else(|Range { start, end }| {
-            let escape = Span { start: inner.start + start as u32, end: inner.start + end as u32 };
-            let error = Diagnostic::error(escape, "this is not one of C's escapes");
-            self.remark(error.help("write `\\\\` for a backslash"));
-            text.into()
-        });
+        let bytes = if self.dialect == Dialect::Beihang2023 {
+            self.check_format_characters(inner);
+            text.replace("\\n", "\n").into_bytes()
+        } else {
+            self.quoted_bytes(inner).unwrap_or_else(|| text.into())
+        };
         self.advance();
         bytes
     }
+
+    /// The bytes that the text between two quotes stands for; none if it has been reported.
+    pub(super) fn quoted_bytes(&mut self, inner: Span) -> Option<Vec<u8>> {
+        let text = self.file.slice(inner);
+        let part = |Range { start, end }| Span {
+            start: inner.start + start as u32,
+            end: inner.start + end as u32,
+        };
+        // Decoding has put this character in the place of each byte that it could not read.
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.remark(not_utf8(Span { start: inner.start - 1, end: inner.end + 1 }));
+            return None;
+        }
+        let bytes = match unescape(text) {
+            Ok(bytes) => bytes,
+            Err(escape) => {
+                let error = Code::BadEscape.error(part(escape), "this is not one of C's escapes");
+                self.remark(error.help("write `\\\\` for a backslash"));
+                return None;
+            }
+        };
+        let escapes = match self.dialect {
+            Dialect::Beihang2024 => r#"abtnvf"'\0"#,
+            Dialect::Beihang2025 => "n",
+            Dialect::Beihang2026 => r#"ntr0\'""#,
+            _ => return Some(bytes),
+        };
+        if let Some(escape) = foreign_escape(text, escapes) {
+            let what = format!("the escape `{}`", &text[escape.clone()]);
+            let list: Vec<_> = escapes.chars().map(|letter| format!("`\\{letter}`")).collect();
+            let instead = format!("it has only {}", list.join(", "));
+            self.remark(self.dialect.lacks(part(escape), &what, &instead));
+        }
+        Some(bytes)
+    }
+}
+
+pub(super) fn not_utf8(string: Span) -> Diagnostic {
+    Code::NotUtf8.error(string, "this string is not UTF-8").help(
+        "save the file as UTF-8; one in GBK converts with `iconv -f GBK -t UTF-8 old.sy > new.sy`",
+    )
+}
+
+/// The first escape in a quotation whose letter is none of `letters`.
+pub fn foreign_escape(text: &str, letters: &str) -> Option<Range<usize>> {
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        if character == '\\'
+            && let Some((_, letter)) = characters.next()
+            && !letters.contains(letter)
+        {
+            return Some(at..at + 1 + letter.len_utf8());
+        }
+    }
+    None
 }
 
 /// Replaces C's escapes, or finds the first that is malformed.
-pub(super) fn unescape(text: &str) -> Result<Vec<u8>, Range<usize>> {
+fn unescape(text: &str) -> Result<Vec<u8>, Range<usize>> {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((plain, escape)) = rest.split_once('\\') {

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use crate::source::{Interner, Span, Symbol};
-use crate::sysy::library::Library;
+use crate::sysy::library::{BUILTINS, Builtin};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token {
@@ -33,10 +33,12 @@ kinds! {
     Plus "+"  Minus "-"  Star "*"  Slash "/"  Percent "%"
     Less "<"  LessOrEqual "<="  Greater ">"  GreaterOrEqual ">="  Equal "=="  NotEqual "!="
     And "&&"  Or "||"
+    PlusAssign "+="  MinusAssign "-="  StarAssign "*="  SlashAssign "/="  PercentAssign "%="
     /// ASCII punctuation that only a words file can give a use, such as `:`.
     Mark "a mark"
 
-    Name "a name"  IntLiteral "an integer"  FloatLiteral "a float"  String "a string"
+    Name "a name"  IntLiteral "an integer"  FloatLiteral "a float"  CharLiteral "a character"
+    String "a string"
     End "the end of the file"
     /// Stands in for the next token after a syntax error, so that every production returns.
     Stuck "a mistake"
@@ -80,6 +82,11 @@ impl Kind {
         self <= Kind::Void
     }
 
+    pub fn starts_expression(self) -> bool {
+        use Kind::*;
+        matches!(self, OpenParen | Not | Plus | Minus) || (Name..=String).contains(&self)
+    }
+
     pub fn is_keyword(self) -> bool {
         self <= Kind::Return
     }
@@ -91,8 +98,8 @@ pub fn is_placeholder(symbol: usize) -> bool {
     (Kind::Mark as usize..KINDS.len()).contains(&symbol)
 }
 
-/// The words that are statements unless the program declares them.
-const EXTENSIONS: [&str; 2] = ["for", "do"];
+/// The words that are no keywords of SysY 2022, so that a program may use them as names.
+const EXTENSIONS: [&str; 7] = ["char", "static", "for", "do", "switch", "case", "default"];
 
 /// The words that a name may be a misspelling of.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
@@ -101,30 +108,22 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
 
 /// The names that the compiler knows by number, in the order of [`predefined`].
 pub mod known {
-    use super::{EntityRef, KINDS, Library, Symbol};
+    use super::{BUILTINS, Builtin, EntityRef, KINDS, Symbol};
 
-    pub fn for_() -> Symbol {
-        Symbol::new(KINDS.len())
+    macro_rules! symbols {
+        ($($name:ident $place:literal)*) => {$(
+            #[inline]
+            pub fn $name() -> Symbol {
+                Symbol::new(KINDS.len() + $place)
+            }
+        )*};
     }
 
-    pub fn do_() -> Symbol {
-        Symbol::new(KINDS.len() + 1)
-    }
+    symbols! { char 0  static_ 1  for_ 2  do_ 3  switch 4  case 5  default 6  main 7  colon 8 }
 
-    pub fn main() -> Symbol {
-        Symbol::new(KINDS.len() + 2)
-    }
-
-    pub fn printf() -> Symbol {
-        Symbol::new(KINDS.len() + 3)
-    }
-
-    /// The library function that a name stands for, unless the program has its own.
-    pub fn library(name: Symbol) -> Option<Library> {
-        match name.index().checked_sub(printf().index())? {
-            0 => Some(Library::PutF),
-            place => Library::ALL.get(place - 1).copied(),
-        }
+    /// The function of some dialect's library that has this name.
+    pub(in crate::sysy) fn builtin(name: Symbol) -> Option<&'static Builtin> {
+        BUILTINS.get(name.index().checked_sub(colon().index() + 1)?)
     }
 }
 
@@ -132,7 +131,7 @@ pub mod known {
 pub fn predefined() -> Interner {
     let mut names = Interner::default();
     let spellings = KINDS.iter().map(|&(_, spelling)| spelling).chain(EXTENSIONS);
-    for name in spellings.chain(["main", "printf"]).chain(Library::ALL.map(Library::name)) {
+    for name in spellings.chain(["main", ":"]).chain(BUILTINS.iter().map(|it| it.name)) {
         names.intern(name);
     }
     names

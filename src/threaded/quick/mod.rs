@@ -32,6 +32,9 @@ pub struct QuickEncoder {
 impl QuickEncoder {
     /// None for what only the full encoder handles, such as a large frame or Forth.
     pub fn encode(&mut self, function: &Function, globals: &Globals) -> Option<&Object> {
+        if function.shares_results {
+            return None;
+        }
         self.writer.start(function)?;
         self.leaves.clear();
         self.branches.clear();

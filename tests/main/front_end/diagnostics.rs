@@ -81,7 +81,13 @@ fn types() {
         "putf(\"%d %d\", 1);",
         "putf(\"%d\", 1, 2);",
         "putf(\"%d\", y);",
-        "putf(\"%5d\", 1);",
+        "putf(\"%ld\", 1);",
+        "putf(\"%s\", a);",
+        "char s[2]; getarray(s);",
+        "twice(\"text\");",
+        "x = (int) a;",
+        "y %= 2;",
+        "N++;",
         "return;",
         "break;",
     ]);
@@ -98,7 +104,7 @@ fn types() {
 fn declarations() {
     let statements = in_main(&[
         "int v[x]; v[0] = 1;",
-        "int v[0];",
+        "int v[-1];",
         "int v[1.5];",
         "int v[later()]; } int later() {",
         "int v[T[2]];",
@@ -108,10 +114,13 @@ fn declarations() {
         "const int c = 1 / 0;",
         "const int c;",
         "int v[2] = {1, 2, 3, 4};",
-        "int v[2][2] = {1, {2}};",
+        "int v[2][2] = {1, {2, 3}};",
         "int v[2] = {1.5};",
         "int v[2] = 1;",
-        "int v = {1};",
+        "int v = {{1}};",
+        "char s[2] = \"abc\";",
+        "char s[2][2] = {'a', \"b\"};",
+        "static int v = x;",
         "void v;",
         "if (x) int v;",
     ]);
@@ -155,29 +164,24 @@ fn syntax() {
 #[test]
 fn c_that_sysy_lacks() {
     let statements = in_main(&[
-        "x++;",
-        "for (x = 0; x < 2; x++) { putint(x); }",
-        "for (x = 0; x < 2; ++x) putint(x);",
+        "x = x++;",
         "a[x--] = 1;",
-        "++x;",
-        "x += 2;",
-        "x *= 2;",
+        "x = ++x;",
+        "if (x += 2) ;",
         "x = x > 0 ? 1 : 2;",
         "x = x & 1;",
         "x = x << 1;",
         "x = getarray(&x);",
-        "x = (int) y;",
         "y = (double) x;",
-        "char c; c = 1;",
         "long long big = 1; big = 2;",
         "int *p; x = p;",
-        "x = 'a';",
+        "x = 'ab';",
         "y = 1.5f;",
         "x = sizeof(int);",
         "if (x = 1) ;",
         "int v[] = {1, 2}; v[0] = 1;",
         "int v[2] = {1, 2,};",
-        "switch (x) { case 1: x = 2; break; default: x = 3; }",
+        "case 1: x = 2;",
     ]);
     let programs = [
         "#define SIZE 10\nint v[SIZE];\nint main() { return SIZE; }",
@@ -186,6 +190,20 @@ fn c_that_sysy_lacks() {
         "int first(int p[3]) { return p[0]; }\nint main() { return 0; }",
         "struct point { int x; int y; };\nint main() { return 0; }",
     ];
+    assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
+}
+
+#[test]
+fn habits_of_beginners() {
+    let statements = in_main(&[
+        "twice(a[]);",
+        "x = count = 0;",
+        "m[1, 2] = 1;",
+        "if (x > 1 and x < 5) x = 0;",
+        "if (x) x = 0;\n  elif (count) x = 1;",
+    ]);
+    let programs =
+        ["int f(int n) {\n  if (n) {\n    n = 0;\n  return n;\n}\n\nint main() { return 0; }"];
     assert_snapshot!(one_each(&statements, Full) + &one_each(&programs, Full));
 }
 
@@ -200,14 +218,15 @@ fn characters_that_look_right() {
         "\u{3000}\u{3000}x = 1;",
         "/* 注释 */\tint 总数 = 1;",
         "x = 1 \u{FFFD}\u{FFFD} 2;",
+        "putf(\"\u{FFFD}\");",
+        "putf(\"\u{FFFD}\\\");",
     ]);
     assert_snapshot!(one_each(&statements, Full));
 }
 
 #[test]
 fn warnings() {
-    let statements =
-        in_main(&["x = x / (N - 2);", "x = 3000000000;", "y = 1e39;", "putf(\"\u{FFFD}\");"]);
+    let statements = in_main(&["x = x / (N - 2);", "x = 3000000000;", "y = 1e39;"]);
     assert_snapshot!(one_each(&statements, Full));
 }
 

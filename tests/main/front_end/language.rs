@@ -3,6 +3,7 @@
 use syforth::sysy::Dialect::Sysy2022;
 
 use super::{diagnose, output};
+use crate::support::Folder;
 
 fn prints(statements: &str) -> String {
     output(&format!("int main() {{ {statements} return 0; }}"))
@@ -78,4 +79,72 @@ fn every_kind_of_line_ending_ends_a_comment() {
 #[test]
 fn doubled_signs_between_operands_are_sysy() {
     assert_eq!(prints("int a = 5, b = 2; putint(a--b); putint(a++b);"), "77");
+}
+
+#[test]
+fn doubled_signs_count_only_as_a_whole_statement() {
+    let statements = "int a = 5, b = 2; ++a; a ++; --b; ++a + 1; a++ + 1; --getch(); b = - -b; putint(a); putint(b);";
+    assert_eq!(prints(statements), "71");
+}
+
+#[test]
+fn no_new_word_is_reserved() {
+    let program = "int main() {
+            int static = 1, case = 2, default[1] = {3};
+            static = static + (char(case)); case = default[0]; switch(static);
+            { int char = 5; char = (char) - 1; putint(char); }
+            return 0;
+        }
+        int char(int n) { return n * 10; }
+        void switch(int n) { putint(n); }";
+    assert_eq!(output(program), "214");
+}
+
+#[test]
+fn a_scalar_may_have_its_value_in_braces() {
+    let statements = "for (int i = 0; i < 2; i++) { int x = {2.5}, y = {}; putint(x + y); y = 9; }";
+    assert_eq!(prints(statements), "22");
+}
+
+#[test]
+fn a_string_in_a_constant_array_that_is_computed_keeps_its_bytes() {
+    let program = r#"int first(char s[]) { return s[0]; }
+        int main() { const int v[3] = {1, first("A"), 3}; putarray(3, v); return 0; }"#;
+    assert_eq!(output(program), "3: 1 65 3\n");
+}
+
+#[test]
+fn a_huge_precision_gives_zeros() {
+    let printed = prints(r#"putf("%.70000f|%.70000e|%70000d", 0.5, 0.5, 1);"#);
+    let (zeros, spaces) = ("0".repeat(69_999), " ".repeat(69_999));
+    assert!(printed == format!("0.5{zeros}|5.0{zeros}e-01|{spaces}1"));
+}
+
+/// Each flag, with some widths and precisions, on the values at which printing is hardest.
+#[test]
+#[ignore = "needs clang"]
+fn conversions_print_as_the_c_library_prints_them() {
+    let mut statements = String::from(
+        "int v[6] = {0, 1, -1, 255, 2147483647, -2147483648};
+        float w[12] = {0, -0.0, 0.5, 2.5, 9.9999995, 999999.5, 0.0001, 0.00001, 1e-45, 3e38, -1.96875, 1.0 / 0};",
+    );
+    for flags in ["", "-", "+", " ", "#", "0", "+0#", "-0"] {
+        for size in ["", "12", ".0", ".1", "14.3", ".160"] {
+            for (letters, array, count) in [("diuoxX", 'v', 6), ("fFeEgGaA", 'w', 12)] {
+                for letter in letters.chars() {
+                    // glibc drops the zeros of `%#g` where rounding adds a digit, as C forbids.
+                    let first = if flags.contains('#') && "gG".contains(letter) { 6 } else { 0 };
+                    statements += &format!(
+                        "for (int i = {first}; i < {count}; i++) putf(\"%{flags}{size}{letter}|\", {array}[i]); putch(10);\n"
+                    );
+                }
+            }
+        }
+    }
+    let folder = Folder::new().file("prog.sy", format!("int main() {{ {statements} return 0; }}"));
+    let expected = folder.syforth(&["run", "prog.sy"]).success() + "0\n";
+    folder
+        .file("prog.out", expected)
+        .syforth(&["test", "--via", "llvm", "-O0", "prog.sy"])
+        .success();
 }

@@ -2,8 +2,11 @@
 
 mod derivations;
 mod diagnostics;
+mod dialects;
+mod error_task;
 mod language;
 mod limits;
+mod lints;
 mod lowering;
 mod recovery;
 mod words;

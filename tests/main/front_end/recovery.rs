@@ -18,12 +18,12 @@ fn error_lines(source: &str) -> Vec<u32> {
 #[test]
 fn each_broken_line_is_reported_once() {
     let source = "\
-int table[0];                       // !
-char grade(int score) { return 1; } // !
+int table[-1];                      // !
+long grade(int score) { return 1; } // !
 int sum(int v[], int n) {
   int total = 0, i = 0              // !
   while (i < n {                    // !
-    total += v[i];                  // !
+    total |= v[i];                  // !
     total = total + table[i] + grade(i);
     i = j + 1;                      // !
   }
@@ -55,6 +55,8 @@ void show ( float v ) { putf ( \"%f\" , v ) ; return ; }
 int main ( ) { int i = 0 , m [ N ] [ T [ 1 ] [ 0 ] ] = { i , ! i } ; const int k = N && i ;
   for ( int j = 0 ; j < N || g ; j = j + 1 ) { if ( ! ( i && j ) ) continue ; else break ; }
   do { while ( i ) i = - i % 2 ; } while ( m [ i ] [ k ] == 1 ) ;
+  static char s [ 2 ] = \"a\" ; s [ 0 ] += ( char ) g ; i ++ ; -- i ;
+  switch ( s [ i ] ) { case 'a' : case N : break ; default : printf ( \"%s\" , s ) ; }
   show ( late ( m ) * ( i || g ) ) ; return 0 ; }
 int late ( int r [ ] [ N ] ) { return r [ 0 ] [ 1 ] / 2 ; }";
 
@@ -76,7 +78,7 @@ proptest! {
         }
         let source = tokens.join(" ");
         let [single_pass, ast] = [Lowering::SinglePass, Lowering::Ast].map(|lowering| {
-            let options = Options { lowering, dialect, derivations: true, trace: true, tree: true, ..Options::default() };
+            let options = Options { lowering, dialect, derivations: true, lints: true, trace: true, tree: true, ..Options::default() };
             compile(&source, &options).0.diagnostics
         });
         prop_assert_eq!(single_pass, ast, "{}", source);

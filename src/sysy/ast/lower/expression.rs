@@ -24,12 +24,21 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.checker.read(operand)
     }
 
+    /// An expression that the compiler must be able to work out.
+    pub fn constant(&mut self, expr: &'t Expr<'t>) -> Operand {
+        self.checker.require_constant(true);
+        let constant = self.value(expr);
+        self.checker.require_constant(false);
+        constant
+    }
+
     /// An expression that is not itself a short circuit, or is a constant one.
     fn straight(&mut self, expr: &'t Expr<'t>) -> Operand {
         let span = expr.span;
         let lowered = self.descend(span, |this| match expr.kind {
             ExprKind::Missing => Operand::error(span),
             ExprKind::Number(number) => this.checker.literal(number, span),
+            ExprKind::Character(code) => this.checker.character(code, span),
             ExprKind::String(bytes) => this.checker.string(bytes.to_vec(), span),
             ExprKind::Variable(symbol) => this.checker.variable(Name { symbol, span }),
             ExprKind::Index(array, index) => {
@@ -50,6 +59,10 @@ impl<'t> Lowerer<'_, '_, 't> {
                 let operand =
                     if op == Unary::Not { this.straight(operand) } else { this.value(operand) };
                 this.checker.unary(op, operand, span)
+            }
+            ExprKind::Cast(to, operand) => {
+                let operand = this.value(operand);
+                this.checker.cast(to, operand, span)
             }
             ExprKind::Binary(..) if this.mirrors(span) => this.mirrored_chain(expr),
             ExprKind::Binary(..) | ExprKind::Logic(..) => this.chain(expr),

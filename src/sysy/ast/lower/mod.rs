@@ -1,6 +1,7 @@
-//! Walks the tree: definitions and statements here, expressions in the file beside.
+//! Walks the tree: definitions and statements here, the rest in the files beside.
 
 mod expression;
+mod switch;
 
 use cranelift_entity::SecondaryMap;
 use web_time::Instant;
@@ -8,8 +9,8 @@ use web_time::Instant;
 use super::tree::{Body, Control, Expr, For, Function, Initialiser, Stmt, StmtKind, Variable};
 use crate::ir::{Block, Func, Terminator};
 use crate::source::Span;
-use crate::sysy::check::{Checker, Operand};
-use crate::sysy::syntax::{Name, Parser};
+use crate::sysy::check::{Checker, Labels, Operand};
+use crate::sysy::syntax::{Declarator, Name, Parser, Update};
 use crate::sysy::{Options, Statistics, limits};
 
 /// Returns each function's statistics, if they were asked for.
@@ -21,7 +22,7 @@ pub fn lower<'s>(
 ) -> SecondaryMap<Func, Statistics> {
     // A tree with mistakes may lack functions. The checker then looks for them as it does in
     // the single pass, so that both lowerings report the same.
-    if !parser.has_mistakes() {
+    if !parser.has_mistakes() && !checker.knows_signatures {
         checker.knows_signatures = true;
         for definition in program {
             if let StmtKind::Function(function @ Function { body: Some(_), .. }) = definition.kind {
@@ -38,8 +39,9 @@ pub fn lower<'s>(
         depth: 0,
         spine: Vec::new(),
         items: Vec::new(),
+        switches: Vec::new(),
     };
-    lowerer.statements(program, None);
+    lowerer.statements(program, Exits::default());
     lowerer.statistics
 }
 
@@ -53,23 +55,31 @@ struct Lowerer<'a, 's, 't> {
     spine: Vec<&'t Expr<'t>>,
     /// The items of a mirrored initialiser, evaluated already, with the first on top.
     items: Vec<Operand>,
+    /// The labels of each open `switch`, with the innermost last.
+    switches: Vec<Labels<Block>>,
 }
 
 /// Where `break` and `continue` go.
-#[derive(Clone, Copy)]
-struct Loop {
-    end: Block,
-    next: Block,
+#[derive(Default, Clone, Copy)]
+struct Exits {
+    end: Option<Block>,
+    next: Option<Block>,
+}
+
+impl Exits {
+    fn of_loop(end: Block, next: Block) -> Self {
+        Exits { end: Some(end), next: Some(next) }
+    }
 }
 
 impl<'t> Lowerer<'_, '_, 't> {
-    fn statements(&mut self, statements: Body<'t>, within: Option<Loop>) {
+    fn statements(&mut self, statements: Body<'t>, exits: Exits) {
         for statement in statements {
-            self.descend(statement.span, |this| this.statement(statement, within));
+            self.descend(statement.span, |this| this.statement(statement, exits));
         }
     }
 
-    fn statement(&mut self, statement: &Stmt<'t>, within: Option<Loop>) {
+    fn statement(&mut self, statement: &Stmt<'t>, exits: Exits) {
         let span = statement.span;
         match statement.kind {
             StmtKind::Function(function) => self.function(function, span),
@@ -83,24 +93,36 @@ impl<'t> Lowerer<'_, '_, 't> {
                 };
                 self.checker.assign(target, value, span);
             }
+            StmtKind::Update(update) => self.update(update, span),
             StmtKind::Discard(value) => {
                 let value = self.value(value);
                 self.checker.discard(value, span);
             }
             StmtKind::Empty => self.checker.rule_empty(span),
             StmtKind::Word(word, control) => {
-                self.control(word, control, within);
+                self.control(word, control, exits);
                 self.checker.rule_statement(word.symbol, span);
             }
         }
     }
 
-    fn control(&mut self, word: Name, control: &Control<'t>, within: Option<Loop>) {
+    fn update(&mut self, &Update { op, target, value }: &Update<&'t Expr<'t>>, span: Span) {
+        let mut early = None;
+        if self.mirrors(span) {
+            early = value.map(|value| self.evaluated(value));
+        }
+        let target = self.value(target);
+        let old = self.checker.read(target);
+        let value = early.or_else(|| value.map(|value| self.value(value)));
+        self.checker.update(Update { op, target, value }, old, span);
+    }
+
+    fn control(&mut self, word: Name, control: &Control<'t>, exits: Exits) {
         let at = word.span;
         match *control {
             Control::Block(items) => {
                 self.checker.enter_scope();
-                self.statements(items, within);
+                self.statements(items, exits);
                 self.checker.leave_scope();
             }
             Control::If(condition, yes, no) => {
@@ -109,11 +131,11 @@ impl<'t> Lowerer<'_, '_, 't> {
                 let end = self.block("if.end");
                 self.branch(condition, then, no.map_or(end, |no| no.0), at);
                 self.enter(then, at);
-                self.statements(yes, within);
+                self.statements(yes, exits);
                 if let Some((otherwise, no)) = no {
                     self.leave_for(end, at);
                     self.enter(otherwise, at);
-                    self.statements(no, within);
+                    self.statements(no, exits);
                 }
                 self.enter(end, at);
             }
@@ -123,21 +145,26 @@ impl<'t> Lowerer<'_, '_, 't> {
                 self.enter(next, at);
                 self.branch(condition, body, end, at);
                 self.enter(body, at);
-                self.statements(statements, Some(Loop { end, next }));
+                self.statements(statements, Exits::of_loop(end, next));
                 self.leave_for(next, at);
                 self.enter(end, at);
             }
             Control::Do(statements, condition) => {
                 let [body, next, end] = ["do.body", "do.cond", "do.end"].map(|it| self.block(it));
                 self.enter(body, at);
-                self.statements(statements, Some(Loop { end, next }));
+                self.statements(statements, Exits::of_loop(end, next));
                 self.enter(next, at);
                 self.branch(condition, body, end, at);
                 self.enter(end, at);
             }
             Control::For(parts) => self.for_(parts, at),
-            Control::Break => self.jump_out(within.map(|it| it.end), at),
-            Control::Continue => self.jump_out(within.map(|it| it.next), at),
+            Control::Switch(selector, body) => self.switch(selector, body, exits, at),
+            Control::Label(value, statement) => {
+                self.label(value, at);
+                self.statements(statement, exits);
+            }
+            Control::Break => self.jump_out(exits.end, at),
+            Control::Continue => self.jump_out(exits.next, at),
             Control::Return(value) => {
                 let value = value.map(|value| self.value(value));
                 self.checker.return_(value, at);
@@ -149,7 +176,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         let [test, body, next, end] =
             ["for.cond", "for.body", "for.step", "for.end"].map(|it| self.block(it));
         self.checker.enter_scope();
-        self.statements(parts.init, None);
+        self.statements(parts.init, Exits::default());
         self.enter(test, at);
         match parts.condition {
             Some(condition) => self.branch(condition, body, end, at),
@@ -159,11 +186,11 @@ impl<'t> Lowerer<'_, '_, 't> {
         // The step is checked where it is written, and then laid out after the body.
         let first = self.checker.builder.function().layout.len();
         self.enter(next, at);
-        self.statements(parts.step, None);
+        self.statements(parts.step, Exits::default());
         self.leave_for(test, at);
         let step = self.checker.builder.function_mut().layout.split_off(first);
         self.enter(body, at);
-        self.statements(parts.body, Some(Loop { end, next }));
+        self.statements(parts.body, Exits::of_loop(end, next));
         self.leave_for(next, at);
         self.checker.builder.function_mut().layout.extend(step);
         self.enter(end, at);
@@ -188,7 +215,7 @@ impl<'t> Lowerer<'_, '_, 't> {
             return self.checker.prototype(span, function.intact);
         };
         self.checker.begin_body(function.intact);
-        self.statements(statements, None);
+        self.statements(statements, Exits::default());
         let func = self.checker.end_body(span, body, |_, _| false);
         if let Some((parsing, started)) = started {
             self.statistics[func] =
@@ -200,8 +227,8 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.dimensions(variable.dimensions);
         self.checker.begin_variable(variable.head, variable.initialiser.is_some());
         if let Some(initialiser) = variable.initialiser {
-            self.checker
-                .require_constant(variable.head.constant || self.checker.scope_depth() == 0);
+            let Declarator { constant, is_static, .. } = variable.head;
+            self.checker.require_constant(constant || is_static || self.checker.scope_depth() == 0);
             if self.mirrors(span) && !self.checker.requires_constant() {
                 self.evaluate_backwards(initialiser);
             }
@@ -213,9 +240,7 @@ impl<'t> Lowerer<'_, '_, 't> {
 
     fn dimensions(&mut self, dimensions: &[&'t Expr<'t>]) {
         for dimension in dimensions {
-            self.checker.require_constant(true);
-            let length = self.value(dimension);
-            self.checker.require_constant(false);
+            let length = self.constant(dimension);
             self.checker.dimension(length);
         }
     }

@@ -1,4 +1,4 @@
-//! A user's words can branch into a scope, past a declaration, as no statement of SysY can.
+//! A `switch` or a user's word can branch into a scope, past a declaration.
 
 use cranelift_entity::SecondaryMap;
 

@@ -1,0 +1,94 @@
+//! Beginners' mistakes that show in the text: in its tokens, or in its indentation.
+
+use super::lexer::Lexer;
+use super::parser::Parser;
+use super::token::{Kind, Token, known};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+
+impl Parser<'_> {
+    /// In `0 < x < 10`, the second operator comes next.
+    #[cold]
+    pub(super) fn warn_of_chained_comparison(&mut self, first: Span) {
+        let second = self.token.span;
+        let (first_text, second_text) = (self.text(first), self.text(second));
+        let warning = Code::ChainedComparison
+            .warning(second, "comparisons do not chain")
+            .label("this compares that 0 or 1")
+            .related(first, "this gives 0 or 1")
+            .help(format!("write `a {first_text} b && b {second_text} c`"));
+        self.remark(warning);
+    }
+
+    /// An empty statement was just read, and `before` is the token in front of it.
+    #[cold]
+    pub(super) fn warn_of_empty_body(&mut self, before: Span) {
+        let (word, semicolon, next) = (self.word, self.previous, self.token);
+        let is_while = word.symbol == Kind::While.symbol();
+        let has_body = is_while || word.symbol == known::for_() || word.symbol == Kind::If.symbol();
+        // A `;` on a line of its own, or before `else`, is meant to be empty.
+        if !has_body
+            || self.text(before) != ")"
+            || self.file.line(before) != self.file.line(semicolon)
+            || next.kind == Kind::Else
+        {
+            return;
+        }
+        let looks_like_body = next.kind == Kind::OpenBrace
+            || !matches!(next.kind, Kind::CloseBrace | Kind::End)
+                && self.indentation(next.span) > self.indentation(word.span);
+        // With no call in it, a condition stays as it is: the loop never runs, or never ends.
+        let is_futile = is_while && !self.has_call(word.span.end, before.start);
+        if looks_like_body || is_futile {
+            let message = format!("this `;` is the whole body of the `{}`", self.text(word.span));
+            let mut warning = Code::EmptyBody.warning(semicolon, message);
+            if looks_like_body {
+                warning = warning.related(next.span, "this is not a part of it");
+            }
+            self.remark(warning.help("delete the `;`, or write `{}` if the body is to be empty"));
+        }
+    }
+
+    /// Adds the `{` that has most likely lost its `}`, in the function that runs up to `end`.
+    /// That is the first one whose `}` stands further left than its own line does.
+    #[cold]
+    pub(super) fn with_open_brace(&mut self, error: Diagnostic, end: u32) -> Diagnostic {
+        let mut open = Vec::new();
+        for token in self.tokens_between(self.body, end) {
+            match token.kind {
+                Kind::OpenBrace => open.push(token.span),
+                Kind::CloseBrace => {
+                    if let Some(brace) = open.pop()
+                        && self.indentation(token.span) < self.indentation(brace)
+                    {
+                        return error
+                            .related(brace, "by the indentation, this `{` is never closed");
+                    }
+                }
+                _ => {}
+            }
+        }
+        error
+    }
+
+    fn has_call(&mut self, start: u32, end: u32) -> bool {
+        let tokens = self.tokens_between(start, end);
+        tokens.windows(2).any(|pair| pair[0].kind == Kind::Name && pair[1].kind == Kind::OpenParen)
+    }
+
+    fn tokens_between(&mut self, start: u32, end: u32) -> Vec<Token> {
+        let mut lexer = Lexer::new(self.file, std::mem::take(self.names()));
+        lexer.seek(start);
+        let tokens = std::iter::repeat_with(|| lexer.next());
+        let tokens = tokens.take_while(|token| token.span.start < end).collect();
+        *self.names() = lexer.names;
+        tokens
+    }
+
+    /// The columns of white space that the line of `span` starts with.
+    fn indentation(&self, span: Span) -> usize {
+        let line = self.file.line_text(self.file.line(span)).bytes();
+        let blanks = line.take_while(|byte| matches!(byte, b' ' | b'\t'));
+        blanks.map(|byte| if byte == b'\t' { 4 } else { 1 }).sum()
+    }
+}
