@@ -7,7 +7,7 @@ pub enum Piece<'a> {
     Literal(&'a [u8]),
     /// A conversion, and how it is written.
     Conversion(Conversion, &'a [u8]),
-    /// A `%` that starts no conversion, which the compiler refuses.
+    /// A `%` that starts no conversion. The compiler lets none through to the library.
     Unknown,
 }
 

@@ -21,7 +21,9 @@ impl Proofs<'_> {
             for premise in data.premises.iter().take(columns).map(|&premise| self.data(premise)) {
                 let Span { start, end } = self.with_semicolon(premise);
                 let is_body = match premise.rule {
-                    Rule::Decl | Rule::Assign if data.rule == Rule::For => end >= data.subject.end,
+                    Rule::Decl | Rule::Assign | Rule::Update if data.rule == Rule::For => {
+                        end >= data.subject.end
+                    }
                     rule => rule.is_statement(),
                 };
                 let is_part = start >= from && premise.subject != data.subject;
@@ -44,7 +46,7 @@ impl Proofs<'_> {
     /// An assignment is also a clause of `for`, so its own span stops before its semicolon.
     fn with_semicolon(&self, data: &JudgmentData) -> Span {
         let Span { start, end } = data.subject;
-        let is_open = matches!(data.rule, Rule::Assign | Rule::Discard | Rule::Decl);
+        let is_open = matches!(data.rule, Rule::Assign | Rule::Update | Rule::Discard | Rule::Decl);
         let has_one = is_open && self.file.slice(Span { start: end, end: end + 1 }) == ";";
         Span { start, end: end + u32::from(has_one) }
     }

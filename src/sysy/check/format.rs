@@ -28,14 +28,25 @@ impl Checker<'_> {
         let (string, arguments) = (&arguments[0], &arguments[1..]);
         let Form::String(number) = string.form else { return };
         let format = self.format_in_dialect(number, string.span);
-        if let Some(error) = wrong_format(&format, string.span, arguments) {
+        let wrong_count = wrong_count(&format, string.span, arguments);
+        if pieces(&format).any(|piece| piece == Piece::Unknown) {
+            // Beihang's programs run with no option, and their `printf` prints such a `%`. But if
+            // an argument is left over, a conversion was meant.
+            let is_text = wrong_count.is_none() && self.text(callee.span) == "printf";
+            if !is_text {
+                return self.error(unknown_conversion(string.span));
+            }
+            let message = "a `%` in this format starts no conversion, and is printed as it is";
+            self.warning(Code::FormatConversion.warning(string.span, message).help("write `%%`"));
+        }
+        if let Some(error) = wrong_count {
             return self.error(error.within(callee.span));
         }
         let mut arguments = arguments.iter();
         let mut pending = Pending::default();
         for piece in pieces(&format) {
             match piece {
-                Piece::Literal(b"%") => pending.format.extend(b"%%"),
+                Piece::Literal(b"%") | Piece::Unknown => pending.format.extend(b"%%"),
                 Piece::Literal(bytes) => pending.format.extend(bytes),
                 Piece::Conversion(conversion, written) => {
                     self.require_conversion(written, string.span);
@@ -53,7 +64,6 @@ impl Checker<'_> {
                         pending.values.extend(values);
                     }
                 }
-                Piece::Unknown => {}
             }
         }
         self.print_pending(pending, span);
@@ -159,28 +169,22 @@ fn argument_count(conversion: &Conversion) -> usize {
     is_star(conversion.width) + is_star(conversion.precision) + 1
 }
 
-/// The error if the format is malformed, or wants another number of arguments.
-fn wrong_format(format: &[u8], span: Span, arguments: &[Operand]) -> Option<Diagnostic> {
+fn unknown_conversion(format: Span) -> Diagnostic {
+    Code::FormatConversion
+        .error(format, "this format has an unknown conversion")
+        .help("a conversion ends in one of `d i u o x X c s f e g a`; write `%%` for a `%`")
+}
+
+/// The error if the format wants another number of arguments.
+fn wrong_count(format: &[u8], span: Span, arguments: &[Operand]) -> Option<Diagnostic> {
     let mut wanted = 0;
     for piece in pieces(format) {
-        match piece {
-            Piece::Literal(_) => {}
-            Piece::Conversion(conversion, written) => {
-                wanted += argument_count(&conversion);
-                if wanted > arguments.len() {
-                    let message =
-                        format!("a `{}` in this format has no argument", written.escape_ascii());
-                    let error = Code::FormatCount.error(span, message);
-                    return Some(error.help("pass one value for each conversion"));
-                }
-            }
-            Piece::Unknown => {
-                let error =
-                    Code::FormatConversion.error(span, "this format has an unknown conversion");
-                let help =
-                    "a conversion ends in one of `d i u o x X c s f e g a`; write `%%` for a `%`";
-                return Some(error.help(help));
-            }
+        let Piece::Conversion(conversion, written) = piece else { continue };
+        wanted += argument_count(&conversion);
+        if wanted > arguments.len() {
+            let message = format!("a `{}` in this format has no argument", written.escape_ascii());
+            let error = Code::FormatCount.error(span, message);
+            return Some(error.help("pass one value for each conversion"));
         }
     }
     let surplus = arguments.get(wanted)?.span;

@@ -35,9 +35,11 @@ impl Checker<'_> {
         if self.definition.ty == Ty::Error {
             return;
         }
-        if let (Form::String(string), Ty::Array(shape)) = (item.form, self.definition.ty)
-            && self.types[shape].element == Scalar::Char
-        {
+        if let (Form::String(string), Ty::Array(shape)) = (item.form, self.definition.ty) {
+            if self.types[shape].element != Scalar::Char {
+                let error = Code::MixedTypes.error(item.span, "only a `char` array takes a string");
+                return self.misfit(error.help("declare it as `char`, or list the characters"));
+            }
             let bytes = std::mem::take(&mut self.strings[string as usize]);
             return self.string_item(&bytes, item.span);
         }

@@ -85,7 +85,8 @@ impl Checker<'_> {
             Rule::Var => name.as_ref().map(|ty| format!("{text} : {ty} ∈ Γ")),
             Rule::Call => recorder.callee.take(),
             Rule::Return => result.map(|ty| format!("return : {} ∈ Γ", self.types.name(ty))),
-            Rule::Break | Rule::Continue => Some("inside a loop".to_owned()),
+            Rule::Break => Some("inside a loop or switch".to_owned()),
+            Rule::Continue => Some("inside a loop".to_owned()),
             Rule::Label => Some("inside a switch".to_owned()),
             _ => None,
         };

@@ -304,9 +304,9 @@ impl Checker<'_> {
     }
 
     /// ```text
-    ///  inside a loop
-    /// ───────────────── Break, and likewise Continue
-    /// Γ ⊢ break; : unit
+    /// inside a loop or switch             inside a loop
+    /// ─────────────────────── Break    ──────────────────── Continue
+    ///    Γ ⊢ break; : unit             Γ ⊢ continue; : unit
     /// ```
     /// Each lowering knows its own loops, and calls this when the premise fails.
     #[cold]

@@ -190,7 +190,7 @@ impl Process<'_, '_> {
                         letter => console.print_int(layout, letter, machine.int_argument(at))?,
                     }
                 }
-                Piece::Unknown => unreachable!("the compiler refuses such a format"),
+                Piece::Unknown => unreachable!("the compiler refuses or doubles such a `%`"),
             }
         }
         Ok(())

@@ -12,6 +12,15 @@ impl Parser<'_> {
     pub(super) fn warn_of_chained_comparison(&mut self, first: Span) {
         let second = self.token.span;
         let (first_text, second_text) = (self.text(first), self.text(second));
+        // Nobody takes `a < b > c` or `a != b == c` for a chain. And one warning does for a line.
+        let is_chain = first_text[..1] == second_text[..1] && first_text != "!=";
+        let is_repeated = self.remarks.last().is_some_and(|last| {
+            last.code == Code::ChainedComparison
+                && self.file.line(last.primary.span) == self.file.line(second)
+        });
+        if !is_chain || is_repeated {
+            return;
+        }
         let warning = Code::ChainedComparison
             .warning(second, "comparisons do not chain")
             .label("this compares that 0 or 1")
@@ -37,8 +46,7 @@ impl Parser<'_> {
         let looks_like_body = next.kind == Kind::OpenBrace
             || !matches!(next.kind, Kind::CloseBrace | Kind::End)
                 && self.indentation(next.span) > self.indentation(word.span);
-        // With no call in it, a condition stays as it is: the loop never runs, or never ends.
-        let is_futile = is_while && !self.has_call(word.span.end, before.start);
+        let is_futile = is_while && self.waits_for_variable(word.span.end, before.start);
         if looks_like_body || is_futile {
             let message = format!("this `;` is the whole body of the `{}`", self.text(word.span));
             let mut warning = Code::EmptyBody.warning(semicolon, message);
@@ -71,9 +79,13 @@ impl Parser<'_> {
         error
     }
 
-    fn has_call(&mut self, start: u32, end: u32) -> bool {
-        let tokens = self.tokens_between(start, end);
-        tokens.windows(2).any(|pair| pair[0].kind == Kind::Name && pair[1].kind == Kind::OpenParen)
+    /// Whether a condition tests a variable, and has no call that could change it. With an empty
+    /// body, its loop never runs or never ends. `while (1);` is taken to mean that.
+    fn waits_for_variable(&mut self, start: u32, end: u32) -> bool {
+        let kinds: Vec<_> =
+            self.tokens_between(start, end).iter().map(|token| token.kind).collect();
+        kinds.contains(&Kind::Name)
+            && !kinds.windows(2).any(|pair| pair == [Kind::Name, Kind::OpenParen])
     }
 
     fn tokens_between(&mut self, start: u32, end: u32) -> Vec<Token> {

@@ -247,6 +247,7 @@ fn in_2026_e_is_every_breach_of_the_types() {
         &[Beihang2026],
         r#"char s['a'];          // e
         int v[2] = {1, 'a'};    // e
+        int w[2] = "a";         // e
         char t[2] = "abc";
         char f(char c) {
           return 1;             // e
@@ -326,6 +327,17 @@ fn the_command_prints_the_list_and_keeps_other_errors_apart() {
     let json = sysy(&["check", "--format", "json"], "int main() { return x; }").stdout;
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!(json["diagnostics"][0]["code"], "unknown-name");
+}
+
+#[test]
+fn the_docs_list_every_code() {
+    let read = |path| std::fs::read_to_string(crate::support::root().join(path)).unwrap();
+    let page = read("docs/diagnostics.md").replace('-', "");
+    let source = read("src/diagnostic/code.rs");
+    let variants = source.lines().filter_map(|line| line.trim().strip_suffix(','));
+    for variant in variants {
+        assert!(page.contains(&format!("`{}`", variant.to_lowercase())), "{variant}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The corners of the language that the front end alone decides.
 
-use syforth::sysy::Dialect::Sysy2022;
+use syforth::sysy::Dialect::{Full, Sysy2022};
 
 use super::{diagnose, output};
 use crate::support::Folder;
@@ -147,4 +147,11 @@ fn conversions_print_as_the_c_library_prints_them() {
         .file("prog.out", expected)
         .syforth(&["test", "--via", "llvm", "-O0", "prog.sy"])
         .success();
+}
+
+#[test]
+fn printf_prints_a_percent_sign_that_starts_no_conversion() {
+    assert_eq!(prints(r#"printf("7 % 4 = %d, 100%", 3);"#), "7 % 4 = 3, 100%");
+    let text = diagnose(r#"int main() { printf("%ld", 1); }"#, Full);
+    assert!(text.starts_with("error: this format has an unknown conversion"), "{text}");
 }

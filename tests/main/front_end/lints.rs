@@ -49,6 +49,8 @@ fn each_mistake_gets_its_warning() {
 fn what_only_looks_like_them_gets_none() {
     for statements in [
         "while (getch() != 10);",
+        "while (0);",
+        "if (x < 1 > 0 || x != 1 != 0) x = 1;",
         "for (x = 0; a[x]; x++);\n  putint(x);",
         "while (getch())\n    ;\n  { x = 1; }",
         "if (x); else { x = 1; }",

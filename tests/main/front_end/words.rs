@@ -66,6 +66,10 @@ fn the_tutorial_does_what_it_says() {
     };
     let printed = run(&blocks("forth").concat(), &[], &blocks("c")[0]).success();
     assert_eq!(blocks("console")[0], format!("$ syforth run --words more.fs demo.sy\n{printed}"));
+    assert_eq!(
+        run_in_main(&blocks("forth").concat(), &[], "twice a[2]; putint(a[2]);").success(),
+        "6"
+    );
 }
 
 #[test]
