@@ -180,3 +180,16 @@ fn a_page_or_a_case_that_exists_is_not_replaced_by_accident() {
     folder.syforth(&["gen", "--seed", "1", "--dir", "cases"]).failure(1);
     assert_eq!(["page.html", "cases/gen_00001.sy"].map(|name| folder.read(name)), ["mine"; 2]);
 }
+
+#[test]
+fn a_byte_order_mark_in_the_input_is_not_read_as_zero() {
+    for input in [&b"\xEF\xBB\xBF41"[..], b"\xFF\xFE4\x001\x00"] {
+        let run = |read: &str| {
+            let folder = Folder::new().file("a.sy", format!("int main() {{ return {read}(); }}"));
+            folder.syforth_with_input(&["run", "a.sy"], input)
+        };
+        assert!(run("getint").failure(1).contains("starts with a byte-order mark"));
+        assert!(run("getfloat").failure(1).contains("starts with a byte-order mark"));
+        assert_eq!(run("getch").status, i32::from(input[0]));
+    }
+}

@@ -1,6 +1,8 @@
 //! A program's input and output, buffered together so that a prompt shows before a read.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{Error, ErrorKind, Read, Write};
+
+use encoding_rs::Encoding;
 
 use super::Stop;
 
@@ -81,6 +83,17 @@ impl<'io> Console<'io> {
                 return Ok(());
             }
         }
+    }
+
+    /// Some editors start a file with a mark that the user cannot see. As it is no part of a
+    /// number, every number after it would be read as 0.
+    #[inline]
+    pub(super) fn refuse_byte_order_mark(&self) -> Result<(), Stop> {
+        if self.consumed == 0 && Encoding::for_bom(&self.unread).is_some() {
+            let cause = "it starts with a byte-order mark; save it as UTF-8 with no mark";
+            return Err(Stop::Input(Error::other(cause)));
+        }
+        Ok(())
     }
 
     /// Replaces the buffer, all of which is consumed, and returns its new first byte.

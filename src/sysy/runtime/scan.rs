@@ -9,6 +9,7 @@ impl Console<'_> {
     pub(super) fn scan_int(&mut self) -> Result<Option<i32>, Stop> {
         let negative = self.scan_sign()?;
         if !self.peek()?.is_some_and(|byte| byte.is_ascii_digit()) {
+            self.refuse_byte_order_mark()?;
             return Ok(None);
         }
         let mut magnitude = 0u64;
@@ -30,6 +31,7 @@ impl Console<'_> {
     /// `%a`, which takes decimal and hex alike. `text` is a buffer to reuse.
     pub(super) fn scan_float(&mut self, text: &mut String) -> Result<Option<f32>, Stop> {
         let negative = self.scan_sign()?;
+        self.refuse_byte_order_mark()?;
         let magnitude = match self.peek()?.map(|byte| byte.to_ascii_lowercase()) {
             Some(b'n') => self.scan_word("nan")?.then_some(f32::NAN),
             Some(b'i') => {
