@@ -163,3 +163,13 @@ fn our_own_cases_are_equivalent() {
     let summary = syforth(&["compare", "--repeat", "1", cases.to_str().unwrap()]).success();
     assert!(summary.contains(" 0 different"), "{summary}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_lack_of_memory_is_blamed_on_neither_lowering() {
+    let folder = Folder::new().file("big.sy", "int a[200000000]; int main() { return a[0]; }");
+    let ran = folder.shell("ulimit -v 500000; syforth compare --run big.sy");
+    assert!(ran.stdout.contains("do not both finish"), "{ran:?}");
+    assert_eq!(ran.stdout.matches("is not judged: cannot reserve").count(), 2);
+    ran.failure(1);
+}

@@ -138,7 +138,8 @@ impl Comparison {
                 )
             }
             Some(run) => {
-                writeln!(out, "when run, they {}:", verdict(false, "do not end alike"))?;
+                let words = if run.finished { "do not end alike" } else { "do not both finish" };
+                writeln!(out, "when run, they {}:", verdict(false, words))?;
                 let mut sides = run.of.as_ref().named().into_iter();
                 sides.try_for_each(|(name, deed)| writeln!(out, "  the {name}'s program {deed}"))
             }
