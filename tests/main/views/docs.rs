@@ -11,7 +11,14 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 /// Each command in a page runs on that page's first program.
 #[test]
 fn the_examples_print_what_the_docs_show() {
-    for name in ["trace.md", "typing.md", "analyses.md", "diagnostics.md", "watching.md"] {
+    for name in [
+        "trace.md",
+        "typing.md",
+        "analyses.md",
+        "diagnostics.md",
+        "watching.md",
+        "quick-start.zh.md",
+    ] {
         let page = fs::read_to_string(root().join("docs").join(name)).unwrap();
         let examples = blocks(&page, "console");
         assert!(!examples.is_empty(), "{name}");
