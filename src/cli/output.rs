@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use clap::{Args, ValueHint};
 
@@ -28,15 +29,22 @@ pub fn print_json(document: &impl serde::Serialize) -> Outcome<()> {
 
 /// Whether stdout wants ANSI colours, going by the terminal and `NO_COLOR`.
 pub fn stdout_has_colour() -> bool {
-    AutoStream::choice(&io::stdout()) != ColorChoice::Never
+    has_colour(io::stdout())
+}
+
+/// On Windows, making the stream also turns the console's ANSI codes on. A console too old to
+/// have them gets no colour.
+fn has_colour(stream: impl RawStream) -> bool {
+    AutoStream::auto(stream).current_choice() == ColorChoice::AlwaysAnsi
 }
 
 /// Prints diagnostics to stderr, in colour on a terminal.
 pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>, sources: &Sources) {
     for (index, diagnostic) in diagnostics.into_iter().enumerate() {
-        let text = match AutoStream::choice(&io::stderr()) {
-            ColorChoice::Never => diagnostic.render(sources),
-            _ => diagnostic.render_styled(sources),
+        let text = if has_colour(io::stderr()) {
+            diagnostic.render_styled(sources)
+        } else {
+            diagnostic.render(sources)
         };
         remark(&if index == 0 { text } else { format!("\n{text}") });
     }

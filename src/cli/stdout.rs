@@ -3,11 +3,13 @@
 //! The first few writes go straight out, so a short program leaves nothing to flush and starts
 //! no thread. Later ones gather in a buffer that the thread of `signals` can read at any moment.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
+
+use encoding_rs::{Decoder, UTF_8};
 
 use super::signals::{self, Guard};
 
@@ -132,6 +134,38 @@ fn last_flush(buffer: Arc<Buffer>) {
 
 fn write_now(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes)?;
+    if cfg!(windows) && stdout.is_terminal() {
+        // A Windows console takes only text, and refuses any other bytes.
+        static DECODER: LazyLock<Mutex<Decoder>> = LazyLock::new(|| Mutex::new(text_decoder()));
+        let mut decoder = DECODER.lock().unwrap_or_else(PoisonError::into_inner);
+        stdout.write_all(as_text(&mut decoder, bytes).as_bytes())?;
+    } else {
+        stdout.write_all(bytes)?;
+    }
     stdout.flush()
+}
+
+fn text_decoder() -> Decoder {
+    UTF_8.new_decoder_without_bom_handling()
+}
+
+/// Puts U+FFFD for what is not UTF-8. The start of a character waits for its other bytes.
+fn as_text(decoder: &mut Decoder, bytes: &[u8]) -> String {
+    let room = decoder.max_utf8_buffer_length(bytes.len()).expect("the bytes are in memory");
+    let mut text = String::with_capacity(room);
+    _ = decoder.decode_to_string(bytes, &mut text, false);
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_console_gets_whole_characters_and_no_other_bytes() {
+        let mut decoder = text_decoder();
+        let pieces =
+            [&b"a\xE5"[..], b"\xA5", b"\xBD\xFFb"].map(|bytes| as_text(&mut decoder, bytes));
+        assert_eq!(pieces, ["a", "", "好\u{FFFD}b"]);
+    }
 }

@@ -40,7 +40,7 @@ impl FrameLayout {
         self.scratch = self.new_place(Type::Cell);
         self.size += spare * NUMBER_BYTES;
         for (slot, array) in arrays(function) {
-            if u64::from(self.size) + 4 * u64::from(array.length()) > MAX_FRAME_BYTES.into() {
+            if u64::from(self.size) + 4 * u64::from(array.length()) > u64::from(MAX_FRAME_BYTES) {
                 return false;
             }
             self.slots[slot] = self.size;

@@ -120,7 +120,7 @@ impl Verifier {
                 self.arguments.push((words[0] - frame.size, kind == Kind::NewPointer, self.run));
                 let end = u64::from(words[0]) + u64::from(POINTER_BYTES);
                 let is_clear = words[0] - frame.size >= HEADER_BYTES;
-                ensure(is_clear && end <= frame.extent.into(), "an argument out of reach")?;
+                ensure(is_clear && end <= u64::from(frame.extent), "an argument out of reach")?;
                 ensure(words[0] % 8 == 0, "an argument out of line")
             }
             Kind::Number => numbers(frame, words[0], NUMBER_BYTES.into()),
@@ -196,7 +196,7 @@ fn room_around(frame: &FrameLayout, offset: u32) -> RangeInclusive<u32> {
 #[inline]
 fn numbers(frame: &FrameLayout, offset: u32, bytes: u64) -> Checked {
     let (start, last) = room_around(frame, offset).into_inner();
-    let inside = start <= offset && u64::from(offset) + bytes <= (last + NUMBER_BYTES).into();
+    let inside = start <= offset && u64::from(offset) + bytes <= u64::from(last + NUMBER_BYTES);
     ensure(inside && offset.is_multiple_of(4), "a slot outside the frame")
 }
 

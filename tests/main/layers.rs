@@ -1,5 +1,6 @@
 //! The modules stand in layers, and each imports only from the layers before its own.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -52,9 +53,36 @@ fn the_ast_lowering_owes_nothing_to_the_control_flow_stack() {
     }
 }
 
+#[test]
+fn the_files_of_a_module_import_each_other_in_no_circle() {
+    for module in ["cli", "llvm"] {
+        let mut needs = BTreeMap::<String, Vec<String>>::new();
+        for entry in fs::read_dir(root().join("src").join(module)).unwrap() {
+            let path = entry.unwrap().path();
+            let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+            let named =
+                [named_after("super::", &path), named_after(&format!("crate::{module}::"), &path)];
+            let others = named.concat().into_iter().map(|(_, it)| it).filter(|it| *it != name);
+            needs.entry(name.clone()).or_default().extend(others);
+        }
+        assert!(needs.len() > 5);
+        // What is left after taking away, again and again, a file that needs none of the rest.
+        while let Some(leaf) =
+            needs.keys().find(|&name| !needs[name].iter().any(|it| needs.contains_key(it)))
+        {
+            needs.remove(&leaf.clone());
+        }
+        assert!(needs.is_empty(), "a circle in `{module}`, among {:?}", needs.keys());
+    }
+}
+
 /// Each file under `folder`, with each module that its code names after `crate::`.
-/// Unit tests may compile their input with a later layer, so they are left out.
 fn imports(folder: &Path) -> Vec<(String, String)> {
+    named_after("crate::", folder)
+}
+
+/// Unit tests may compile their input with a later layer, so they are left out.
+fn named_after(prefix: &str, folder: &Path) -> Vec<(String, String)> {
     let mut imports = Vec::new();
     for entry in WalkDir::new(folder) {
         let path = entry.unwrap().into_path();
@@ -65,7 +93,7 @@ fn imports(folder: &Path) -> Vec<(String, String)> {
         let text = fs::read_to_string(&path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code: String = code.filter(|line| !line.trim_start().starts_with("//")).collect();
-        let named = code.split("crate::").skip(1).flat_map(first_segments);
+        let named = code.split(prefix).skip(1).flat_map(first_segments);
         imports.extend(named.map(|module| (path.display().to_string(), module)));
     }
     imports

@@ -82,7 +82,7 @@ impl Writer<'_> {
     pub(super) fn checked_address(&mut self, pointer: Value, access: Value) -> String {
         let Pointer { first, offset, length } = self.pointer(pointer);
         let is_known_to_fit =
-            matches!((offset.parse::<u64>(), length.parse()), (Ok(at), Ok(end)) if at < end);
+            matches!((offset.parse::<u64>(), length.parse::<u64>()), (Ok(at), Ok(end)) if at < end);
         if !is_known_to_fit {
             // A negative offset is a huge unsigned one.
             let fits = self.temporary("fits", format!("icmp ult i64 {offset}, {length}"));

@@ -311,7 +311,10 @@ impl Registers {
     /// The element that a pointer points at: a site.
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn element<T>(&mut self, Pointer { offset, base, length }: Pointer) -> Step<Place<T>> {
-        self.check((offset as u64) < length.into(), Fault::OutOfBounds { index: offset, length })?;
+        self.check(
+            (offset as u64) < u64::from(length),
+            Fault::OutOfBounds { index: offset, length },
+        )?;
         Ok(Place(self.core.cast::<u32>().wrapping_add(base as usize + offset as usize).cast()))
     }
 

@@ -4,8 +4,7 @@ use syforth::sysy::Dialect::Full;
 use syforth::sysy::limits::{MAX_NESTING, MAX_RANK};
 use syforth::sysy::{Lowering, Options};
 
-use super::{LOWERINGS, compile, diagnose};
-use crate::support::{Folder, finish};
+use super::{compile, diagnose};
 
 fn in_main(statements: &str) -> String {
     format!(
@@ -80,6 +79,9 @@ fn a_large_globals_initialiser_is_as_small_as_its_text() {
 #[cfg(target_os = "linux")]
 #[test]
 fn under_a_memory_cap_a_small_program_runs_and_a_large_one_is_refused() {
+    use super::LOWERINGS;
+    use crate::support::{Folder, finish};
+
     let folder = Folder::new()
         .file("small.sy", in_main("putint(x);"))
         .file("large.sy", in_main(&"x = x + 1;\n".repeat(700_000)))

@@ -1,7 +1,6 @@
 //! Drives a headless Chromium through its DevTools protocol, over a pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -31,7 +30,7 @@ const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu \
 impl Browser {
     pub fn open(page: &Path) -> Browser {
         let profile = TempDir::new().unwrap();
-        let is_root = profile.path().metadata().unwrap().uid() == 0;
+        let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
         // Chromium reads commands from descriptor 3 and answers on 4.
         let mut process = Command::new("sh")
             .args(["-c", r#"exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1"#, "sh"])
