@@ -1,7 +1,8 @@
-\ The Block word set, over the file blocks.fb in the working directory, and the words on
-\ the input source, which have to know of blocks.
+\ The Block word set, over the file blocks.fb in the working directory. Updated blocks are saved
+\ when the program ends.
 
-1024 constant /block private    64 constant c/l    8 constant #buffers private
+1024 constant /block private    64 constant c/l    16 constant l/s
+8 constant #buffers private
 
 \ A buffer is the number of its block plus one, or 0; whether it is updated; and its text.
 : updated     ( buffer -- addr )   cell+ ; private
@@ -17,11 +18,12 @@ variable next-buffer private
 variable block-file private
 variable scr
 
-: block-fileid ( -- fileid )
-   block-file @ 0= if
-      s" blocks.fb" 2dup r/w open-file if  drop r/w create-file throw  else  nip nip  then
-      block-file !
-   then  block-file @ ; private
+\ Only a file that is missing is created, since creating one empties it.
+: use-file ( c-addr u -- )
+   2dup r/w open-file  dup -38 = if  2drop r/w create-file  else  2nip  then
+   throw block-file ! ; private
+
+: block-fileid ( -- fileid )   block-file @ 0= if  s" blocks.fb" use-file  then  block-file @ ; private
 
 : seek-block ( buffer -- c-addr u fileid )
    dup @ 1- /block um* block-fileid reposition-file throw  buffer-text /block block-fileid ; private
@@ -58,13 +60,15 @@ variable scr
    dup scr !  cr ." Screen " dup .
    block  16 0 do  cr i 2 .r space  dup c/l -trailing type  c/l +  loop  drop cr ;
 
-: block>source ( u -- )   dup blk !  block /block source! ; private
+: +load ( i*x n -- j*x )       blk @ + load ;
+: +thru ( i*x n1 n2 -- j*x )   blk @ + swap blk @ + swap thru ;
+: -->   ( -- )                 refill drop ; immediate
 
-: refill ( -- flag )   blk @ if  blk @ 1+ block>source true  else  refill  then ;
+: open-blocks ( c-addr u -- )
+   flush  block-file @ ?dup-if  close-file throw  0 block-file !  then  use-file ;
 
-: save-input ( -- x1 x2 x3 x4 4 )   >in @  line@  blk @  source-id  4 ;
+: use ( "name" -- )   parse-name open-blocks ;
 
-: restore-input ( x1 ... xn n -- flag )
-   dup 4 <> if  0 ?do  drop  loop  true exit  then  drop
-   source-id <> if  drop 2drop true exit  then
-   ?dup-if  block>source drop  else  line!  then  >in !  false ;
+:noname ( u -- )   dup blk !  block /block source! ;  is block>source
+
+' save-buffers at-exit

@@ -1,9 +1,9 @@
 \ The Core word set and its extensions: stacks, arithmetic, memory and defining words.
 \ Its loops are in loops.fs, and its words for text in text.fs.
 \
-\ Small words are inlined, and return addresses are not on the return stack, so a word
-\ such as 2>R is an ordinary definition that costs nothing. A word marked PRIVATE is hidden
-\ once all the word sets are loaded.
+\ Small words are inlined, and the system's have no return address on the return stack, so a
+\ word such as 2>R is an ordinary definition that costs nothing. Only the word sets can find
+\ a word that is marked PRIVATE.
 
 0 constant false    -1 constant true    32 constant bl    8 constant cell
 
@@ -53,6 +53,11 @@
 : um*    ( u1 u2 -- ud )             2dup * -rot um*high ;
 : m*     ( n1 n2 -- d )              2dup 0< and >r  over 0< over and >r  um* r> - r> - ;
 
+: divided ( low n quot -- rem quot )  dup >r * - r> ; private
+: um/mod ( ud u -- rem quot )        2 pick over 2>r  um/  2r> rot divided ;
+: sm/rem ( d n -- rem quot )         2 pick over 2>r  sm/  2r> rot divided ;
+: fm/mod ( d n -- rem quot )         2 pick over 2>r  fm/  2r> rot divided ;
+
 \ The product has two cells, but it mostly fits in one, which is quicker to divide.
 : */mod  ( n1 n2 n3 -- rem quot )    >r m*  over 0< over = if  drop r> /mod  else  r> fm/mod  then ;
 : */     ( n1 n2 n3 -- quot )        */mod nip ;
@@ -81,33 +86,39 @@
 \ Compiling
 
 : endif     ( C: orig -- )           postpone then ; immediate compile-only
-: [compile] ( "name" -- )            ' compile, ; immediate compile-only
 : 2literal  ( a b -- )               swap postpone literal postpone literal ; immediate compile-only
 
-\ Values and deferred words. The cell before the body holds the word that TO stores with.
+\ Values and deferred words. Each knows the word ( i*x addr -- ) that TO stores with.
 
-: stored-by ( xt "name" -- )         align , create ; private
-: value     ( x "name" -- )          ['] ! stored-by ,  does> @ ;
+\ Throw, with a message for when nothing catches it.
+: fail ( c-addr u n -- )   dup >r (message)  r> throw ; private
 
-: unset     ( -- )   s" a deferred word has not been set" -21 (message)  -21 throw ; private
-: defer     ( "name" -- )            ['] ! stored-by ['] unset ,  does> perform ;
-: defer@    ( xt -- xt' )            >body @ ;
-: defer!    ( xt' xt -- )            >body ! ;
+: value ( x "name" -- )   create ,  ['] ! stored-by  does> @ ;
 
-\ Run a word on a number, now or when the definition runs.
-: now-or-later ( i*x n xt -- j*x )
-   state @ if  swap postpone literal compile,  else  execute  then ; private
+: unset  ( -- )             s" a deferred word has not been set" -21 fail ; private
+: defer  ( "name" -- )      create ['] unset ,  ['] ! stored-by  does> perform ;
+: defer@ ( xt -- xt' )      >body @ ;
+: defer! ( xt' xt -- )      >body ! ;
 
-: no-value ( -- )   s" this is no value, deferred word or local" -32 (message)  -32 throw ; private
+: storing ( "name" -- addr xt )
+   ' dup >storer  dup 0= if  s" this is no value, deferred word or local" -32 fail  then
+   swap >body swap ; private
 
-: storer ( body -- xt )
-   cell - @  dup ['] ! <>  over ['] 2! <>  and if  no-value  then ; private
+: local-next? ( "name" -- "name" flag )   >in @  parse-name local-kind  swap >in ! ; private
 
-: to ( i*x "name" -- )
-   state @ if  >in @  parse-name (to-local) if  drop exit  then  >in !  then
-   ' ['] >body catch if  no-value  then  dup storer now-or-later ; immediate
+\ These words do one thing when they are interpreted, and another when they are compiled.
 
-: is        ( xt "name" -- )         postpone to ; immediate
-: action-of ( "name" -- xt )         ' >body ['] @ now-or-later ; immediate
+:noname ( i*x "name" -- )   storing execute ;
+:noname ( "name" -- )
+   local-next? if  parse-name to-local,  else  storing swap postpone literal compile,  then ;
+interpret/compile: to
+
+:noname ( xt "name" -- )   ' defer! ;
+:noname ( "name" -- )      ' >body postpone literal  postpone ! ;
+interpret/compile: is
+
+:noname ( "name" -- xt )   ' defer@ ;
+:noname ( "name" -- )      ' >body postpone literal  postpone @ ;
+interpret/compile: action-of
 
 : bye       ( -- )                   0 (bye) ;

@@ -4,7 +4,8 @@
 
 : 2constant ( a b "name" -- )   create , ,  does> 2@ ;
 : 2variable ( "name" -- )       create 0 , 0 , ;
-: 2value    ( a b "name" -- )   ['] 2! stored-by , ,  does> 2@ ;
+: 2value    ( a b "name" -- )   create , ,  ['] 2! stored-by  does> 2@ ;
+: 2,        ( a b -- )          , , ;
 
 : d0= ( d -- flag )          or 0= ;
 : d0< ( d -- flag )          nip 0< ;
@@ -13,10 +14,22 @@
 : du< ( ud1 ud2 -- flag )    rot 2dup = if  2drop u<  else  u> nip nip  then ;
 : d>  ( d1 d2 -- flag )      2swap d< ;
 
+: d<>  ( d1 d2 -- flag )     d= 0= ;
+: d<=  ( d1 d2 -- flag )     d> 0= ;
+: d>=  ( d1 d2 -- flag )     d< 0= ;
+: du>  ( ud1 ud2 -- flag )   2swap du< ;
+: du<= ( ud1 ud2 -- flag )   du> 0= ;
+: du>= ( ud1 ud2 -- flag )   du< 0= ;
+: d0<> ( d -- flag )         d0= 0= ;
+: d0>  ( d -- flag )         0. d> ;
+: d0<= ( d -- flag )         d0> 0= ;
+: d0>= ( d -- flag )         d0< 0= ;
+
+: d+      ( d1 d2 -- d )     rot + >r  tuck +  tuck u>  r> swap - ;
 : d>s     ( d -- n )         drop ;
 : m+      ( d n -- d' )      s>d d+ ;
 : dnegate ( d -- -d )        invert swap invert swap 1 m+ ;
-: d-      ( d1 d2 -- d )     dnegate d+ ;
+: d-      ( d1 d2 -- d )     rot swap - >r  2dup u< >r -  r> r> + ;
 : dabs    ( d -- ud )        dup 0< if  dnegate  then ;
 : d2*     ( d -- d' )        2dup d+ ;
 : d2/     ( d -- d' )        dup 63 lshift rot 1 rshift or  swap 2/ ;
@@ -32,7 +45,7 @@
    2dup xor 3 pick xor >r  abs >r  abs >r dabs r> ut*  r> ut/
    r> 0< if  dnegate rot 0<> m+  else  rot drop  then ;
 
-: ud.r ( ud width -- )   >r  <# #s #>  r> type-right ;
-: d.r  ( d width -- )    >r  tuck dabs <# #s rot sign #>  r> type-right ;
+: ud.r ( ud width -- )   >r  >numeral  r> type-right ;
+: d.r  ( d width -- )    >r  tuck dabs >numeral rot signed  r> type-right ;
 : ud.  ( ud -- )         0 ud.r space ;
 : d.   ( d -- )          0 d.r space ;

@@ -1,20 +1,12 @@
-\ The Facility word set: structures, the terminal and the date.
-
-: begin-structure ( "name" -- addr 0 )   create here 0 0 ,  does> @ ;
-: end-structure   ( addr size -- )       swap ! ;
-
-\ A field is a definition, so that its offset is a number wherever it is inlined.
-: +field  ( offset size "name" -- offset' )
-   over + swap >r  :  r> postpone literal  postpone +  postpone ; ;
-
-: field:  ( offset "name" -- offset' )   aligned cell +field ;
-: cfield: ( offset "name" -- offset' )   1 chars +field ;
+\ The Facility word set: the screen and the date. See also struct.fs and keys.fs.
 
 : csi      ( -- )       27 emit ." [" ; private
 : .decimal ( u -- )     base @ swap decimal 0 u.r base ! ; private
 : at-xy    ( x y -- )   csi 1+ .decimal ." ;" 1+ .decimal ." H" ;
 : page     ( -- )       csi ." 2J"  0 0 at-xy ;
 : emit?    ( -- flag )  true ;
+: rows     ( -- u )     form drop ;
+: cols     ( -- u )     form nip ;
 
 : leap?      ( year -- flag )    dup 100 mod 0= if  100 /  then  4 mod 0= ; private
 : year-days  ( year -- u )       leap? if  366  else  365  then ; private

@@ -1,47 +1,60 @@
 \ The Locals word set. A local is visible wherever every path has passed its definition.
 
-: str= ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0= ;
+: bad-local ( c-addr u -- )   -32 fail ; private
 
-\ gforth gives a local a type with a word such as F: or W^, which must not become a name.
-: typing? ( c-addr u -- flag )
-   2 = if  char+ c@ dup ':' = swap '^' = or  else  0 and  then ; private
-
-\ The next word, from a later line if need be. It is copied, as the line will be replaced.
-: next-word ( "word" -- c-addr u )
-   begin  parse-name dup 0=  while  2drop  refill 0= if  -16 throw  then  repeat  transient ;
-   private
-
-: comment? ( c-addr u -- flag )   1 = if  c@ dup '(' = swap '\' = or  else  0 and  then ; private
-
+\ The name is copied, as its line may be replaced.
 : local-name ( "name" -- c-addr u )
-   begin  next-word 2dup comment?  while
-      drop c@ '(' = if  postpone (  else  postpone \  then
-   repeat
-   2dup typing? if  s" a local is one cell, and takes no type" -21 (message)  -21 throw  then ;
-   private
+   next-code  dup 0= if  s" the input ends inside a declaration of locals" bad-local  then
+   transient ; private
 
-: locals-end? ( c-addr u -- flag )   2dup s" :}" str= >r  s" }" str= r> or ; private
+: locals-end? ( c-addr u -- flag )   2dup s" :}" str= >r  '}' is-char? r> or ; private
+
+: names-end? ( c-addr u -- flag )
+   2dup locals-end? >r  2dup '|' is-char? >r  s" --" str=  r> or r> or ; private
+
+\ As in gforth, W: C: D: or F: before a name makes it a cell, a character, a double-cell number
+\ or a float. A type is its capital letter here.
+: type-word ( c-addr u -- type | 0 )
+   2 <> if  drop 0 exit  then
+   count toupper  s" WCDF" 2 pick scan nip 0= if  2drop 0 exit  then
+   swap c@  dup '^' = if  s" a local has no address; use a variable" bad-local  then
+   ':' = and ; private
+
+: typed-name ( "name" -- c-addr u type )
+   local-name  2dup type-word ?dup-0=-if  'W' exit  then
+   >r 2drop local-name  2dup names-end? if  s" a name must follow the type" bad-local  then
+   r> ; private
 
 \ Parse names up to a bar, two dashes or the end, which is left on top.
-: local-names ( "names" -- c-addr1 u1 ... c-addrn un n c-addr u )
-   0 begin
-      local-name  2dup locals-end? >r  2dup s" |" str= >r  2dup s" --" str=  r> or r> or 0=
-   while  rot 1+  repeat ; private
+: local-names ( "names" -- c-addr1 u1 type1 ... c-addrn un typen n c-addr u )
+   0 >r  begin  typed-name  2 pick 2 pick names-end? 0=  while  r> 1+ >r  repeat
+   drop r> -rot ; private
+
+: define-local ( c-addr u type -- )
+   case
+      'D' of  (double-local)  endof
+      'F' of  (float-local)  endof
+      'C' of  255 postpone literal  postpone and  (local)  endof
+      drop (local) 0
+   endcase ; private
+
+: zero, ( type -- )
+   dup 'F' = if  0e postpone fliteral  else  0 postpone literal  then
+   'D' = if  0 postpone literal  then ; private
 
 \ The last name takes the top of the stack.
-: define-locals ( c-addr1 u1 ... c-addrn un n -- )   0 ?do  (local)  loop ; private
-: define-zeros  ( c-addr1 u1 ... c-addrn un n -- )
-   0 ?do  0 postpone literal (local)  loop ; private
+: define-locals ( names n -- )   0 ?do  define-local  loop ; private
+: define-zeros  ( names n -- )   0 ?do  dup zero, define-local  loop ; private
 
 : skip-outputs ( c-addr u "names" -- )
-   begin  locals-end? 0=  while  next-word  repeat ; private
+   begin  locals-end? 0=  while  local-name  repeat ; private
 
 : {: ( "inputs | others -- outputs :}" -- )
    local-names 2>r define-locals 2r>
-   2dup s" |" str= if  2drop  local-names 2>r define-zeros 2r>  then
+   2dup '|' is-char? if  2drop  local-names 2>r define-zeros 2r>  then
    skip-outputs ; immediate compile-only
 
 synonym { {:
 
 : locals| ( "names |" -- )
-   begin  local-name 2dup s" |" str= 0=  while  (local)  repeat  2drop ; immediate compile-only
+   begin  local-name 2dup '|' is-char? 0=  while  (local)  repeat  2drop ; immediate compile-only

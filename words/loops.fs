@@ -6,6 +6,8 @@
 : ?dup-if   ( C: -- orig )   postpone ?dup  postpone if ; immediate compile-only
 : ?dup-0=-if ( C: -- orig )  postpone ?dup  postpone 0=  postpone if ; immediate compile-only
 
+: ?exit ( C: -- )   postpone if  postpone exit  postpone then ; immediate compile-only
+
 \ A counted loop keeps its limit on the return stack, and its index above that. Each way
 \ out is an orig, parked among the breaks until the loop ends.
 
@@ -46,6 +48,12 @@
 : loop  ( C: do-dest -- )   ['] step  end-loop ; immediate compile-only
 : +loop ( C: do-dest -- )   ['] +step end-loop ; immediate compile-only
 : -loop ( C: do-dest -- )   ['] -step end-loop ; immediate compile-only
+
+\ FOR counts from its number down to 0, both included.
+: count-down ( -- flag )   r> dup 1- >r  0= ; private
+
+: for  ( C: -- do-dest )   0 postpone literal  postpone swap  postpone do ; immediate compile-only
+: next ( C: do-dest -- )   ['] count-down end-loop ; immediate compile-only
 
 \ CASE is a loop too, as in gforth: CONTOF and NEXT-CASE go back to its start. The ways out
 \ are parked among the continues, so that LEAVE passes them by.

@@ -13,6 +13,7 @@
 
 : search-first ( wid -- )     >r some-order nip r> swap  set-order ; private
 : forth        ( -- )         forth-wordlist search-first ;
+: seal         ( -- )         some-order over >r drop-order  r> 1 set-order ;
 : vocabulary   ( "name" -- )  wordlist create ,  does> @ search-first ;
 
 : .wordlist ( wid -- )
@@ -25,5 +26,5 @@
 : order@ ( addr -- widn ... wid1 n )   dup @ tuck cells over +  -do  i @ swap  cell -loop ; private
 
 : marker ( "name" -- )
-   here #words create , ,  get-current ,  order,
-   does>  dup 2@ forget-words dp !  dup 2 cells + @ set-current  3 cells + order@ set-order ;
+   here create latest , ,  get-current ,  order,
+   does>  dup 2@ forget-from dp !  dup 2 cells + @ set-current  3 cells + order@ set-order ;

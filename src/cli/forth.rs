@@ -5,26 +5,19 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::stdout::ProgramOutput;
-use super::{Failure, Outcome, output};
+use super::{Failure, Outcome, output, view};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::forth::{self, Ending, Forth, Options, Throw, examine};
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
-use crate::threaded::Dynamic;
 
 /// Interprets the files in turn, in one system.
-pub fn run(
-    sources: Sources,
-    files: &[Arc<SourceFile>],
-    optimize: bool,
-    dynamic: Dynamic,
-) -> Outcome {
-    let mut forth = start(sources, Options { optimize, dynamic, ..console() })?;
+pub fn run(sources: Sources, files: &[Arc<SourceFile>], options: Options) -> Outcome {
+    let mut forth = start(sources, options)?;
     let ran = files.iter().try_for_each(|file| forth.interpret(file));
     // On a terminal, the message or the shell's prompt that comes next gets its own line.
     let ended = if io::stdout().is_terminal() { forth.end_line() } else { Ok(()) };
-    let flushed = ended.and_then(|()| forth.flush());
-    let outcome = ran.and(flushed).map_or_else(|it| end(it, forth.sources()), |()| Ok(0.into()));
+    let outcome = end(&mut forth, ran.and(ended).err().map(Throw::into_ending));
     // The process is about to end, which frees the system faster than dropping it would.
     std::mem::forget(forth);
     outcome
@@ -41,10 +34,7 @@ pub fn compile(
     optimize: bool,
 ) -> Outcome<(Module, Vec<Func>)> {
     let examination = examine(sources, file, Options { optimize, ..Options::default() });
-    if let Some(error) = examination.diagnostics.iter().find(|found| found.is_error()) {
-        output::diagnostics([error], sources);
-        return Err(Failure::Reported);
-    }
+    view::finish(&examination.diagnostics, sources)?;
     Ok((examination.lowered, examination.lowered_functions))
 }
 
@@ -53,7 +43,8 @@ pub fn console() -> Options {
     let is_terminal = io::stdout().is_terminal();
     let output =
         Box::new(if is_terminal { ProgramOutput::unbuffered() } else { ProgramOutput::buffered() });
-    Options { output, input: Box::new(io::BufReader::new(io::stdin())), ..Options::default() }
+    let input = Box::new(io::BufReader::new(io::stdin()));
+    Options { output, input, ..Options::default() }
 }
 
 pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {
@@ -63,13 +54,21 @@ pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {
     })
 }
 
-/// Says why a program stopped early, and gives the exit status.
-pub fn end(throw: Throw, sources: &Sources) -> Outcome {
-    match throw.into_ending() {
-        Ending::Bye(status) => Ok(ExitCode::from(status)),
-        Ending::Quit => Ok(ExitCode::SUCCESS),
-        Ending::Output(error) => Err(error.into()),
-        Ending::Error(error) => {
+/// Saves what the program left pending, says why it stopped, and gives the exit status.
+pub fn end(forth: &mut Forth, ending: Option<Ending>) -> Outcome {
+    let finished = forth.finish().err().map(Throw::into_ending);
+    let [outcome, saved] = [ending, finished].map(|ending| report(ending, forth.sources()));
+    // A write that failed spoils even a `BYE`.
+    let status = outcome?;
+    saved.and(Ok(status))
+}
+
+fn report(ending: Option<Ending>, sources: &Sources) -> Outcome {
+    match ending {
+        None | Some(Ending::Quit) => Ok(ExitCode::SUCCESS),
+        Some(Ending::Bye(status)) => Ok(ExitCode::from(status)),
+        Some(Ending::Output(error)) => Err(error.into()),
+        Some(Ending::Error(error)) => {
             output::diagnostics([&error], sources);
             Err(if error.severity == Severity::Fault {
                 Failure::Faulted

@@ -44,6 +44,17 @@ pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Whether a file starts with `#!`. A pipe is not looked into, as that would take its bytes.
+pub fn is_script(path: &Path) -> bool {
+    if path.extension().is_some_and(|extension| extension == "sy") || !path.is_file() {
+        return false;
+    }
+    // This leaves room for a byte-order mark.
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(6).read_to_end(&mut start));
+    read.is_ok() && source::decode(&start).starts_with("#!")
+}
+
 /// None if it is too long, which is known before more than the limit is read.
 fn text(path: &Path) -> io::Result<Option<String>> {
     const LIMIT: u64 = MAX_SOURCE_BYTES as u64;

@@ -188,7 +188,7 @@ impl FunctionOption {
 // `--language`.
 #[derive(Debug, Clone, Copy, Args)]
 pub struct LanguageOption {
-    /// The source's language [default: forth for .fs .fth .fr .4th .f, else sysy]
+    /// The source's language [default: forth for .fs .fth .fr .4th .f or a #! line, else sysy]
     #[arg(long, value_enum)]
     language: Option<Language>,
 }
@@ -200,8 +200,12 @@ pub enum Language {
 }
 
 impl LanguageOption {
-    /// The language that was asked for, or else the one that the file's name suggests.
+    /// The language that was asked for, or else the one that the file suggests.
     pub fn of(self, path: &Path) -> Language {
-        self.language.unwrap_or(if is_forth(path) { Language::Forth } else { Language::Sysy })
+        match self.language {
+            Some(language) => language,
+            None if is_forth(path) || super::input::is_script(path) => Language::Forth,
+            None => Language::Sysy,
+        }
     }
 }

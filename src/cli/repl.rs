@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -51,44 +50,60 @@ pub fn main(args: Args) -> Outcome {
             forth.interpret(file)
         } else {
             let line = match &mut terminal {
-                Some(terminal) => Ok(terminal.read(&mut forth)?),
+                Some(terminal) => match terminal.read(&mut forth) {
+                    Ok(line) => Ok(line),
+                    Err(failure) => return forth::end(&mut forth, None).and(Err(failure)),
+                },
                 None => forth.read_prompt_line(),
             };
             interrupt.store(false, Ordering::Relaxed);
             match line {
                 Ok(Some(line)) => forth.interpret_line(line).and_then(|()| acknowledge(&mut forth)),
-                Ok(None) => return Ok(ExitCode::SUCCESS),
-                Err(throw) => return forth::end(throw, forth.sources()),
+                Ok(None) => return forth::end(&mut forth, None),
+                Err(throw) => return forth::end(&mut forth, Some(throw.into_ending())),
             }
         };
         let Err(throw) = outcome.and_then(|()| forth.flush()) else { continue };
         let ending = throw.into_ending();
         forth.recover(matches!(ending, Ending::Quit));
         if let Err(throw) = forth.end_line().and_then(|()| forth.flush()) {
-            return forth::end(throw, forth.sources());
+            return forth::end(&mut forth, Some(throw.into_ending()));
         }
         match ending {
             Ending::Error(error) => output::diagnostics([&error], forth.sources()),
             Ending::Quit => {}
-            Ending::Bye(status) => return Ok(ExitCode::from(status)),
-            Ending::Output(error) => return Err(error.into()),
+            Ending::Bye(_) | Ending::Output(_) => return forth::end(&mut forth, Some(ending)),
         }
     }
 }
 
 /// Answers a line with `ok` and the stack, or with the control structures that are open.
 fn acknowledge(forth: &mut Forth) -> Result<(), Throw> {
-    let cells = forth.cells();
     let answer = match forth.open_structures() {
         Some(structures) => format!(" compiling  [ {structures} ]\n"),
-        None if cells.is_empty() => " ok\n".to_owned(),
         None => {
-            let hidden = cells.len().saturating_sub(SHOWN_CELLS);
-            let shown: String = cells[hidden..].iter().map(|cell| format!(" {cell}")).collect();
-            format!(" ok  <{}>{}{shown}\n", cells.len(), if hidden > 0 { " …" } else { "" })
+            let cells = top("", forth.cells().iter(), i64::to_string);
+            format!(" ok{cells}{}\n", top("F:", forth.floats(), float_literal))
         }
     };
     forth.print(answer.as_bytes())
+}
+
+/// The depth of a stack and its top items; nothing if it is empty.
+fn top<T>(name: &str, items: impl ExactSizeIterator<Item = T>, show: fn(T) -> String) -> String {
+    let depth = items.len();
+    if depth == 0 {
+        return String::new();
+    }
+    let hidden = depth.saturating_sub(SHOWN_CELLS);
+    let shown: String = items.skip(hidden).map(|item| format!(" {}", show(item))).collect();
+    format!("  {name}<{depth}>{}{shown}", if hidden > 0 { " …" } else { "" })
+}
+
+/// The shortest text that reads back as this float.
+fn float_literal(float: f64) -> String {
+    let text = format!("{float:?}");
+    if text.contains('e') || !float.is_finite() { text } else { text + "e" }
 }
 
 /// The line editor, with the history kept between sessions.
@@ -113,6 +128,8 @@ impl Terminal {
 
     /// None at the end of the input. Ctrl-C drops the line, and any open definition.
     fn read(&mut self, forth: &mut Forth) -> Outcome<Option<String>> {
+        // If this fails, the words of a set that is not loaded yet just do not complete.
+        _ = forth.load_word_sets();
         let names = forth.visible_names().into_iter().map(str::to_owned).collect();
         self.editor.set_helper(Some(Names(names)));
         loop {

@@ -1,5 +1,6 @@
 //! `syforth run`.
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, LineWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use super::options::{Language, LanguageOption, OptimizeOption};
 use super::program::SysyFile;
 use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, forth, input, output};
+use crate::forth::Options;
 use crate::program::{RunOptions, Watch};
 use crate::source::Sources;
 use crate::sysy::runtime::{Run, Stop};
@@ -20,6 +22,9 @@ pub struct Args {
     /// A SysY or Forth program
     #[arg(value_hint = ValueHint::FilePath, required_unless_present = "code")]
     file: Option<PathBuf>,
+    /// Arguments for a Forth script
+    #[arg(last = true, value_name = "ARG")]
+    arguments: Vec<OsString>,
     /// Run this Forth, after FILE if there is one; may be repeated
     #[arg(short = 'e', long = "evaluate", allow_hyphen_values = true)]
     code: Vec<String>,
@@ -44,6 +49,10 @@ pub struct Args {
 pub fn main(args: Args) -> Outcome {
     match &args.file {
         Some(file) if args.code.is_empty() && args.language.of(file) == Language::Sysy => {
+            if !args.arguments.is_empty() {
+                let failure = Failure::usage("a SysY program takes no arguments");
+                return Err(failure.help("to give options, write `syforth run FILE OPTIONS`"));
+            }
             sysy(&args, file)
         }
         _ if args.checked.is_on() => {
@@ -62,7 +71,14 @@ pub fn main(args: Args) -> Outcome {
             for code in args.code {
                 files.push(sources.add("<command line>", code)?);
             }
-            forth::run(sources, &files, args.optimize.is_on(), args.dynamic.get())
+            let name = [file.clone().map_or("syforth".into(), PathBuf::into_os_string)].into_iter();
+            let options = Options {
+                arguments: name.chain(args.arguments).map(OsString::into_encoded_bytes).collect(),
+                optimize: args.optimize.is_on(),
+                dynamic: args.dynamic.get(),
+                ..forth::console()
+            };
+            forth::run(sources, &files, options)
         }
     }
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::options::{DialectOptions, FunctionOption, Language};
 use super::program::refuse;
 use super::{Failure, Outcome, input, output};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::inspect::{Terminal, TooLarge, Traced};
 use crate::source::Sources;
 
@@ -57,8 +57,9 @@ pub fn function_name<'a>(traced: &Traced, option: &'a FunctionOption) -> Outcome
 
 /// Ends a command that shows what it can even of a program that is refused.
 pub fn finish(diagnostics: &[Diagnostic], sources: &Sources) -> Outcome {
-    match diagnostics.iter().any(Diagnostic::is_error) {
-        true => Err(refuse(diagnostics, sources)),
-        false => Ok(ExitCode::SUCCESS),
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(refuse(diagnostics, sources));
     }
+    output::diagnostics(diagnostics.iter().filter(|it| it.code == Code::Discarded), sources);
+    Ok(ExitCode::SUCCESS)
 }

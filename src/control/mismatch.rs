@@ -160,6 +160,8 @@ fn closer(kind: Kind, opener: &str) -> Option<&'static str> {
         Kind::Defstart => None,
         _ if is("case") => Some("`ENDCASE`"),
         _ if is("of") || is("?of") => Some("`ENDOF`"),
+        _ if is("for") => Some("`NEXT`"),
+        _ if is("try") => Some("`IFERROR`, `RESTORE` or `ENDTRY-IFERROR`"),
         Kind::LiveOrig | Kind::DeadOrig => Some("`THEN`"),
         Kind::Dest => Some("`AGAIN`, `UNTIL` or `REPEAT`"),
         Kind::DoDest => Some("`LOOP` or `+LOOP`"),

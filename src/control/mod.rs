@@ -49,6 +49,19 @@ pub struct Control {
     trace: Option<Box<trace::Recorder>>,
 }
 
+/// A definition that waits for a nested one to end.
+#[derive(Debug)]
+pub struct Suspended {
+    control: Control,
+    chapter: Option<trace::Chapter>,
+}
+
+impl Suspended {
+    pub fn declares(&self, name: Option<Symbol>) -> bool {
+        self.control.declared().any(|local| Some(local.name) == name)
+    }
+}
+
 /// Where a primitive emits, and on whose behalf.
 pub struct Site<'a> {
     pub builder: &'a mut Builder,
@@ -109,6 +122,24 @@ impl Control {
         (self.visible, self.depth, self.origins) = (Locals::NONE, None, 0);
         (self.open, self.dead, self.damaged, self.height) = (false, false, false, 0);
         self.statistics = Statistics::default();
+    }
+
+    /// Sets the open definition aside for one that is nested in it. Its entries count as mere
+    /// numbers until it is resumed.
+    pub fn suspend(&mut self) -> Suspended {
+        let chapter = self.trace.as_mut().map(|recorder| recorder.take_chapter());
+        let retired = self.retired + self.records.len() as u64;
+        let nested = Control { retired, trace: self.trace.take(), ..Control::default() };
+        Suspended { control: std::mem::replace(self, nested), chapter }
+    }
+
+    /// Forgets the nested definition, and goes on with the one around it.
+    pub fn resume(&mut self, Suspended { control, chapter }: Suspended) {
+        self.keep_locals();
+        *self = Control { trace: self.trace.take(), ..control };
+        if let Some((recorder, chapter)) = self.trace.as_mut().zip(chapter) {
+            recorder.continue_chapter(chapter);
+        }
     }
 
     /// Whether a definition is being compiled.

@@ -12,7 +12,7 @@ use crate::source::{Interner, Span, Symbol};
 #[derive(Debug, Default, Clone)]
 pub struct Trace {
     pub steps: Vec<Step>,
-    /// Every entry, in the order pushed.
+    /// Every entry: those of each definition together, in the order pushed.
     pub entries: Vec<Traced>,
     /// In the order started. After an error the last may be unfinished.
     pub definitions: Vec<Definition>,
@@ -107,6 +107,26 @@ struct Node {
 }
 
 impl Trace {
+    /// Brings the steps and the entries of each definition together, which a quotation splits.
+    fn grouped(mut self) -> Trace {
+        if self.entries.is_sorted_by_key(|entry| entry.definition)
+            && self.steps.is_sorted_by_key(|step| self.entries[step.entry].definition)
+        {
+            return self;
+        }
+        let mut order: Vec<usize> = (0..self.entries.len()).collect();
+        order.sort_by_key(|&entry| self.entries[entry].definition);
+        let mut places = vec![0; order.len()];
+        for (place, &entry) in order.iter().enumerate() {
+            places[entry] = place;
+        }
+        self.entries = order.iter().map(|&entry| self.entries[entry]).collect();
+        self.nodes.iter_mut().for_each(|node| node.entry = places[node.entry as usize] as u32);
+        self.steps.iter_mut().for_each(|step| step.entry = places[step.entry]);
+        self.steps.sort_by_key(|step| self.entries[step.entry].definition);
+        self
+    }
+
     /// The stack after a step, from the top down, as places in [`entries`](Self::entries).
     pub fn stack(&self, step: &Step) -> impl Iterator<Item = usize> {
         let node = |at: u32| self.nodes[at as usize];
@@ -129,8 +149,7 @@ impl Trace {
 #[derive(Debug, Default)]
 pub(super) struct Recorder {
     trace: Trace,
-    /// Where the open definition's entries start in the trace.
-    first_entry: usize,
+    chapter: Chapter,
     /// How many steps have their stack.
     settled: usize,
     /// The data stack when last seen, and the topmost node at or under each of its cells.
@@ -138,9 +157,25 @@ pub(super) struct Recorder {
     tops: Vec<Option<u32>>,
 }
 
+/// Where the open definition and each of its entries are in the trace.
+#[derive(Debug, Default)]
+pub(super) struct Chapter {
+    definition: usize,
+    entries: Vec<u32>,
+}
+
 impl Recorder {
+    pub fn take_chapter(&mut self) -> Chapter {
+        std::mem::take(&mut self.chapter)
+    }
+
+    pub fn continue_chapter(&mut self, chapter: Chapter) {
+        self.chapter = chapter;
+        self.cells.clear();
+    }
+
     pub fn start(&mut self, name: Symbol, span: Span) {
-        self.first_entry = self.trace.entries.len();
+        self.chapter = Chapter { definition: self.trace.definitions.len(), entries: Vec::new() };
         self.trace.definitions.push(Definition { name, span, locals: Tree::default() });
         self.cells.clear();
     }
@@ -161,14 +196,14 @@ impl Control {
     /// Stops recording. `names` holds the symbols that were passed in.
     pub fn take_trace(&mut self, names: &Interner) -> Option<Trace> {
         self.keep_locals();
-        self.trace.take().map(|recorder| Trace { names: names.clone(), ..recorder.trace })
+        self.trace.take().map(|recorder| Trace { names: names.clone(), ..recorder.trace.grouped() })
     }
 
     /// Completes the steps of the primitive that just ran, given the data stack after it.
     /// Any Forth word may have moved the entries, so they are read from there.
     pub fn observe(&mut self, primitive: &'static str, cells: &[i64]) {
         let Some(mut recorder) = self.trace.take() else { return };
-        let Recorder { trace, first_entry, settled, cells: seen, tops } = &mut *recorder;
+        let Recorder { trace, chapter, settled, cells: seen, tops } = &mut *recorder;
         let kept = common_prefix(seen, cells);
         seen.truncate(kept);
         seen.extend_from_slice(&cells[kept..]);
@@ -177,7 +212,7 @@ impl Control {
         for &cell in &cells[kept..] {
             if let Some(id) = self.id(cell) {
                 let height = top.map_or(0, |top| trace.nodes[top as usize].height) + 1;
-                let entry = (*first_entry + id.index()) as u32;
+                let entry = chapter.entries[id.index()];
                 let below = top.replace(trace.nodes.len() as u32);
                 trace.nodes.push(Node { entry, below, height });
             }
@@ -200,7 +235,8 @@ impl Control {
     /// Hands the locals of the definition that is ending to the trace.
     pub(super) fn keep_locals(&mut self) {
         if let Some(recorder) = &mut self.trace
-            && let Some(definition) = recorder.trace.definitions.last_mut()
+            && let Some(definition) =
+                recorder.trace.definitions.get_mut(recorder.chapter.definition)
             && !self.records.is_empty()
         {
             definition.locals = self.locals.clone();
@@ -213,7 +249,8 @@ impl Recorder {
     fn step(&mut self, site: &Site, action: Action, id: Id, entry: Entry) {
         let trace = &mut self.trace;
         if action == Action::Push {
-            trace.entries.push(Traced { entry, definition: trace.definitions.len() - 1 });
+            self.chapter.entries.push(trace.entries.len() as u32);
+            trace.entries.push(Traced { entry, definition: self.chapter.definition });
         }
         let function = site.builder.function();
         let extent = Extent {
@@ -221,7 +258,7 @@ impl Recorder {
             blocks: function.layout.len() as u32,
             open: site.builder.current().is_some(),
         };
-        let (span, word, entry) = (site.span, site.word, self.first_entry + id.index());
+        let (span, word, entry) = (site.span, site.word, self.chapter.entries[id.index()] as usize);
         trace.steps.push(Step { span, word, primitive: "", action, entry, extent, top: None });
     }
 }

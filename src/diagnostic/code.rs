@@ -86,6 +86,8 @@ pub enum Code {
     // Running.
     Fault,
     UndefinedBehaviour,
+    /// A Forth program that is only being looked at wrote a file, or ran a command.
+    Discarded,
 
     /// A program is past one of the stated limits.
     Limit,

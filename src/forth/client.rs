@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::dictionary::Behavior;
-use super::primitives::{Action, ControlWord, Primitive, Target};
-use super::run::Task;
-use super::{Forth, Throw, Wordlist, Xt, throw};
+use super::dictionary::{Wordlist, Xt};
+use super::primitives::Primitive;
+use super::structures::{ControlWord, Target};
+use super::system::{Action, Forth, Task};
+use super::throw::{self, Throw};
 use crate::control::{Condition, Local, Site, Statistics, Trace};
 use crate::ir::{Builder, Stack};
 use crate::source::{Interner, SourceFile, Span};
@@ -59,7 +60,7 @@ pub trait Client: Sized {
         }
         let site = Site { builder, span, word: forth.word, label: None };
         let defstart = forth.control.start(&site, forth.word, None);
-        forth.set_depths([0, 0]);
+        forth.set_depths([0; 3]);
         forth.push(defstart)?;
         forth.observe(":");
         Ok(())
@@ -107,10 +108,6 @@ impl Forth {
         self.add_primitive(&Primitive::new(name, Action::Client(number)))
     }
 
-    pub fn constant(&mut self, name: &str, value: i64) -> Result<(), Throw> {
-        self.define(name, Behavior::Constant(value)).map(drop)
-    }
-
     /// Makes a word list, and a constant that stands for it.
     pub fn wordlist(&mut self, name: &str) -> Result<Wordlist, Throw> {
         let list = self.dictionary.add_wordlist();
@@ -123,16 +120,15 @@ impl Forth {
         self.dictionary.words_in(list).map(|xt| (self.name(self.dictionary[xt].name), xt))
     }
 
-    /// Looks a name up in the search order.
+    /// Looks a name up in the search order, among the words that are loaded.
     pub fn find(&self, name: &str) -> Option<Xt> {
-        self.dictionary.find(self.key(name.as_bytes())?)
+        let mut lists = self.dictionary.context.order.iter().rev();
+        lists.find_map(|&list| self.search(name.as_bytes(), list))
     }
 
-    /// The next name in the Forth source being read.
-    pub fn parse_name(&mut self) -> Result<String, Throw> {
-        let (address, length) = self.expect_name()?;
-        self.give([address, length])?;
-        self.string()
+    /// Whether a word is a primitive, or one of the word sets'.
+    pub fn is_built_in(&self, xt: Xt) -> bool {
+        self.dictionary[xt].is_system()
     }
 
     #[inline]
@@ -165,13 +161,16 @@ impl Forth {
     }
 
     #[cold]
-    fn unbalanced(&self, xt: Xt, [data, returns]: [usize; 2], span: Span) -> Throw {
+    fn unbalanced(&self, xt: Xt, [data, returns, floats]: [usize; 3], span: Span) -> Throw {
         let word = &self.dictionary[xt];
         let name = self.name(word.name);
         let gain = self.cells().len() as i64 - data as i64;
         let label = match gain {
             0 if self.machine.cells(Stack::Return).len() != returns => {
                 "it changes the depth of the return stack".to_owned()
+            }
+            0 if self.floats().len() != floats => {
+                "it changes the depth of the floating-point stack".to_owned()
             }
             0 => "its `gather` and `land` do not pair up".to_owned(),
             1 => "it leaves 1 cell behind".to_owned(),

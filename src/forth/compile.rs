@@ -1,31 +1,38 @@
 //! Definitions as written: one call for each word, and a push for each number.
 
-use super::dictionary::Behavior;
-use super::lower::Unnamed;
+use cranelift_entity::EntityRef;
+
+use super::dictionary::{Behavior, Xt};
+use super::lower::{Effects, Unnamed};
 use super::memory::Variable;
-use super::primitives::ControlWord;
-use super::{Forth, Throw, Xt, throw};
-use crate::control::{Depth, Kind, Local, Site};
+use super::structures::{self, ControlWord, Failure, Target};
+use super::system::{Definition, Forth, Suspended};
+use super::throw::{self, Throw};
+use crate::control::{Condition, Depth, Kind, Local, Site, Test};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{self, Builder, Callee, Const, Func, Op, Place, Slot, Terminator, Type, Value};
+use crate::ir::{
+    self, Builder, Callee, Const, Func, Op, Place, Slot, Stack, Terminator, Type, Value,
+};
 use crate::source::{Span, Symbol};
 
 const MOST_LOCALS: usize = 1024;
+const MOST_NESTED_QUOTATIONS: usize = 1000;
 
-/// The definition being compiled.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Definition {
-    pub func: Func,
-    /// The word that `;` reveals.
-    pub named: Option<Xt>,
+/// What a local holds. A double-cell number has a second slot, with no name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum LocalKind {
+    Cell = 1,
+    Double = 2,
+    Float = 3,
 }
 
 impl Forth {
     /// Adds a hidden word, with a function that has no body yet.
     pub(super) fn add_colon_word(&mut self, name: &str) -> Result<(Xt, Func), Throw> {
-        let xt = self.add_word(name, Behavior::Constant(0))?;
-        let func = self.code.declare(self.dictionary[xt].name, self.span)?;
-        self.dictionary[xt].behavior = Behavior::Colon(func);
+        let xt = self.add_word(name, Behavior::UNSET)?;
+        let word = &mut self.dictionary[xt];
+        let func = self.code.declare(word.name, self.span, word.is_system())?;
+        word.behavior = Behavior::Colon(func);
         Ok((xt, func))
     }
 
@@ -38,7 +45,9 @@ impl Forth {
             Site { builder: &mut self.builder, span: self.span, word: self.word, label: None };
         let depth = self.warnings.is_some().then(Depth::default);
         let defstart = self.control.start(&site, name, depth);
-        self.code.started.extend(depth.map(|_| definition.func));
+        if self.control.is_tracing() {
+            self.started.push(definition.func);
+        }
         self.push(defstart)?;
         self.observe(":");
         self.set(Variable::State, -1);
@@ -53,10 +62,42 @@ impl Forth {
             self.builder.terminate(Terminator::Return(None), self.span);
         }
         self.code.define(definition.func, self.builder.finish());
+        for inner in definition.xt.index() + 1..self.dictionary.len() {
+            self.dictionary[Xt::new(inner)].is_nested = true;
+        }
         self.definition = None;
         self.control.abandon();
         self.set(Variable::State, 0);
         Ok(definition)
+    }
+
+    /// Sets the open definition aside, so that a quotation can be compiled.
+    pub(super) fn suspend_definition(&mut self) -> Result<(), Throw> {
+        if self.suspended.len() >= MOST_NESTED_QUOTATIONS {
+            let message = format!("quotations nest more than {MOST_NESTED_QUOTATIONS} deep");
+            return Err(Throw::error(throw::NESTING, message));
+        }
+        let suspended = Suspended {
+            definition: self.definition.take(),
+            builder: std::mem::replace(
+                &mut self.builder,
+                Builder::new(self.word, Span::NONE, None),
+            ),
+            control: self.control.suspend(),
+            uncertain: self.uncertain,
+            latest: self.dictionary.context.latest,
+            state: self.get(Variable::State),
+        };
+        self.suspended.push(suspended);
+        Ok(())
+    }
+
+    pub(super) fn resume_definition(&mut self) {
+        let Some(outer) = self.suspended.pop() else { return };
+        (self.definition, self.builder) = (outer.definition, outer.builder);
+        (self.uncertain, self.dictionary.context.latest) = (outer.uncertain, outer.latest);
+        self.control.resume(outer.control);
+        self.set(Variable::State, outer.state);
     }
 
     pub(super) fn definition(&self) -> Result<Definition, Throw> {
@@ -69,14 +110,30 @@ impl Forth {
         })
     }
 
-    /// Makes way for a new definition. One that an exception cut short is dropped.
-    pub(super) fn expect_no_nesting(&self) -> Result<(), Throw> {
-        let on_stack = || self.cells().iter().any(|&cell| self.control.entry(cell).is_some());
-        if self.control.is_open() && on_stack() { Err(Throw::new(throw::NESTING)) } else { Ok(()) }
+    /// Whether a definition is open. One that an exception cut short has left the stack.
+    pub(super) fn is_defining(&self) -> bool {
+        let on_stack = || self.cells().iter().rev().any(|&cell| self.control.entry(cell).is_some());
+        self.control.is_open() && on_stack()
+    }
+
+    /// Makes way for a new definition.
+    pub(super) fn expect_no_nesting(&mut self) -> Result<(), Throw> {
+        if self.is_defining() {
+            return Err(Throw::new(throw::NESTING));
+        }
+        self.definition = None;
+        self.suspended.clear();
+        Ok(())
+    }
+
+    /// The control-flow stack as text, while a definition is open.
+    pub fn open_structures(&self) -> Option<String> {
+        self.definition?;
+        Some(self.control.describe(self.cells(), &self.code.module.names))
     }
 
     pub(super) fn expect_no_definition(&self) -> Result<(), Throw> {
-        let (Some(definition), Err(_)) = (self.definition, self.expect_no_nesting()) else {
+        let (Some(definition), true) = (self.definition, self.is_defining()) else {
             return Ok(());
         };
         let function = &self.code.module.functions[definition.func];
@@ -84,31 +141,42 @@ impl Forth {
         let diagnostic = Diagnostic::error(function.span, message)
             .label("the file ends inside this definition")
             .note("control-flow stack", self.open_structures().unwrap_or_default())
-            .help("end it with `;`, with a space before it");
+            .help(format!("end it with `{}`, with a space before it", definition.ending()));
         Err(Throw::with(throw::END_OF_FILE, diagnostic))
     }
 
     /// `COMPILE,`
     pub(super) fn compile(&mut self, xt: Xt) -> Result<(), Throw> {
         let (literal, callee) = parts(self.dictionary[xt].behavior);
-        literal.map_or(Ok(()), |cell| self.compile_literal(cell))?;
+        literal.map_or(Ok(()), |number| self.compile_number(number))?;
         callee.map_or(Ok(()), |callee| self.compile_call(callee))
+    }
+
+    /// Compiles a primitive, whatever has since taken its name.
+    pub(super) fn compile_primitive(&mut self, name: &str) -> Result<(), Throw> {
+        let found = self.code.module.imports.iter().find(|(_, import)| import.name == name);
+        let (import, _) = found.expect("the kernel has this primitive");
+        self.compile_call(Callee::Import(import))
     }
 
     pub(super) fn compile_call(&mut self, callee: Callee) -> Result<(), Throw> {
         self.make_room()?;
         self.builder.call(callee, &[], None, self.span);
         if self.control.depth.is_some() {
-            let summary = self.code.summary_of(callee);
-            self.follow(summary.data.map(|it| it.gain()), summary.returns.map(|it| it.gain()));
+            let [data, returns, _]: Effects = self.code.effects_of(callee);
+            self.follow(data.map(|it| it.gain()), returns.map(|it| it.gain()));
         }
         Ok(())
     }
 
     pub(super) fn compile_literal(&mut self, cell: i64) -> Result<(), Throw> {
+        self.compile_number(Const::Cell(cell))
+    }
+
+    pub(super) fn compile_number(&mut self, number: Const) -> Result<(), Throw> {
         self.make_room()?;
-        let value = self.builder.constant(Const::Cell(cell));
-        self.compile_push(value);
+        let value = self.builder.constant(number);
+        self.compile_push(number.ty(), value);
         Ok(())
     }
 
@@ -133,15 +201,19 @@ impl Forth {
         self.warnings.get_or_insert_default().push(warning);
     }
 
-    /// Defines a local that takes the top of the stack.
-    pub(super) fn compile_new_local(&mut self, name: &str) -> Result<(), Throw> {
+    /// Defines a local that takes the top of its stack.
+    pub(super) fn compile_new_local(&mut self, name: &str, kind: LocalKind) -> Result<(), Throw> {
         self.definition()?;
         if self.builder.function().slots.len() >= MOST_LOCALS {
             let message = format!("a definition may have at most {MOST_LOCALS} locals");
             return Err(Throw::error(throw::DICTIONARY_FULL, message));
         }
         let (written, key) = self.intern_name(name)?;
-        let slot = self.builder.slot(ir::Variable::scalar(Some(written), Type::Cell, self.span));
+        let ty = if kind == LocalKind::Float { Type::Double } else { Type::Cell };
+        let slot = self.builder.slot(ir::Variable::scalar(Some(written), ty, self.span));
+        if kind == LocalKind::Double {
+            self.builder.slot(ir::Variable::scalar(None, ty, self.span));
+        }
         self.control.declare(Local { name: key, slot: Some(slot) });
         self.compile_to_local(slot)
     }
@@ -150,28 +222,46 @@ impl Forth {
         self.control.visible().find(|local| local.name == key)?.slot
     }
 
+    pub(super) fn local_kind(&self, slot: Slot) -> LocalKind {
+        let slots = &self.builder.function().slots;
+        match slots.get(next_slot(slot)) {
+            Some(next) if next.name.is_none() => LocalKind::Double,
+            _ if slots[slot].ty == Type::Double => LocalKind::Float,
+            _ => LocalKind::Cell,
+        }
+    }
+
     pub(super) fn compile_local(&mut self, slot: Slot) -> Result<(), Throw> {
         self.make_room()?;
-        let value = self.builder.emit(Op::Load(Type::Cell, Place::Slot(slot)), self.span);
-        self.compile_push(value);
+        let ty = self.builder.function().slots[slot].ty;
+        let value = self.builder.emit(Op::Load(ty, Place::Slot(slot)), self.span);
+        self.compile_push(ty, value);
+        if self.local_kind(slot) == LocalKind::Double {
+            self.compile_local(next_slot(slot))?;
+        }
         Ok(())
     }
 
     pub(super) fn compile_to_local(&mut self, slot: Slot) -> Result<(), Throw> {
         self.make_room()?;
-        let value = self.compile_pop();
+        if self.local_kind(slot) == LocalKind::Double {
+            self.compile_to_local(next_slot(slot))?;
+        }
+        let value = self.compile_pop(self.builder.function().slots[slot].ty);
         self.builder.emit(Op::Store(Place::Slot(slot), value), self.span);
         Ok(())
     }
 
-    pub(super) fn compile_pop(&mut self) -> Value {
-        self.follow(Some(-1), Some(0));
-        self.builder.call(Unnamed::Pop.into(), &[], Some(Type::Cell), self.span)
+    fn compile_pop(&mut self, ty: Type) -> Value {
+        let pop = if ty == Type::Double { Unnamed::PopFloat } else { Unnamed::Pop };
+        self.follow(Some(-i32::from(ty == Type::Cell)), Some(0));
+        self.builder.call(pop.into(), &[], Some(ty), self.span)
     }
 
-    fn compile_push(&mut self, value: Value) {
-        self.follow(Some(1), Some(0));
-        self.builder.call(Unnamed::Push.into(), &[value], None, self.span);
+    fn compile_push(&mut self, ty: Type, value: Value) {
+        let push = if ty == Type::Double { Unnamed::PushFloat } else { Unnamed::Push };
+        self.follow(Some(i32::from(ty == Type::Cell)), Some(0));
+        self.builder.call(push.into(), &[value], None, self.span);
     }
 
     /// Moves the depths that entries record by what a word gains, if that is known.
@@ -198,29 +288,83 @@ impl Forth {
         if let Some(func) = word.function() {
             return Ok(func);
         }
-        let func = self.code.declare(word.name, word.span)?;
-        let mut builder = Builder::new(word.name, word.span, None);
+        // A primitive works on the return stack of the word that it stands in, as the system's
+        // words do. What `DOES>` gave a word is called as any other.
+        let is_system = matches!(word.behavior, Behavior::Primitive(_));
+        let func = self.code.declare(word.name, word.span, is_system)?;
         let (literal, callee) = parts(word.behavior);
-        if let Some(cell) = literal {
-            let value = builder.constant(Const::Cell(cell));
-            builder.call(Unnamed::Push.into(), &[value], None, Span::NONE);
-        }
-        if let Some(callee) = callee {
-            builder.call(callee, &[], None, Span::NONE);
-        }
-        builder.terminate(Terminator::Return(None), Span::NONE);
-        self.code.define(func, builder.finish());
+        self.code.define_short(func, literal, callee);
         self.dictionary[xt].stub = func.into();
         Ok(func)
     }
+
+    pub(super) fn control_word(
+        &mut self,
+        word: ControlWord,
+        name: &'static str,
+        client: Option<&mut Target>,
+    ) -> Result<(), Throw> {
+        let client = client.filter(|_| self.definition.is_none() && self.control.is_open());
+        let mut flag = None;
+        if client.is_none() {
+            self.make_room()?;
+            if let ControlWord::If | ControlWord::Until(_) = word {
+                flag = Some(Condition::new(Test::Value(self.compile_pop(Type::Cell))));
+            }
+        }
+        let (builder, names, span, condition, label) = match client {
+            Some(it) => (&mut *it.builder, Some(&mut *it.names), it.span, &mut *it.condition, None),
+            None => (&mut self.builder, None, self.span, &mut flag, Some(self.word)),
+        };
+        let mut site = Site { builder, span, word: self.word, label };
+        let label = |number| self.labels.find(number, &self.code.module.names, names);
+        let outcome = structures::run(
+            word,
+            &mut self.control,
+            &mut self.machine,
+            &mut site,
+            condition,
+            label,
+        );
+        self.observe(name);
+        // As after `?DUP` or `FIND`, the depth may depend on the flag.
+        if matches!(word, ControlWord::If | ControlWord::Until(_))
+            && std::mem::take(&mut self.uncertain)
+        {
+            self.control.forget_depth();
+        }
+        outcome.map_err(|failure| match failure {
+            Failure::Throw(throw) => throw,
+            Failure::Mismatch(mismatch) => {
+                let (word, names) = (self.name(self.word), &self.code.module.names);
+                let diagnostic = self.control.explain(mismatch, self.cells(), word, span, names);
+                Throw::with(throw::MISMATCH, diagnostic)
+            }
+        })
+    }
+
+    /// Hands the trace and the warnings what a primitive has just done.
+    #[inline]
+    pub(super) fn observe(&mut self, primitive: &'static str) {
+        if self.control.is_tracing() {
+            self.control.observe(primitive, self.machine.cells(Stack::Data));
+        }
+        if let Some(warnings) = &mut self.warnings {
+            warnings.extend(self.control.take_warnings().into_iter().map(|it| it.to_diagnostic()));
+        }
+    }
+}
+
+fn next_slot(slot: Slot) -> Slot {
+    Slot::from_u32(slot.as_u32() + 1)
 }
 
 /// Every word pushes a number, or makes a call, or does both.
-fn parts(behavior: Behavior) -> (Option<i64>, Option<Callee>) {
+fn parts(behavior: Behavior) -> (Option<Const>, Option<Callee>) {
     match behavior {
         Behavior::Primitive(import) => (None, Some(Callee::Import(import))),
         Behavior::Colon(func) => (None, Some(Callee::Func(func))),
-        Behavior::Constant(cell) => (Some(cell), None),
-        Behavior::Created { body, does } => (Some(body), does.map(Callee::Func)),
+        Behavior::Constant(number) => (Some(number), None),
+        Behavior::Created { body, does } => (Some(Const::Cell(body)), does.map(Callee::Func)),
     }
 }

@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
-use super::{Forth, Throw, throw};
-use crate::ir::{Func, Import};
+use super::throw::{self, Throw};
+use crate::ir::{Const, Func, Import};
 use crate::source::{Span, Symbol};
 
 /// A word: both its execution token and its name token.
@@ -28,7 +28,7 @@ impl Xt {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Wordlist(u32);
 
 impl Wordlist {
@@ -39,17 +39,34 @@ impl Wordlist {
     }
 }
 
+/// The longest name of a word or local, in bytes.
+pub(super) const LONGEST_NAME: usize = 255;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Word {
     /// As it was written.
     pub name: Symbol,
     pub span: Span,
+    /// The source of a colon definition, from `:` to `;`.
+    pub source: Span,
     pub behavior: Behavior,
+    /// What `'` gives, and interpreting runs. It is another word only for an alias.
+    pub xt: Xt,
+    /// What compiling the name runs, if that is neither to compile `xt` nor to run it.
+    pub compilation: PackedOption<Xt>,
+    /// For a value, the word `( i*x addr -- )` that `TO` stores with.
+    pub storer: PackedOption<Xt>,
     pub immediate: bool,
     pub compile_only: bool,
+    /// Whether only the word sets can find it.
     pub private: bool,
     /// The function made to execute a word that is not a colon definition.
     pub stub: PackedOption<Func>,
+    /// How much had been compiled before it.
+    pub spent: usize,
+    /// Whether it was made while an older definition was open, which may then call it.
+    pub is_nested: bool,
+    is_system: bool,
     /// None until the word is revealed, and after it is forgotten.
     list: Option<Wordlist>,
     /// The name in lower case.
@@ -62,13 +79,23 @@ impl Word {
     pub fn function(&self) -> Option<Func> {
         if let Behavior::Colon(func) = self.behavior { Some(func) } else { self.stub.expand() }
     }
+
+    /// The word that runs when the name is compiled. With none, a call is compiled.
+    pub fn compiler(&self) -> Option<Xt> {
+        if self.immediate { Some(self.xt) } else { self.compilation.expand() }
+    }
+
+    pub fn is_system(&self) -> bool {
+        self.is_system
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Behavior {
     Primitive(Import),
     Colon(Func),
-    Constant(i64),
+    /// A cell or a float.
+    Constant(Const),
     /// Pushes its body's address, then runs what `DOES>` gave it.
     Created {
         body: i64,
@@ -76,81 +103,197 @@ pub(super) enum Behavior {
     },
 }
 
+impl Behavior {
+    /// What a word has until it is given its own.
+    pub const UNSET: Behavior = Behavior::Constant(Const::Cell(0));
+}
+
+/// Where names are looked up and defined. A word set is loaded in a context of its own.
 #[derive(Debug)]
-pub(super) struct Dictionary {
-    words: PrimaryMap<Xt, Word>,
-    /// The newest word with each key.
-    newest: SecondaryMap<Symbol, PackedOption<Xt>>,
-    wordlists: u32,
+pub(super) struct Context {
     /// The last is searched first.
     pub order: Vec<Wordlist>,
     pub current: Wordlist,
     /// What `IMMEDIATE` and `DOES>` change.
     pub latest: Option<Xt>,
+    /// The name that the next defining word takes in place of parsing one. If empty, the word
+    /// will have none.
+    pub next_name: Option<String>,
+    /// The system sees its private words, and none of the program's.
+    pub is_system: bool,
+}
+
+impl Context {
+    pub fn new(is_system: bool) -> Self {
+        let (order, current) = (vec![Wordlist::FORTH; 2], Wordlist::FORTH);
+        Context { order, current, latest: None, next_name: None, is_system }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Dictionary {
+    words: PrimaryMap<Xt, Word>,
+    /// The newest word with each key: the program's, and the system's. They are apart so that
+    /// a word set that is loaded late hides none of the program's words.
+    newest: [SecondaryMap<Symbol, PackedOption<Xt>>; 2],
+    wordlists: u32,
+    /// The word lists in which letter case counts, in rising order.
+    tables: Vec<Wordlist>,
+    /// No word from here on is the system's.
+    system_end: usize,
+    pub context: Context,
 }
 
 impl Dictionary {
     pub fn new() -> Self {
         Dictionary {
-            words: PrimaryMap::with_capacity(192),
-            newest: SecondaryMap::with_capacity(256),
+            words: PrimaryMap::with_capacity(128),
+            newest: [SecondaryMap::new(), SecondaryMap::with_capacity(256)],
             wordlists: 1,
-            order: vec![Wordlist::FORTH; 2],
-            current: Wordlist::FORTH,
-            latest: None,
+            tables: Vec::new(),
+            system_end: 0,
+            context: Context::new(true),
         }
-    }
-
-    /// Hides the system's private words, and keeps `IMMEDIATE` from changing its last.
-    pub fn seal(&mut self) {
-        self.words.values_mut().filter(|word| word.private).for_each(|word| word.list = None);
-        self.latest = None;
     }
 
     pub fn len(&self) -> usize {
         self.words.len()
     }
 
-    /// Makes a word findable in the compilation word list.
+    /// Adds a word that cannot be found yet.
+    pub fn add(&mut self, name: Symbol, key: Symbol, span: Span, behavior: Behavior) -> Xt {
+        let is_system = self.context.is_system;
+        let xt = self.words.push(Word {
+            name,
+            span,
+            source: Span::NONE,
+            behavior,
+            xt: self.words.next_key(),
+            compilation: None.into(),
+            storer: None.into(),
+            immediate: false,
+            compile_only: false,
+            private: false,
+            stub: None.into(),
+            spent: 0,
+            is_nested: false,
+            is_system,
+            list: None,
+            key,
+            shadowed: None.into(),
+        });
+        if is_system {
+            self.system_end = self.len();
+        }
+        self.context.latest = Some(xt);
+        xt
+    }
+
+    /// Makes a word findable in the compilation word list, unless it already is.
     pub fn reveal(&mut self, xt: Xt) {
         let word = &mut self.words[xt];
-        word.list = Some(self.current);
-        word.shadowed = std::mem::replace(&mut self.newest[word.key], xt.into());
+        if word.list.is_none() {
+            word.list = Some(self.context.current);
+            let newest = &mut self.newest[usize::from(word.is_system)][word.key];
+            word.shadowed = std::mem::replace(newest, xt.into());
+        }
     }
 
-    /// Hides every word but the first `count`. Their tokens stay valid.
-    pub fn forget(&mut self, count: usize) {
-        for word in self.words.values_mut().skip(count).rev() {
-            if word.list.take().is_some() {
-                self.newest[word.key] = word.shadowed;
+    pub fn is_revealed(&self, xt: Xt) -> bool {
+        self[xt].list.is_some()
+    }
+
+    /// Hides the program's words from number `first` on. Their tokens stay valid.
+    pub fn hide_from(&mut self, first: usize) {
+        for xt in (first..self.len()).rev().map(Xt::new) {
+            let Word { key, shadowed, is_system, .. } = self[xt];
+            if is_system || self[xt].list.take().is_none() {
+                continue;
+            }
+            // A word may have been revealed after a newer one.
+            let newer =
+                self.with_key(key, false).find(|&it| it == xt || self[it].shadowed == xt.into());
+            match newer {
+                Some(newer) if newer != xt => self[newer].shadowed = shadowed,
+                _ => self.newest[0][key] = shadowed,
             }
         }
-        self.latest = None;
+        self.context.latest = None;
     }
 
-    pub fn find(&self, key: Symbol) -> Option<Xt> {
-        self.order.iter().rev().find_map(|&list| self.search(key, list))
+    /// The hidden words from `first` on that can be removed, as no word set came after them.
+    pub fn removable(&self, first: usize) -> impl Iterator<Item = Xt> + use<> {
+        (first.max(self.system_end)..self.len()).map(Xt::new)
     }
 
-    pub fn search(&self, key: Symbol, list: Wordlist) -> Option<Xt> {
-        std::iter::successors(self.newest[key].expand(), |&xt| self[xt].shadowed.expand())
-            .find(|&xt| self[xt].list == Some(list))
+    /// Removes a hidden word and all that are newer.
+    pub fn remove_from(&mut self, first: Xt) {
+        let mut words = Vec::from(std::mem::take(&mut self.words));
+        words.truncate(first.index());
+        self.words = words.into();
+    }
+
+    /// Newest first.
+    fn with_key(&self, key: Symbol, system: bool) -> impl Iterator<Item = Xt> {
+        let newest = self.newest[usize::from(system)][key].expand();
+        std::iter::successors(newest, |&xt| self[xt].shadowed.expand())
+    }
+
+    /// `written` gives the name in its own letter case, which only a table asks for.
+    pub fn search(
+        &self,
+        key: Symbol,
+        list: Wordlist,
+        written: impl Fn() -> Option<Symbol>,
+    ) -> Option<Xt> {
+        let is_table = self.tables.binary_search(&list).is_ok();
+        let mut words = self.with_key(key, false).chain(self.with_key(key, true));
+        words.find(|&xt| self.is_in(xt, list) && (!is_table || Some(self[xt].name) == written()))
+    }
+
+    fn is_in(&self, xt: Xt, list: Wordlist) -> bool {
+        let word = &self[xt];
+        let is_visible = if self.context.is_system { word.is_system } else { !word.private };
+        word.list == Some(list) && is_visible
+    }
+
+    /// The words that the search order finds, newest first.
+    pub fn visible(&self) -> impl Iterator<Item = Xt> {
+        self.words.keys().rev().filter(|&xt| {
+            let Word { key, name, .. } = self[xt];
+            let mut lists = self.context.order.iter().rev();
+            lists.find_map(|&list| self.search(key, list, || Some(name))) == Some(xt)
+        })
     }
 
     /// Oldest first.
     pub fn words_in(&self, list: Wordlist) -> impl DoubleEndedIterator<Item = Xt> {
-        self.words.keys().filter(move |&xt| self[xt].list == Some(list))
+        self.words.keys().filter(move |&xt| self.is_in(xt, list))
     }
 
-    /// The newest word of a list that is older than `than`.
+    /// The word of a list that comes after `than`: the program's, newest first, and then the
+    /// system's.
     pub fn older(&self, list: Wordlist, than: Option<Xt>) -> Option<Xt> {
-        let older = (0..than.map_or(self.len(), Xt::index)).map(Xt::new);
-        older.rev().find(|&xt| self[xt].list == Some(list))
+        let newest_before = |end: usize, system: bool| {
+            let mut words = (0..end).rev().map(Xt::new);
+            words.find(|&xt| self.is_in(xt, list) && self[xt].is_system == system)
+        };
+        match than {
+            Some(xt) if self[xt].is_system => newest_before(xt.index(), true),
+            _ => newest_before(than.map_or(self.len(), Xt::index), false)
+                .or_else(|| newest_before(self.system_end, true)),
+        }
     }
 
     pub fn add_wordlist(&mut self) -> Wordlist {
         self.wordlists = self.wordlists.saturating_add(1);
         Wordlist(self.wordlists)
+    }
+
+    pub fn add_table(&mut self) -> Wordlist {
+        let table = self.add_wordlist();
+        self.tables.push(table);
+        table
     }
 
     pub fn wordlist(&self, cell: i64) -> Result<Wordlist, Throw> {
@@ -177,66 +320,5 @@ impl Index<Xt> for Dictionary {
 impl IndexMut<Xt> for Dictionary {
     fn index_mut(&mut self, xt: Xt) -> &mut Word {
         &mut self.words[xt]
-    }
-}
-
-/// The longest name of a word or local, in bytes.
-pub(super) const LONGEST_NAME: usize = 255;
-
-impl Forth {
-    /// Adds a word that can be found at once.
-    pub(super) fn define(&mut self, name: &str, behavior: Behavior) -> Result<Xt, Throw> {
-        let xt = self.add_word(name, behavior)?;
-        self.dictionary.reveal(xt);
-        Ok(xt)
-    }
-
-    /// Adds a word that cannot be found yet.
-    pub(super) fn add_word(&mut self, name: &str, behavior: Behavior) -> Result<Xt, Throw> {
-        let (name, key) = self.intern_name(name)?;
-        let xt = self.dictionary.words.push(Word {
-            name,
-            span: self.span,
-            behavior,
-            immediate: false,
-            compile_only: false,
-            private: false,
-            stub: None.into(),
-            list: None,
-            key,
-            shadowed: None.into(),
-        });
-        self.dictionary.latest = Some(xt);
-        Ok(xt)
-    }
-
-    /// A new name as written, and its key.
-    pub(super) fn intern_name(&mut self, name: &str) -> Result<(Symbol, Symbol), Throw> {
-        if name.len() > LONGEST_NAME {
-            let message = format!("a name may have at most {LONGEST_NAME} characters");
-            return Err(Throw::error(throw::NAME_TOO_LONG, message));
-        }
-        self.code.spend(1 + name.len() / 16)?;
-        let names = &mut self.code.module.names;
-        let written = names.intern(name);
-        let capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
-        Ok((written, if capitals { names.intern(&name.to_ascii_lowercase()) } else { written }))
-    }
-
-    /// What a name is looked up under, if anything was ever called so.
-    pub(super) fn key(&self, name: &[u8]) -> Option<Symbol> {
-        let names = &self.code.module.names;
-        match name.len() {
-            _ if name.iter().all(|byte| !matches!(byte, b'A'..=b'Z' | 0x80..)) => names.find(name),
-            ..=LONGEST_NAME => names.find(String::from_utf8_lossy(name).to_ascii_lowercase()),
-            _ => None,
-        }
-    }
-
-    /// The names in the search order, newest first.
-    pub fn visible_names(&self) -> Vec<&str> {
-        let found = |&xt: &Xt| self.dictionary.find(self.dictionary[xt].key) == Some(xt);
-        let words = self.dictionary.words.keys().rev().filter(found);
-        words.map(|xt| self.name(self.dictionary[xt].name)).collect()
     }
 }

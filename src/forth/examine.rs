@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Ending, Forth, Options, Throw};
+use super::options::Options;
+use super::system::Forth;
+use super::throw::{Ending, Throw};
 use crate::control::Trace;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Func, Module};
@@ -25,7 +27,8 @@ pub struct Examination {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Runs a file for its warnings, and its uncaught exception if it has one.
+/// Runs a file for its warnings, and its uncaught exception if it has one. Whatever `options`
+/// say, nothing outside the process is changed.
 pub fn check(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) -> Vec<Diagnostic> {
     watch(sources, file, options, false).1
 }
@@ -35,12 +38,15 @@ pub fn check(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) ->
 pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) -> Examination {
     let (forth, diagnostics) = watch(sources, file, options, true);
     let Some(mut forth) = forth else { return Examination { diagnostics, ..Default::default() } };
-    let functions = std::mem::take(&mut forth.code.started);
+    let functions = std::mem::take(&mut forth.started);
     let mut written = forth.code.written_module();
-    if let Some(unfinished) = forth.definition {
-        written.functions[unfinished.func] = forth.builder.finish();
+    let outer = forth.suspended.iter().map(|outer| (outer.definition, &outer.builder));
+    for (unfinished, builder) in outer.chain([(forth.definition, &forth.builder)]) {
+        if let Some(definition) = unfinished {
+            written.functions[definition.func] = builder.finish();
+        }
     }
-    forth.code.module.functions.keys().for_each(|func| forth.code.lower(func));
+    functions.iter().for_each(|&func| forth.code.lower(func));
     let lowered_functions = functions.iter().flat_map(|&it| forth.code.versions(it)).collect();
     let trace = forth.take_trace().unwrap_or_default();
     let lowered = forth.code.module;
@@ -57,7 +63,7 @@ fn watch(
         Ending::Error(diagnostic) => Some(diagnostic),
         _ => None,
     };
-    let mut forth = match Forth::standard(sources.clone(), options) {
+    let mut forth = match Forth::standard(sources.clone(), Options { acts: false, ..options }) {
         Ok(forth) => forth,
         Err(throw) => return (None, failure(throw).into_iter().collect()),
     };
@@ -65,8 +71,10 @@ fn watch(
         forth.start_trace();
     }
     forth.warnings = Some(Vec::new());
-    let error = forth.interpret(file).err().and_then(failure);
-    let diagnostics = forth.warnings.take().into_iter().flatten().chain(error).collect();
+    let ran = forth.interpret(file);
+    let error = [ran, forth.finish()].into_iter().find_map(|it| it.err().and_then(failure));
+    let warnings = forth.warnings.take().into_iter().flatten();
+    let diagnostics = warnings.chain(forth.discarded()).chain(error).collect();
     sources.clone_from(&forth.sources);
     (Some(forth), diagnostics)
 }

@@ -3,57 +3,19 @@
 use std::sync::Arc;
 
 use super::memory::Variable;
-use super::run::Task;
-use super::{Forth, Throw, throw};
+use super::origin::{Input, Lines, Origin, Outer};
+use super::system::{Forth, Task};
+use super::throw::{self, Throw};
+use crate::diagnostic::Code;
 use crate::ir::Stack;
-use crate::source::{SourceFile, Span, Symbol};
+use crate::source::{self, SourceFile, Span};
 
 /// How deep `EVALUATE`, `INCLUDED` and `LOAD` may nest.
 const MOST_INPUTS: usize = 1000;
 
-#[derive(Debug)]
-pub(super) struct Input {
-    pub origin: Origin,
-    /// `SOURCE`
-    pub address: i64,
-    pub length: i64,
-    /// Where this input's copy of its line goes.
-    buffer: i64,
-    /// The depth of the return stack when it was entered.
-    pub returns: usize,
-    task: usize,
-    outer: Outer,
-}
-
-#[derive(Debug)]
-pub(super) enum Origin {
-    /// A string or a block. What it holds is placed at the word that evaluates it.
-    Text,
-    Lines(Lines),
-}
-
-#[derive(Debug)]
-pub(super) struct Lines {
-    pub file: Arc<SourceFile>,
-    /// `SOURCE-ID`, which is 0 at the prompt.
-    pub id: i64,
-    /// Where in the text the current line starts, and the next.
-    pub line: usize,
-    pub next: usize,
-}
-
-/// What an input restores when it ends.
-#[derive(Debug)]
-struct Outer {
-    position: i64,
-    block: i64,
-    word: Symbol,
-    span: Span,
-}
-
 impl Forth {
     pub(super) fn enter_file(&mut self, file: &Arc<SourceFile>) -> Result<(), Throw> {
-        let id = self.host.files.unused_id();
+        let id = self.files.unused_id();
         self.enter_lines(file, id)
     }
 
@@ -84,7 +46,7 @@ impl Forth {
     pub(super) fn leave_input(&mut self) {
         let Some(Input { outer, origin, .. }) = self.inputs.pop() else { return };
         if let Origin::Lines(lines) = origin {
-            self.host.files.close(lines.id);
+            self.files.close(lines.id);
         }
         self.set(Variable::Position, outer.position);
         self.set(Variable::Block, outer.block);
@@ -121,8 +83,10 @@ impl Forth {
         let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         lines.line = lines.next;
         lines.next += end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 };
+        // The first line of a script names its interpreter.
+        let names_interpreter = lines.line == 0 && rest.starts_with(b"#!");
         self.caught = None;
-        self.replace_source(&rest[..end])?;
+        self.replace_source(if names_interpreter { &[] } else { &rest[..end] })?;
         Ok(true)
     }
 
@@ -140,6 +104,16 @@ impl Forth {
             (lines.file, lines.next) = (file, 0);
         }
         self.next_line()
+    }
+
+    /// The next line of the program's input, as source text.
+    pub fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
+        Ok(self.console.read_line()?.map(|line| source::decode(&line)))
+    }
+
+    pub(super) fn add_prompt_line(&mut self, line: String) -> Result<Arc<SourceFile>, Throw> {
+        self.prompt_lines += 1;
+        self.add_source(&format!("<input {}>", self.prompt_lines), line + "\n")
     }
 
     /// Makes a copy of `text` the input, from its start.
@@ -192,7 +166,34 @@ impl Forth {
     }
 
     pub(super) fn expect_name(&mut self) -> Result<(i64, i64), Throw> {
-        Some(self.next_name()).filter(|name| name.1 > 0).ok_or_else(|| Throw::new(throw::NO_NAME))
+        match self.next_name() {
+            (_, 0) => Err(Throw::new(throw::NO_NAME)),
+            name => Ok(name),
+        }
+    }
+
+    /// The next name in the Forth source being read.
+    pub fn parse_name(&mut self) -> Result<String, Throw> {
+        let (address, length) = self.expect_name()?;
+        self.text(address, length)
+    }
+
+    /// Refuses text of the current line in which decoding has replaced some bytes. A comment
+    /// may hold them, but a string or a name would not be what its file says.
+    pub(super) fn expect_utf8(&self, address: i64, length: i64) -> Result<(), Throw> {
+        let text = self.machine.bytes(address, length)?;
+        let from_file = self.inputs.last().is_some_and(|it| matches!(it.origin, Origin::Lines(_)));
+        if !from_file
+            || text.is_ascii()
+            || memchr::memmem::find(text, "\u{FFFD}".as_bytes()).is_none()
+        {
+            return Ok(());
+        }
+        let diagnostic = Code::NotUtf8
+            .error(self.span_of(address, length), "this text is not UTF-8")
+            .help("save the file as UTF-8, or convert it: `iconv -f GBK -t UTF-8 OLD > NEW`")
+            .help("in `S\\\"`, any byte can be written as `\\xHH`");
+        Err(Throw::with(throw::BAD_CHARACTER, diagnostic))
     }
 
     /// Where text in the current line stands in its file.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::input::Origin;
+use super::dictionary::Xt;
+use super::host::STDOUT;
 use super::memory::Variable;
 use super::number::{self, Number};
-use super::run::Task;
-use super::{Forth, Throw, Xt, throw};
+use super::origin::Origin;
+use super::system::{Forth, Task};
+use super::throw::{self, Throw};
 use crate::diagnostic::{self, Diagnostic};
-use crate::ir::Stack;
+use crate::ir::{Const, Slot, Stack};
 use crate::source::{SourceFile, Span};
 
 impl Forth {
@@ -26,24 +28,16 @@ impl Forth {
         self.resume(0, Ok(()), None).map(drop)
     }
 
-    pub(super) fn add_prompt_line(&mut self, line: String) -> Result<Arc<SourceFile>, Throw> {
-        self.host.prompt_lines += 1;
-        self.add_source(&format!("<input {}>", self.host.prompt_lines), line + "\n")
-    }
-
     /// Returns to interpreting after an exception or `QUIT`, which keeps the data stack.
     pub fn recover(&mut self, keep_data: bool) {
-        let data = if keep_data && self.definition.is_none() { self.cells().len() } else { 0 };
-        self.set_depths([data, 0]);
+        let [data, _, floats] = self.depths();
+        let keeps = keep_data && self.definition.is_none();
+        self.set_depths(if keeps { [data, 0, floats] } else { [0; 3] });
         self.definition = None;
+        self.suspended.clear();
+        self.output = STDOUT;
         self.control.abandon();
         self.set(Variable::State, 0);
-    }
-
-    /// The control-flow stack as text, while a definition is open.
-    pub fn open_structures(&self) -> Option<String> {
-        self.definition?;
-        Some(self.control.describe(self.cells(), &self.code.module.names))
     }
 
     /// Interprets or compiles the next word of the input, or ends the input.
@@ -53,7 +47,7 @@ impl Forth {
         if self.inputs.last().is_some_and(|input| input.returns != returns) {
             return Err(Throw::new(throw::RETURNS_UNBALANCED));
         }
-        self.poll_interrupt()?;
+        self.console.poll_interrupt()?;
         let (address, length) = self.next_name();
         if length == 0 {
             if !self.next_line()? {
@@ -64,35 +58,49 @@ impl Forth {
         }
         self.span = self.span_of(address, length);
         let compiling = self.get(Variable::State) != 0;
-        let name = self.machine.bytes(address, length)?;
-        if let Some(key) = self.key(name) {
-            if let Some(slot) = self.local(key).filter(|_| compiling) {
-                return self.compile_local(slot);
-            }
-            if let Some(xt) = self.dictionary.find(key) {
-                return self.interpret_found(xt, compiling, address, length);
-            }
+        if compiling && let Some(slot) = self.local_at(address, length)? {
+            return self.compile_local(slot);
         }
-        let cells = match number::parse(name, self.get(Variable::Base)) {
-            Some(Number::Single(cell)) => [Some(cell), None],
-            Some(Number::Double(double)) => [Some(double as i64), Some((double >> 64) as i64)],
-            None => return Err(self.undefined(address, length)),
+        if let Some(xt) = self.find_name(address, length, None)? {
+            return self.interpret_found(xt, compiling, address, length);
+        }
+        let text = self.machine.bytes(address, length)?;
+        let Some(number) = number::parse(text, self.get(Variable::Base)) else {
+            return Err(self.undefined(address, length));
         };
-        let use_cell = if compiling { Forth::compile_literal } else { Forth::push };
-        cells.into_iter().flatten().try_for_each(|cell| use_cell(self, cell))
+        let use_number = if compiling { Forth::compile_number } else { Forth::push_number };
+        self.set(Variable::Decimals, number.decimals());
+        match number {
+            Number::Single(cell) => use_number(self, Const::Cell(cell)),
+            Number::Double { value, .. } => {
+                use_number(self, Const::Cell(value as i64))?;
+                use_number(self, Const::Cell((value >> 64) as i64))
+            }
+            Number::Float(float) => use_number(self, Const::Double(float)),
+        }
+    }
+
+    /// The visible local that this text names.
+    pub(super) fn local_at(&self, address: i64, length: i64) -> Result<Option<Slot>, Throw> {
+        if self.control.visible().next().is_none() {
+            return Ok(None);
+        }
+        Ok(self.key(self.machine.bytes(address, length)?).and_then(|key| self.local(key)))
     }
 
     fn interpret_found(
         &mut self,
-        xt: Xt,
+        name: Xt,
         compiling: bool,
         address: i64,
         length: i64,
     ) -> Result<(), Throw> {
-        let word = self.dictionary[xt];
-        if compiling && !word.immediate {
-            return self.compile(xt);
-        }
+        let word = self.dictionary[name];
+        let xt = match word.compiler() {
+            _ if !compiling => word.xt,
+            Some(compiler) => compiler,
+            None => return self.compile(word.xt),
+        };
         // Messages and the trace spell a word as its user did.
         let (written, names) = (self.machine.bytes(address, length)?, &mut self.code.module.names);
         self.word = match names[word.name].as_bytes() == written {
@@ -115,9 +123,17 @@ impl Forth {
     }
 
     #[cold]
-    pub(super) fn undefined(&self, address: i64, length: i64) -> Throw {
+    pub(super) fn undefined(&mut self, address: i64, length: i64) -> Throw {
         /// No word has a name this long, so more of it tells nothing.
         const SHOWN: i64 = 300;
+        if let Err(throw) = self.expect_utf8(address, length) {
+            return throw;
+        }
+        let is_caught = self.tasks.iter().any(|task| matches!(task, Task::Catch(_)));
+        if !is_caught {
+            // Only the suggestion of a near name is lost if this fails.
+            _ = self.load_word_sets();
+        }
         let bytes = self.machine.bytes(address, length.min(SHOWN)).unwrap_or_default();
         let name = String::from_utf8_lossy(bytes);
         let evaluated = self.inputs.last().is_some_and(|it| matches!(it.origin, Origin::Text));
@@ -129,22 +145,22 @@ impl Forth {
         let before = self.machine.bytes(line, address - line).unwrap_or_default();
         let follows_colon =
             before.split(u8::is_ascii_whitespace).rfind(|word| !word.is_empty()) == Some(b":");
-        let is_float = name.contains(['e', 'E']) && format!("{name}0").parse::<f64>().is_ok();
-        let own_name = self.definition.and_then(|it| it.named).map(|xt| self.dictionary[xt].name);
+        let is_float = number::parse(bytes, 10).is_some_and(|it| matches!(it, Number::Float(_)));
+        let own_name = self.definition.map(|it| self.dictionary[it.xt].name);
         if self.control.declared().any(|local| Some(local.name) == key) {
             diagnostic = diagnostic
                 .help("this local is not visible here: not every path passes its definition");
+        } else if self.suspended.iter().any(|outer| outer.control.declares(key)) {
+            diagnostic = diagnostic.help("a quotation cannot see the locals around it");
         } else if own_name.is_some_and(|own| self.name(own).eq_ignore_ascii_case(&name)) {
             diagnostic = diagnostic.help("a word calls itself with `RECURSE`");
         } else if self.definition.is_some() && follows_colon {
             diagnostic = diagnostic.help("the definition before this one lacks its `;`");
-        } else if name.starts_with("#!") {
-            diagnostic = diagnostic.help("`#!` is a word, so put a space after it");
         } else if is_float {
-            diagnostic = diagnostic.help("this Forth has no floating-point word set");
+            diagnostic = diagnostic.help("a float is read only while `BASE` is decimal");
         } else if name.chars().any(char::is_whitespace) {
             diagnostic = diagnostic.help("it holds a no-break or full-width space: retype that");
-        } else if !self.tasks.iter().any(|task| matches!(task, Task::Catch(_))) {
+        } else if !is_caught {
             diagnostic = match diagnostic::closest(&name, self.visible_names()) {
                 Some(near) => diagnostic.help(format!("did you mean `{near}`?")),
                 None => diagnostic.help("define a word before its use, with spaces around it"),

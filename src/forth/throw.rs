@@ -2,12 +2,11 @@
 
 use std::io;
 
-use super::Forth;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ir::Stack;
 use crate::ir::eval::DivisionError;
 use crate::source::Span;
-use crate::threaded::{Fault, Frame, LoadError};
+use crate::threaded::{Fault, LoadError};
 
 /// An exception on its way to a `CATCH`, or out of the system.
 #[derive(Debug)]
@@ -58,7 +57,8 @@ codes! {
     STACK_FULL -3 "stack overflow" "look for a loop that leaves a cell behind on each turn";
     STACK_EMPTY -4 "stack underflow" "`.S` shows the stack; compare it with the word's stack effect";
     RETURNS_FULL -5 "return stack overflow" "look for recursion that never ends";
-    RETURNS_EMPTY -6 "return stack underflow" "it holds only loop indices and what `>R` put there";
+    RETURNS_EMPTY -6 "return stack underflow"
+        "a word that is run by `EXECUTE` or the interpreter cannot reach its caller's cells";
     DICTIONARY_FULL -8 "dictionary overflow";
     WILD -9 "invalid memory address" "check the order of the operands; the address goes on top";
     BY_ZERO -10 "division by zero" "test the divisor first";
@@ -85,19 +85,22 @@ codes! {
     FILE_IO -37 "file I/O exception";
     NO_FILE -38 "non-existent file";
     END_OF_FILE -39 "unexpected end of file";
+    FLOAT_RANGE -43 "floating-point result out of range";
+    FLOATS_FULL -44 "floating-point stack overflow"
+        "look for a loop that leaves a float behind on each turn";
+    FLOATS_EMPTY -45 "floating-point stack underflow"
+        "`F.S` shows the stack; a float is written with an `e`, as in `1.5e`";
     ORDER_FULL -49 "search-order overflow";
     ORDER_EMPTY -50 "search-order underflow";
     ALLOCATE -59 "`ALLOCATE` found no room";
     FREE -60 "`FREE` was given an address that is not allocated";
     RESIZE -61 "`RESIZE` failed";
     SUBSTITUTE -78 "`SUBSTITUTE` found no room";
+    BAD_CHARACTER -77 "malformed UTF-8 character";
 }
 
 /// What `CATCH` gives for an error that the client has reported.
 const REPORTED: i64 = -256;
-
-/// A longer list of running words is cut.
-const SHOWN_WORDS: usize = 10;
 
 impl Throw {
     /// For a [`Client`](super::Client) that has reported an error itself, and only unwinds.
@@ -168,10 +171,26 @@ impl Throw {
     pub(super) fn needs_place(&self) -> bool {
         matches!(*self.0, Thrown::Exception { located: false, .. })
     }
+
+    /// Lets `place` add to the diagnostic, which it gets with the code.
+    pub(super) fn locate(&mut self, place: impl FnOnce(i64, Diagnostic) -> Diagnostic) {
+        if let Thrown::Exception { code, diagnostic, located } = &mut *self.0 {
+            let report = diagnostic.take().unwrap_or_else(|| describe(*code));
+            (*diagnostic, *located) = (Some(place(*code, report)), true);
+        }
+    }
+}
+
+/// Whether a code tells of a mistake in the source, and not of the running program.
+pub(super) fn is_source_mistake(code: i64) -> bool {
+    matches!(
+        code,
+        UNDEFINED | COMPILE_ONLY | NO_NAME | NAME_TOO_LONG | MISMATCH | NESTING | BAD_NAME
+    )
 }
 
 fn describe(code: i64) -> Diagnostic {
-    let refuses_source = matches!(code, UNDEFINED | COMPILE_ONLY | NO_NAME | MISMATCH | NESTING);
+    let refuses_source = is_source_mistake(code);
     let severity = if refuses_source { Severity::Error } else { Severity::Fault };
     let Some((message, help)) = meaning(code) else {
         return Diagnostic::new(severity, Span::NONE, format!("uncaught exception {code}"));
@@ -187,8 +206,8 @@ impl From<Fault> for Throw {
             Fault::StackEmpty(Stack::Data) => STACK_EMPTY,
             Fault::StackFull(Stack::Return) | Fault::CallsTooDeep => RETURNS_FULL,
             Fault::StackEmpty(Stack::Return) => RETURNS_EMPTY,
-            Fault::StackFull(Stack::Float) => -44,
-            Fault::StackEmpty(Stack::Float) => -45,
+            Fault::StackFull(Stack::Float) => FLOATS_FULL,
+            Fault::StackEmpty(Stack::Float) => FLOATS_EMPTY,
             Fault::Division(DivisionError::ByZero) => BY_ZERO,
             Fault::Division(DivisionError::Overflow) => OUT_OF_RANGE,
             Fault::Interrupted => INTERRUPTED,
@@ -206,53 +225,5 @@ impl From<Fault> for Throw {
 impl From<LoadError> for Throw {
     fn from(error: LoadError) -> Throw {
         Throw::fault(DICTIONARY_FULL, error.to_string())
-    }
-}
-
-impl Forth {
-    /// Gives an exception its place, and the words that were running. `frames` are those
-    /// called from the source at `source`, innermost first.
-    pub(super) fn locate(&self, throw: &mut Throw, frames: &[Frame], source: Span, client: bool) {
-        let Thrown::Exception { code, diagnostic, located } = &mut *throw.0 else { return };
-        let mut report = diagnostic.take().unwrap_or_else(|| describe(*code));
-        let written = |frame: &&Frame| frame.span != Span::NONE && !self.is_library(frame.span);
-        let frames: Vec<&Frame> = frames.iter().filter(written).collect();
-        let innermost = frames.first().map(|frame| frame.span);
-        if report.primary.span == Span::NONE {
-            report.primary.span = innermost.filter(|_| !client).unwrap_or(source);
-            if report.primary.text.is_empty() {
-                report.primary.text = match client {
-                    true => format!("while the word `{}` compiled this", self.name(self.word)),
-                    false => format!("throws {code}"),
-                };
-            }
-        }
-        if let Some(span) = innermost.filter(|&span| span != report.primary.span) {
-            report = report.related(span, "this was running");
-        }
-        let place = |span| self.sources.describe(span).unwrap_or_default();
-        let mut notes = Vec::new();
-        for frame in frames.iter().take(SHOWN_WORDS) {
-            let name = self.name(self.code.module.functions[frame.func].name);
-            let times = match frame.recursions {
-                0 => String::new(),
-                more => format!(", {} calls deep", more + 1),
-            };
-            notes.push(("in", format!("{name} at {}{times}", place(frame.span))));
-        }
-        if frames.len() > SHOWN_WORDS {
-            notes.push(("in", "…".to_owned()));
-        }
-        if source != report.primary.span && !frames.is_empty() {
-            notes.push(("run from", place(source)));
-        }
-        let help = std::mem::take(&mut report.notes);
-        report = notes.into_iter().fold(report, |report, (title, text)| report.note(title, text));
-        report.notes.extend(help);
-        (*diagnostic, *located) = (Some(report), true);
-    }
-
-    pub(super) fn is_library(&self, span: Span) -> bool {
-        self.library.contains(&span.start)
     }
 }

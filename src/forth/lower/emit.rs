@@ -1,41 +1,50 @@
-//! Writes IR while simulating both stacks, so that shuffles cost nothing.
+//! Writes IR while simulating the stacks, so that shuffles cost nothing.
 
-use super::flatten::{self, Exit, Flat, Instruction};
-use super::regions::{Regions, STACKS, Shape};
+use super::flat::{self, Exit, Flat};
+use super::instruction::{DATA, Effect, Effects, FLOATS, Inline, Instruction, Signature, Unnamed};
+use super::instruction::{Routine, stack_of, type_on};
+use super::regions::{Regions, Shape};
 use super::simulation::{Output, Simulation};
-use super::{Effect, Unnamed};
-use crate::forth::Xt;
-use crate::forth::primitives::Inline;
-use crate::ir::{BinOp, Block, Builder, Callee, Const, Function, Import, Op, Place, Relation};
+use crate::forth::dictionary::Xt;
+use crate::ir::{
+    BinOp, Block, Builder, Callee, Const, Func, Function, Import, Op, Place, Relation,
+};
 use crate::ir::{Slot, Stack, Terminator, Type, Value, Variable};
 use crate::source::Span;
+use Stack::{Data, Float, Return};
 
-/// `header` gives the name. With `direct`, the function takes its cells as parameters and
-/// returns the top cell of its result; it pushes the others.
-pub fn emit(header: &Function, flat: &Flat, regions: &Regions, direct: Option<Effect>) -> Function {
-    let Effect { takes, gives } = direct.unwrap_or_default();
-    let mut builder = Builder::new(header.name, header.span, (gives > 0).then_some(Type::Cell));
-    builder.function_mut().inlines = flat.inlines.clone();
-    let params: Vec<Slot> =
-        (0..takes).map(|_| builder.param(Variable::scalar(None, Type::Cell, Span::NONE))).collect();
+/// Gives a function with no slots its parameters and result.
+pub fn declare(function: &mut Function, signature: Signature) {
+    for (stack, effect) in [(Data, signature.data), (Float, signature.floats)] {
+        let param = Variable::scalar(None, type_on(stack), Span::NONE);
+        function.slots.extend(std::iter::repeat_n(param, effect.takes as usize));
+    }
+    function.param_count = function.slots.len() as u32;
+    function.result = signature.result().map(type_on);
+}
+
+/// `header` gives the name. A function that keeps to the stacks has an empty `signature`.
+pub fn emit(header: &Function, flat: Flat, regions: &Regions, signature: Signature) -> Function {
+    let mut builder = Builder::new(header.name, header.span, None);
+    declare(builder.function_mut(), signature);
+    builder.function_mut().inlines = flat.inlines;
+    let first_local = builder.function().param_count;
     builder.function_mut().slots.extend(flat.locals.values().cloned());
     let mut blocks = vec![builder.function().entry(); flat.blocks.len()];
     for &index in flat.layout[1..].iter().filter(|&&index| regions[index].is_some()) {
         blocks[index] = builder.new_block(flat.blocks[index].label);
     }
-    let [data, returns] = STACKS.map(|stack| Simulation::new(stack, Shape::default()));
-    let out = Output::new(builder);
-    let mut emitter = Emitter { out, data, returns, blocks, regions, first_local: takes as u32 };
-    for param in params {
-        let argument = emitter.out.emit(Op::Load(Type::Cell, Place::Slot(param)));
-        emitter.data.push(argument);
+    let stacks = Stack::ALL.map(|stack| Simulation::new(stack, Shape::default()));
+    let mut emitter = Emitter { out: Output::new(builder), stacks, blocks, regions, first_local };
+    for param in (0..first_local).map(Slot::from_u32) {
+        let ty = emitter.out.builder.function().slots[param].ty;
+        emitter.push_op(stack_of(ty), Op::Load(ty, Place::Slot(param)));
     }
     for &index in &flat.layout {
-        let Some([data, returns]) = regions[index] else { continue };
+        let Some(shapes) = regions[index] else { continue };
         if index != 0 {
             emitter.out.builder.enter(emitter.blocks[index], Span::NONE);
-            emitter.data = Simulation::new(Stack::Data, data);
-            emitter.returns = Simulation::new(Stack::Return, returns);
+            emitter.stacks = Stack::ALL.map(|stack| Simulation::new(stack, shapes[stack as usize]));
         }
         emitter.block(&flat.blocks[index]);
     }
@@ -44,15 +53,14 @@ pub fn emit(header: &Function, flat: &Flat, regions: &Regions, direct: Option<Ef
 
 struct Emitter<'a> {
     out: Output,
-    data: Simulation,
-    returns: Simulation,
+    stacks: [Simulation; 3],
     blocks: Vec<Block>,
     regions: &'a Regions,
     first_local: u32,
 }
 
 impl Emitter<'_> {
-    fn block(&mut self, block: &flatten::Block) {
+    fn block(&mut self, block: &flat::Block) {
         for step in &block.steps {
             self.out.origin = step.origin;
             self.instruction(step.instruction);
@@ -62,22 +70,23 @@ impl Emitter<'_> {
             Exit::Jump(target) => Terminator::Jump(self.settle(target)),
             Exit::Branch(yes, no) => return self.branch(yes, no),
             Exit::Return => {
-                let result = self.out.builder.function().result.map(|_| self.pop());
-                self.data.flush(&mut self.out);
-                self.returns.flush(&mut self.out);
+                let result = self.out.builder.function().result.map(|ty| self.pop(stack_of(ty)));
+                Stack::ALL.into_iter().for_each(|stack| self.flush(stack));
                 Terminator::Return(result)
             }
             Exit::Raise => {
-                self.data.flush(&mut self.out);
+                self.flush(Data);
+                self.flush(Float);
                 self.call(Unnamed::Raise.into(), &[], None);
                 Terminator::Unreachable
             }
+            Exit::Unreachable => Terminator::Unreachable,
         };
         self.terminate(terminator);
     }
 
     fn branch(&mut self, yes: usize, no: usize) {
-        let test = self.data.pop_test(&mut self.out);
+        let test = self.stacks[DATA].pop_test(&mut self.out);
         let flushes = |block: usize| self.regions[block].map(|it| it.map(|shape| shape.flushed));
         if flushes(yes) == flushes(no) {
             let terminator = Terminator::Branch(test, self.settle(yes), self.blocks[no]);
@@ -86,9 +95,9 @@ impl Emitter<'_> {
         // The arms want their cells in different places, so each edge gets a block.
         let edges = [yes, no].map(|target| (self.out.builder.new_block(None), target));
         self.terminate(Terminator::Branch(test, edges[0].0, edges[1].0));
-        let before = (self.data.clone(), self.returns.clone());
+        let before = self.stacks.clone();
         for (edge, target) in edges {
-            (self.data, self.returns) = before.clone();
+            self.stacks.clone_from(&before);
             self.out.builder.enter(edge, Span::NONE);
             let target = self.settle(target);
             self.terminate(Terminator::Jump(target));
@@ -96,9 +105,9 @@ impl Emitter<'_> {
     }
 
     fn settle(&mut self, target: usize) -> Block {
-        let [data, returns] = self.regions[target].unwrap_or_default();
-        self.data.settle(data, &mut self.out);
-        self.returns.settle(returns, &mut self.out);
+        for (stack, shape) in self.stacks.iter_mut().zip(self.regions[target].unwrap_or_default()) {
+            stack.settle(shape, &mut self.out);
+        }
         self.blocks[target]
     }
 
@@ -109,144 +118,181 @@ impl Emitter<'_> {
     fn instruction(&mut self, instruction: Instruction) {
         let local = |slot: Slot| Place::Slot(Slot::from_u32(self.first_local + slot.as_u32()));
         match instruction {
-            Instruction::Literal(cell) => {
-                let value = self.constant(cell);
-                self.data.push(value);
+            Instruction::Literal(Float, bits) => {
+                self.push_op(Float, Op::Const(Const::Double(f64::from_bits(bits as u64))));
             }
-            Instruction::Local(slot) => self.push(Op::Load(Type::Cell, local(slot))),
-            Instruction::ToLocal(slot) => {
-                let store = Op::Store(local(slot), self.pop());
+            Instruction::Literal(_, cell) => {
+                let value = self.constant(cell);
+                self.push(Data, value);
+            }
+            Instruction::Local(stack, slot) => {
+                self.push_op(stack, Op::Load(type_on(stack), local(slot)));
+            }
+            Instruction::ToLocal(stack, slot) => {
+                let store = Op::Store(local(slot), self.pop(stack));
                 self.out.emit(store);
             }
-            Instruction::Copy(depth) => {
-                let cell = self.data.cell(depth, &mut self.out);
-                self.data.push(cell);
-            }
             Instruction::Inline(primitive) => self.primitive(primitive),
-            Instruction::Flush(Stack::Data) => self.data.flush(&mut self.out),
-            Instruction::Flush(_) => self.returns.flush(&mut self.out),
-            Instruction::Host(import, Some(effect)) => self.host(import, effect),
-            Instruction::Host(import, None) => {
-                self.call(Callee::Import(import), &[], None);
-                self.data.changed(None);
-            }
-            Instruction::Call(func, summary) => {
-                self.call(Callee::Func(func), &[], None);
-                self.data.changed(summary.data.map(Effect::gain));
-                self.returns.changed(summary.returns.map(Effect::gain));
-            }
-            Instruction::Direct(func, Effect { takes, gives }) => {
-                let args = self.pop_many(takes);
-                let top = self.call(Callee::Func(func), &args, (gives > 0).then_some(Type::Cell));
-                if gives > 0 {
-                    self.collect(gives - 1);
-                    self.data.push(top);
+            Instruction::Flush(stack) => self.flush(stack),
+            Instruction::Routine(import, Routine { params, result }) => {
+                let stack = params.first().map_or(Data, |&ty| stack_of(ty));
+                let args = self.stacks[stack as usize].pop_many(params.len() as i32, &mut self.out);
+                let value = self.call(Callee::Import(import), &args, result);
+                if let Some(ty) = result {
+                    self.push(stack_of(ty), value);
                 }
             }
+            Instruction::Host(import, [Some(data), _, Some(floats)]) => {
+                self.host(import, [(Data, data), (Float, floats)]);
+            }
+            Instruction::Host(import, effects) => {
+                self.call_in_memory(Callee::Import(import), effects)
+            }
+            Instruction::Call(func, summary) => {
+                self.call_in_memory(Callee::Func(func), summary.effects);
+            }
+            Instruction::Direct(func, signature) => self.call_directly(func, signature),
         }
     }
 
     fn primitive(&mut self, primitive: Inline) {
         match primitive {
-            Inline::Shuffle(takes, gives) => {
-                self.data.require(takes.into(), &mut self.out);
-                let depth = |&index: &u8| i32::from(takes - 1 - index);
-                let copy = |index| self.data.cell(depth(index), &mut self.out);
-                let cells: Vec<_> = gives.iter().map(copy).collect();
-                self.data.discard(takes.into());
-                cells.into_iter().for_each(|cell| self.data.push(cell));
+            Inline::Shuffle(stack, takes, gives) => {
+                let gives = gives.iter().map(|&index| i32::from(index));
+                self.stacks[stack as usize].shuffle(takes.into(), gives, &mut self.out);
             }
-            Inline::Binary(op) => {
-                let [left, right] = self.pop_two();
-                self.binary(op, left, right);
+            Inline::Roll(depth) => {
+                self.stacks[DATA].shuffle(depth + 1, (1..=depth).chain([0]), &mut self.out);
+            }
+            Inline::Copy(stack, depth) => {
+                let cell = self.stacks[stack as usize].cell(depth, &mut self.out);
+                self.stacks[stack as usize].push(cell);
+            }
+            Inline::Binary(stack, op) => {
+                let [left, right] = self.pop_array(stack);
+                self.binary(stack, op, left, right);
             }
             Inline::Invert => {
-                let (cell, ones) = (self.pop(), self.constant(-1));
-                self.binary(BinOp::Xor, cell, ones);
+                let (cell, ones) = (self.pop(Data), self.constant(-1));
+                self.binary(Data, BinOp::Xor, cell, ones);
             }
-            Inline::Compare(relation) => {
-                let [left, right] = self.pop_two();
-                self.compare(relation, left, right);
+            Inline::Compare(stack, relation) => {
+                let [left, right] = self.pop_array(stack);
+                self.compare(relation, type_on(stack), left, right);
             }
             Inline::IsZero => self.is_zero(),
+            Inline::Unary(op) => {
+                let (from, to) = op.types();
+                let operand = self.pop(stack_of(from));
+                let value = self.out.unary(op, operand);
+                self.push(stack_of(to), value);
+            }
             Inline::Fetch(width) => {
-                let address = self.pop();
-                self.push(Op::Fetch(width, address));
+                let address = self.pop(Data);
+                self.push_op(Data, Op::Fetch(width, address));
             }
             Inline::Put(width) => {
-                let [cell, address] = self.pop_two();
+                let [cell, address] = self.pop_array(Data);
                 self.out.emit(Op::Put(width, address, cell));
             }
             Inline::ToReturn => {
-                let value = self.pop();
-                self.returns.push(value);
+                let value = self.pop(Data);
+                self.push(Return, value);
             }
             Inline::FromReturn => {
-                let value = self.returns.pop(&mut self.out);
-                self.data.push(value);
+                let value = self.pop(Return);
+                self.push(Data, value);
             }
             Inline::CopyReturn(depth) => {
-                let value = self.returns.peek(depth, &mut self.out);
-                self.data.push(value);
+                let value = self.stacks[Return as usize].peek(depth, &mut self.out);
+                self.push(Data, value);
             }
-            Inline::Depth => {
-                let depth = self.out.emit(Op::Depth(Stack::Data));
-                self.data.push(depth);
-                self.data.flush(&mut self.out);
+            Inline::Depth(stack) => {
+                self.push_op(Data, Op::Depth(stack));
+                self.flush(Data);
             }
             Inline::Execute => {
-                let (xt, bias) = (self.pop(), self.constant(Xt::BIAS));
-                self.binary(BinOp::Sub, xt, bias);
-                let token = self.pop();
-                self.data.flush(&mut self.out);
+                let (xt, bias) = (self.pop(Data), self.constant(Xt::BIAS));
+                self.binary(Data, BinOp::Sub, xt, bias);
+                let token = self.pop(Data);
+                self.flush(Data);
                 self.out.emit(Op::Execute(token));
-                self.data.changed(None);
+                self.stacks[DATA].changed(None);
+                self.stacks[FLOATS].changed(None);
             }
-            Inline::Throw | Inline::DupIfNonzero => unreachable!("flattening makes these blocks"),
         }
     }
 
-    /// Calls a primitive on cells pushed for it alone, so the region goes on.
-    fn host(&mut self, import: Import, effect: Effect) {
-        for (position, value) in (0..).zip(self.pop_many(effect.takes)) {
-            self.out.emit(Op::Poke(Stack::Data, -1 - position, value));
+    /// Calls what works on the stacks in memory, where `regions` has put them.
+    fn call_in_memory(&mut self, callee: Callee, effects: Effects) {
+        self.call(callee, &[], None);
+        for (stack, effect) in self.stacks.iter_mut().zip(effects) {
+            stack.changed(effect.map(Effect::gain));
         }
-        if effect.takes > 0 {
-            self.out.emit(Op::Shift(Stack::Data, effect.takes));
+    }
+
+    fn call_directly(&mut self, func: Func, signature: Signature) {
+        let mut args = self.stacks[DATA].pop_many(signature.data.takes, &mut self.out);
+        args.extend(self.stacks[FLOATS].pop_many(signature.floats.takes, &mut self.out));
+        if signature.throws {
+            self.flush(Data);
+            self.flush(Float);
+        }
+        let result = signature.result();
+        let top = self.call(Callee::Func(func), &args, result.map(type_on));
+        for (stack, effect) in [(Data, signature.data), (Float, signature.floats)] {
+            self.collect(stack, effect.gives - i32::from(result == Some(stack)));
+        }
+        if let Some(stack) = result {
+            self.push(stack, top);
+        }
+    }
+
+    /// Calls a primitive on cells pushed for it alone, so the regions go on.
+    fn host(&mut self, import: Import, effects: [(Stack, Effect); 2]) {
+        for (stack, effect) in effects {
+            let operands = self.stacks[stack as usize].pop_many(effect.takes, &mut self.out);
+            for (position, value) in (0..).zip(operands) {
+                self.out.poke(stack, position, value);
+            }
+            self.out.shift(stack, effect.takes);
         }
         self.call(Callee::Import(import), &[], None);
-        self.collect(effect.gives);
+        for (stack, effect) in effects {
+            self.collect(stack, effect.gives);
+        }
     }
 
     /// Takes the cells that a call has pushed above the region's pointer.
-    fn collect(&mut self, count: i32) {
-        (0..count).rev().for_each(|depth| self.push(Op::Peek(Stack::Data, depth)));
-        if count > 0 {
-            self.out.emit(Op::Shift(Stack::Data, -count));
+    fn collect(&mut self, stack: Stack, count: i32) {
+        for position in -count..0 {
+            let value = self.out.peek(stack, position);
+            self.push(stack, value);
         }
+        self.out.shift(stack, -count);
     }
 
-    fn binary(&mut self, op: BinOp, left: Value, right: Value) {
-        let value = self.out.build(|it, span| it.binary(op, Type::Cell, left, right, span));
-        self.data.push(value);
+    fn binary(&mut self, stack: Stack, op: BinOp, left: Value, right: Value) {
+        let value = self.out.build(|it, span| it.binary(op, type_on(stack), left, right, span));
+        self.push(stack, value);
     }
 
-    fn compare(&mut self, relation: Relation, left: Value, right: Value) {
-        let truth = self.out.build(|it, span| it.compare(relation, Type::Cell, left, right, span));
-        self.data.push(truth);
+    fn compare(&mut self, relation: Relation, ty: Type, left: Value, right: Value) {
+        let truth = self.out.build(|it, span| it.compare(relation, ty, left, right, span));
+        self.push(Data, truth);
     }
 
-    /// `0=` of a comparison is the opposite comparison.
+    /// `0=` of a comparison of cells is the opposite comparison. With a NaN it would not be.
     fn is_zero(&mut self) {
-        let test = self.data.pop_test(&mut self.out);
-        match self.out.builder.function().ops[test] {
-            Op::Compare(relation, _, left, right) => self.compare(relation.negated(), left, right),
-            _ => {
-                self.data.push(test);
-                let (cell, zero) = (self.pop(), self.constant(0));
-                self.compare(Relation::Eq, cell, zero);
-            }
+        let test = self.stacks[DATA].pop_test(&mut self.out);
+        if let Op::Compare(relation, Type::Cell, left, right) =
+            self.out.builder.function().ops[test]
+        {
+            return self.compare(relation.negated(), Type::Cell, left, right);
         }
+        self.push(Data, test);
+        let (cell, zero) = (self.pop(Data), self.constant(0));
+        self.compare(Relation::Eq, Type::Cell, cell, zero);
     }
 
     fn call(&mut self, callee: Callee, args: &[Value], result: Option<Type>) -> Value {
@@ -257,26 +303,28 @@ impl Emitter<'_> {
         self.out.builder.constant(Const::Cell(cell))
     }
 
-    fn push(&mut self, op: Op) {
+    fn flush(&mut self, stack: Stack) {
+        self.stacks[stack as usize].flush(&mut self.out);
+    }
+
+    fn push(&mut self, stack: Stack, value: Value) {
+        self.stacks[stack as usize].push(value);
+    }
+
+    fn push_op(&mut self, stack: Stack, op: Op) {
         let value = self.out.emit(op);
-        self.data.push(value);
+        self.push(stack, value);
     }
 
-    fn pop(&mut self) -> Value {
-        self.data.pop(&mut self.out)
-    }
-
-    fn pop_two(&mut self) -> [Value; 2] {
-        self.data.require(2, &mut self.out);
-        let top = self.pop();
-        [self.pop(), top]
+    fn pop(&mut self, stack: Stack) -> Value {
+        self.stacks[stack as usize].pop(&mut self.out)
     }
 
     /// The deepest first.
-    fn pop_many(&mut self, count: i32) -> Vec<Value> {
-        self.data.require(count, &mut self.out);
-        let values = (0..count).rev().map(|depth| self.data.peek(depth, &mut self.out)).collect();
-        self.data.discard(count as usize);
+    fn pop_array<const N: usize>(&mut self, stack: Stack) -> [Value; N] {
+        self.stacks[stack as usize].require(N as i32, &mut self.out);
+        let mut values = [(); N].map(|()| self.pop(stack));
+        values.reverse();
         values
     }
 }

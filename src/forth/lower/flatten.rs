@@ -1,123 +1,55 @@
-//! A definition as blocks of stack instructions, with small words inlined.
+//! From a definition as written to blocks of stack instructions, with small words inlined.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::effect::Summary;
-use super::{Code, Effect, Level};
-use crate::forth::primitives::{Action, Inline};
+use super::code::{Code, Level};
+use super::flat::{Block, Exit, Flat, Origin, Step};
+use super::instruction::{ANY_EFFECTS, Address, Effect, FLOATS, RETURNS, on_data};
+use super::instruction::{Inline, Instruction, Lowering, Summary, Unnamed, stack_of};
 use crate::forth::throw;
-use crate::ir::{self, Callee, Func, Function, Import, InlinedCall, Op, Place, Slot};
-use crate::ir::{Terminator, Value, Variable};
+use crate::ir::{self, BinOp, Callee, Func, Function, Import, InlinedCall, Op, Place, Relation};
+use crate::ir::{Slot, Stack, Terminator, UnOp, Value};
 use crate::source::{Span, Symbol};
 
 /// A word of up to this many steps is inlined, until the caller has `LARGEST_CALLER`.
 const LARGEST_INLINED: u32 = 128;
 const LARGEST_CALLER: usize = 4000;
 
-#[derive(Debug, Default)]
-pub struct Flat {
-    /// The first is the entry.
-    pub blocks: Vec<Block>,
-    /// The blocks in the order of the source.
-    pub layout: Vec<usize>,
-    pub locals: PrimaryMap<Slot, Variable>,
-    pub inlines: PrimaryMap<ir::Inline, InlinedCall>,
+/// The top byte of every return address. No address in the arena has it.
+const ADDRESS_TAG: i64 = 0x5A;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To find the word's effects. Nothing is inlined.
+    Effects,
+    /// To follow its return address, also through the system's words such as `2R>`.
+    Address,
+    Lowering,
 }
 
-#[derive(Debug, Default)]
-pub struct Block {
-    pub label: Option<Symbol>,
-    pub steps: Vec<Step>,
-    pub exit: Exit,
-    pub origin: Origin,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Step {
-    pub instruction: Instruction,
-    pub origin: Origin,
-}
-
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Origin {
-    pub span: Span,
-    pub inline: Option<ir::Inline>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Instruction {
-    Literal(i64),
-    Local(Slot),
-    ToLocal(Slot),
-    Inline(Inline),
-    /// A copy of the cell this far below the top.
-    Copy(i32),
-    /// A primitive that Rust serves, and its effect if it needs no other cells.
-    Host(Import, Option<Effect>),
-    Call(Func, Summary),
-    /// A call that passes cells as parameters. Only `regions` makes these.
-    Direct(Func, Effect),
-    /// Writes a stack back to memory. Only `regions` makes these.
-    Flush(ir::Stack),
-}
-
-#[derive(Debug, Default, Clone, Copy)]
-pub enum Exit {
-    Jump(usize),
-    /// Pops a flag.
-    Branch(usize, usize),
-    #[default]
-    Return,
-    /// Throws the code on the stack.
-    Raise,
-}
-
-impl Exit {
-    pub fn successors(self) -> impl DoubleEndedIterator<Item = usize> {
-        match self {
-            Exit::Jump(target) => [Some(target), None],
-            Exit::Branch(yes, no) => [Some(yes), Some(no)],
-            Exit::Return | Exit::Raise => [None, None],
-        }
-        .into_iter()
-        .flatten()
+/// The functions that `func` calls must have their summaries.
+pub fn flatten(code: &Code, func: Func, purpose: Purpose) -> Flat {
+    let flat = Flat::default();
+    let mut flattener =
+        Flattener { code, flat, purpose, current: 0, steps: 0, resume_points: Vec::new() };
+    let entry = flattener.new_block(None);
+    flattener.enter(entry);
+    if code.bodies[func].resumes {
+        flattener.resumable_body(func);
+    } else {
+        flattener.body(func, Within::Itself, None);
     }
-}
-
-impl Flat {
-    pub fn new(code: &mut Code, func: Func, inlining: bool) -> Flat {
-        let flat = Flat::default();
-        let mut flattener = Flattener { code, flat, inlining, current: 0, steps: 0 };
-        let entry = flattener.new_block(None);
-        flattener.enter(entry);
-        flattener.body(func, Within::Itself);
-        flattener.flat
-    }
-
-    /// The reachable blocks, each before its successors but for loops.
-    pub fn reverse_postorder(&self) -> Vec<usize> {
-        let mut seen = vec![false; self.blocks.len()];
-        let (mut order, mut path) = (Vec::with_capacity(seen.len()), vec![0]);
-        while let Some(&block) = path.last() {
-            match self.blocks[block].exit.successors().rfind(|&next| !seen[next]) {
-                Some(next) => {
-                    seen[next] = true;
-                    path.push(next);
-                }
-                None => order.extend(path.pop()),
-            }
-        }
-        order.reverse();
-        order
-    }
+    flattener.flat
 }
 
 struct Flattener<'a> {
-    code: &'a mut Code,
+    code: &'a Code,
     flat: Flat,
-    inlining: bool,
+    purpose: Purpose,
     current: usize,
     steps: usize,
+    /// The block after each `TRY`.
+    resume_points: Vec<usize>,
 }
 
 /// How a definition came to be among the steps, which decides where they are said to be.
@@ -139,143 +71,295 @@ impl Within {
     }
 }
 
-const DUP: Instruction = Instruction::Copy(0);
-const DROP: Instruction = Instruction::Inline(Inline::Shuffle(1, &[]));
+/// A definition whose steps are being appended.
+struct Source<'a> {
+    func: Func,
+    written: &'a Function,
+    within: Within,
+    first_local: u32,
+    /// Where an inlined one goes on, once something jumps there.
+    after: Option<usize>,
+}
+
+const DUP: Inline = Inline::Copy(Stack::Data, 0);
+const DROP: Inline = Inline::Shuffle(Stack::Data, 1, &[]);
+const EQUALS: Inline = Inline::Compare(Stack::Data, Relation::Eq);
 
 impl Flattener<'_> {
-    /// Appends a definition. An inlined one leaves the block that follows it open.
-    fn body(&mut self, func: Func, within: Within) {
-        let inlined = !matches!(within, Within::Itself);
-        let Some(written) = self.code.bodies[func].written.clone() else {
-            let origin = within.origin(Span::NONE);
-            self.step(Instruction::Literal(throw::UNSUPPORTED), origin);
-            return self.raise(origin);
+    /// Appends a definition. An inlined one, or one that is given a block to go on at, leaves
+    /// the block that follows it open.
+    fn body(&mut self, func: Func, within: Within, after: Option<usize>) {
+        let (body, nowhere) = (&self.code.bodies[func], within.origin(Span::NONE));
+        if let Some(inside) = body.isolates {
+            self.literal(inside.index() as i64, nowhere);
+            return self.step(Instruction::Host(Unnamed::Isolate.into(), ANY_EFFECTS), nowhere);
+        }
+        let Some(written) = body.written.as_deref() else {
+            self.literal(throw::UNSUPPORTED, nowhere);
+            return self.dead_end(Exit::Raise, nowhere);
         };
         let first_local = self.flat.locals.len() as u32;
         self.flat.locals.extend(written.slots.values().cloned());
+        let mut source = Source { func, written, within, first_local, after };
+        // Even a word that loops for ever must leave a block open.
+        if written.layout.len() > 1 {
+            self.way_out(&mut source);
+        }
         let mut places = SecondaryMap::<ir::Block, usize>::new();
         for &block in &written.layout[1..] {
             let label = written.blocks[block].label.expand();
-            places[block] = self.new_block(label.filter(|_| !inlined));
+            places[block] = self.new_block(if let Within::Itself = within { label } else { None });
         }
-        let after = (inlined && written.layout.len() > 1).then(|| self.new_block(None));
         for &block in &written.layout {
             if block != written.entry() {
                 self.enter(places[block]);
             }
-            let data = written.blocks[block];
-            let mut insts = written.insts(block);
-            let mut exit = match data.terminator {
+            let origin = within.origin(written.blocks[block].span);
+            let insts = written.insts(block);
+            if let Terminator::Branch(_, yes, no) = written.terminator(block) {
+                self.branch(&mut source, insts, [places[yes], places[no]], origin);
+                continue;
+            }
+            insts.iter().for_each(|&value| self.instruction(&mut source, value));
+            let exit = match written.terminator(block) {
                 Terminator::Jump(target) => Exit::Jump(places[target]),
-                Terminator::Branch(_, yes, no) => Exit::Branch(places[yes], places[no]),
-                _ => after.map_or(Exit::Return, Exit::Jump),
+                // A straight word that is inlined just runs on into its caller.
+                _ if written.layout.len() == 1 && source.after.is_none() => Exit::Return,
+                _ => self.way_out(&mut source),
             };
-            let origin = within.origin(data.span);
-            // `?DUP IF` has a known depth on each arm, which `?DUP` alone has not.
-            let tests_copy = matches!(exit, Exit::Branch(..))
-                && matches!(insts, &[.., dup, _] if self.is_dup_if_nonzero(&written, dup));
-            if tests_copy {
-                insts = &insts[..insts.len() - 2];
-            }
-            for &value in insts {
-                self.instruction(&written, value, first_local, within);
-            }
-            if let (true, Exit::Branch(yes, no)) = (tests_copy, exit) {
-                self.unless_zero(yes, origin);
-                exit = Exit::Jump(no);
-            }
             self.end(exit, origin);
         }
-        if let Some(after) = after {
+        if let Some(after) = source.after {
             self.enter(after);
         }
     }
 
-    fn is_dup_if_nonzero(&self, written: &Function, value: Value) -> bool {
-        matches!(written.ops[value], Op::Call { callee: Callee::Import(import), .. }
-            if matches!(self.code.actions[import], Action::Inline(Inline::DupIfNonzero)))
+    fn way_out(&mut self, source: &mut Source) -> Exit {
+        match source.within {
+            Within::Itself if source.after.is_none() => Exit::Return,
+            _ => Exit::Jump(*source.after.get_or_insert_with(|| self.new_block(None))),
+        }
     }
 
-    fn instruction(&mut self, written: &Function, value: Value, first_local: u32, within: Within) {
-        let origin = within.origin(written.span_of(value));
-        let local = |slot: Slot| Slot::from_u32(first_local + slot.as_u32());
-        let instruction = match written.ops[value] {
-            Op::Load(_, Place::Slot(slot)) => Instruction::Local(local(slot)),
-            Op::Store(Place::Slot(slot), _) => Instruction::ToLocal(local(slot)),
+    /// Appends a block that ends with a branch. `?DUP IF` and `?DUP 0= IF` have a known depth
+    /// on each arm, which `?DUP` alone has not.
+    fn branch(&mut self, source: &mut Source, insts: &[Value], [yes, no]: [usize; 2], at: Origin) {
+        let lowering = |value: Value| match source.written.ops[value] {
+            Op::Call { callee: Callee::Import(import), .. } => Some(self.code.lowerings[import]),
+            _ => None,
+        };
+        let is_dup = |value| matches!(lowering(value), Some(Lowering::DupIfNonzero));
+        let is_zero = |value| matches!(lowering(value), Some(Lowering::Inline(Inline::IsZero)));
+        // The last instruction pops the flag.
+        let (insts, arms) = match *insts {
+            [ref rest @ .., dup, _] if is_dup(dup) => (rest, Some([yes, no])),
+            [ref rest @ .., dup, not, _] if is_dup(dup) && is_zero(not) => (rest, Some([no, yes])),
+            _ => (insts, None),
+        };
+        insts.iter().for_each(|&value| self.instruction(source, value));
+        let Some([nonzero, zero]) = arms else { return self.end(Exit::Branch(yes, no), at) };
+        self.unless_zero(nonzero, at);
+        self.end(Exit::Jump(zero), at);
+    }
+
+    /// A word with `TRY` starts again after an exception, and goes straight to that `TRY`.
+    fn resumable_body(&mut self, func: Func) {
+        let (start, dispatch) = (self.new_block(None), self.new_block(None));
+        let nowhere = Origin::default();
+        self.end(Exit::Jump(dispatch), nowhere);
+        self.enter(start);
+        // Its return stack is its own, so it supplies the address that a callee may leave to.
+        self.literal(ADDRESS_TAG << 56, nowhere);
+        self.inline(Inline::ToReturn, nowhere);
+        let end = self.new_block(None);
+        self.body(func, Within::Itself, Some(end));
+        self.inline(Inline::FromReturn, nowhere);
+        self.inline(DROP, nowhere);
+        self.end(Exit::Return, nowhere);
+        self.enter(dispatch);
+        for (number, point) in (1..).zip(std::mem::take(&mut self.resume_points)) {
+            let next = self.new_block(None);
+            self.step(Instruction::Host(Unnamed::ResumePoint.into(), [None; 3]), nowhere);
+            self.literal(number, nowhere);
+            self.inline(EQUALS, nowhere);
+            self.end(Exit::Branch(point, next), nowhere);
+            self.enter(next);
+        }
+        self.end(Exit::Jump(start), nowhere);
+    }
+
+    fn instruction(&mut self, source: &mut Source, value: Value) {
+        let written = source.written;
+        let origin = source.within.origin(written.span_of(value));
+        match written.ops[value] {
+            Op::Load(_, Place::Slot(slot)) => self.local(source, slot, false, origin),
+            Op::Store(Place::Slot(slot), _) => self.local(source, slot, true, origin),
+            Op::Call { callee: Callee::Func(callee), .. } => {
+                self.call(source, value, callee, origin);
+            }
             Op::Call { callee: Callee::Import(import), args, .. } => {
-                match self.code.actions[import] {
-                    // A local's push and pop are part of its load and store, and a flag's pop
-                    // is part of its branch.
-                    Action::Operand => {
-                        match written.args(args).first().map(|&it| written.ops[it]) {
-                            Some(Op::Const(number)) => Instruction::Literal(number.bits()),
-                            _ => return,
-                        }
+                match written.args(args).first().and_then(|&it| written.as_const(it)) {
+                    Some(number) => {
+                        self.step(
+                            Instruction::Literal(stack_of(number.ty()), number.bits()),
+                            origin,
+                        );
                     }
-                    Action::Inline(primitive) => return self.primitive(primitive, origin),
-                    Action::Host(..) if self.code.module.imports[import].name == "pick" => {
-                        self.pick(import)
-                    }
-                    Action::Host(_, effect) => Instruction::Host(import, effect),
-                    Action::Control(_) | Action::Client(_) => Instruction::Host(import, None),
+                    None => self.primitive(import, origin),
                 }
             }
-            Op::Call { callee: Callee::Func(callee), .. } => return self.call(callee, origin),
-            _ => return,
-        };
-        self.step(instruction, origin);
+            _ => {}
+        }
     }
 
-    fn call(&mut self, callee: Func, origin: Origin) {
-        let summary = self.code.summary(callee);
-        let fits = self.inlining && summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
-        if fits && self.code.is_system(callee) {
-            self.body(callee, Within::System(origin));
-        } else if fits && self.code.level == Level::Optimized {
+    fn local(&mut self, source: &Source, slot: Slot, stores: bool, origin: Origin) {
+        let stack = stack_of(source.written.slots[slot].ty);
+        if !self.code.bodies[source.func].resumes {
+            let slot = Slot::from_u32(source.first_local + slot.as_u32());
+            let access = if stores { Instruction::ToLocal } else { Instruction::Local };
+            return self.step(access(stack, slot), origin);
+        }
+        // An exception drops the frame, so a word with `TRY` keeps its locals with the host.
+        if stores && stack == Stack::Float {
+            self.inline(Inline::Unary(UnOp::ToBits), origin);
+        }
+        self.literal(slot.index() as i64, origin);
+        let access = match stores {
+            true => Instruction::Host(Unnamed::StoreLocal.into(), on_data(2, 0)),
+            false => Instruction::Host(Unnamed::FetchLocal.into(), on_data(1, 1)),
+        };
+        self.step(access, origin);
+        if !stores && stack == Stack::Float {
+            self.inline(Inline::Unary(UnOp::FromBits), origin);
+        }
+    }
+
+    /// A word that reaches for its return address finds one on the return stack, and leaves
+    /// there the one that it returns to. If that is another, its caller returns too.
+    fn call(&mut self, source: &mut Source, site: Value, callee: Func, origin: Origin) {
+        let mut summary = self.code.bodies[callee].summary.unwrap_or(Summary::UNKNOWN);
+        if self.purpose != Purpose::Lowering || summary.address == Address::Unused {
+            return self.call_or_inline(callee, summary, origin);
+        }
+        let serial = i64::from(self.code.bodies[source.func].serial & 0xFF_FFFF);
+        // The low byte stays clear, so that an address that has been stepped matches none.
+        let address = ADDRESS_TAG << 56 | serial << 32 | (site.index() as i64 & 0xFF_FFFF) << 8;
+        let may_leave = !matches!(summary.address, Address::Used { leaves: 0, .. });
+        summary.effects[RETURNS] = match summary.effects[RETURNS] {
+            Some(Effect { takes, gives }) if !may_leave => Some(Effect::new(takes + 1, gives + 1)),
+            _ => None,
+        };
+        summary.comes_back |= may_leave;
+        self.literal(address, origin);
+        self.inline(Inline::ToReturn, origin);
+        self.call_or_inline(callee, summary, origin);
+        if may_leave {
+            self.unless_returned_to(address, source, origin);
+        }
+        self.inline(Inline::FromReturn, origin);
+        self.inline(DROP, origin);
+    }
+
+    /// Returns if the return stack holds another address, and throws if it holds none.
+    fn unless_returned_to(&mut self, address: i64, source: &mut Source, origin: Origin) {
+        let [here, elsewhere, leave, lost] = [(); 4].map(|()| self.new_block(None));
+        self.inline(Inline::CopyReturn(0), origin);
+        self.literal(address, origin);
+        self.inline(EQUALS, origin);
+        self.end(Exit::Branch(here, elsewhere), origin);
+
+        self.enter(elsewhere);
+        self.inline(Inline::CopyReturn(0), origin);
+        self.literal(-1 << 56 | 0xFF, origin);
+        self.inline(Inline::Binary(Stack::Data, BinOp::And), origin);
+        self.literal(ADDRESS_TAG << 56, origin);
+        self.inline(EQUALS, origin);
+        self.end(Exit::Branch(leave, lost), origin);
+
+        self.enter(leave);
+        let exit = self.way_out(source);
+        self.end(exit, origin);
+
+        self.enter(lost);
+        self.literal(throw::RETURNS_UNBALANCED, origin);
+        self.end(Exit::Raise, origin);
+        self.enter(here);
+    }
+
+    fn call_or_inline(&mut self, callee: Func, summary: Summary, origin: Origin) {
+        let fits = summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
+        let lowering = self.purpose == Purpose::Lowering;
+        if fits && self.purpose != Purpose::Effects && self.code.bodies[callee].is_system {
+            self.body(callee, Within::System(origin), None);
+        } else if fits && lowering && self.code.level == Level::Optimized {
             let Origin { span, inline: parent } = origin;
             let inline =
                 self.flat.inlines.push(InlinedCall { callee, span, parent, tail_calls: None });
-            self.body(callee, Within::Inlined(inline));
+            self.body(callee, Within::Inlined(inline), None);
         } else {
             self.step(Instruction::Call(callee, summary), origin);
+            if lowering && !summary.comes_back {
+                self.dead_end(Exit::Unreachable, origin);
+            }
         }
     }
 
-    fn primitive(&mut self, primitive: Inline, origin: Origin) {
-        match (primitive, self.last_literal()) {
-            (Inline::Throw, Some(code)) if code != 0 => self.raise(origin),
-            (Inline::Throw | Inline::DupIfNonzero, _) => {
+    fn primitive(&mut self, import: Import, origin: Origin) {
+        let host = Instruction::Host(import, ANY_EFFECTS);
+        match (self.code.lowerings[import], self.last_literal()) {
+            (Lowering::Inline(primitive), _) => self.inline(primitive, origin),
+            (Lowering::Routine(routine), _) => {
+                self.step(Instruction::Routine(import, routine), origin);
+            }
+            (Lowering::Host(effects), _) => self.step(Instruction::Host(import, effects), origin),
+            (Lowering::Final, _) => {
+                self.step(host, origin);
+                self.dead_end(Exit::Unreachable, origin);
+            }
+            (Lowering::Pick(stack), Some(depth @ 0..16)) => {
+                self.flat.blocks[self.current].steps.pop();
+                self.inline(Inline::Copy(stack, depth as i32), origin);
+            }
+            (Lowering::Roll, Some(depth @ 0..16)) => {
+                self.flat.blocks[self.current].steps.pop();
+                self.inline(Inline::Roll(depth as i32), origin);
+            }
+            (Lowering::Pick(_) | Lowering::Roll, _) => self.step(host, origin),
+            (Lowering::Throw, Some(code)) if code != 0 => self.dead_end(Exit::Raise, origin),
+            (Lowering::Throw, _) => {
                 let (nonzero, after) = (self.new_block(None), self.new_block(None));
-                if let Inline::Throw = primitive {
-                    self.unless_zero(nonzero, origin);
-                    self.end(Exit::Jump(after), origin);
-                    self.enter(nonzero);
-                    self.end(Exit::Raise, origin);
-                } else {
-                    self.step(DUP, origin);
-                    self.end(Exit::Branch(nonzero, after), origin);
-                    self.enter(nonzero);
-                    self.step(DUP, origin);
-                    self.end(Exit::Jump(after), origin);
-                }
+                self.unless_zero(nonzero, origin);
+                self.end(Exit::Jump(after), origin);
+                self.enter(nonzero);
+                self.end(Exit::Raise, origin);
                 self.enter(after);
             }
-            _ => self.step(Instruction::Inline(primitive), origin),
+            (Lowering::DupIfNonzero, _) => {
+                let (nonzero, after) = (self.new_block(None), self.new_block(None));
+                self.inline(DUP, origin);
+                self.end(Exit::Branch(nonzero, after), origin);
+                self.enter(nonzero);
+                self.inline(DUP, origin);
+                self.end(Exit::Jump(after), origin);
+                self.enter(after);
+            }
+            (Lowering::Try, _) => {
+                let after = self.new_block(None);
+                self.resume_points.push(after);
+                self.literal(self.resume_points.len() as i64, origin);
+                self.step(Instruction::Host(import, [None; 3]), origin);
+                self.end(Exit::Jump(after), origin);
+                self.enter(after);
+            }
+            // A local's push and pop are part of its load and store, and a flag's pop is part
+            // of its branch.
+            (Lowering::Operand(_), _) => {}
         }
-    }
-
-    /// `PICK` is a shuffle when its depth is a small number.
-    fn pick(&mut self, import: Import) -> Instruction {
-        let Some(depth @ 0..16) = self.last_literal() else {
-            return Instruction::Host(import, None);
-        };
-        self.flat.blocks[self.current].steps.pop();
-        Instruction::Copy(depth as i32)
     }
 
     fn last_literal(&self) -> Option<i64> {
         match self.flat.blocks[self.current].steps.last()?.instruction {
-            Instruction::Literal(cell) => Some(cell),
+            Instruction::Literal(Stack::Data, cell) => Some(cell),
             _ => None,
         }
     }
@@ -283,21 +367,30 @@ impl Flattener<'_> {
     /// Branches with the top cell if it is not zero; else drops it and goes on.
     fn unless_zero(&mut self, target: usize, origin: Origin) {
         let zero = self.new_block(None);
-        self.step(DUP, origin);
+        self.inline(DUP, origin);
         self.end(Exit::Branch(target, zero), origin);
         self.enter(zero);
-        self.step(DROP, origin);
+        self.inline(DROP, origin);
     }
 
-    /// Throws, and goes on in a block that nothing reaches.
-    fn raise(&mut self, origin: Origin) {
-        self.end(Exit::Raise, origin);
+    /// Ends the path, and goes on in a block that nothing reaches.
+    fn dead_end(&mut self, exit: Exit, origin: Origin) {
+        self.end(exit, origin);
         let dead = self.new_block(None);
         self.enter(dead);
     }
 
+    fn literal(&mut self, cell: i64, origin: Origin) {
+        self.step(Instruction::Literal(Stack::Data, cell), origin);
+    }
+
+    fn inline(&mut self, primitive: Inline, origin: Origin) {
+        self.step(Instruction::Inline(primitive), origin);
+    }
+
     fn step(&mut self, instruction: Instruction, origin: Origin) {
         self.steps += 1;
+        self.flat.uses_floats |= instruction.effects()[FLOATS].is_some_and(|it| it != Effect::NONE);
         self.flat.blocks[self.current].steps.push(Step { instruction, origin });
     }
 

@@ -4,12 +4,9 @@
 //! its depth is the same on every path. Within a region the stack pointer stands still, and
 //! each position has a slot. Position 0 is the first cell above the pointer.
 
-use super::Effect;
-use super::flatten::{Exit, Flat, Instruction, Step};
-use crate::forth::primitives::Inline;
+use super::flat::{Exit, Flat, Step};
+use super::instruction::{DATA, Effect, FLOATS, Inline, Instruction, RETURNS, Signature};
 use crate::ir::Stack;
-
-pub const STACKS: [Stack; 2] = [Stack::Data, Stack::Return];
 
 /// How far the top may move from the pointer, which keeps it well inside [`Stack::REACH`].
 const FARTHEST: i32 = 128;
@@ -29,22 +26,24 @@ pub struct Shape {
     pub proven: i32,
 }
 
-/// The shapes of both stacks for each reachable block.
-pub type Regions = Vec<Option<[Shape; 2]>>;
+/// The shapes of the stacks for each reachable block.
+pub type Regions = Vec<Option<[Shape; 3]>>;
 
 /// Also marks in `flat` where a stack is flushed, and which calls are direct. If not
 /// `across_blocks`, each block starts new regions.
-pub fn find(flat: &mut Flat, arguments: i32, across_blocks: bool) -> Regions {
+pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regions {
     let order = flat.reverse_postorder();
+    let uses_floats = flat.uses_floats || arguments.floats != Effect::NONE;
     let mut finder = Finder {
+        stacks: if uses_floats { 3 } else { 2 },
         entries: Vec::new(),
-        restarts: vec![[Restart::No; 2]; flat.blocks.len()],
+        restarts: vec![[Restart::No; 3]; flat.blocks.len()],
         bottoms: Vec::new(),
         across_blocks,
     };
     for round in 0.. {
         if round == MOST_ROUNDS {
-            finder.restarts[1..].fill([Restart::Blind; 2]);
+            finder.restarts[1..].fill([Restart::Blind; 3]);
         }
         if let Some(rewritten) = finder.round(flat, &order, arguments) {
             order
@@ -60,7 +59,7 @@ pub fn find(flat: &mut Flat, arguments: i32, across_blocks: bool) -> Regions {
     };
     let blocks = finder.entries.iter().zip(&finder.restarts);
     blocks
-        .map(|(entry, restarts)| entry.map(|at| [0, 1].map(|s| shape(at[s], restarts[s]))))
+        .map(|(entry, restarts)| entry.map(|at| [0, 1, 2].map(|s| shape(at[s], restarts[s]))))
         .collect()
 }
 
@@ -87,8 +86,10 @@ enum Restart {
 }
 
 struct Finder {
-    entries: Vec<Option<[Position; 2]>>,
-    restarts: Vec<[Restart; 2]>,
+    /// How many of the stacks are followed. A word with no floats leaves out the last.
+    stacks: usize,
+    entries: Vec<Option<[Position; 3]>>,
+    restarts: Vec<[Restart; 3]>,
     /// The lowest position that each region touches.
     bottoms: Vec<i32>,
     across_blocks: bool,
@@ -97,11 +98,17 @@ struct Finder {
 impl Finder {
     /// Returns each block's steps, unless a loop was found to need a new region. That only
     /// ever turns a restart to `Blind`, so the rounds end.
-    fn round(&mut self, flat: &Flat, order: &[usize], arguments: i32) -> Option<Vec<Vec<Step>>> {
+    fn round(
+        &mut self,
+        flat: &Flat,
+        order: &[usize],
+        arguments: Signature,
+    ) -> Option<Vec<Vec<Step>>> {
         self.entries = vec![None; flat.blocks.len()];
-        self.bottoms = vec![0; 2];
+        self.bottoms = vec![0; 3];
         let start = |region, top| Position { region, top, proven: 0 };
-        self.entries[0] = Some([start(0, arguments), start(1, 0)]);
+        self.entries[0] =
+            Some([start(0, arguments.data.takes), start(1, 0), start(2, arguments.floats.takes)]);
         let mut visited = vec![false; flat.blocks.len()];
         let mut settled = true;
         let mut rewritten = Vec::with_capacity(order.len());
@@ -120,11 +127,11 @@ impl Finder {
             block.steps.iter().for_each(|&step| self.step(step, &mut at, &mut steps));
             rewritten.push(steps);
             if let Exit::Branch(..) = block.exit {
-                self.apply(&mut at[0], Effect::new(1, 0));
+                self.apply(&mut at[DATA], Effect::new(1, 0));
             }
             for next in block.exit.successors() {
                 let entry = self.entries[next].get_or_insert(at);
-                for (s, restart) in self.restarts[next].iter_mut().enumerate() {
+                for (s, restart) in self.restarts[next].iter_mut().enumerate().take(self.stacks) {
                     let (here, there) = (at[s], &mut entry[s]);
                     let agree = (here.region, here.top) == (there.region, there.top);
                     if visited[next] {
@@ -143,26 +150,42 @@ impl Finder {
         settled.then_some(rewritten)
     }
 
-    fn step(&mut self, mut step: Step, at: &mut [Position; 2], steps: &mut Vec<Step>) {
+    fn step(&mut self, mut step: Step, at: &mut [Position; 3], steps: &mut Vec<Step>) {
         let effects = step.instruction.effects();
         // Whether the instruction itself moves the pointer, or looks past its own cells.
         let mut in_memory = effects.map(|effect| effect.is_none());
         if let Instruction::Call(callee, summary) = step.instruction {
             // A cell that may be missing must fault where the callee uses it.
-            match summary.closed().filter(|it| self.across_blocks && it.takes <= at[0].cells()) {
-                Some(effect) => step.instruction = Instruction::Direct(callee, effect),
-                None => in_memory = [true, summary.returns != Some(Effect::NONE)],
+            let has_arguments = |it: &Signature| {
+                it.data.takes <= at[DATA].cells() && it.floats.takes <= at[FLOATS].cells()
+            };
+            match summary.signature().filter(has_arguments) {
+                Some(signature) if self.across_blocks => {
+                    step.instruction = Instruction::Direct(callee, signature);
+                }
+                _ => in_memory = [true, effects[RETURNS] != Some(Effect::NONE), true],
             }
         }
-        for (s, position) in at.iter_mut().enumerate() {
-            if let (0, Instruction::Inline(Inline::Execute)) = (s, step.instruction) {
-                // It takes its token first, and flushes for itself.
-                self.apply(position, Effect::new(1, 0));
-            } else if in_memory[s] || position.top.abs() > FARTHEST {
-                steps.push(Step { instruction: Instruction::Flush(STACKS[s]), ..step });
+        // These take their operands first, and then flush for themselves.
+        let operands = match step.instruction {
+            Instruction::Inline(Inline::Execute) => [Some(1), None, None],
+            Instruction::Direct(_, Signature { data, floats, throws: true }) => {
+                [Some(data.takes), None, Some(floats.takes)]
+            }
+            _ => [None; 3],
+        };
+        for (s, position) in at.iter_mut().enumerate().take(self.stacks) {
+            if (in_memory[s] && operands[s].is_none()) || position.top.abs() > FARTHEST {
+                steps.push(Step { instruction: Instruction::Flush(Stack::ALL[s]), ..step });
                 *position = self.new_region(position.cells());
             }
-            match effects[s] {
+            let mut effect = effects[s];
+            if let Some(count) = operands[s] {
+                self.apply(position, Effect::new(count, 0));
+                *position = self.new_region(position.cells());
+                effect = effect.map(|effect| Effect::new(0, effect.gives));
+            }
+            match effect {
                 Some(effect) if !in_memory[s] => self.apply(position, effect),
                 Some(effect) => *position = self.new_region(position.cells() + effect.gain()),
                 None => *position = self.new_region(0),

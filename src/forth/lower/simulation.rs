@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::flatten::Origin;
+use super::flat::Origin;
+use super::instruction::type_on;
 use super::regions::Shape;
 use crate::ir::{Builder, Op, Place, Slot, Stack, Type, UnOp, Value, Variable};
 use crate::source::Span;
@@ -33,8 +34,29 @@ impl Output {
         value
     }
 
+    pub fn unary(&mut self, op: UnOp, operand: Value) -> Value {
+        self.build(|builder, span| builder.unary(op, operand, span))
+    }
+
+    /// Reads the cell at a position in memory, where a float is its bits.
+    pub fn peek(&mut self, stack: Stack, position: i32) -> Value {
+        let cell = self.emit(Op::Peek(stack, -1 - position));
+        if stack == Stack::Float { self.unary(UnOp::FromBits, cell) } else { cell }
+    }
+
+    pub fn poke(&mut self, stack: Stack, position: i32, value: Value) {
+        let cell = if stack == Stack::Float { self.unary(UnOp::ToBits, value) } else { value };
+        self.emit(Op::Poke(stack, -1 - position, cell));
+    }
+
+    pub fn shift(&mut self, stack: Stack, cells: i32) {
+        if cells != 0 {
+            self.emit(Op::Shift(stack, cells));
+        }
+    }
+
     fn place(&mut self, stack: Stack, position: i32) -> Place {
-        let new = || self.builder.slot(Variable::scalar(None, Type::Cell, Span::NONE));
+        let new = || self.builder.slot(Variable::scalar(None, type_on(stack), Span::NONE));
         Place::Slot(*self.slots.entry((stack, position)).or_insert_with(new))
     }
 }
@@ -127,28 +149,42 @@ impl Simulation {
         value
     }
 
-    /// Drops cells that have been required.
-    pub fn discard(&mut self, count: usize) {
-        self.cells.truncate(self.cells.len() - count);
+    /// The deepest first.
+    pub fn pop_many(&mut self, count: i32, out: &mut Output) -> Vec<Value> {
+        self.require(count, out);
+        let values = (0..count).rev().map(|depth| self.peek(depth, out)).collect();
+        self.cells.truncate(self.cells.len() - count as usize);
+        values
+    }
+
+    /// Replaces the top `takes` cells with these of them, numbered from the deepest.
+    pub fn shuffle(&mut self, takes: i32, gives: impl Iterator<Item = i32>, out: &mut Output) {
+        self.require(takes, out);
+        let first = self.cells.len() - takes as usize;
+        for index in gives.map(|index| first + index as usize) {
+            self.load(index, out);
+            self.cells.push_back(self.cells[index]);
+        }
+        self.cells.drain(first..first + takes as usize);
     }
 
     fn read(&mut self, index: usize, out: &mut Output) -> Value {
         let value = self.load(index, out);
-        if out.builder.function().type_of(value) == Some(Type::Cell) {
+        if out.builder.function().type_of(value) != Some(Type::Int) {
             return value;
         }
-        *self.cells[index].value.insert(out.build(|it, span| it.unary(UnOp::Flag, value, span)))
+        *self.cells[index].value.insert(out.unary(UnOp::Flag, value))
     }
 
     fn load(&mut self, index: usize, out: &mut Output) -> Value {
         let cell = &mut self.cells[index];
-        *cell.value.get_or_insert_with(|| {
-            let op = match cell.home {
-                Home::Slot(at) => Op::Load(Type::Cell, out.place(self.stack, at)),
-                Home::Memory(at) => Op::Peek(self.stack, -1 - at),
-                Home::None => unreachable!("a cell has a value or a home"),
-            };
-            out.emit(op)
+        *cell.value.get_or_insert_with(|| match cell.home {
+            Home::Slot(at) => {
+                let place = out.place(self.stack, at);
+                out.emit(Op::Load(type_on(self.stack), place))
+            }
+            Home::Memory(at) => out.peek(self.stack, at),
+            Home::None => unreachable!("a cell has a value or a home"),
         })
     }
 
@@ -167,12 +203,10 @@ impl Simulation {
     /// Writes the stack to memory, and moves its pointer to the top.
     pub fn flush(&mut self, out: &mut Output) {
         for (position, value) in self.strays(Home::Memory, out) {
-            out.emit(Op::Poke(self.stack, -1 - position, value));
+            out.poke(self.stack, position, value);
         }
         let top = self.top();
-        if top != 0 {
-            out.emit(Op::Shift(self.stack, top));
-        }
+        out.shift(self.stack, top);
         self.bottom = 0;
         self.cells.clear();
         self.proven += top;

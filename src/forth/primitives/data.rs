@@ -1,86 +1,81 @@
 //! The words on ranges of memory, on the whole stack, and on double cells.
 
-use super::{Primitive, fixed, host};
-use crate::forth::{Forth, Throw, throw};
+use super::table::{Primitive, fixed, host, routine};
+use crate::forth::lower::Lowering;
+use crate::forth::system::Forth;
+use crate::forth::throw::Throw;
 use crate::ir::Stack;
+use crate::ir::Type::Cell;
+use crate::ir::eval::DivisionError;
+use crate::threaded::Fault;
 
 pub const WORDS: &[Primitive] = &[
-    host("pick", |forth| reach(forth).map(|cells| cells[0]).and_then(|cell| forth.push(cell))),
-    host("roll", |forth| reach(forth).map(|cells| cells.rotate_left(1))),
+    host("pick", |forth| pick(forth, Stack::Data)).lowered(Lowering::Pick(Stack::Data)),
+    host("fpick", |forth| pick(forth, Stack::Float)).lowered(Lowering::Pick(Stack::Float)),
+    host("roll", |forth| reach(forth, Stack::Data).map(|cells| cells.rotate_left(1)))
+        .lowered(Lowering::Roll),
     fixed("allot", 1, 0, |forth| forth.pop().and_then(|bytes| forth.allot(bytes)).map(drop)),
-    fixed("fill", 3, 0, |forth| {
-        let [address, length, byte] = forth.take()?;
-        forth.machine.bytes_mut(address, length)?.fill(byte as u8);
-        Ok(())
+    routine("fill", &[Cell; 3], None, |arena, [address, length, byte, _]| {
+        arena.bytes_mut(address, length)?.fill(byte as u8);
+        Ok(0)
     }),
-    fixed("move", 3, 0, |forth| {
-        let [from, to, length] = forth.take()?;
-        forth.copy(from, to, length)
+    routine("move", &[Cell; 3], None, |arena, [from, to, length, _]| {
+        arena.copy(from, to, length).and(Ok(0))
     }),
-    fixed("compare", 4, 1, |forth| {
-        let [a, a_length, b, b_length] = forth.take()?;
-        let order = forth.machine.bytes(a, a_length)?.cmp(forth.machine.bytes(b, b_length)?);
-        forth.push(order as i64)
+    routine("compare", &[Cell; 4], Some(Cell), |arena, [a, a_length, b, b_length]| {
+        Ok(arena.bytes(a, a_length)?.cmp(arena.bytes(b, b_length)?) as i64)
     }),
-    fixed("search", 4, 3, |forth| {
-        let [text, length, part, part_length] = forth.take()?;
-        let part = forth.machine.bytes(part, part_length)?;
-        match memchr::memmem::find(forth.machine.bytes(text, length)?, part) {
-            Some(at) => forth.give([text + at as i64, length - at as i64, -1]),
-            None => forth.give([text, length, 0]),
-        }
-    }),
-    fixed("um/mod", 3, 2, |forth| {
-        let (dividend, divisor) = division(forth)?;
-        let (dividend, divisor) = (dividend as u128, u128::from(divisor as u64));
-        let quotient = u64::try_from(dividend / divisor).map_err(out_of_range)?;
-        forth.give([(dividend % divisor) as i64, quotient as i64])
-    }),
-    fixed("sm/rem", 3, 2, |forth| divide(forth, false)),
-    fixed("fm/mod", 3, 2, |forth| divide(forth, true)),
+    // `( c-addr1 u1 c-addr2 u2 -- offset | -1 )`
+    routine("(search)", &[Cell; 4], Some(Cell), |arena, [text, length, part, part_length]| {
+        let part = arena.bytes(part, part_length)?;
+        Ok(memchr::memmem::find(arena.bytes(text, length)?, part).map_or(-1, |at| at as i64))
+    })
+    .private(),
+    // These three are `( d n -- quotient )`. The remainder follows from it.
+    routine("um/", &[Cell; 3], Some(Cell), |_, operands| {
+        let (dividend, divisor) = division(operands)?;
+        let quotient = dividend as u128 / u128::from(divisor as u64);
+        Ok(u64::try_from(quotient).map_err(overflow)? as i64)
+    })
+    .private(),
+    routine("sm/", &[Cell; 3], Some(Cell), |_, operands| divide(operands, false)).private(),
+    routine("fm/", &[Cell; 3], Some(Cell), |_, operands| divide(operands, true)).private(),
 ];
 
-impl Forth {
-    pub(super) fn copy(&mut self, from: i64, to: i64, length: i64) -> Result<(), Throw> {
-        self.machine.bytes(from, length)?;
-        self.machine.bytes(to, length)?;
-        if length != 0 {
-            let start = from.min(to);
-            let both = self.machine.bytes_mut(start, from.max(to) + length - start)?;
-            let from = (from - start) as usize;
-            both.copy_within(from..from + length as usize, (to - start) as usize);
-        }
-        Ok(())
-    }
+fn pick(forth: &mut Forth, stack: Stack) -> Result<(), Throw> {
+    let cell = reach(forth, stack)?[0];
+    Ok(forth.machine.push(stack, cell)?)
 }
 
-/// Pops a depth, and returns the cell that far down with those above it.
-fn reach(forth: &mut Forth) -> Result<&mut [i64], Throw> {
+/// Pops a depth, and returns the cell that far down a stack with those above it.
+fn reach(forth: &mut Forth, stack: Stack) -> Result<&mut [i64], Throw> {
     let count = (forth.pop()? as usize).saturating_add(1);
-    let cells = forth.machine.cells_mut(Stack::Data);
-    let at = cells.len().checked_sub(count).ok_or_else(|| Throw::new(throw::STACK_EMPTY))?;
+    let cells = forth.machine.cells_mut(stack);
+    let at = cells.len().checked_sub(count).ok_or(Fault::StackEmpty(stack))?;
     Ok(&mut cells[at..])
 }
 
-/// Pops `( d n -- )`.
-fn division(forth: &mut Forth) -> Result<(i128, i64), Throw> {
-    match forth.take()? {
-        [_, _, 0] => Err(Throw::new(throw::BY_ZERO)),
-        [low, high, divisor] => Ok((i128::from(high) << 64 | i128::from(low as u64), divisor)),
-    }
+pub fn double(low: i64, high: i64) -> i128 {
+    i128::from(high) << 64 | i128::from(low as u64)
 }
 
-/// `( d n -- remainder quotient )`
-fn divide(forth: &mut Forth, floored: bool) -> Result<(), Throw> {
-    let (dividend, divisor) = division(forth)?;
+fn division([low, high, divisor, _]: [i64; 4]) -> Result<(i128, i64), Fault> {
+    if divisor == 0 {
+        return Err(Fault::Division(DivisionError::ByZero));
+    }
+    Ok((double(low, high), divisor))
+}
+
+fn divide(operands: [i64; 4], floored: bool) -> Result<i64, Fault> {
+    let (dividend, divisor) = division(operands)?;
     let mut quotient = dividend.wrapping_div(divisor.into());
-    let mut remainder = dividend.wrapping_rem(divisor.into()) as i64;
+    let remainder = (dividend as i64).wrapping_sub((quotient as i64).wrapping_mul(divisor));
     if floored && remainder != 0 && (remainder < 0) != (divisor < 0) {
-        (quotient, remainder) = (quotient - 1, remainder + divisor);
+        quotient -= 1;
     }
-    forth.give([remainder, i64::try_from(quotient).map_err(out_of_range)?])
+    i64::try_from(quotient).map_err(overflow)
 }
 
-fn out_of_range<E>(_: E) -> Throw {
-    Throw::new(throw::OUT_OF_RANGE)
+fn overflow<E>(_: E) -> Fault {
+    Fault::Division(DivisionError::Overflow)
 }

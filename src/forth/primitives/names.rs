@@ -1,23 +1,17 @@
-//! The words that search and describe the dictionary.
+//! The words that search the dictionary, and ask about its words.
 
-use super::{Action, Primitive, fixed, host};
-use crate::forth::dictionary::{Behavior, Wordlist};
-use crate::forth::{Forth, Throw, Xt, throw};
-use crate::threaded;
+use super::table::{Primitive, fixed, host};
+use crate::forth::dictionary::{Behavior, Word, Wordlist, Xt};
+use crate::forth::system::Forth;
+use crate::forth::throw::{self, Throw};
 
 /// The most word lists in the search order.
-const LONGEST_ORDER: i64 = 16;
+const LONGEST_ORDER: i64 = 64;
 
 pub const WORDS: &[Primitive] = &[
-    fixed("find-name", 2, 1, |forth| {
-        let [address, length] = forth.take()?;
-        let key = forth.key(forth.machine.bytes(address, length)?);
-        forth.push(key.and_then(|key| forth.dictionary.find(key)).map_or(0, Xt::cell))
-    }),
+    fixed("find-name", 2, 1, |forth| find_name(forth, None)),
     fixed("find-name-in", 3, 1, |forth| {
-        let (list, [address, length]) = (forth.pop_wordlist()?, forth.take()?);
-        let key = forth.key(forth.machine.bytes(address, length)?);
-        forth.push(key.and_then(|key| forth.dictionary.search(key, list)).map_or(0, Xt::cell))
+        forth.pop_wordlist().and_then(|list| find_name(forth, Some(list)))
     }),
     fixed("older-name", 2, 1, older_name).private(),
     fixed("name>string", 1, 2, |forth| {
@@ -25,11 +19,16 @@ pub const WORDS: &[Primitive] = &[
         let name = forth.name(forth.dictionary[xt].name).to_owned();
         forth.push_transient(name.as_bytes())
     }),
-    fixed("immediate?", 1, 1, |forth| {
-        forth.pop_xt().and_then(|xt| forth.push_flag(forth.dictionary[xt].immediate))
-    }),
-    fixed("compile-only?", 1, 1, |forth| {
-        forth.pop_xt().and_then(|xt| forth.push_flag(forth.dictionary[xt].compile_only))
+    fixed("name>xt", 1, 1, |forth| ask(forth, |word| word.xt.cell())).private(),
+    fixed("name>compiler", 1, 1, |forth| ask(forth, |word| word.compiler().map_or(0, Xt::cell)))
+        .private(),
+    fixed(">storer", 1, 1, |forth| ask(forth, |word| word.storer.expand().map_or(0, Xt::cell)))
+        .private(),
+    fixed("immediate?", 1, 1, |forth| ask(forth, |word| -i64::from(word.immediate))),
+    fixed("compile-only?", 1, 1, |forth| ask(forth, |word| -i64::from(word.compile_only))),
+    fixed(">name", 1, 1, |forth| {
+        let xt = forth.pop().map(|cell| forth.dictionary.xt(cell).ok())?;
+        forth.push(xt.filter(|&xt| forth.dictionary.is_revealed(xt)).map_or(0, Xt::cell))
     }),
     fixed(">body", 1, 1, |forth| match forth.pop_xt().map(|xt| forth.dictionary[xt].behavior)? {
         Behavior::Created { body, .. } => forth.push(body),
@@ -39,44 +38,48 @@ pub const WORDS: &[Primitive] = &[
         let list = forth.dictionary.add_wordlist();
         forth.push(list.cell())
     }),
-    fixed("get-current", 0, 1, |forth| forth.push(forth.dictionary.current.cell())),
+    fixed("table", 0, 1, |forth| {
+        forth.code.spend(1)?;
+        let list = forth.dictionary.add_table();
+        forth.push(list.cell())
+    }),
+    fixed("get-current", 0, 1, |forth| forth.push(forth.dictionary.context.current.cell())),
     host("get-order", |forth| {
-        let order = forth.dictionary.order.clone();
+        let order = forth.dictionary.context.order.clone();
         order.iter().try_for_each(|list| forth.push(list.cell()))?;
         forth.push(order.len() as i64)
     }),
     host("set-order", set_order),
-    fixed("#words", 0, 1, |forth| forth.push(forth.dictionary.len() as i64)).private(),
-    fixed("forget-words", 1, 0, |forth| {
-        let kept = forth.pop()? as usize;
-        forth.dictionary.forget(kept);
-        forth.host.files.forget(kept);
-        Ok(())
-    })
-    .private(),
-    fixed("xt-see", 1, 0, see),
+    // `( nt -- )` forgets a word and all that are newer.
+    fixed("forget-from", 1, 0, |forth| forth.pop_xt().map(|xt| forth.forget(xt))).private(),
 ];
 
-impl Forth {
-    pub(super) fn pop_xt(&mut self) -> Result<Xt, Throw> {
-        self.pop().and_then(|cell| self.dictionary.xt(cell))
-    }
+/// `( c-addr u -- nt | 0 )`
+fn find_name(forth: &mut Forth, list: Option<Wordlist>) -> Result<(), Throw> {
+    let [address, length] = forth.take()?;
+    let found = forth.find_name(address, length, list)?;
+    forth.push(found.map_or(0, Xt::cell))
+}
 
-    pub(super) fn pop_wordlist(&mut self) -> Result<Wordlist, Throw> {
-        self.pop().and_then(|cell| self.dictionary.wordlist(cell))
-    }
+/// `( nt -- x )`
+fn ask(forth: &mut Forth, question: fn(&Word) -> i64) -> Result<(), Throw> {
+    let xt = forth.pop_xt()?;
+    forth.push(question(&forth.dictionary[xt]))
 }
 
 /// `OLDER-NAME ( nt|0 wid -- nt'|0 )` steps through a word list from its newest word.
 fn older_name(forth: &mut Forth) -> Result<(), Throw> {
     let (list, cell) = (forth.pop_wordlist()?, forth.pop()?);
-    let than = (cell != 0).then(|| forth.dictionary.xt(cell)).transpose()?;
+    if list == Wordlist::FORTH {
+        forth.load_word_sets()?;
+    }
+    let than = if cell == 0 { None } else { Some(forth.dictionary.xt(cell)?) };
     forth.push(forth.dictionary.older(list, than).map_or(0, Xt::cell))
 }
 
 /// `SET-ORDER ( widn ... wid1 n -- )`
 fn set_order(forth: &mut Forth) -> Result<(), Throw> {
-    forth.dictionary.order = match forth.pop()? {
+    forth.dictionary.context.order = match forth.pop()? {
         -1 => vec![Wordlist::FORTH; 2],
         count @ 0..=LONGEST_ORDER => {
             let lists = (0..count).map(|_| forth.pop_wordlist());
@@ -85,26 +88,4 @@ fn set_order(forth: &mut Forth) -> Result<(), Throw> {
         _ => return Err(Throw::new(throw::ORDER_FULL)),
     };
     Ok(())
-}
-
-/// `XT-SEE ( xt -- )` says what a word is, and shows its threaded code.
-fn see(forth: &mut Forth) -> Result<(), Throw> {
-    let xt = forth.pop_xt()?;
-    let word = forth.dictionary[xt];
-    let kind = match word.behavior {
-        Behavior::Primitive(import) => match forth.code.actions[import] {
-            Action::Inline(_) => "a primitive that is compiled in line".to_owned(),
-            _ => "a primitive that the host serves".to_owned(),
-        },
-        Behavior::Colon(_) => "a colon definition".to_owned(),
-        Behavior::Constant(cell) => format!("the constant {cell}"),
-        Behavior::Created { body, .. } => format!("a created word with its body at {body}"),
-    };
-    let immediate = if word.immediate { ", immediate" } else { "" };
-    let mut text = format!("\\ {} is {kind}{immediate}\n", forth.name(word.name));
-    let func = forth.function_of(xt)?;
-    for version in forth.code.versions(func) {
-        text += &threaded::disassemble(&forth.code.module, version, &forth.sources);
-    }
-    forth.print(text.as_bytes())
 }

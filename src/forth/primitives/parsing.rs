@@ -1,9 +1,15 @@
 //! The words that read and change the input source.
 
-use super::{Primitive, fixed, host};
-use crate::forth::input::Origin;
+use super::table::{Primitive, fixed, host};
+use crate::forth::dictionary::Xt;
 use crate::forth::memory::Variable;
-use crate::forth::{Forth, Throw};
+use crate::forth::number::{self, Number};
+use crate::forth::origin::Origin;
+use crate::forth::system::{Forth, Task};
+use crate::forth::throw::Throw;
+
+pub const KERNEL: &[Primitive] =
+    &[fixed("(", 0, 0, parenthesis).immediate(), fixed("\\", 0, 0, backslash).immediate()];
 
 pub const WORDS: &[Primitive] = &[
     fixed("source", 0, 2, |forth| {
@@ -16,49 +22,103 @@ pub const WORDS: &[Primitive] = &[
     fixed("parse", 1, 2, |forth| {
         let delimiter = forth.pop()?;
         let (address, length, _) = forth.parse(delimiter as u8);
+        forth.expect_utf8(address, length)?;
         forth.give([address, length])
     }),
     fixed("parse-name", 0, 2, |forth| {
         let (address, length) = forth.next_name();
         forth.give([address, length])
     }),
-    fixed("refill", 0, 1, |forth| forth.refill().and_then(|more| forth.push_flag(more))),
-    host("evaluate", |forth| {
-        let [address, length] = forth.take()?;
-        forth.enter(Origin::Text, address, length)
-    }),
+    fixed("expect-utf8", 2, 0, |forth| {
+        forth.take().and_then(|[address, length]| forth.expect_utf8(address, length))
+    })
+    .private(),
+    fixed("(number)", 2, 3, integer).private(),
+    fixed("next-line", 0, 1, |forth| forth.refill().and_then(|more| forth.push_flag(more)))
+        .private(),
+    host("evaluate", evaluate),
+    host("execute-parsing", |forth| forth.pop_xt().and_then(|xt| execute_parsing(forth, xt))),
     host("(load)", load).private(),
-    fixed("source!", 2, 0, replace_source).private(),
+    fixed("source!", 2, 0, |forth| forth.pop_bytes().and_then(|text| forth.replace_source(&text)))
+        .private(),
     fixed("line@", 0, 1, |forth| {
-        let line = forth.lines().map_or(0, |lines| lines.line);
+        let line = forth.lines().map_or(0, |lines| lines.file.span().start as usize + lines.line);
         forth.push(line as i64)
     })
     .private(),
-    fixed("line!", 1, 0, |forth| {
-        let line = forth.pop()? as usize;
-        forth.lines().into_iter().for_each(|lines| lines.next = line);
-        forth.next_line().map(drop)
-    })
-    .private(),
-    fixed("transient", 2, 2, |forth| {
-        let [address, length] = forth.take()?;
-        let text = forth.machine.bytes(address, length)?.to_vec();
-        forth.push_transient(&text)
-    })
-    .private(),
+    fixed("line!", 1, 1, return_to_line).private(),
+    fixed("sourcefilename", 0, 2, |forth| {
+        let name = forth.innermost_file().map_or("", |(_, lines)| lines.file.name()).to_owned();
+        forth.push_transient(name.as_bytes())
+    }),
+    fixed("sourceline#", 0, 1, |forth| {
+        let file = forth.innermost_file();
+        let line = file.map_or(0, |(_, it)| it.file.line(it.file.span_of(it.line..it.line)));
+        forth.push(line.into())
+    }),
+    fixed("transient", 2, 2, |forth| forth.pop_bytes().and_then(|it| forth.push_transient(&it)))
+        .private(),
 ];
+
+/// `(` goes on over lines in a file.
+fn parenthesis(forth: &mut Forth) -> Result<(), Throw> {
+    while !forth.parse(b')').2 && forth.next_line()? {}
+    Ok(())
+}
+
+/// `\` skips the rest of the input source, or in a block the rest of a line of 64 characters.
+fn backslash(forth: &mut Forth) -> Result<(), Throw> {
+    if forth.get(Variable::Block) == 0 {
+        let (address, area) = forth.parse_area();
+        forth.parse_from(address + area.len() as i64);
+    } else {
+        let backslash = forth.get(Variable::Position).wrapping_sub(2).max(0);
+        forth.set(Variable::Position, (backslash | 63).saturating_add(1));
+    }
+    Ok(())
+}
+
+/// `(NUMBER) ( c-addr u -- d flag )` reads an integer as the interpreter does, and sets `DPL`.
+fn integer(forth: &mut Forth) -> Result<(), Throw> {
+    let number = number::integer(&forth.pop_bytes()?, forth.get(Variable::Base));
+    forth.set(Variable::Decimals, number.map_or(-1, Number::decimals));
+    let value = match number {
+        Some(Number::Single(cell)) => cell.into(),
+        Some(Number::Double { value, .. }) => value,
+        _ => 0,
+    };
+    forth.give([value as i64, (value >> 64) as i64, -i64::from(number.is_some())])
+}
+
+/// `LINE! ( x -- flag )` goes back to what `LINE@` gave. The prompt has only its last line.
+fn return_to_line(forth: &mut Forth) -> Result<(), Throw> {
+    let line = forth.pop()? as usize;
+    let Some(lines) = forth.lines() else { return forth.push_flag(true) };
+    let Some(offset) = line.checked_sub(lines.file.span().start as usize) else {
+        return forth.push_flag(false);
+    };
+    lines.next = offset;
+    forth.next_line().and_then(|found| forth.push_flag(found))
+}
+
+fn evaluate(forth: &mut Forth) -> Result<(), Throw> {
+    let [address, length] = forth.take()?;
+    forth.enter(Origin::Text, address, length)
+}
+
+/// `EXECUTE-PARSING ( i*x c-addr u xt -- j*x )` runs a word with the string as its input.
+fn execute_parsing(forth: &mut Forth, xt: Xt) -> Result<(), Throw> {
+    evaluate(forth)?;
+    // What the word leaves of the string is not interpreted.
+    forth.tasks.pop();
+    forth.tasks.extend([Task::Parse, Task::Start(xt)]);
+    Ok(())
+}
 
 /// `(LOAD) ( i*x c-addr u block -- j*x )` interprets a copy of a block's text.
 fn load(forth: &mut Forth) -> Result<(), Throw> {
-    let block = forth.pop()?;
+    let (block, text) = (forth.pop()?, forth.pop_bytes()?);
     forth.enter(Origin::Text, 0, 0)?;
     forth.set(Variable::Block, block);
-    replace_source(forth)
-}
-
-/// `SOURCE! ( c-addr u -- )` makes a copy of the string the input.
-fn replace_source(forth: &mut Forth) -> Result<(), Throw> {
-    let [address, length] = forth.take()?;
-    let text = forth.machine.bytes(address, length)?.to_vec();
     forth.replace_source(&text)
 }

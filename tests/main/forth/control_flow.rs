@@ -181,3 +181,48 @@ fn structures_nest_deeply() {
     let source = format!(": t 1 0 do {ifs} 7 . leave {thens} loop ; 1 t");
     assert_eq!(Folder::new().file("d.fs", source).syforth(&["run", "d.fs"]).success(), "7 ");
 }
+
+#[test]
+fn quotations_nest_and_keep_their_own_structures() {
+    super::check_all(&[
+        (": t [: 1+ [: 2* ;] execute ;] ; 3 t execute .", "8 "),
+        (": t { a } 3 0 do [: 2 0 do i . leave loop ;] execute a . loop ; 7 t", "0 7 0 7 0 7 "),
+        (": t [: dup if dup . 1- recurse then ;] execute . ; 2 t", "2 1 0 "),
+        (": t [: 1 ;] drop ; immediate ' t immediate? . [: 5 ;] execute .", "-1 5 "),
+        (": t [: create , does> @ ;] ; 4 t execute x x .", "4 "),
+    ]);
+}
+
+#[test]
+fn the_newer_structures_refuse_a_mismatch() {
+    for (code, message) in [
+        (": t [: ;", "found an open quotation"),
+        (": t ;]", "found no quotation"),
+        (": t if [: then ;] ;", "expected orig, found defstart"),
+        (": t [: if ;] ;", "close `if` with `THEN`"),
+        (": t { a } [: a ;] ;", "cannot see the locals"),
+        (": t [: 1", "end it with `;]`"),
+        (": t for ;", "close `for` with `NEXT`"),
+        (": t next ;", "expected do-dest"),
+        (": t try 1 endtry ;", "close `try` with `IFERROR`"),
+        (": t iferror then ;", "expected orig"),
+        (": t ]] dup ;", "before the `[[`"),
+        (": t [[ ;", "no `]]` is open"),
+        (": t { f: } ;", "a name must follow"),
+        (": t { a b ;", "inside a declaration of locals"),
+    ] {
+        let report = super::run(code).failure(1);
+        assert!(report.contains(message), "{code}\n{report}");
+    }
+}
+
+#[test]
+fn the_trace_follows_the_newer_structures() {
+    let source = ": m ]] 1+ [[ ; immediate\n: t 2 for [: try m restore endtry ;] drop next ;";
+    let folder = crate::support::Folder::new().file("t.fs", source);
+    let trace = folder.syforth(&["trace", "t.fs"]).success();
+    for word in ["]]", "for", "[:", "try", "restore", ";]", "next"] {
+        assert!(trace.contains(&format!(" {word} ")), "no {word} in\n{trace}");
+    }
+    folder.syforth(&["explain", "t.fs", "-o", "t.html"]).success();
+}

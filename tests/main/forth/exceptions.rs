@@ -36,7 +36,11 @@ fn catch_gets_each_standard_code() {
         ("abort", -1),
         (": a [ : b", -29),
         (": a then", -22),
-        (": a { f: x }", -21),
+        (": a { w^ x }", -32),
+        ("fdrop", -45),
+        (":noname begin 1e again ; execute", -44),
+        ("0 f@", -9),
+        ("9 fpick", -45),
     ];
     let line = |(code, _): &(&str, i32)| format!("s\" {code}\" try\n");
     let source = ": try ['] evaluate catch . 2drop postpone [ ;\n".to_owned();

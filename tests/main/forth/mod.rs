@@ -2,12 +2,18 @@
 
 mod control_flow;
 mod exceptions;
+mod files;
+mod floats;
 mod generated;
+mod generator;
+mod gforth_words;
 mod prompt;
+mod return_addresses;
+mod scripts;
 mod standard;
 mod words;
 
-use crate::support::{Ran, syforth};
+use crate::support::{Folder, Ran, syforth};
 
 /// Runs Forth code at both levels of optimisation, which must agree in everything.
 #[track_caller]
@@ -20,6 +26,36 @@ fn run(code: &str) -> Ran {
 #[track_caller]
 fn output(code: &str) -> String {
     run(code).success()
+}
+
+/// Checks what each piece of code prints. They run in one system, each on a line of its own.
+#[track_caller]
+fn check_all(cases: &[(&str, &str)]) {
+    compare(cases, &output(&script(cases)));
+}
+
+#[track_caller]
+fn check_with_gforth(cases: &[(&str, &str)]) {
+    compare(cases, &gforth(&script(cases)));
+}
+
+#[track_caller]
+fn compare(cases: &[(&str, &str)], shown: &str) {
+    for ((code, expected), line) in cases.iter().zip(shown.lines()) {
+        assert_eq!(line, *expected, "{code}");
+    }
+    assert_eq!(shown.lines().count(), cases.len(), "{shown}");
+}
+
+fn script(cases: &[(&str, &str)]) -> String {
+    cases.iter().map(|(code, _)| format!("{code} cr\n")).collect()
+}
+
+fn gforth(source: &str) -> String {
+    let folder = Folder::new().file("g.fs", source);
+    let mut gforth = std::process::Command::new("gforth");
+    let ran = gforth.args(["-e", "warnings off"]).arg(folder.path("g.fs")).args(["-e", "bye"]);
+    String::from_utf8(ran.output().unwrap().stdout).unwrap()
 }
 
 /// What each line reports on standard error, with its exit status.

@@ -38,3 +38,9 @@ fn an_interrupt_stops_the_running_word_and_not_the_prompt() {
     assert_eq!(lines.collect::<Vec<_>>(), ["-28  ok", "5  ok"]);
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn the_prompt_shows_floats_while_there_are_some() {
+    let shown = Folder::new().syforth_with_input(&["repl"], "1.5e 1e-9\n7\nf+ fdrop\n").success();
+    assert_eq!(shown, " ok  F:<2> 1.5e 1e-9\n ok  <1> 7  F:<2> 1.5e 1e-9\n ok  <1> 7\n");
+}

@@ -4,6 +4,33 @@ use std::fs;
 
 use crate::support::{Folder, root, syforth};
 
+const MODES: [&str; 3] = ["-O0", "--dynamic=never", "--dynamic=always"];
+
+/// Runs a suite in a copy of its folder.
+fn run_suite(folder: &str, driver: &str, mode: &str) -> String {
+    let files = fs::read_dir(root().join("../shared/forth").join(folder)).unwrap();
+    let copy = files.map(Result::unwrap).fold(Folder::new(), |copy, file| {
+        copy.file(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap())
+    });
+    copy.syforth_with_input(&["run", mode, driver], "a line\n").success()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_floating_point_suite_finds_no_error_defect_or_flaw() {
+    for mode in MODES {
+        let shown = run_suite("suite-fp", "runfptests.fth", mode);
+        assert!(!shown.contains("INCORRECT") && !shown.contains("WRONG NUMBER"), "{shown}");
+        let counts: Vec<_> = shown.lines().filter(|line| line.contains("#ERRORS")).collect();
+        assert!(
+            !counts.is_empty() && counts.iter().all(|it| it.trim_end().ends_with(" 0")),
+            "{shown}"
+        );
+        assert!(shown.contains("No failures, defects nor flaws have been discovered"), "{shown}");
+        assert!(shown.contains("FP tests finished"), "{shown}");
+    }
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn every_row_of_the_forth_2012_suite_has_no_errors() {
@@ -22,12 +49,8 @@ fn every_row_of_the_forth_2012_suite_has_no_errors() {
         "String",
         "Total",
     ];
-    for level in ["-O0", "-O1"] {
-        let files = fs::read_dir(root().join("../shared/forth/suite")).unwrap().map(Result::unwrap);
-        let copy = files.fold(Folder::new(), |copy, file| {
-            copy.file(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap())
-        });
-        let shown = copy.syforth_with_input(&["run", level, "runtests.fth"], "a line\n").success();
+    for mode in MODES {
+        let shown = run_suite("suite", "runtests.fth", mode);
         let (_, report) = shown.rsplit_once("Word Set             Errors").unwrap();
         let rows = report.lines().filter_map(|line| line.trim().rsplit_once("  "));
         let rows: Vec<_> = rows.map(|(name, errors)| (name.trim(), errors)).collect();

@@ -1,6 +1,6 @@
 //! Words that the standard's suite does not cover, and the commands on Forth files.
 
-use super::{output, run};
+use super::{check_all, output, run};
 use crate::support::{Folder, root, syforth};
 
 #[test]
@@ -103,10 +103,116 @@ fn an_optimised_loop_touches_no_stack() {
 }
 
 #[test]
-fn see_shows_threaded_code() {
-    let shown = syforth(&["run", "-e", ": sq dup * ; see sq see bl"]).success();
-    assert!(shown.contains("sq is a colon definition") && shown.contains("return"), "{shown}");
-    assert!(shown.contains("bl is the constant 32"), "{shown}");
+fn see_shows_source_and_see_code_threaded_code() {
+    let shown = output(": sq ( n -- n*n )\n  dup * ; immediate  see sq see bl see tuck");
+    let tuck = ": tuck   ( a b -- b a b )                swap over ;";
+    assert_eq!(shown, format!(": sq ( n -- n*n )\n  dup * ; immediate\n32 constant bl\n{tuck}\n"));
+    assert!(output("defer d ' dup is d see d").contains("It holds ' dup"));
+    let code = syforth(&["run", "-e", ": sq dup * ; see-code sq"]).success();
+    assert!(code.starts_with("sq:") && code.contains("return"), "{code}");
+}
+
+#[test]
+#[ignore = "starts Forth 400 times"]
+fn each_word_is_found_before_any_other_word_set_is_loaded() {
+    use syforth::forth::{Forth, Options};
+    let start = || Forth::standard(Default::default(), Options::default()).unwrap();
+    let (mut loaded, fresh) = (start(), start());
+    loaded.load_word_sets().unwrap();
+    let mut late = loaded.visible_names();
+    late.retain(|name| fresh.find(name).is_none());
+    assert!(late.len() > 300);
+    for name in late {
+        let mut forth = start();
+        let file = forth.add_source("t.fs", format!("parse-name {name} find-name")).unwrap();
+        forth.interpret(&file).unwrap();
+        assert_ne!(forth.cells(), [0], "{name}");
+    }
+}
+
+#[test]
+fn loading_a_word_set_disturbs_nothing() {
+    for (code, expected) in [
+        ("create row 1 , 2e f, 3 , row 2 cells + ?", "3 "),
+        (": pi 3 ; 1e f0< . pi .", "0 3 "),
+        (": 2dup 7 ; 1. d. 2. 3. dmax d.", "1 3 "),
+        ("hex 10 #tab + . base @ decimal .", "19 16 "),
+        (": t { a } a if [ 1 ] literal a umax then ; 5 t .", "5 "),
+        ("vocabulary v also v definitions nil constant z previous [defined] z .", "0 "),
+        (": x ; nil drop immediate ' x immediate? .", "-1 "),
+        ("marker m 3 set-precision m 2e fsqrt f.", "1.41 "),
+        ("1 2 <# #s #> 7 dec. type", "7 36893488147419103233"),
+    ] {
+        assert_eq!(output(code), expected, "{code}");
+    }
+}
+
+#[test]
+fn compilation_semantics_do_not_depend_on_state() {
+    check_all(&[
+        (r#": p postpone s" ; : t [ p ab" ] type ; t"#, "ab"),
+        (r#": p postpone s\" ; : t [ p a\x42" ] type ; t"#, "aB"),
+        (r#": p postpone .\" ; : t [ p \103" ] ; t"#, "C"),
+        (r#": p postpone abort" ; : t [ p no" ] ; 1 ' t catch . drop"#, "-2 "),
+        ("defer d : p postpone is ; : t [ p d ] ; ' 1+ t 1 d .", "2 "),
+        (": p postpone action-of ; : t [ p d ] ; t ' 1+ = .", "-1 "),
+        (": p postpone to ; : t { a } 4 [ p a ] a ; 0 t .", "4 "),
+        (": p postpone does> ; : t create 5 , [ p ] @ ; t x x .", "5 "),
+        (r#": now ['] s" execute type ; immediate : t now at once" ;"#, "at once"),
+        ("0 value v : set [ ' to compile, ] ; 6 set v v .", "6 "),
+        ("' dup ' drop interpret/compile: w 1 2 w . . : t [ 3 ] w ; .", "2 2 1 "),
+    ]);
+}
+
+#[test]
+fn text_that_is_not_utf8_is_refused_outside_comments() {
+    for line in
+        [".\" X\"", ": t s\" X\" ;", "s\\\" X\"", ".( X)", "char X", ": X ;", ": t c\" X\" ;"]
+    {
+        let (before, after) = line.split_once('X').unwrap();
+        let source = [before.as_bytes(), b"\xD6\xD0", after.as_bytes()].concat();
+        let ran = Folder::new().file("t.fs", source).syforth(&["run", "t.fs"]);
+        assert!(ran.failure(1).contains("save the file as UTF-8"), "{line}");
+    }
+    let comments = b"( \xD6\xD0 ) 0 [if] \xD6\xD0 [then] 1 . \\ \xD6\xD0";
+    assert_eq!(Folder::new().file("t.fs", comments).syforth(&["run", "t.fs"]).success(), "1 ");
+}
+
+#[test]
+fn a_marker_frees_its_words_unless_they_are_running() {
+    use syforth::forth::{Forth, Options};
+    let mut forth = Forth::standard(Default::default(), Options::default()).unwrap();
+    let round = r#": round s" marker m : w 3 0 do i + loop ; ' w m" evaluate ;
+        round drop  round round ="#;
+    let file = forth.add_source("t.fs", round.into()).unwrap();
+    forth.interpret(&file).unwrap();
+    assert_eq!(forth.cells(), [-1], "the token is used again");
+    check_all(&[
+        (r#"marker m : t m s" : u 2 ; u" evaluate 1 + . ; t"#, "3 "),
+        (
+            ": old 2 0 do 5 loop + ; marker m : new old 1+ ; new . m : other 9 ; old . other .",
+            "11 10 9 ",
+        ),
+        ("marker m ' old alias also-old also-old . m : other 8 ; old .", "10 10 "),
+        (": t [ marker m [: 7 ;] compile, ] ; t . m : other 6 ; other . t .", "7 6 7 "),
+    ]);
+}
+
+#[test]
+fn the_heap_tells_its_blocks_from_other_addresses() {
+    check_all(&[
+        ("32 allocate . dup free . dup free . 8 + free .", "0 0 -60 -60 "),
+        (
+            "999 allocate . dup free . free . here free . 0 free . -1 allocate . .",
+            "0 0 -60 -60 0 -59 0 ",
+        ),
+        (
+            "8 allocate drop 7 over ! 100 resize . 5000 resize . 4 resize . dup ? free .",
+            "0 0 0 7 0 ",
+        ),
+        ("8 allocate drop dup -1 resize . = . here 8 resize . drop", "-61 -1 -61 "),
+        (": t 0 600 0 do i allocate throw dup i -1 fill 15 and or loop ; t .", "0 "),
+    ]);
 }
 
 #[test]

@@ -1,0 +1,144 @@
+//! The files that a program has open, and those that it has included.
+
+use std::ffi::OsString;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::disk::{Access, Disk, Handle};
+use crate::forth::options::Options;
+use crate::source::{MAX_SOURCE_BYTES, SourceFile};
+
+/// The bits of a file access method, and the standard files, as `file.fs` names them.
+pub const READ: i64 = 1;
+pub const WRITE: i64 = 2;
+pub const STDIN: i64 = 1;
+pub const STDOUT: i64 = 2;
+pub const STDERR: i64 = 3;
+
+#[derive(Debug)]
+pub struct Files {
+    pub disk: Disk,
+    open: FxHashMap<i64, OpenFile>,
+    last_id: i64,
+    /// The further folders in which a file to include is looked for.
+    pub search_path: Vec<PathBuf>,
+    /// The files included, each with the size of the dictionary then.
+    included: FxHashMap<PathBuf, usize>,
+    /// The text last read under each name, to use again if it has not changed.
+    pub texts: FxHashMap<String, Arc<SourceFile>>,
+}
+
+/// Writes are not buffered, so none is lost however the process ends.
+#[derive(Debug)]
+pub struct OpenFile {
+    pub path: PathBuf,
+    pub reader: BufReader<Handle>,
+    /// Whether a read has met the end of the file.
+    pub at_end: bool,
+}
+
+impl OpenFile {
+    /// The file at the position that has been read up to.
+    pub fn for_writing(&mut self) -> io::Result<&mut Handle> {
+        if !self.reader.buffer().is_empty() {
+            let position = self.reader.stream_position()?;
+            self.reader.seek(SeekFrom::Start(position))?;
+        }
+        Ok(self.reader.get_mut())
+    }
+
+    /// The rest of the file, or enough of it to show that it is too long for source.
+    pub fn read_source(&mut self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader.by_ref().take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl Files {
+    pub fn new(options: &Options) -> Self {
+        let disk = match (options.files, options.acts) {
+            (false, _) => Disk::Absent,
+            (true, false) => Disk::Shadowed(FxHashMap::default()),
+            (true, true) => Disk::Real,
+        };
+        let (open, search_path, included, texts) = Default::default();
+        Files { disk, open, last_id: STDERR, search_path, included, texts }
+    }
+
+    pub fn unused_id(&mut self) -> i64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn open(&mut self, path: PathBuf, method: i64, creates: bool) -> io::Result<i64> {
+        let access = Access { reads: method & READ != 0, writes: method & WRITE != 0, creates };
+        let file = self.open_file(path, access)?;
+        let id = self.unused_id();
+        self.open.insert(id, file);
+        Ok(id)
+    }
+
+    fn open_file(&mut self, path: PathBuf, access: Access) -> io::Result<OpenFile> {
+        let reader = BufReader::new(self.disk.open(&path, access)?);
+        Ok(OpenFile { path, reader, at_end: false })
+    }
+
+    pub fn close(&mut self, id: i64) -> bool {
+        self.open.remove(&id).is_some()
+    }
+
+    pub fn get(&mut self, id: i64) -> io::Result<&mut OpenFile> {
+        self.open.get_mut(&id).ok_or_else(|| io::Error::other(format!("{id} is not an open file")))
+    }
+
+    /// Where a file to include is: beside the one that includes it, in the working directory,
+    /// or on the search path. If it is nowhere, the first of those places.
+    pub fn locate(&self, name: &Path, including: &Path) -> PathBuf {
+        let beside = including.parent().unwrap_or(Path::new("")).join(name);
+        let others = self.search_path.iter().map(|folder| folder.join(name));
+        let mut places = [beside.clone(), name.to_owned()].into_iter().chain(others);
+        places.find(|path| self.disk.is_writable(path).is_ok()).unwrap_or(beside)
+    }
+
+    pub fn was_included(&self, path: &Path) -> bool {
+        self.included.contains_key(&identity(path))
+    }
+
+    /// Reads a file to include, when the dictionary has this many words.
+    pub fn include(&mut self, path: &Path, words: usize) -> io::Result<Vec<u8>> {
+        let text = self.open_file(path.to_owned(), Access::READ)?.read_source()?;
+        self.included.entry(identity(path)).or_insert(words);
+        Ok(text)
+    }
+
+    /// Lets `REQUIRED` read again what was included after a marker.
+    pub fn forget(&mut self, words: usize) {
+        self.included.retain(|_, then| *then <= words);
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| path::absolute(path)).unwrap_or_default()
+}
+
+pub fn os_string(bytes: Vec<u8>) -> OsString {
+    #[cfg(unix)]
+    return std::os::unix::ffi::OsStringExt::from_vec(bytes);
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(&bytes).into_owned().into();
+}
+
+/// A file's name. As in gforth, `~` is the home folder and `~+` the working one.
+pub fn path_of(name: Vec<u8>) -> PathBuf {
+    let path = PathBuf::from(os_string(name));
+    let expanded = match (path.strip_prefix("~"), path.strip_prefix("~+")) {
+        (Ok(rest), _) => std::env::home_dir().map(|home| home.join(rest)),
+        (_, Ok(rest)) => std::env::current_dir().ok().map(|here| here.join(rest)),
+        _ => None,
+    };
+    expanded.unwrap_or(path)
+}

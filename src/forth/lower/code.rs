@@ -1,0 +1,174 @@
+//! Every function, as written and as lowered.
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+use super::instruction::{Lowering, Summary, Unnamed};
+use crate::forth::throw::{self, Throw};
+use crate::ir::{Builder, Callee, Const, Func, Function, Import, ImportData, Module};
+use crate::ir::{Op, Terminator, Type};
+use crate::source::{Span, Symbol};
+
+/// The most that may be compiled, in words. A definition itself counts as `DEFINITION`.
+const CAPACITY: usize = 1 << 23;
+const DEFINITION: usize = 16;
+
+#[derive(Default)]
+pub struct Code {
+    /// The lowered functions. The others have no blocks here.
+    pub module: Module,
+    pub lowerings: PrimaryMap<Import, Lowering>,
+    pub level: Level,
+    /// How much of the capacity is in use.
+    pub spent: usize,
+    pub(super) bodies: SecondaryMap<Func, Body>,
+    definitions: u32,
+    /// The numbers of forgotten functions, to use again.
+    unused: Vec<Func>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    /// The stacks are simulated within each block, and the system's small words are inlined.
+    #[default]
+    Plain,
+    /// All small words are inlined, and cells stay in slots across blocks and calls.
+    Optimized,
+}
+
+#[derive(Debug, Default, Clone)]
+pub(super) struct Body {
+    /// None until the definition ends.
+    pub written: Option<Rc<Function>>,
+    /// Counts the definitions, which unlike functions are the same at each level.
+    pub serial: u32,
+    /// A word of the system counts as a primitive, and has no return address.
+    pub is_system: bool,
+    /// Whether this is the inside of a word with `TRY`, which can start at a handler.
+    pub resumes: bool,
+    pub is_lowered: bool,
+    pub summary: Option<Summary>,
+    /// The version that takes its arguments as parameters.
+    pub direct: Option<Func>,
+    /// If given, this function does nothing but run that one on a return stack of its own.
+    pub isolates: Option<Func>,
+    /// What `EXECUTE` runs in its place, if it reaches into its caller's return stack.
+    pub guarded: Option<Func>,
+}
+
+impl Code {
+    pub fn add_import(&mut self, name: &'static str, lowering: Lowering) -> Import {
+        self.lowerings.push(lowering);
+        let (params, result) = match lowering {
+            Lowering::Routine(types) | Lowering::Operand(types) => (types.params, types.result),
+            _ => (&[][..], None),
+        };
+        self.module.imports.push(ImportData { name, params, variadic: false, result })
+    }
+
+    /// Counts compiled words, so that a program that compiles for ever is stopped.
+    pub fn spend(&mut self, words: usize) -> Result<(), Throw> {
+        self.spent += words;
+        if self.spent > CAPACITY { Err(Throw::new(throw::DICTIONARY_FULL)) } else { Ok(()) }
+    }
+
+    /// Adds a function that has no body yet.
+    pub fn declare(&mut self, name: Symbol, span: Span, is_system: bool) -> Result<Func, Throw> {
+        self.spend(DEFINITION)?;
+        let func = self.add_function(name, span);
+        self.bodies[func].is_system = is_system;
+        Ok(func)
+    }
+
+    fn add_function(&mut self, name: Symbol, span: Span) -> Func {
+        let function = Function::new(name, span, None);
+        let Some(func) = self.unused.pop() else { return self.module.functions.push(function) };
+        self.module.functions[func] = function;
+        func
+    }
+
+    /// Adds a function under the name of another.
+    pub(super) fn add_version(&mut self, func: Func) -> Func {
+        let Function { name, span, .. } = self.module.functions[func];
+        self.add_function(name, span)
+    }
+
+    pub fn define(&mut self, func: Func, written: Function) {
+        let is_try = |op: &Op| {
+            matches!(*op, Op::Call { callee: Callee::Import(import), .. }
+                if matches!(self.lowerings[import], Lowering::Try))
+        };
+        let has_try = written.ops.values().any(is_try);
+        self.definitions = self.definitions.wrapping_add(1);
+        let body = &mut self.bodies[func];
+        (body.written, body.serial) = (Some(Rc::new(written)), self.definitions);
+        body.summary = None;
+        if has_try {
+            let inside = self.add_version(func);
+            self.bodies[inside] = Body {
+                resumes: true,
+                is_lowered: false,
+                direct: None,
+                guarded: None,
+                ..self.bodies[func].clone()
+            };
+            self.bodies[func].isolates = Some(inside);
+        }
+    }
+
+    /// Defines a function that pushes a number, or makes a call, or does both.
+    pub fn define_short(&mut self, func: Func, literal: Option<Const>, callee: Option<Callee>) {
+        let Function { name, span, .. } = self.module.functions[func];
+        let mut builder = Builder::new(name, span, None);
+        if let Some(number) = literal {
+            let push = if number.ty() == Type::Double { Unnamed::PushFloat } else { Unnamed::Push };
+            let value = builder.constant(number);
+            builder.call(push.into(), &[value], None, Span::NONE);
+        }
+        if let Some(callee) = callee {
+            builder.call(callee, &[], None, Span::NONE);
+        }
+        builder.terminate(Terminator::Return(None), Span::NONE);
+        self.define(func, builder.finish());
+    }
+
+    pub fn is_finished(&self, func: Func) -> bool {
+        self.bodies[func].written.is_some()
+    }
+
+    /// Whether a function does nothing but run another.
+    pub fn is_wrapper(&self, func: Func) -> bool {
+        self.bodies[func].isolates.is_some()
+    }
+
+    /// Adds a function to `family`, with every other that was made of it.
+    pub fn add_family(&self, func: Func, family: &mut Vec<Func>) {
+        family.push(func);
+        let Body { direct, isolates, guarded, .. } = self.bodies[func];
+        for relative in [direct, isolates, guarded].into_iter().flatten() {
+            self.add_family(relative, family);
+        }
+    }
+
+    /// Frees functions that nothing calls any more.
+    pub fn forget(&mut self, funcs: &[Func]) {
+        for &func in funcs {
+            let function = &mut self.module.functions[func];
+            *function = Function::new(function.name, Span::NONE, None);
+            self.bodies[func] = Body::default();
+        }
+        self.unused.extend_from_slice(funcs);
+    }
+
+    /// The module with each definition as written.
+    pub fn written_module(&self) -> Module {
+        let mut module = self.module.clone();
+        for (func, function) in module.functions.iter_mut() {
+            if let Some(written) = &self.bodies[func].written {
+                function.clone_from(written);
+            }
+        }
+        module
+    }
+}

@@ -1,0 +1,115 @@
+//! One row of a table of primitives.
+
+use crate::forth::dictionary::{Behavior, Xt};
+use crate::forth::lower::{self, ANY_EFFECTS, Effects, Inline, Lowering, on_data};
+use crate::forth::system::{Action, Forth, Serve};
+use crate::forth::throw::Throw;
+use crate::ir::{Import, Type};
+use crate::threaded::Routine;
+
+#[derive(Debug, Clone, Copy)]
+pub(in crate::forth) struct Primitive {
+    name: &'static str,
+    action: Action,
+    lowering: Lowering,
+    /// What compiling the word does, if that is not to compile a call.
+    compilation: Option<Serve>,
+    immediate: bool,
+    compile_only: bool,
+    private: bool,
+}
+
+impl Primitive {
+    pub const fn new(name: &'static str, action: Action) -> Self {
+        Primitive {
+            name,
+            action,
+            lowering: Lowering::Host(ANY_EFFECTS),
+            compilation: None,
+            immediate: false,
+            compile_only: false,
+            private: false,
+        }
+    }
+
+    pub(super) const fn lowered(self, lowering: Lowering) -> Self {
+        Primitive { lowering, ..self }
+    }
+
+    pub(super) const fn compiled_by(self, compilation: Serve) -> Self {
+        Primitive { compilation: Some(compilation), ..self }
+    }
+
+    pub(super) const fn immediate(self) -> Self {
+        Primitive { immediate: true, ..self }
+    }
+
+    pub(super) const fn compile_only(self) -> Self {
+        Primitive { compile_only: true, ..self }
+    }
+
+    /// Only the word sets can use it.
+    pub(super) const fn private(self) -> Self {
+        Primitive { private: true, ..self }
+    }
+
+    /// Runs while a definition is being compiled, and only then.
+    pub(super) const fn compiling(self) -> Self {
+        self.immediate().compile_only()
+    }
+}
+
+/// A word that becomes IR instructions, or none at all.
+pub const fn inline(name: &'static str, inline: Inline) -> Primitive {
+    Primitive::new(name, Action::Lowered).lowered(Lowering::Inline(inline))
+}
+
+/// A word that needs only its operands and the arena.
+pub const fn routine(
+    name: &'static str,
+    params: &'static [Type],
+    result: Option<Type>,
+    routine: Routine,
+) -> Primitive {
+    let types = lower::Routine { params, result };
+    Primitive::new(name, Action::Routine(routine)).lowered(Lowering::Routine(types))
+}
+
+/// A word that takes and gives fixed numbers of cells.
+pub const fn fixed(name: &'static str, takes: i32, gives: i32, serve: Serve) -> Primitive {
+    with_effects(name, on_data(takes, gives), serve)
+}
+
+pub const fn with_effects(name: &'static str, effects: Effects, serve: Serve) -> Primitive {
+    host(name, serve).lowered(Lowering::Host(effects))
+}
+
+/// A word that needs the whole data stack and float stack.
+pub const fn host(name: &'static str, serve: Serve) -> Primitive {
+    Primitive::new(name, Action::Host(serve))
+}
+
+impl Forth {
+    pub(in crate::forth) fn add_primitive(&mut self, primitive: &Primitive) -> Result<(), Throw> {
+        let mut compilation: Option<Xt> = None;
+        if let Some(serve) = primitive.compilation {
+            let import = self.add_import(&host(primitive.name, serve));
+            compilation = Some(self.add_word(primitive.name, Behavior::Primitive(import))?);
+        }
+        let import = self.add_import(primitive);
+        let xt = self.define(primitive.name, Behavior::Primitive(import))?;
+        let word = &mut self.dictionary[xt];
+        (word.immediate, word.compile_only) = (primitive.immediate, primitive.compile_only);
+        (word.private, word.compilation) = (primitive.private, compilation.into());
+        Ok(())
+    }
+
+    pub(super) fn add_import(&mut self, primitive: &Primitive) -> Import {
+        let import = self.code.add_import(primitive.name, primitive.lowering);
+        self.actions.push(primitive.action);
+        if let Action::Routine(routine) = primitive.action {
+            self.machine.set_routine(import, routine);
+        }
+        import
+    }
+}

@@ -1,0 +1,402 @@
+//! The state of one Forth system, and plain access to its stacks and memory.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+
+use super::dictionary::{Dictionary, Xt};
+use super::host::{Console, Files, Heap, STDOUT, Script};
+use super::lower::Code;
+use super::memory::{self, Layout, Variable};
+use super::options::Options;
+use super::origin::Input;
+use super::structures::{ControlWord, Labels};
+use super::throw::{self, Throw};
+use super::word_sets::Library;
+use crate::control::{self, Control};
+use crate::diagnostic::{self, Diagnostic};
+use crate::ir::{Builder, Const, Func, Import, Stack};
+use crate::source::{SourceFile, Sources, Span, Symbol};
+use crate::threaded::{Machine, Routine};
+
+/// One Forth system: its words, its memory and the machine that runs them.
+///
+/// ```
+/// use syforth::forth::{Forth, Options};
+///
+/// # fn main() -> Result<(), syforth::forth::Throw> {
+/// let mut forth = Forth::standard(Default::default(), Options::default())?;
+/// let file = forth.add_source("square.fs", ": square dup * ;  7 square".into())?;
+/// forth.interpret(&file)?;
+/// assert_eq!(forth.cells(), [49]);
+/// forth.finish()
+/// # }
+/// ```
+pub struct Forth {
+    // Running.
+    pub(super) machine: Machine,
+    pub(super) layout: Layout,
+    pub(super) actions: PrimaryMap<Import, Action>,
+    /// What is running, innermost last.
+    pub(super) tasks: Vec<Task>,
+    /// One for each [`Task::Isolated`].
+    pub(super) isolations: Vec<Isolation>,
+    /// The exception last caught, whose message is kept in case it is thrown again.
+    pub(super) caught: Option<Throw>,
+    /// The messages given to `EXCEPTION`.
+    pub(super) exceptions: Vec<String>,
+    /// What [`Forth::finish`] runs.
+    pub(super) at_exit: Option<Xt>,
+
+    // Words.
+    pub(super) dictionary: Dictionary,
+    pub(super) code: Code,
+    pub(super) library: Library,
+    /// The first word that a marker has hidden, and that has not been freed yet.
+    pub(super) forgotten: Option<usize>,
+
+    // Reading.
+    pub(super) sources: Sources,
+    pub(super) inputs: Vec<Input>,
+    /// The word in the source that is being run or compiled, and where it stands.
+    pub(super) word: Symbol,
+    pub(super) span: Span,
+    /// How many lines the prompt has read.
+    pub(super) prompt_lines: usize,
+
+    // Compiling.
+    pub(super) definition: Option<Definition>,
+    pub(super) builder: Builder,
+    pub(super) control: Control,
+    pub(super) labels: Labels,
+    /// Whether a word of unknown effect was compiled since the last branch.
+    pub(super) uncertain: bool,
+    /// The definitions around the open quotation.
+    pub(super) suspended: Vec<Suspended>,
+    /// Kept only when someone will read them.
+    pub(super) warnings: Option<Vec<Diagnostic>>,
+    /// The definitions started while the control-flow stack is being traced.
+    pub(super) started: Vec<Func>,
+
+    // The world outside the arena.
+    pub(super) console: Console,
+    pub(super) files: Files,
+    /// The file that `TYPE` writes to.
+    pub(super) output: i64,
+    pub(super) heap: Heap,
+    pub(super) script: Script,
+    /// Where the program first did something that was discarded.
+    pub(super) first_discarded: Option<Span>,
+}
+
+pub(super) type Serve = fn(&mut Forth) -> Result<(), Throw>;
+
+/// What runs a primitive.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    /// The IR that it is lowered to.
+    Lowered,
+    Routine(Routine),
+    Host(Serve),
+    /// Works on the control-flow stack, for Forth or for its client.
+    Control(ControlWord),
+    Client(u32),
+}
+
+/// The depth of each of [`Stack::ALL`].
+pub(super) type Depths = [usize; 3];
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Task {
+    /// A word that is about to run.
+    Start(Xt),
+    /// An activation of the machine.
+    Run,
+    /// The outer interpreter, on one of the inputs.
+    Interpret,
+    /// One of the inputs, which ends when the word that parses it returns.
+    Parse,
+    /// A `CATCH`, with the depths to return to.
+    Catch(Depths),
+    /// A function on a return stack of its own.
+    Isolated,
+}
+
+/// A word with `TRY`, or one that reaches for its return address when its caller is unknown.
+#[derive(Debug)]
+pub(super) struct Isolation {
+    pub func: Func,
+    /// The return stack of its callers.
+    pub outer_returns: Vec<i64>,
+    /// For each open `TRY`, its number in the word and the depths to return to.
+    pub handlers: Vec<(i64, Depths)>,
+    /// The `TRY` that the last exception went to, or 0.
+    pub resume_point: i64,
+    pub locals: Vec<i64>,
+}
+
+/// The definition being compiled.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Definition {
+    pub func: Func,
+    pub xt: Xt,
+    pub kind: DefinitionKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum DefinitionKind {
+    /// `;` reveals it.
+    Named,
+    Nameless,
+    Quotation,
+}
+
+impl Definition {
+    pub fn ending(self) -> &'static str {
+        if self.kind == DefinitionKind::Quotation { ";]" } else { ";" }
+    }
+}
+
+/// What a quotation, or the loading of a word set, has interrupted.
+pub(super) struct Suspended {
+    pub definition: Option<Definition>,
+    pub builder: Builder,
+    pub control: control::Suspended,
+    pub uncertain: bool,
+    pub latest: Option<Xt>,
+    pub state: i64,
+}
+
+impl Forth {
+    /// A system with no words yet.
+    pub(super) fn new(sources: Sources, mut options: Options, arena: usize) -> Result<Self, Throw> {
+        let mut code = Code::default();
+        let machine = memory::reserve(&code.module, arena, &options)?;
+        let layout = Layout::new(machine.arena());
+        let word = code.module.names.intern("");
+        options.acts &= options.files;
+        Ok(Forth {
+            machine,
+            actions: PrimaryMap::new(),
+            tasks: Vec::new(),
+            isolations: Vec::new(),
+            caught: None,
+            exceptions: Vec::new(),
+            at_exit: None,
+            dictionary: Dictionary::new(),
+            code,
+            library: Library::default(),
+            forgotten: None,
+            sources,
+            inputs: Vec::new(),
+            word,
+            span: Span::NONE,
+            prompt_lines: 0,
+            definition: None,
+            builder: Builder::new(word, Span::NONE, None),
+            control: Control::default(),
+            labels: Labels::default(),
+            uncertain: false,
+            suspended: Vec::new(),
+            warnings: None,
+            started: Vec::new(),
+            files: Files::new(&options),
+            output: STDOUT,
+            heap: Heap::new(&layout.heap),
+            script: Script::new(std::mem::take(&mut options.arguments), options.acts),
+            console: Console::new(options),
+            first_discarded: None,
+            layout,
+        })
+    }
+
+    /// Every text that has been read, for showing diagnostics.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Adds a text to interpret. `INCLUDED` looks beside `name` first.
+    pub fn add_source(&mut self, name: &str, text: String) -> Result<Arc<SourceFile>, Throw> {
+        let added = self.sources.add(name, text);
+        added.map_err(|error| Throw::error(throw::FILE_IO, error.to_string()))
+    }
+
+    /// Writes to the program's standard output.
+    pub fn print(&mut self, bytes: &[u8]) -> Result<(), Throw> {
+        self.console.print(bytes)
+    }
+
+    /// Starts a new line of output, unless it is at the start of one.
+    pub fn end_line(&mut self) -> Result<(), Throw> {
+        self.console.end_line()
+    }
+
+    /// Writes the output that is pending, and lets a terminal pass whole lines again.
+    pub fn flush(&mut self) -> Result<(), Throw> {
+        self.console.release()
+    }
+
+    /// A warning, if the program tried to change something outside the process and may not.
+    pub fn discarded(&self) -> Option<Diagnostic> {
+        let warning = diagnostic::Code::Discarded
+            .warning(self.first_discarded?, "nothing outside syforth was changed")
+            .label("this writes a file or runs a command, which was discarded")
+            .note("note", "only `run`, `repl` and `test` let a Forth program act");
+        Some(warning)
+    }
+
+    /// The data stack, from the bottom.
+    pub fn cells(&self) -> &[i64] {
+        self.machine.cells(Stack::Data)
+    }
+
+    /// The floating-point stack, from the bottom.
+    pub fn floats(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.machine.cells(Stack::Float).iter().map(|&bits| f64::from_bits(bits as u64))
+    }
+
+    #[inline]
+    pub fn push(&mut self, cell: i64) -> Result<(), Throw> {
+        Ok(self.machine.push(Stack::Data, cell)?)
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Result<i64, Throw> {
+        Ok(self.machine.pop(Stack::Data)?)
+    }
+
+    /// Pushes true as -1.
+    #[inline]
+    pub fn push_flag(&mut self, flag: bool) -> Result<(), Throw> {
+        self.push(-i64::from(flag))
+    }
+
+    pub fn push_float(&mut self, float: f64) -> Result<(), Throw> {
+        Ok(self.machine.push(Stack::Float, float.to_bits() as i64)?)
+    }
+
+    pub fn pop_float(&mut self) -> Result<f64, Throw> {
+        Ok(f64::from_bits(self.machine.pop(Stack::Float)? as u64))
+    }
+
+    pub(super) fn push_number(&mut self, number: Const) -> Result<(), Throw> {
+        match number {
+            Const::Double(float) => self.push_float(float),
+            cell => self.push(cell.bits()),
+        }
+    }
+
+    /// Pops `( c-addr u -- )` as text.
+    pub fn string(&mut self) -> Result<String, Throw> {
+        let [address, length] = self.take()?;
+        self.text(address, length)
+    }
+
+    pub(super) fn text(&self, address: i64, length: i64) -> Result<String, Throw> {
+        Ok(String::from_utf8_lossy(self.machine.bytes(address, length)?).into_owned())
+    }
+
+    /// Pops `( c-addr u -- )` as a copy of its bytes.
+    pub(super) fn pop_bytes(&mut self) -> Result<Vec<u8>, Throw> {
+        let [address, length] = self.take()?;
+        Ok(self.machine.bytes(address, length)?.to_vec())
+    }
+
+    /// Pops cells, and returns them in the order of a stack comment.
+    #[inline]
+    pub(super) fn take<const N: usize>(&mut self) -> Result<[i64; N], Throw> {
+        let mut cells = [0; N];
+        for cell in cells.iter_mut().rev() {
+            *cell = self.pop()?;
+        }
+        Ok(cells)
+    }
+
+    #[inline]
+    pub(super) fn give<const N: usize>(&mut self, cells: [i64; N]) -> Result<(), Throw> {
+        cells.into_iter().try_for_each(|cell| self.push(cell))
+    }
+
+    #[inline]
+    pub(super) fn depths(&self) -> Depths {
+        Stack::ALL.map(|stack| self.machine.cells(stack).len())
+    }
+
+    pub(super) fn set_depths(&mut self, depths: Depths) {
+        for (stack, depth) in Stack::ALL.into_iter().zip(depths) {
+            let restored = self.machine.set_depth(stack, depth);
+            debug_assert!(restored.is_ok(), "the stack has been this deep before");
+        }
+    }
+
+    pub(super) fn name(&self, symbol: Symbol) -> &str {
+        &self.code.module.names[symbol]
+    }
+
+    #[inline]
+    pub(super) fn get(&self, variable: Variable) -> i64 {
+        let bytes = self.machine.bytes(variable.address(), 8).ok().and_then(<[u8]>::first_chunk);
+        bytes.map_or(0, |&bytes| i64::from_le_bytes(bytes))
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, variable: Variable, cell: i64) {
+        if let Ok(bytes) = self.machine.bytes_mut(variable.address(), 8) {
+            bytes.copy_from_slice(&cell.to_le_bytes());
+        }
+    }
+
+    pub(super) fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Throw> {
+        self.machine.bytes_mut(address, bytes.len() as i64)?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Moves `HERE`, and returns where it was.
+    pub(super) fn allot(&mut self, bytes: i64) -> Result<i64, Throw> {
+        let here = self.get(Variable::Here);
+        let is_system = self.dictionary.context.is_system;
+        let &Range { start, end } = if is_system { &self.layout.system } else { &self.layout.data };
+        match here.checked_add(bytes).filter(|next| (start..=end).contains(next)) {
+            Some(next) => self.set(Variable::Here, next),
+            None if bytes < 0 => return Err(Throw::fault(throw::WILD, "data space is empty")),
+            None => return Err(Throw::fault(throw::DICTIONARY_FULL, "data space is full")),
+        }
+        Ok(here)
+    }
+
+    /// Copies bytes to data space, and returns where they are.
+    pub(super) fn lay_down(&mut self, bytes: &[u8]) -> Result<i64, Throw> {
+        let address = self.allot(bytes.len() as i64)?;
+        self.write(address, bytes)?;
+        Ok(address)
+    }
+
+    pub(super) fn align(&mut self) -> Result<i64, Throw> {
+        self.allot(self.get(Variable::Here).wrapping_neg() & 7)?;
+        Ok(self.get(Variable::Here))
+    }
+
+    /// Pushes a copy of a string, in a ring that later copies will overwrite.
+    pub(super) fn push_transient(&mut self, bytes: &[u8]) -> Result<(), Throw> {
+        let address = self.layout.transient(bytes.len() as i64)?;
+        self.write(address, bytes)?;
+        self.give([address, bytes.len() as i64])
+    }
+
+    /// Takes a large block from the heap. A clear cell before it tells it from a small one.
+    pub(super) fn allocate(&mut self, size: i64) -> Option<i64> {
+        let address = self.heap.allocate(size)?;
+        self.write(address - 8, &[0; 8]).ok()?;
+        Some(address)
+    }
+
+    /// Pushes a copy of a string on the heap, with a zero byte after it.
+    pub(super) fn push_allocated(&mut self, bytes: &[u8]) -> Result<(), Throw> {
+        let length = bytes.len() as i64;
+        let address = self.allocate(length + 1).ok_or_else(|| Throw::new(throw::ALLOCATE))?;
+        self.write(address, bytes)?;
+        self.write(address + length, &[0])?;
+        self.give([address, length])
+    }
+}
