@@ -1,5 +1,6 @@
 """What is measured: the programs of each group, and how each implementation runs them."""
 
+import csv
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -8,11 +9,12 @@ from pathlib import Path
 from statistics import median
 
 from measure import NO_INPUT, Row, Run, execute, normalised, transcript
-from peers import Cache, debian
+from peers import HERE, Cache, debian
 
 PEERS = ["silverfir", "wasmi", "clang", "tcc", "gforth-fast", "gforth"]
 LONG, LONGER, MANY = "100,000 lines", "1,000,000 lines", "100,000 lines, short functions"
 SYSY_START, FORTH_START = "one line of SysY", "Forth's bye"
+DEFINITIONS = "20,000 definitions"
 
 # gforth's benchmarks print nothing. Each is run by a line that prints what it computed.
 SUM = ": sum ( addr n -- x ) 0 swap 0 do over i cells + @ i * + loop nip ;"
@@ -49,6 +51,8 @@ class Setup:
     programs: list[str]
     """Empty for all."""
     cases: Path | None
+    forth_folder: Path | None
+    forth_list: Path | None
     cache: Cache
 
     def wants(self, program: str) -> bool:
@@ -156,9 +160,60 @@ def forth(setup: Setup) -> Iterator[Row]:
         yield Row(program, runs, repeats=2)
 
 
+def real(setup: Setup) -> Iterator[Row]:
+    """A folder of Forth programs; or of repositories, with a list that says what to run."""
+    if not setup.forth_folder:
+        return
+    folder = setup.forth_folder.resolve()
+    if not setup.forth_list:
+        yield from each_file(setup, folder)
+        return
+    with setup.forth_list.open() as lines:
+        entries = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+    for entry in entries:
+        if entry["kind"] == "speed" and setup.wants(entry["name"]):
+            place = folder / entry["repository"].replace("/", "+") / entry["folder"]
+            ignored = (entry["filter"] or "").encode()
+            yield against_gforth(setup, entry["name"], ["-e", entry["driver"]], place, ignored)
+
+
+def spots(setup: Setup) -> Iterator[Row]:
+    """Small loops, each round one thing that a Forth may do slowly."""
+    yield from each_file(setup, HERE / "forth")
+    if setup.wants("definitions"):
+        word = ": w{n} ( n -- n' ) 3 0 do dup {n} xor 1 and if 3 * else i + then loop ;  w{n}\n"
+        text = "".join(["1\n", *(word.format(n=n) for n in range(20_000)), ".\n"])
+        source = setup.cache.write("definitions.fs", text)
+        row = against_gforth(setup, DEFINITIONS, [source, "-e", "bye"], source.parent)
+        row.weigh = True
+        yield row
+
+
+def each_file(setup: Setup, folder: Path) -> Iterator[Row]:
+    for source in sorted(folder.iterdir()):
+        if source.suffix.lower() in (".fs", ".fth", ".4th", ".f") and setup.wants(source.stem):
+            yield against_gforth(setup, source.stem, [source, "-e", "bye"], folder)
+
+
+def against_gforth(
+    setup: Setup, program: str, arguments: list[str | Path], folder: Path, ignored: bytes = b""
+) -> Row:
+    """A program whose right output is what gforth prints."""
+    gforth = [debian("gforth-fast", "gforth"), "-m", "64M", *arguments]
+    expected, _, _ = execute(gforth, NO_INPUT, folder, ignored)
+    runs = setup.ours(arguments, expected, NO_INPUT)
+    if "gforth-fast" in setup.peers:
+        runs["gforth-fast"] = Run(gforth, expected)
+    for run in runs.values():
+        run.folder, run.ignored = folder, ignored
+    return Row(program, runs)
+
+
 GROUPS: dict[str, Callable[[Setup], Iterator[Row]]] = {
     "sysy": sysy,
     "compile": compile_speed,
     "start": start,
     "forth": forth,
+    "real": real,
+    "spots": spots,
 }

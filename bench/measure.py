@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,10 @@ class Run:
     expected: bytes
     """As in a `.out` file."""
     stdin: Path = NO_INPUT
+    folder: Path | None = None
+    """The working directory."""
+    ignored: bytes = b""
+    """A regular expression for what differs from run to run, such as a time."""
     seconds: float = math.nan
     """The CPU time, user and system, once it is measured."""
     megabytes: float | None = None
@@ -52,20 +57,22 @@ def normalised(text: bytes) -> bytes:
     return text.replace(b"\r", b"").rstrip()
 
 
-def execute(command: list[str | Path], stdin: Path = NO_INPUT) -> tuple[bytes, float, str]:
+def execute(
+    command: list[str | Path],
+    stdin: Path = NO_INPUT,
+    folder: Path | None = None,
+    ignored: bytes = b"",
+) -> tuple[bytes, float, str]:
     """The transcript of a command, its CPU time and its standard error."""
     with stdin.open() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        child = subprocess.Popen(command, stdin=source, stdout=out, stderr=err)
+        child = subprocess.Popen(command, stdin=source, stdout=out, stderr=err, cwd=folder)
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
         seconds = usage.ru_utime + usage.ru_stime
-        return (
-            transcript(out.read(), child.returncode),
-            seconds,
-            err.read().decode(errors="replace"),
-        )
+        output = re.sub(ignored, b"", out.read()) if ignored else out.read()
+        return transcript(output, child.returncode), seconds, err.read().decode(errors="replace")
 
 
 def measure(row: Row, rounds: int) -> None:
@@ -73,7 +80,7 @@ def measure(row: Row, rounds: int) -> None:
     times: dict[str, list[float]] = {name: [] for name in row.runs}
     for _ in range(rounds * row.repeats):
         for name, run in row.runs.items():
-            result, seconds, errors = execute(run.command, run.stdin)
+            result, seconds, errors = execute(run.command, run.stdin, run.folder, run.ignored)
             if result != run.expected:
                 sys.exit(
                     f"error: {name} is wrong on {row.program}: {' '.join(map(str, run.command))}\n"
@@ -84,5 +91,6 @@ def measure(row: Row, rounds: int) -> None:
         run.seconds = row.figure(times[name])
     for run in row.runs.values() if row.weigh else []:
         # A child's own figure starts from its parent's, so a small program must be the parent.
-        _, _, errors = execute([debian("time", "time"), "-f", "\n%M", *run.command], run.stdin)
+        timed: list[str | Path] = [debian("time", "time"), "-f", "\n%M", *run.command]
+        _, _, errors = execute(timed, run.stdin, run.folder)
         run.megabytes = int(errors.split()[-1]) / 1024

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from groups import FORTH_START, LONG, LONGER, MANY, SYSY_START
+from groups import DEFINITIONS, FORTH_START, LONG, LONGER, MANY, SYSY_START
 from measure import Row
 
 US = "syforth"
@@ -56,7 +56,7 @@ def times(group: str, rows: list[Row]) -> list[list[str]]:
     for row in rows:
         shown = (f"{each[row.program]:.2f}" if row.program in each else "" for each in by_other)
         lines.append([row.program, *(cost(row, name) for name in names), *shown])
-    if group in ("sysy", "forth"):
+    if group in ("sysy", "forth", "real"):
         means = (geometric_mean(row.runs[name].seconds for row in rows) for name in names)
         shown = (f"{geometric_mean(each.values()):.2f}" for each in by_other)
         lines.append(["geometric mean", *(f"{mean * 1000:.0f} ms" for mean in means), *shown])
@@ -66,13 +66,22 @@ def times(group: str, rows: list[Row]) -> list[list[str]]:
 def targets(results: Results) -> Iterator[tuple[str, float, float]]:
     """Each target that this run measured: its name, the figure and the most it may be."""
     rows = [row for group in results.values() for row in group]
-    for peer, limit in [("clang", 9), ("silverfir", 1 / 1.25), ("gforth-fast", 1 / 1.3)]:
+    for peer, limit in [("clang", 9), ("silverfir", 1 / 1.25)]:
         if found := ratios(rows, peer):
             yield f"geometric mean ÷ {peer}", geometric_mean(found.values()), limit
     if found := ratios(rows, "silverfir"):
         worst = max(found, key=found.__getitem__)
         yield f"worst program ({worst}) ÷ silverfir", found[worst], 1.5
+    for group, mean, each in [("forth", 0.18, None), ("real", 0.22, 0.6), ("spots", None, 1)]:
+        found = ratios(results.get(group, []), "gforth-fast")
+        found.pop(DEFINITIONS, None)
+        if found and mean:
+            yield f"{group}: geometric mean ÷ gforth-fast", geometric_mean(found.values()), mean
+        if found and each:
+            worst = max(found, key=found.__getitem__)
+            yield f"{group}: worst program ({worst}) ÷ gforth-fast", found[worst], each
     singles = [
+        (DEFINITIONS, "gforth-fast", 2),
         (LONG, "tcc", 1),
         (MANY, "tcc", 1),
         (SYSY_START, "tcc", 1.5),
@@ -82,6 +91,8 @@ def targets(results: Results) -> Iterator[tuple[str, float, float]]:
         if ratio := ratios(rows, peer).get(program):
             yield f"{program} ÷ {peer}", ratio, limit
     ours = {row.program: row.runs[US] for row in rows}
+    if DEFINITIONS in ours and (megabytes := ours[DEFINITIONS].megabytes):
+        yield f"{DEFINITIONS}, MB", megabytes, 64
     long, longer = ours.get(LONG), ours.get(LONGER)
     if long and long.megabytes:
         yield f"{LONG}, MB", long.megabytes, 64

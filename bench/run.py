@@ -23,12 +23,13 @@ def main() -> None:
     if options.baseline:
         builds["baseline"] = options.baseline.resolve()
     cache = Cache(options.cache.resolve())
-    setup = Setup(builds, options.peers, options.programs, options.cases, cache)
+    folders = (options.cases, options.forth, options.forth_list)
+    setup = Setup(builds, options.peers, options.programs, *folders, cache)
 
     # Everything is built before anything is timed.
     results = {group: rows for group in options.groups if (rows := list(GROUPS[group](setup)))}
     if not results:
-        sys.exit("error: --programs names no program of these groups")
+        sys.exit("error: these groups have no program; see --programs and --forth")
     for group, rows in results.items():
         for row in rows:
             measure(row, options.rounds)
@@ -47,6 +48,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--cases", type=Path, metavar="DIR", help="the .sy, .in and .out files of the group sysy")
+    add("--forth", type=Path, metavar="DIR", help="the Forth programs of the group real")
+    add("--forth-list", type=Path, metavar="TSV", help="what to run, if --forth holds repositories")
     add("--groups", type=among(GROUPS), default=list(GROUPS), help=f"of {','.join(GROUPS)}")
     add("--peers", type=among(PEERS), default=PEERS, help=f"of {','.join(PEERS)}; '' for none")
     add("--programs", type=names, default=[], help="such as fft,100000,line,bye,fib")
