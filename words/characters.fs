@@ -8,4 +8,5 @@ create line-ending private  #lf c,  align
 : newline    ( -- c-addr u )      line-ending 1 ;
 : bell       ( -- )               #bell emit ;
 : backspaces ( n -- )             0 +do  #bs emit  loop ;
+: typewhite  ( c-addr u -- )       bounds ?do  i c@ #tab = if  #tab  else  bl  then  emit  loop ;
 : toupper    ( char -- char' )    dup 'a' - 26 u< 32 and - ;

@@ -25,6 +25,8 @@
 : d0<= ( d -- flag )         d0> 0= ;
 : d0>= ( d -- flag )         d0< 0= ;
 
+synonym du= d=    synonym du<> d<>
+
 : d+      ( d1 d2 -- d )     rot + >r  tuck +  tuck u>  r> swap - ;
 : d>s     ( d -- n )         drop ;
 : m+      ( d n -- d' )      s>d d+ ;

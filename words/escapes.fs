@@ -29,7 +29,7 @@
    here over -  dup negate allot
    rot parse-area drop over - expect-utf8 ; private
 
-:noname ( "text" -- c-addr u )   parse-escaped transient ;
+:noname ( "text" -- c-addr u )   parse-escaped keep-parsed ;
 :noname ( "text" -- )            parse-escaped postpone sliteral ;
 interpret/compile: s\"
 

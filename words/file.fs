@@ -37,6 +37,7 @@ create outfile-id  stored-by  does> drop output@ ;
 stdin constant infile-id
 
 : outfile-execute ( i*x xt fileid -- j*x )   output@ >r output!  catch  r> output!  throw ;
+: >stderr ( -- )   stderr output! ;
 
 \ Further folders for INCLUDED to look in. There is only one such path.
 0 constant fpath

@@ -66,3 +66,14 @@ synonym df@ f@           synonym df! f!
 
 : fvariable ( "name" -- )               variable ;
 : fvalue    ( "name" -- ) ( F: r -- )   create f,  ['] f! stored-by  does> f@ ;
+
+\ The dot product of two vectors, and y = r*x + y. A stride is in bytes.
+
+: next-pair ( x stride1 y stride2 -- x' stride1 y' stride2 )
+   2swap tuck + swap  2swap tuck + swap ; private
+
+: v* ( x stride1 y stride2 u -- ) ( F: -- r )
+   0e  0 ?do  3 pick f@  over f@ f* f+  next-pair  loop  2drop 2drop ;
+
+: faxpy ( x stride1 y stride2 u -- ) ( F: r -- )
+   0 ?do  fdup 3 pick f@ f*  over f@ f+ over f!  next-pair  loop  2drop 2drop fdrop ;

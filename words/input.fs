@@ -33,5 +33,6 @@ synonym parse-word parse-name    synonym name parse-name
 variable span
 
 : expect    ( c-addr u -- )   accept span ! ;
+: sword     ( char "text" -- c-addr u )   word count ;
 : tib       ( -- c-addr )     source drop ;
 : interpret ( i*x "line" -- j*x )   parse-area  dup >in +!  evaluate ;

@@ -23,7 +23,7 @@ small-sizes 2/ cell+ buffer: free-lists private
    dup small-sizes cell - u> if  allocate-large allocated exit  then
    cell+ 15 + -16 and >r
    r@ free-list @  ?dup-0=-if  r@ new-blocks  dup 0= if  rdrop -59 exit  then  then
-   dup @ r@ free-list !
+   dup @ r@ free-list !  dup off
    dup r> xor invert  over header !  0 ;
 
 : free ( addr -- ior )

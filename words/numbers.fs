@@ -25,6 +25,9 @@
 : snumber? ( c-addr u -- 0 | n -1 | d u )
    (number) 0= if  2drop 0 exit  then  dpl @ 0< if  drop -1  else  dpl @ 1+  then ;
 
+: number? ( c-addr -- c-addr 0 | n -1 | d u )
+   dup >r count snumber? ?dup-if  rdrop  else  r> 0  then ;
+
 : base-execute ( i*x xt u -- j*x )   base @ >r base !  catch  r> base !  throw ;
 
 : dec.  ( n -- )         ['] . 10 base-execute ;

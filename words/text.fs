@@ -47,6 +47,8 @@
 
 \ Output
 
+' (emit) is emit    ' (type) is type    ' (key) is key
+
 : cr     ( -- )     10 emit ;
 : space  ( -- )     bl emit ;
 : spaces ( n -- )   0 +do  space  loop ;

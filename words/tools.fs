@@ -1,8 +1,12 @@
 \ The Programming-Tools word set. Its control-flow words are in the kernel, and see
 \ conditional.fs and names.fs.
 
+\ gforth shows only this many cells. Here .S shows all, unless a program sets it.
+variable maxdepth-.s  stack-cells maxdepth-.s !
+
 : ?   ( addr -- )     @ . ;
-: .s  ( -- )          ." <" depth 0 .r ." > "  depth 0 ?do  depth i - 1- pick .  loop ;
+: .s  ( -- )
+   ." <" depth 0 .r ." > "  0 depth 1- maxdepth-.s @ min -do  i 1- pick .  1 -loop ;
 
 \ Show a word's source, or its threaded code.
 : see      ( "name" -- )   ' xt-see ;
@@ -33,3 +37,5 @@ synonym .id .name
 
 : wordlist-words ( wid -- )   [: .name true ;] swap traverse-wordlist ;
 : words          ( -- )       some-order over >r drop-order  r> wordlist-words ;
+
+synonym vlist words

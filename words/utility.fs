@@ -12,6 +12,16 @@
 : cell-  ( addr -- addr' )              cell - ;
 : char-  ( addr -- addr' )              1- ;
 
+synonym u= =    synonym u<> <>
+
+\ Set, clear or flip the bits of a mask in a byte.
+: cset    ( mask addr -- )   tuck c@ or swap c! ;
+: creset  ( mask addr -- )   tuck c@ swap invert and swap c! ;
+: ctoggle ( mask addr -- )   tuck c@ xor swap c! ;
+
+\ Start a node at HERE, at the head of a list.
+: linked ( list -- )   here over @ , swap ! ;
+
 : clearstack  ( i*x -- )   begin  depth  while  drop  repeat ;
 : clearstacks ( i*x -- )   clearstack  begin  fdepth  while  fdrop  repeat ;
 

@@ -178,6 +178,24 @@ impl Forth {
         self.text(address, length)
     }
 
+    /// Pushes a string that the running word has parsed. Programs for gforth keep such strings,
+    /// so each place in a file has its own copy. Evaluated text has no places, and no end.
+    pub(super) fn push_parsed(&mut self, text: &[u8]) -> Result<(), Throw> {
+        let Some(place) = self.lines().map(|lines| lines.file.span().start as usize + lines.line)
+        else {
+            return self.push_transient(text);
+        };
+        let key = (place, self.get(Variable::Position), text.len());
+        let size = (text.len() + 1).next_multiple_of(16) as i64;
+        let Some(address) = self.strings.get(&key).copied().or_else(|| self.heap.reserve(size))
+        else {
+            return self.push_transient(text);
+        };
+        self.strings.insert(key, address);
+        self.write(address, text)?;
+        self.give([address, text.len() as i64])
+    }
+
     /// Refuses text of the current line in which decoding has replaced some bytes. A comment
     /// may hold them, but a string or a name would not be what its file says.
     pub(super) fn expect_utf8(&self, address: i64, length: i64) -> Result<(), Throw> {

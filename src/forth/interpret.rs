@@ -10,7 +10,7 @@ use super::origin::Origin;
 use super::system::{Forth, Task};
 use super::throw::{self, Throw};
 use crate::diagnostic::{self, Diagnostic};
-use crate::ir::{Const, Slot, Stack};
+use crate::ir::{Callee, Const, Slot, Stack};
 use crate::source::{SourceFile, Span};
 
 impl Forth {
@@ -43,14 +43,13 @@ impl Forth {
     /// Interprets or compiles the next word of the input, or ends the input.
     #[inline(never)]
     pub(super) fn interpret_word(&mut self) -> Result<(), Throw> {
-        let returns = self.machine.cells(Stack::Return).len();
-        if self.inputs.last().is_some_and(|input| input.returns != returns) {
-            return Err(Throw::new(throw::RETURNS_UNBALANCED));
-        }
         self.console.poll_interrupt()?;
         let (address, length) = self.next_name();
         if length == 0 {
             if !self.next_line()? {
+                if self.own_returns() != 0 {
+                    return Err(Throw::new(throw::RETURNS_UNBALANCED));
+                }
                 self.tasks.pop();
                 self.leave_input();
             }
@@ -108,10 +107,31 @@ impl Forth {
             false => names.intern(&String::from_utf8_lossy(written)),
         };
         if !compiling && word.compile_only {
-            return Err(self.outside_definition());
+            return self.interpret_compile_only(xt);
         }
         self.tasks.push(Task::Start(xt));
         Ok(())
+    }
+
+    /// As in gforth, the system's words for the return stack can be interpreted, on the cells
+    /// that the input has put there itself.
+    fn interpret_compile_only(&mut self, xt: Xt) -> Result<(), Throw> {
+        let word = self.dictionary[xt];
+        if word.is_system() && word.compiler().is_none() {
+            let func = self.function_of(xt)?;
+            if let [_, Some(returns), _] = self.code.effects_of(Callee::Func(func))
+                && returns.takes as usize <= self.own_returns()
+            {
+                return self.activate(func);
+            }
+        }
+        Err(self.outside_definition())
+    }
+
+    /// How many cells the current input has left on the return stack.
+    fn own_returns(&self) -> usize {
+        let outer = self.inputs.last().map_or(0, |input| input.returns);
+        self.machine.cells(Stack::Return).len().saturating_sub(outer)
     }
 
     fn outside_definition(&self) -> Throw {

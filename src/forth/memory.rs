@@ -29,6 +29,10 @@ pub enum Variable {
     Here,
     /// `DPL`: how many digits followed the point of the last number, or -1.
     Decimals,
+    /// What `EMIT`, `TYPE` and `KEY` run, which `IS` can change as in gforth.
+    Emit,
+    Type,
+    Key,
 }
 
 impl Variable {
@@ -52,7 +56,7 @@ pub struct Layout {
 impl Layout {
     pub fn new(arena: Range<i64>) -> Self {
         let size = arena.end - arena.start;
-        let input = arena.start + 64..arena.start + size / 16;
+        let input = arena.start + 128..arena.start + size / 16;
         let transient = input.end..input.end + (1 << 17);
         let system = transient.end..transient.end + (1 << 18);
         let data = system.end..arena.start + size / 2;

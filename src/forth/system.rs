@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Xt};
 use super::host::{Console, Files, Heap, STDOUT, Script};
@@ -62,6 +63,8 @@ pub struct Forth {
     /// The word in the source that is being run or compiled, and where it stands.
     pub(super) word: Symbol,
     pub(super) span: Span,
+    /// Where each string that was interpreted in a file is kept, by its line, `>IN` and length.
+    pub(super) strings: FxHashMap<(usize, i64, usize), i64>,
     /// How many lines the prompt has read.
     pub(super) prompt_lines: usize,
 
@@ -192,6 +195,7 @@ impl Forth {
             inputs: Vec::new(),
             word,
             span: Span::NONE,
+            strings: FxHashMap::default(),
             prompt_lines: 0,
             definition: None,
             builder: Builder::new(word, Span::NONE, None),

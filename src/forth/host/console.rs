@@ -123,7 +123,8 @@ impl Console {
     #[inline]
     pub fn poll_interrupt(&self) -> Result<(), Throw> {
         match &self.interrupt {
-            Some(flag) if flag.swap(false, Ordering::Relaxed) => {
+            Some(flag) if flag.load(Ordering::Relaxed) => {
+                flag.store(false, Ordering::Relaxed);
                 Err(Throw::new(throw::INTERRUPTED))
             }
             _ => Ok(()),

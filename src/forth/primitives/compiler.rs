@@ -20,13 +20,15 @@ pub const KERNEL: &[Primitive] = &[
     host("exit", Forth::compile_exit).compiling(),
     fixed("recurse", 0, 0, |forth| forth.compile_call(Callee::Func(forth.definition()?.func)))
         .compiling(),
-    fixed("s\"", 0, 2, |forth| quoted(forth).and_then(|text| forth.push_transient(&text)))
+    fixed("s\"", 0, 2, |forth| quoted(forth).and_then(|text| forth.push_parsed(&text)))
         .compiled_by(|forth| quoted(forth).and_then(|text| compile_string(forth, &text))),
 ];
 
 pub const WORDS: &[Primitive] = &[
     fixed("sliteral", 2, 0, |forth| forth.pop_bytes().and_then(|it| compile_string(forth, &it)))
         .compiling(),
+    fixed("keep-parsed", 2, 2, |forth| forth.pop_bytes().and_then(|it| forth.push_parsed(&it)))
+        .private(),
     fixed("parse-nt", 0, 1, |forth| forth.parse_word().and_then(|name| forth.push(name.cell())))
         .private(),
     fixed("postpone-name", 1, 0, |forth| forth.pop_xt().and_then(|name| postpone(forth, name)))

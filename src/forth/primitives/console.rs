@@ -5,12 +5,16 @@ use web_time::{Duration, SystemTime};
 use super::table::{Primitive, fixed, host};
 use crate::forth::host::STDOUT;
 use crate::forth::lower::Lowering;
-use crate::forth::system::Forth;
+use crate::forth::memory::Variable;
+use crate::forth::system::{Forth, Task};
 use crate::forth::throw::{Ending, Throw};
 
 pub const WORDS: &[Primitive] = &[
-    fixed("emit", 1, 0, |forth| forth.pop().and_then(|byte| forth.emit(&[byte as u8]))),
-    fixed("type", 2, 0, |forth| {
+    fixed("emit", 1, 0, |forth| perform(forth, Variable::Emit)).deferred_to(Variable::Emit),
+    fixed("type", 2, 0, |forth| perform(forth, Variable::Type)).deferred_to(Variable::Type),
+    fixed("key", 0, 1, |forth| perform(forth, Variable::Key)).deferred_to(Variable::Key),
+    fixed("(emit)", 1, 0, |forth| forth.pop().and_then(|byte| forth.emit(&[byte as u8]))),
+    fixed("(type)", 2, 0, |forth| {
         if forth.output != STDOUT {
             return forth.pop_bytes().and_then(|bytes| forth.emit(&bytes));
         }
@@ -19,7 +23,7 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("output@", 0, 1, |forth| forth.push(forth.output)).private(),
     fixed("output!", 1, 0, |forth| forth.pop().map(|id| forth.output = id)).private(),
-    fixed("key", 0, 1, |forth| {
+    fixed("(key)", 0, 1, |forth| {
         let key = forth.console.key()?;
         forth.push(key.map_or(-1, i64::from))
     }),
@@ -54,6 +58,15 @@ pub const WORDS: &[Primitive] = &[
         .lowered(Lowering::Final),
     host("quit", |_| Err(Throw::leaving(Ending::Quit))).lowered(Lowering::Final),
 ];
+
+/// Runs the token in a variable. Unlike a deferred word, the primitive keeps its fixed effect,
+/// and so do the words that print.
+fn perform(forth: &mut Forth, vector: Variable) -> Result<(), Throw> {
+    forth.console.poll_interrupt()?;
+    let xt = forth.dictionary.xt(forth.get(vector))?;
+    forth.tasks.push(Task::Start(xt));
+    Ok(())
+}
 
 impl Forth {
     /// Writes where `TYPE` does.

@@ -150,6 +150,12 @@ fn does(forth: &mut Forth, compiled: bool) -> Result<(), Throw> {
 /// Makes the latest word run `xt` after it pushes its address.
 fn set_does(forth: &mut Forth, xt: Xt) -> Result<(), Throw> {
     let (func, created) = (forth.function_of(xt)?, latest_name(forth)?);
+    // In gforth every constant has a body, and some programs build on that.
+    if let Behavior::Constant(number) = forth.dictionary[created].behavior {
+        let body = forth.align()?;
+        comma(forth, number.bits())?;
+        forth.dictionary[created].behavior = Behavior::Created { body, does: None };
+    }
     let word = &mut forth.dictionary[created];
     let Behavior::Created { does, .. } = &mut word.behavior else {
         return Err(Throw::new(throw::NOT_CREATED));

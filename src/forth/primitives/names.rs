@@ -30,8 +30,9 @@ pub const WORDS: &[Primitive] = &[
         let xt = forth.pop().map(|cell| forth.dictionary.xt(cell).ok())?;
         forth.push(xt.filter(|&xt| forth.dictionary.is_revealed(xt)).map_or(0, Xt::cell))
     }),
-    fixed(">body", 1, 1, |forth| match forth.pop_xt().map(|xt| forth.dictionary[xt].behavior)? {
-        Behavior::Created { body, .. } => forth.push(body),
+    fixed(">body", 1, 1, |forth| match forth.pop_xt().map(|xt| forth.dictionary[xt])? {
+        Word { behavior: Behavior::Created { body, .. }, .. } => forth.push(body),
+        Word { vector: Some(vector), .. } => forth.push(vector.address()),
         _ => Err(Throw::new(throw::NOT_CREATED)),
     }),
     fixed("wordlist", 0, 1, |forth| {

@@ -2,6 +2,7 @@
 
 use crate::forth::dictionary::{Behavior, Xt};
 use crate::forth::lower::{self, ANY_EFFECTS, Effects, Inline, Lowering, on_data};
+use crate::forth::memory::Variable;
 use crate::forth::system::{Action, Forth, Serve};
 use crate::forth::throw::Throw;
 use crate::ir::{Import, Type};
@@ -14,6 +15,7 @@ pub(in crate::forth) struct Primitive {
     lowering: Lowering,
     /// What compiling the word does, if that is not to compile a call.
     compilation: Option<Serve>,
+    vector: Option<Variable>,
     immediate: bool,
     compile_only: bool,
     private: bool,
@@ -26,6 +28,7 @@ impl Primitive {
             action,
             lowering: Lowering::Host(ANY_EFFECTS),
             compilation: None,
+            vector: None,
             immediate: false,
             compile_only: false,
             private: false,
@@ -38,6 +41,10 @@ impl Primitive {
 
     pub(super) const fn compiled_by(self, compilation: Serve) -> Self {
         Primitive { compilation: Some(compilation), ..self }
+    }
+
+    pub(super) const fn deferred_to(self, vector: Variable) -> Self {
+        Primitive { vector: Some(vector), ..self }
     }
 
     pub(super) const fn immediate(self) -> Self {
@@ -101,6 +108,7 @@ impl Forth {
         let word = &mut self.dictionary[xt];
         (word.immediate, word.compile_only) = (primitive.immediate, primitive.compile_only);
         (word.private, word.compilation) = (primitive.private, compilation.into());
+        word.vector = primitive.vector;
         Ok(())
     }
 

@@ -6,7 +6,8 @@ use crate::support::Folder;
 #[test]
 fn catch_gets_each_standard_code() {
     let cases = [
-        ("3 >r", -14),
+        ("i", -14),
+        ("3 >r", -25),
         ("0 @", -9),
         ("1 -8 !", -9),
         ("here -1 0 fill", -9),
@@ -59,7 +60,7 @@ fn an_uncaught_exception_shows_the_words_that_were_running() {
         ": fact dup if dup 1- fact * then ;",
         ": t if { a } then a ;",
         "defer later later",
-        "3 >r",
+        "r>",
         "42 throw",
     ]));
 }

@@ -33,7 +33,13 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
     ),
     (r#"here s" ab" string, count type here 1 2 2, 2@ . ."#, "ab2 1 "),
     ("' dup >name name>string type comp' dup nip ' compile, = .", "dup-1 "),
+    (": adder constant does> @ + ; 5 adder 5+ 1 5+ .", "6 "),
+    (
+        r#"s" kept" 2constant s : t 9999 0 do s\" s\" 0123456789abcdef\"" evaluate 2drop loop ; t s type"#,
+        "kept",
+    ),
     // Control
+    ("1 >r 2 3 2>r 2r@ . . 2rdrop r> .", "3 2 1 "),
     (": t 2 for i . next ; t : u ?exit 1 . ; 0 u 1 u", "2 1 0 1 "),
     (": m ]] 2 * 1. d>s + [[ ; immediate : t m ; 4 t .", "9 "),
     (": t try 1 throw 5 . iferror . then 6 . endtry ; t", "1 6 "),
@@ -66,7 +72,14 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
         r#"s" a€中" 2dup x-width . 2dup x\string- type 2dup +x/string type 1- -trailing-garbage type"#,
         "4 a€€中a€",
     ),
+    (":noname 1+ (emit) ; action-of emit swap is emit 'a' emit is emit 'a' emit", "ba"),
+    (r#":noname (type) '!' (emit) ; is type ." hi" ' (type) is type"#, "hi!"),
     // Cells
+    (
+        "1 2 3 2 maxdepth-.s ! .s clearstack 5 pad c! 3 pad cset 1 pad creset 8 pad ctoggle pad c@ .",
+        "<3> 2 3 14 ",
+    ),
+    ("create x 1e f, 2e f, x 8 x 8 2 v* f. 2e x 8 x 8 2 faxpy x float+ f@ f.", "5. 6. "),
     ("1 2 3 under+ . . -1 1 umin . -1 1 umax . 1. 2. d<> . nil .", "2 4 1 -1 -1 0 "),
     ("-2 pad w! pad w@ . pad sw@ . -3 pad l! pad sl@ .", "65534 -2 -3 "),
     (
