@@ -5,7 +5,7 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
+use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -13,52 +13,52 @@ use encoding_rs::{Decoder, UTF_8};
 
 use super::signals::{self, Guard};
 
-/// This many system calls take about as long as starting the thread.
-const DIRECT_WRITES: usize = 64;
+/// This many system calls are still much quicker than starting the thread.
+const DIRECT_WRITES: usize = 128;
 const BUFFER_BYTES: usize = 1 << 16;
 /// How long the end of the process waits for a reader that takes nothing.
 const LAST_FLUSH: Duration = Duration::from_secs(1);
 
-/// While this lives, nobody may keep the lock of [`io::stdout`].
+/// As a static, it costs only the pages that are used.
+static BUFFER: Buffer = Buffer::new();
+
+/// There is one at a time. While it lives, nobody may keep the lock of [`io::stdout`].
 pub struct ProgramOutput {
     direct_writes_left: usize,
-    buffer: Option<(Arc<Buffer>, Guard)>,
+    /// Once the buffer is in use, what flushes it on a signal.
+    guard: Option<Guard>,
 }
 
 impl ProgramOutput {
     pub fn buffered() -> Self {
-        ProgramOutput { direct_writes_left: DIRECT_WRITES, buffer: None }
+        ProgramOutput { direct_writes_left: DIRECT_WRITES, guard: None }
     }
 
     pub fn unbuffered() -> Self {
-        ProgramOutput { direct_writes_left: usize::MAX, buffer: None }
+        ProgramOutput { direct_writes_left: usize::MAX, guard: None }
     }
 
     #[cold]
     fn write_past_buffer(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Some((buffer, _)) = &self.buffer {
-            buffer.empty()?;
-            if buffer.append(bytes) {
-                return Ok(());
-            }
-        } else if self.direct_writes_left > 0 {
-            self.direct_writes_left -= 1;
-        } else {
-            let buffer = Arc::new(Buffer::new());
-            let shared = Arc::clone(&buffer);
-            self.buffer = Some((buffer, signals::before_ending(move || last_flush(shared))));
+        if bytes.is_empty() {
+            return Ok(());
         }
-        write_now(bytes)
+        if self.direct_writes_left > 0 {
+            self.direct_writes_left -= 1;
+            return write_now(bytes);
+        }
+        self.guard.get_or_insert_with(|| signals::before_ending(last_flush));
+        BUFFER.empty()?;
+        if BUFFER.append(bytes) { Ok(()) } else { write_now(bytes) }
     }
 }
 
 impl Write for ProgramOutput {
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match &self.buffer {
-            Some((buffer, _)) if buffer.append(bytes) => Ok(()),
-            _ if bytes.is_empty() => Ok(()),
-            _ => self.write_past_buffer(bytes),
+        if self.guard.is_some() && BUFFER.append(bytes) {
+            return Ok(());
         }
+        self.write_past_buffer(bytes)
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -66,7 +66,7 @@ impl Write for ProgramOutput {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.buffer.as_ref().map_or(Ok(()), |(buffer, _)| buffer.empty())
+        BUFFER.empty()
     }
 }
 
@@ -79,7 +79,7 @@ impl Drop for ProgramOutput {
 /// Bytes that one thread appends with no lock, and that any thread may pass on. Its atomic
 /// loads and stores are plain ones on x86-64.
 struct Buffer {
-    bytes: Box<[AtomicU8]>,
+    bytes: [AtomicU8; BUFFER_BYTES],
     /// Stored after the bytes that it counts.
     length: AtomicUsize,
     /// How many of them are written already.
@@ -87,8 +87,8 @@ struct Buffer {
 }
 
 impl Buffer {
-    fn new() -> Self {
-        let bytes = (0..BUFFER_BYTES).map(|_| AtomicU8::new(0)).collect();
+    const fn new() -> Self {
+        let bytes = [const { AtomicU8::new(0) }; BUFFER_BYTES];
         Buffer { bytes, length: AtomicUsize::new(0), written: Mutex::new(0) }
     }
 
@@ -121,11 +121,11 @@ impl Buffer {
 }
 
 /// A write to a full pipe never returns, so it is left to a thread that nobody has to wait for.
-fn last_flush(buffer: Arc<Buffer>) {
+fn last_flush() {
     let (done, wait) = mpsc::channel();
     let flush = move || {
-        let mut written = buffer.written.lock().unwrap_or_else(PoisonError::into_inner);
-        _ = done.send(buffer.pass_on(&mut written));
+        let mut written = BUFFER.written.lock().unwrap_or_else(PoisonError::into_inner);
+        _ = done.send(BUFFER.pass_on(&mut written));
     };
     if thread::Builder::new().spawn(flush).is_ok() {
         _ = wait.recv_timeout(LAST_FLUSH);
