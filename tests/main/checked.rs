@@ -285,4 +285,7 @@ fn an_array_is_not_read_inside_its_own_initialiser() {
     stops(body, "1", "`a` is read inside its own initialiser");
     passes(body, "0");
     passes("int a[2] = {1, 2}, b[2] = {a[1], a[0]}; putint(a[0] + b[1]);", "");
+    stops("int a[3] = {1, get(a, 0)};", "", "`a[0]` is read before it is set");
+    stops("int a[2][2] = {{1, 2}, {get(a[0], 1)}};", "", "`a[1]` is read before it is set");
+    passes("int a[2] = {1, 2}, b[2] = {get(a, 0)}; putint(get(b, 0) + get(b, 1));", "");
 }

@@ -12,7 +12,6 @@
 use super::instrument::Copier;
 use super::report::{Check, Named};
 use crate::ir::{BinOp, Callee, Global, Op, Place, Relation, Slot, Type, Value, Variable};
-use crate::source::Span;
 
 /// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers
 /// that earlier calls leave in a shadow's memory, and repeats none in 2³¹ declarations.
@@ -51,7 +50,9 @@ impl<'a> Copier<'a> {
     }
 
     pub fn shadow_arguments(&mut self, pointer: Value) -> [Value; 3] {
-        [self.place_in_shadow(pointer), self.reach(pointer), self.tag(pointer)]
+        // No element holds a new stamp, so the callee may read only what it has set itself.
+        let tag = if self.is_unfinished(pointer) { self.new_stamp() } else { self.tag(pointer) };
+        [self.place_in_shadow(pointer), self.reach(pointer), tag]
     }
 
     pub fn declare_shadow(&mut self, array: &Variable) -> Shadow {
@@ -61,15 +62,13 @@ impl<'a> Copier<'a> {
 
     pub fn unset_array(&mut self, array: Slot) {
         if let Some(shadow) = self.shadows[array] {
-            let last = self.load(Place::Global(self.checks.last_stamp));
-            let next = self.binary(last, BinOp::Add, STAMP_STEP);
-            let stamp = self.binary(next, BinOp::Or, i32::MIN);
-            self.store(Place::Global(self.checks.last_stamp), stamp);
+            let stamp = self.new_stamp();
             self.store(Place::Slot(shadow.tag), stamp);
         }
     }
 
-    /// An array with an initialiser has a shadow only if a jump may pass its declaration.
+    /// An array with an initialiser has a shadow only if a jump may pass its declaration, or
+    /// if the initialiser uses the array.
     pub fn initialise_array(&mut self, array: Slot) {
         if let Some(shadow) = self.shadows[array] {
             self.store(Place::Slot(shadow.tag), 0);
@@ -86,10 +85,7 @@ impl<'a> Copier<'a> {
     }
 
     pub fn check_load(&mut self, pointer: Value) {
-        if let Array::Slot(array) = self.pointer(pointer).array
-            && let Span { start, end } = self.facts.initialisers[array]
-            && (start..end).contains(&self.span.start)
-        {
+        if self.is_unfinished(pointer) {
             let always = self.int(1);
             self.forbid(always, Check::Unfinished(self.named(pointer)), &[]);
         }
@@ -136,6 +132,22 @@ impl<'a> Copier<'a> {
             let found = copier.compare(first, Relation::Ge, 0);
             copier.forbid(found, Check::UnsetPrinted(copier.named(pointer)), &[first]);
         });
+    }
+
+    /// Whether the instruction being copied is in the initialiser of `pointer`'s array.
+    fn is_unfinished(&self, pointer: Value) -> bool {
+        match self.pointer(pointer).array {
+            Array::Slot(array) => self.facts.is_in_initialiser(self.span, array),
+            Array::Global(_) => false,
+        }
+    }
+
+    fn new_stamp(&mut self) -> Value {
+        let last = self.load(Place::Global(self.checks.last_stamp));
+        let next = self.binary(last, BinOp::Add, STAMP_STEP);
+        let stamp = self.binary(next, BinOp::Or, i32::MIN);
+        self.store(Place::Global(self.checks.last_stamp), stamp);
+        stamp
     }
 
     fn check_writable(&mut self, pointer: Value) {

@@ -22,7 +22,7 @@ pub struct Facts {
     /// The locals that may be read before they are set.
     pub maybe_unset: EntitySet<Slot>,
     /// The text of each local array's initialiser, from its name to its last computed item.
-    pub initialisers: SecondaryMap<Slot, Span>,
+    initialisers: SecondaryMap<Slot, Span>,
     /// Where a function that has a result may end without one.
     pub falls_off: Option<Span>,
 }
@@ -69,7 +69,21 @@ impl Facts {
             }
         }
         facts.maybe_unset = maybe_unset(function, &cfg);
+        for inst in function.all_insts() {
+            function.each_operand(inst, |operand| {
+                if let Op::LocalArray(array) = function.ops[operand]
+                    && facts.is_in_initialiser(function.span_of(inst), array)
+                {
+                    facts.maybe_unset.insert(array);
+                }
+            });
+        }
         facts
+    }
+
+    pub fn is_in_initialiser(&self, span: Span, array: Slot) -> bool {
+        let Span { start, end } = self.initialisers[array];
+        (start..end).contains(&span.start)
     }
 }
 
