@@ -11,7 +11,7 @@ use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
 use super::output::OutputFile;
 use super::program::SysyFile;
 use super::{Failure, Outcome, input, signals};
-use crate::llvm::{Bounds, Build, BuildError, Clang};
+use crate::llvm::{Bounds, Build, BuildError, DEFAULT_CLANG};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(default_value = "a.out")]
     output: PathBuf,
     /// The clang to use
-    #[arg(long, value_name = "PROGRAM", default_value = Clang::DEFAULT)]
+    #[arg(long, value_name = "PROGRAM", default_value = DEFAULT_CLANG)]
     #[arg(value_hint = ValueHint::CommandName)]
     cc: PathBuf,
     /// Leave out the bounds checks

@@ -33,7 +33,7 @@ pub struct Args {
     run: bool,
     /// With --run: the time limit for each run
     #[arg(long, value_name = "SECONDS", default_value = "60", requires = "run")]
-    #[arg(value_parser = super::test::seconds)]
+    #[arg(value_parser = super::harness::seconds)]
     timeout: Duration,
     /// Compile this many times, and report the least time
     #[arg(long, value_name = "N", default_value_t = 3)]
@@ -95,7 +95,7 @@ fn many_files(args: &Args, sources: &Sources, options: &sysy::Options) -> Outcom
     if args.function.name.is_some() {
         return Err(Failure::usage("`--function` goes only with one file"));
     }
-    let mut cases = case::discover(&args.paths)?;
+    let mut cases = case::discover(&args.paths)?.cases;
     cases.retain(|case| !case.is_forth());
     if cases.is_empty() {
         return Err(
@@ -117,7 +117,7 @@ fn one(
 ) -> Outcome<Compared> {
     let mut sources = sources.clone();
     let file = input::read(&mut sources, &case.source)?;
-    let mut given = if args.run { case.read("in")?.map(io::Cursor::new) } else { None };
+    let mut given = if args.run { case.given_input()?.map(io::Cursor::new) } else { None };
     let input: &mut dyn Read = if let Some(given) = &mut given { given } else { fallback };
     let run = args.run.then_some((input, args.timeout));
     Ok(compare(

@@ -16,6 +16,7 @@ use crate::program::{self, RunOptions};
 use crate::source::Sources;
 use crate::suite::generate::{self, Dialect, Feature, Generated};
 use crate::suite::transcript;
+use crate::sysy;
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;
@@ -54,7 +55,13 @@ pub struct ProgramOptions {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// The language to write
-    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    #[arg(
+        long,
+        value_name = "NAME",
+        env = "SYFORTH_DIALECT",
+        value_enum,
+        default_value = "sysy2022"
+    )]
     dialect: Dialect,
     /// Leave these out
     #[arg(long, value_name = "FEATURE", value_enum, value_delimiter = ',')]
@@ -77,10 +84,7 @@ impl ProgramOptions {
 
     pub fn get(&self) -> generate::Options {
         let ProgramOptions { dialect, extensions, wrapping, input, .. } = *self;
-        let mut without: generate::Features = self.without.iter().copied().collect();
-        if dialect.lacks_while() && without.contains(Feature::For) {
-            without = without.with(Feature::Loops);
-        }
+        let without = self.without.iter().copied().collect();
         generate::Options { dialect, extensions, wrapping, input, without, ..Default::default() }
     }
 }
@@ -117,23 +121,31 @@ fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<(
     let Generated { source, input } = generate::with_input(seed, options);
     let mut sources = Sources::default();
     let file = sources.add(&path.display().to_string(), source)?;
-    let plain = program::Options { optimize: false, ..program::Options::default() };
+    let front_end = sysy::Options { dialect: options.accepted_by(), ..sysy::Options::default() };
+    let plain = program::Options { front_end, optimize: false, ..program::Options::default() };
     let compiled = program::compile(&mut sources, &file, &plain);
     let mut program = compiled.map_err(|found| refuse(&found, &sources))?;
     let mut printed = Vec::new();
     let run = program.run(&mut input.as_bytes(), &mut printed, &RunOptions::default());
     let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
-    let write = |path: &Path, bytes: &[u8]| {
-        if fs::read(path).is_ok_and(|present| present != bytes) {
+    let mut files = vec![(path.with_extension("out"), transcript::write(&printed, status))];
+    if options.input {
+        files.push((path.with_extension("in"), input.into_bytes()));
+    }
+    files.insert(0, (path, file.text().into()));
+    write_new(&files)
+}
+
+/// Writes these files, or none of them if one exists and holds something else.
+pub fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Outcome<()> {
+    for (path, bytes) in files {
+        if fs::read(path).is_ok_and(|present| present != *bytes) {
             let failure =
                 Failure::error(format!("`{}` exists, and holds something else", path.display()));
             return Err(failure.help("delete it, or name another folder"));
         }
-        OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
-    };
-    write(&path, file.text().as_bytes())?;
-    if options.input {
-        write(&path.with_extension("in"), input.as_bytes())?;
     }
-    write(&path.with_extension("out"), &transcript::write(&printed, status))
+    files.iter().try_for_each(|(path, bytes)| {
+        OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
+    })
 }

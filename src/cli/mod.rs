@@ -6,6 +6,7 @@
 
 mod destination;
 mod failure;
+mod harness;
 mod input;
 mod options;
 mod output;
@@ -23,8 +24,11 @@ mod emit;
 mod explain;
 mod forth;
 mod generate;
+mod hunt;
+mod reduce;
 mod repl;
 mod run;
+mod sylib;
 mod test;
 mod trace;
 mod types;
@@ -74,6 +78,12 @@ enum Command {
     Explain(explain::Args),
     /// Run cases against their .in and .out files
     Test(test::Args),
+    /// Shrink a case that your compiler fails
+    Reduce(reduce::Args),
+    /// Test your compiler on random programs, and leave a small case for each bug
+    Hunt(hunt::Args),
+    /// Write the SysY library as sylib.c and sylib.h
+    Sylib(sylib::Args),
     /// Set the single pass against the AST lowering
     Compare(compare::Args),
     /// Print a random program that is free of undefined behaviour
@@ -107,6 +117,9 @@ fn dispatch(command: Command) -> Outcome {
         Command::Analyze(args) => analyze::main(args),
         Command::Explain(args) => explain::main(args),
         Command::Test(args) => test::main(args),
+        Command::Reduce(args) => reduce::main(args),
+        Command::Hunt(args) => hunt::main(args),
+        Command::Sylib(args) => sylib::main(args),
         Command::Compare(args) => compare::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Repl(args) => repl::main(args),

@@ -1,30 +1,34 @@
 //! `syforth test`.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::mpsc;
-use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{ValueEnum, ValueHint};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::reason;
+use super::harness::{self, CompilerOptions, Scratch, USUAL_TIMEOUT};
 use super::options::{CheckedOptions, CompileOptions, DynamicOption};
 use super::options::{FormatOption, Lowering, OptimizeOption};
 use super::output::OutputFile;
 use super::{Failure, Outcome, output, signals};
-use crate::llvm::Clang;
-use crate::source::Sources;
-use crate::suite::attempt::{Broken, Subject, Tools};
-use crate::suite::case::{self, Case};
+use crate::source::{self, Sources};
+use crate::suite::attempt::Syforth;
+use crate::suite::case::{self, Case, Found, Part};
+use crate::suite::compiler::Compiler;
 use crate::suite::process;
-use crate::suite::report::{Report, Summary, Verdict};
-use crate::suite::runner::{Bless, Runner};
+use crate::suite::reference::Reference;
+use crate::suite::report::{Report, Summary};
+use crate::suite::runner::{Bless, Runner, Subject};
 use crate::suite::template::Template;
+use crate::suite::timing::Baseline;
+use crate::suite::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,17 +42,10 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     skip: Vec<String>,
     /// The path that syforth takes from source to result
-    #[arg(long, value_enum, default_value = "threaded")]
+    #[arg(long, value_enum, default_value = "threaded", conflicts_with = "with")]
     via: Via,
-    /// Test this compiler, which makes LLVM IR or an executable: `mycc {src} -o {out}`
-    #[arg(long, value_name = "COMMAND", value_parser = Template::parse, conflicts_with = "via")]
-    with: Option<Template>,
-    /// Run the executables of --with through this command, such as an emulator
-    #[arg(long, value_name = "COMMAND", value_parser = Template::parse, requires = "with")]
-    runner: Option<Template>,
-    /// The clang that links LLVM IR
-    #[arg(long, value_name = "PROGRAM", default_value = Clang::DEFAULT, value_hint = ValueHint::CommandName)]
-    cc: PathBuf,
+    #[command(flatten)]
+    compiler: CompilerOptions,
     /// Expect every program to be refused
     #[arg(long)]
     reject: bool,
@@ -58,12 +55,15 @@ pub struct Args {
     /// With --bless, also replace the .out files that differ
     #[arg(long, requires = "bless")]
     overwrite: bool,
-    /// The time limit for compiling a case, and for running it
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    timeout: Duration,
-    /// How many cases run at once [default: one for each processor]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    /// Compare each case's time with this compiler's, which is run as that of --with is
+    #[arg(long, value_name = "COMMAND", value_parser = Template::parse)]
+    against: Option<Template>,
+    /// Compare each case's time with an earlier `--format json`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "against")]
+    baseline: Option<PathBuf>,
+    /// Run each program this many times [default: 1, or 5 when times are compared]
+    #[arg(long, value_name = "N")]
+    repeat: Option<NonZeroUsize>,
     /// List every case, with its times
     #[arg(long)]
     timings: bool,
@@ -92,23 +92,59 @@ enum Via {
     Llvm,
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
+impl Args {
+    fn compares_times(&self) -> bool {
+        self.against.is_some() || self.baseline.is_some()
+    }
+
+    /// The options that decide a verdict, as they would be typed again.
+    fn words(&self) -> Vec<String> {
+        let dynamic = self.dynamic.argument();
+        let flags = [
+            (self.via == Via::Llvm, "--via=llvm"),
+            (self.via == Via::Ast || self.compile.lowering == Lowering::Ast, "--lowering=ast"),
+            (!self.optimize.is_on(), "-O0"),
+            (!dynamic.ends_with("=auto"), &dynamic),
+            (self.reject, "--reject"),
+            (self.checked.overflow, "--overflow"),
+            (!self.checked.overflow && (self.checked.is_on() || self.bless), "--checked"),
+        ];
+        let flags =
+            flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag.to_owned());
+        let mut words = [self.compiler.words(), self.compile.dialect.words_to_repeat()].concat();
+        words.extend(flags);
+        words.extend(self.repeat.map(|count| format!("--repeat={count}")));
+        words
+    }
 }
 
 pub fn main(args: Args) -> Outcome {
-    let runner = runner(&args)?;
-    let cases = cases(&args)?;
-    let files = |case: &Case| {
-        [case.source.clone(), case.beside("in"), case.beside("out"), case.beside("err")]
+    let scratch = Scratch::new()?;
+    let linker = args.compiler.linker(&scratch)?;
+    let [compiler, rival] = [&args.compiler.with, &args.against]
+        .map(|command| command.as_ref().map(|command| args.compiler.compiler(command, &linker)));
+    let runner = runner(&args, compiler.as_ref(), rival.as_ref())?;
+    let Found { cases, orphans } = cases(&args)?;
+    let inputs = || {
+        cases
+            .iter()
+            .flat_map(Case::files)
+            .chain(args.compile.dialect.words.clone())
+            .chain(args.baseline.clone())
     };
-    let inputs = || cases.iter().flat_map(files).chain(args.compile.dialect.words.clone());
     let junit =
         args.junit.as_deref().map(|path| OutputFile::sparing(path, inputs())).transpose()?;
+    if args.via == Via::Llvm {
+        // A missing clang is one error, and not a failure of each case.
+        linker.check_tools()?;
+    }
 
     let mut summary = Summary::default();
-    let shown = run(&args, &runner, &cases, &mut summary).and_then(|()| {
+    let shown = run(&args, &runner, &cases, scratch.path(), &mut summary).and_then(|()| {
+        for orphan in &orphans {
+            let reason = "there is no source for this result\nhelp: restore the source, delete this, or leave it out with `--skip`";
+            record(&args, Report::new(orphan, (Verdict::BadCase, reason.into())), &mut summary)?;
+        }
         if let Some(junit) = junit {
             junit.write(|out| out.write_all(summary.to_junit().as_bytes()))?;
         }
@@ -127,13 +163,18 @@ pub fn main(args: Args) -> Outcome {
     }
 }
 
-fn runner(args: &Args) -> Outcome<Runner> {
+fn runner<'a>(
+    args: &Args,
+    compiler: Option<&'a Compiler>,
+    rival: Option<&'a Compiler>,
+) -> Outcome<Runner<'a>> {
     if args.bless && args.via == Via::Llvm {
         return Err(Failure::usage("`--bless` takes its results from the interpreter")
             .help("drop `--via llvm`"));
     }
     // An unreadable words file is one error, and not one for each case.
-    args.compile.read(&mut Sources::default())?;
+    let mut sources = Sources::default();
+    let front_end = args.compile.read(&mut sources)?;
     let mut options = vec![OsString::from(if args.optimize.is_on() { "-O1" } else { "-O0" })];
     if args.via == Via::Ast || args.compile.lowering == Lowering::Ast {
         options.push("--lowering=ast".into());
@@ -146,14 +187,18 @@ fn runner(args: &Args) -> Outcome<Runner> {
         Failure::error(format!("cannot find syforth itself: {}", reason(&error)))
     })?;
     Ok(Runner {
-        tools: Tools::new(syforth, options, args.cc.clone(), args.timeout),
-        subject: match (&args.with, args.via) {
-            (Some(compiler), _) => {
-                Subject::Compiler { compiler: compiler.clone(), runner: args.runner.clone() }
-            }
+        syforth: Syforth { path: syforth, options, cc: args.compiler.cc.clone() },
+        reference: Reference::new(sources, front_end),
+        subject: match (compiler, args.via) {
+            (Some(compiler), _) => Subject::Compiler(compiler),
             (None, Via::Llvm) => Subject::Native,
             (None, _) => Subject::Interpreter,
         },
+        rival,
+        baseline: args.baseline.as_deref().map(read_baseline).transpose()?,
+        repeats: args.repeat.map_or(if args.compares_times() { 5 } else { 1 }, NonZeroUsize::get),
+        time_limit: args.compiler.timeout.unwrap_or(USUAL_TIMEOUT),
+        keep: args.compiler.keep.clone(),
         checked: args.checked.is_on(),
         checks: vec![if args.checked.overflow { "--overflow" } else { "--checked" }.into()],
         dynamic: args.dynamic.argument().into(),
@@ -166,39 +211,53 @@ fn runner(args: &Args) -> Outcome<Runner> {
     })
 }
 
-fn cases(args: &Args) -> Outcome<Vec<Case>> {
-    let mut cases = case::discover(&args.paths).map_err(Failure::error)?;
-    let found = cases.len();
-    cases.retain(|case| {
-        let path = case.source.to_string_lossy();
+fn read_baseline(path: &Path) -> Outcome<Baseline> {
+    let cannot = |why: String| Failure::error(format!("cannot read `{}`: {why}", path.display()));
+    let bytes = fs::read(path).map_err(|error| cannot(reason(&error)))?;
+    Baseline::parse(&source::decode(&bytes)).map_err(|error| {
+        cannot(error.to_string()).help("a baseline is what `syforth test --format json` prints")
+    })
+}
+
+fn cases(args: &Args) -> Outcome<Found> {
+    let mut found = case::discover(&args.paths).map_err(Failure::error)?;
+    let is_chosen = |path: &Path| {
+        let path = path.to_string_lossy();
         let holds_any = |texts: &[String]| texts.iter().any(|text| path.contains(text));
         (args.filter.is_empty() || holds_any(&args.filter)) && !holds_any(&args.skip)
-    });
-    match (found, cases.len()) {
+    };
+    let count = found.cases.len() + found.orphans.len();
+    found.cases.retain(|case| is_chosen(&case.source));
+    found.orphans.retain(|path| is_chosen(path));
+    match (count, found.cases.len() + found.orphans.len()) {
         (0, _) => Err(Failure::error("found no test case")
             .help("a case is NAME.sy, with its input in NAME.in and its result in NAME.out")),
-        (_, 0) => Err(Failure::error(format!("the filters leave none of the {found} cases"))),
-        _ => Ok(cases),
+        (_, 0) => Err(Failure::error(format!("the filters leave none of the {count} cases"))),
+        _ => Ok(found),
     }
 }
 
 /// Judges the cases in parallel, and shows their reports in order.
-fn run(args: &Args, runner: &Runner, cases: &[Case], summary: &mut Summary) -> Outcome<()> {
-    let scratch = signals::temporary(|| tempfile::Builder::new().prefix("syforth-test").tempdir());
-    let (scratch, _removal) = scratch
-        .map_err(|error| Failure::error(format!("cannot make a temporary folder: {error}")))?;
-    let _ending = signals::before_ending(process::end_all);
-    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(cases.len())).build();
+fn run(
+    args: &Args,
+    runner: &Runner,
+    cases: &[Case],
+    scratch: &Path,
+    summary: &mut Summary,
+) -> Outcome<()> {
+    // Programs that run side by side disturb each other's times.
+    let is_serial = args.compares_times() && args.compiler.jobs.is_none();
+    let pool = args.compiler.pool(if is_serial { 1 } else { cases.len() })?;
+    let words = args.words();
     let style =
         ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}").expect("it is well formed");
     let bar = ProgressBar::new(cases.len() as u64)
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
-    pool.map_err(Failure::error)?.in_place_scope_fifo(|scope| {
+    pool.in_place_scope_fifo(|scope| {
         let start = |case| {
             let (sender, receiver) = mpsc::channel();
-            let (bar, scratch) = (&bar, scratch.path());
+            let bar = &bar;
             scope.spawn_fifo(move |_| {
                 let _ = sender.send(runner.judge(case, scratch));
                 bar.inc(1);
@@ -211,34 +270,29 @@ fn run(args: &Args, runner: &Runner, cases: &[Case], summary: &mut Summary) -> O
             let judged = pending.recv();
             // A case that a signal cut short is not reported.
             signals::give_way();
-            let mut report = judged.map_err(Failure::error)?.map_err(explain)?;
+            let mut report = judged.map_err(Failure::error)??;
             if let Some(transcript) = report.transcript.take() {
-                OutputFile::sparing(&case.beside("out"), [&case.source])?
+                OutputFile::sparing(&case.path(Part::Output), [&case.source])?
                     .write(|out| out.write_all(&transcript))?;
             }
-            let is_listed =
-                !args.format.is_json() && (args.timings || report.verdict != Verdict::Passed);
-            let shown = match is_listed {
-                true => bar.suspend(|| output::print(|out| show(out, &report, args.timings))),
-                false => Ok(()),
-            };
-            summary.reports.push(report);
-            // The status and the JUnit file need every case, whether or not anyone reads on.
-            if matches!(shown, Err(Failure::ClosedPipe)) { Ok(()) } else { shown }
+            if report.verdict.is_failure() {
+                report.repeat = Some(harness::repeat_command(&report.name, &words));
+            }
+            bar.suspend(|| record(args, report, summary))
         });
         shown.inspect_err(|_| process::end_all())
     })
 }
 
-fn explain(broken: Broken) -> Failure {
-    match &broken {
-        Broken::Command(program, cause) => {
-            Failure::error(format!("cannot run `{program}`: {}", reason(cause)))
-                .help("name a program on PATH, or give its path, such as `./mycc`")
-        }
-        Broken::Clang(error) => error.help().into_iter().fold(Failure::error(error), Failure::help),
-        Broken::Scratch(_) => Failure::error(broken),
-    }
+fn record(args: &Args, report: Report, summary: &mut Summary) -> Outcome<()> {
+    let is_listed = args.timings || args.compares_times() || report.verdict != Verdict::Passed;
+    let shown = match is_listed && !args.format.is_json() {
+        true => output::print(|out| show(out, &report, args.timings)),
+        false => Ok(()),
+    };
+    summary.reports.push(report);
+    // The status and the JUnit file need every case, whether or not anyone reads on.
+    if matches!(shown, Err(Failure::ClosedPipe)) { Ok(()) } else { shown }
 }
 
 fn show(out: &mut dyn Write, report: &Report, timings: bool) -> io::Result<()> {
@@ -249,6 +303,9 @@ fn show(out: &mut dyn Write, report: &Report, timings: bool) -> io::Result<()> {
         _ => AnsiColor::Red.on_default().bold(),
     };
     write!(out, "{}: {style}{}{style:#}", report.name, report.verdict.name())?;
+    if let Some(comparison) = report.comparison {
+        write!(out, ", {comparison}")?;
+    }
     match report.timings() {
         times if timings && !times.is_empty() => writeln!(out, " ({times})")?,
         _ => writeln!(out)?,

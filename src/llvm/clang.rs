@@ -5,18 +5,10 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
-
 use super::function::Unsupported;
 
-pub const LIBRARY: &str = include_str!("sylib.c");
-
-/// A clang that works, and the library compiled by it. One serves any number of programs.
-pub struct Clang {
-    program: PathBuf,
-    optimize: bool,
-    scratch: TempDir,
-}
+/// The program to use when none is named.
+pub const DEFAULT_CLANG: &str = "clang";
 
 #[derive(Debug, thiserror::Error)]
 pub enum BuildError {
@@ -45,30 +37,6 @@ impl BuildError {
             }
             _ => None,
         }
-    }
-}
-
-impl Clang {
-    /// The program to use when none is named.
-    pub const DEFAULT: &str = "clang";
-
-    /// `optimize` chooses between clang's `-O2` and its `-O0`.
-    pub fn new(program: &Path, optimize: bool) -> Result<Clang, BuildError> {
-        let clang = Clang { program: program.to_owned(), optimize, scratch: TempDir::new()? };
-        let source = clang.scratch.path().join("sylib.c");
-        std::fs::write(&source, LIBRARY)?;
-        compile(program, &source, &clang.library())?;
-        Ok(clang)
-    }
-
-    /// Builds from a file of LLVM IR that defines `main`, whoever wrote it.
-    pub fn link(&self, ir: &Path, exe: &Path) -> Result<(), BuildError> {
-        let (library, ir) = (self.library(), std::path::absolute(ir)?);
-        link(&self.program, self.optimize, &[], &library, &ir, exe)
-    }
-
-    fn library(&self) -> PathBuf {
-        self.scratch.path().join("sylib.o")
     }
 }
 

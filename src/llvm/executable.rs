@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::clang::{self, BuildError, LIBRARY};
+use super::clang::{self, BuildError};
 use super::function::Bounds;
+use super::library;
 use super::module::executable_text;
 use crate::ir::{Function, Module};
 use crate::source::Sources;
@@ -30,10 +31,11 @@ pub struct Build<'a> {
 impl Build<'_> {
     /// Builds `module`, which must not be optimised. The executable is in the scratch folder.
     pub fn run(&self, module: &Module, sources: &Sources) -> Result<PathBuf, BuildError> {
-        let [library, start, object, ir, exe] =
-            ["sylib.c", "start.c", "start.o", "program.ll", "program"]
-                .map(|name| self.scratch.join(name));
-        fs::write(library, LIBRARY)?;
+        let [start, object, ir, exe] =
+            ["start.c", "start.o", "program.ll", "program"].map(|name| self.scratch.join(name));
+        for (name, text) in library::files(false) {
+            fs::write(self.scratch.join(name), text)?;
+        }
         fs::write(&start, START)?;
         fs::write(&ir, executable_text(module, sources, self.bounds)?)?;
         clang::compile(self.clang, &start, &object)?;

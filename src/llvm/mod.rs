@@ -16,9 +16,11 @@ mod syntax;
 mod clang;
 #[cfg(feature = "cli")]
 mod executable;
+#[cfg(feature = "cli")]
+pub mod library;
 
 #[cfg(feature = "cli")]
-pub use clang::{BuildError, Clang};
+pub use clang::{BuildError, DEFAULT_CLANG};
 #[cfg(feature = "cli")]
 pub use executable::Build;
 pub use function::{Bounds, Unsupported};

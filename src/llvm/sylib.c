@@ -1,119 +1,93 @@
-/* The SysY library for native executables. It behaves as the one under `syforth run` does. */
+/* The SysY library. It behaves as the one under `syforth run` does.
 
-#include <ctype.h>
-#include <errno.h>
-#include <limits.h>
-#include <math.h>
+   A program may have its own `read`, `exit`, `putchar` or `strlen`, so this file calls only the
+   parts of C's library that work on a FILE, and the clock. A program may also have its own version
+   of any function here, so each is weak. It reads through `stdin`, so C's `getchar` and `scanf`
+   can be mixed with it. */
+
 #include <stdarg.h>
+#if __STDC_HOSTED__
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
+#else
+#include "freestanding.c"
+#endif
 
-/* Input has a buffer of its own, so that the output is flushed only before a read that may
-   block. */
+#define WEAK __attribute__((weak))
 
-static unsigned char unread[1 << 16];
-static long consumed, filled;
-static int input_ended;
+/* Input. */
 
-static int peek(void) {
-  if (consumed == filled && !input_ended) {
-    fflush(stdout);
-    do filled = read(0, unread, sizeof unread); while (filled < 0 && errno == EINTR);
-    consumed = 0;
-    input_ended = filled <= 0;
-  }
-  return input_ended ? -1 : unread[consumed];
+/* A prompt must be seen before the program waits for its answer. */
+static int next_byte(void) {
+#ifdef __GLIBC__
+  if (stdin->_IO_read_ptr == stdin->_IO_read_end) fflush(stdout);
+#elif __STDC_HOSTED__
+  fflush(stdout);
+#endif
+  return getc_unlocked(stdin);
 }
 
-int getch(void) { return peek() < 0 ? -1 : unread[consumed++]; }
-
-/* Skips white space and a sign. Returns whether it was a minus. */
-static int scan_sign(void) {
-  while (isspace(peek())) consumed++;
-  return (peek() == '+' || peek() == '-') && getch() == '-';
+static int after_space(void) {
+  int byte;
+  do byte = next_byte(); while (byte == ' ' || (byte >= '\t' && byte <= '\r'));
+  return byte;
 }
 
 /* As `%d`, which saturates to 64 bits and keeps the low half. Returns whether it found one. */
 static int scan_int(int *value) {
-  int negative = scan_sign();
-  unsigned long long magnitude = 0, most = (unsigned long long)LLONG_MAX + negative;
-  if (!isdigit(peek())) return 0;
-  while (isdigit(peek())) {
-    unsigned digit = getch() - '0';
-    magnitude = magnitude > (most - digit) / 10 ? most : magnitude * 10 + digit;
+  const unsigned long long largest = ~0ULL >> 1;
+  unsigned long long magnitude = 0;
+  int byte = after_space(), negative = byte == '-', found = 0;
+  if (negative || byte == '+') byte = next_byte();
+  for (; byte >= '0' && byte <= '9'; byte = next_byte(), found = 1) {
+    magnitude = magnitude > largest / 10 ? ~0ULL : magnitude * 10 + (byte - '0');
+    if (magnitude > largest + negative) magnitude = largest + negative;
   }
-  *value = (int)(negative ? -magnitude : magnitude);
-  return 1;
+  ungetc(byte, stdin);
+  if (found) *value = (int)(negative ? -magnitude : magnitude);
+  return found;
 }
 
-static char *numeral;
-static size_t numeral_length, numeral_room;
-
-/* Moves the next byte to the numeral if it is one of `choices`, in either case. */
-static int copy_if(const char *choices) {
-  if (peek() <= 0 || !strchr(choices, tolower(peek()))) return 0;
-  if (numeral_length + 2 > numeral_room) numeral = realloc(numeral, numeral_room += numeral_room + 64);
-  if (!numeral) abort();
-  numeral[numeral_length++] = getch();
-  numeral[numeral_length] = 0;
-  return 1;
-}
-
-static int copy_all(const char *choices) {
-  size_t before = numeral_length;
-  while (copy_if(choices)) {}
-  return numeral_length > before;
-}
-
-static int copy_word(const char *word) {
-  for (; *word; word++)
-    if (!copy_if((char[]){*word, 0})) return 0;
-  return 1;
-}
-
-static int copy_number(void) {
-  if (tolower(peek()) == 'n') return copy_word("nan");
-  if (tolower(peek()) == 'i') return copy_word("inf") && (tolower(peek()) != 'i' || copy_word("inity"));
-  int zero = copy_if("0"), hex = zero && copy_if("x");
-  const char *digits = hex ? "0123456789abcdef" : "0123456789";
-  int has_digits = copy_all(digits) || (zero && !hex);
-  if (copy_if(".")) has_digits |= copy_all(digits);
-  if (has_digits && copy_if(hex ? "p" : "e")) copy_if("+-"), copy_all("0123456789");
-  return has_digits;
-}
-
-/* As `%a`. Returns whether it found one. */
 static int scan_float(float *value) {
-  int negative = scan_sign();
-  numeral_length = 0;
-  if (!copy_number()) return 0;
-  *value = negative ? -strtof(numeral, 0) : strtof(numeral, 0);
-  return 1;
+  ungetc(after_space(), stdin);
+  return fscanf(stdin, "%a", value) == 1;
 }
 
-int getint(void) {
+static int int_or_zero(void) {
   int value = 0;
   scan_int(&value);
   return value;
 }
 
-float getfloat(void) {
+static int int_of_line(void) {
+  int value = int_or_zero(), byte;
+  do byte = next_byte(); while (byte != '\n' && byte != EOF);
+  return value;
+}
+
+/* From 2024, Beihang's `getint` discards the rest of its line. */
+#ifdef SYLIB_BEIHANG
+WEAK int getint(void) { return int_of_line(); }
+#else
+WEAK int getint(void) { return int_or_zero(); }
+#endif
+
+WEAK int getch(void) { return next_byte(); }
+
+WEAK float getfloat(void) {
   float value = 0;
   scan_float(&value);
   return value;
 }
 
-int getarray(int values[]) {
-  int count = getint();
+WEAK int getarray(int values[]) {
+  int count = int_or_zero();
   for (int i = 0; i < count && scan_int(&values[i]); i++) {}
   return count;
 }
 
-int getfarray(float values[]) {
-  int count = getint();
+WEAK int getfarray(float values[]) {
+  int count = int_or_zero();
   for (int i = 0; i < count && scan_float(&values[i]); i++) {}
   return count;
 }
@@ -121,87 +95,121 @@ int getfarray(float values[]) {
 /* Output. */
 
 /* The sign of a NaN depends on the processor and the optimiser, so it is not printed. */
-static double printable(double value) { return isnan(value) ? NAN : value; }
+static double printable(double value) { return value != value ? __builtin_nan("") : value; }
 
-void putint(int value) { printf("%d", value); }
-void putch(int byte) { putchar(byte); }
-void putfloat(float value) { printf("%a", printable(value)); }
+WEAK void putint(int value) { fprintf(stdout, "%d", value); }
+WEAK void putch(int byte) { fputc(byte, stdout); }
+WEAK void putfloat(float value) { fprintf(stdout, "%a", printable(value)); }
 
-void putarray(int count, int values[]) {
-  printf("%d:", count);
-  for (int i = 0; i < count; i++) printf(" %d", values[i]);
-  putch('\n');
+WEAK void putarray(int count, int values[]) {
+  fprintf(stdout, "%d:", count);
+  for (int i = 0; i < count; i++) fprintf(stdout, " %d", values[i]);
+  fputc('\n', stdout);
 }
 
-void putfarray(int count, float values[]) {
-  printf("%d:", count);
-  for (int i = 0; i < count; i++) printf(" %a", printable(values[i]));
-  putch('\n');
+WEAK void putfarray(int count, float values[]) {
+  fprintf(stdout, "%d:", count);
+  for (int i = 0; i < count; i++) fprintf(stdout, " %a", printable(values[i]));
+  fputc('\n', stdout);
+}
+
+static int is_among(char letter, const char *letters) {
+  while (*letters && *letters != letter) letters++;
+  return *letters != 0;
+}
+
+/* Returns the end of what it wrote. */
+static char *write_number(char *text, int number) {
+  if (number < 0) *text++ = '-';
+  unsigned magnitude = number < 0 ? -(unsigned)number : number, unit = 1;
+  while (magnitude / unit > 9) unit *= 10;
+  for (; unit > 0; unit /= 10) *text++ = '0' + magnitude / unit % 10;
+  return text;
 }
 
 /* As `printf`, but one conversion at a time, so that each float can be made printable. */
-void putf(const char *format, ...) {
+WEAK void putf(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  while (*format) {
-    size_t length = strcspn(format, "%");
-    fwrite(format, 1, length, stdout);
-    format += length;
-    if (!*format) break;
+  for (; *format; format++) {
+    if (*format != '%') {
+      fputc(*format, stdout);
+      continue;
+    }
     /* Each `*` is replaced by its argument. A negative precision is none. */
-    char conversion[64] = "%", *end = conversion + 1;
-    for (format++; *format && strchr("-+ #.0123456789hl*", *format); format++) {
+    char conversion[64], *end = conversion;
+    int longs = 0;
+    do {
       int count = *format == '*' ? va_arg(arguments, int) : 0;
+      longs += *format == 'l';
       if (end > conversion + sizeof conversion - 16) continue;
       if (*format != '*') *end++ = *format;
       else if (count < 0 && end[-1] == '.') end--;
-      else end += sprintf(end, "%d", count);
-    }
-    char kind = *format++;
+      else end = write_number(end, count);
+    } while (is_among(*++format, "-+ #.0123456789hl*"));
+    char kind = end[0] = *format;
+    end[1] = 0;
     if (!kind) break;
-    end[0] = kind, end[1] = 0;
-    if (kind == '%') putch('%');
-    else if (strchr("aAeEfFgG", kind)) printf(conversion, printable(va_arg(arguments, double)));
-    else if (strchr("sp", kind)) printf(conversion, va_arg(arguments, char *));
-    else if (strstr(conversion, "ll")) printf(conversion, va_arg(arguments, long long));
-    else if (strchr(conversion, 'l')) printf(conversion, va_arg(arguments, long));
-    else printf(conversion, va_arg(arguments, int));
+    if (kind == '%') fputc('%', stdout);
+    else if (is_among(kind, "aAeEfFgG")) fprintf(stdout, conversion, printable(va_arg(arguments, double)));
+    else if (is_among(kind, "sp")) fprintf(stdout, conversion, va_arg(arguments, char *));
+    else if (longs > 1) fprintf(stdout, conversion, va_arg(arguments, long long));
+    else if (longs) fprintf(stdout, conversion, va_arg(arguments, long));
+    else fprintf(stdout, conversion, va_arg(arguments, int));
   }
   va_end(arguments);
 }
 
-/* Timers. Their lines are kept in memory, and printed at exit. */
+/* Beihang's functions: `putstr` in every year, and the rest in 2026. */
+
+WEAK void putstr(const char *text) { fputs(text, stdout); }
+WEAK int get_int(void) { return int_of_line(); }
+WEAK unsigned char get_char(void) { return next_byte(); }
+WEAK void put_int(int value) { fprintf(stdout, "%d", value); }
+WEAK void put_char(int byte) { fputc(byte, stdout); }
+WEAK void put_string(const char *text) { fputs(text, stdout); }
+
+WEAK void get_string(char text[], int size) {
+  int length = 0, byte = 0;
+  while (length < size - 1 && byte != '\n' && (byte = next_byte()) != EOF) text[length++] = byte;
+  if (size > 0) text[length] = 0;
+}
+
+/* Timers, in microseconds. Their lines are kept in memory, and printed at exit. */
 
 static FILE *timers;
 static char *timer_text;
 static size_t timer_length;
 static int start_line;
-static long long started = -1, total;
+static double started = -1, total;
 
-static long long microseconds(void) {
+static double microseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+  return now.tv_sec * 1e6 + (int)now.tv_nsec / 1000;
 }
 
-static void print_time(long long time) {
-  long long seconds = time / 1000000;
-  fprintf(timers, "%lldH-%lldM-%lldS-%lldus\n", seconds / 3600, seconds / 60 % 60, seconds % 60,
-          time % 1000000);
+static void print_time(double time) {
+  int seconds = time / 1e6, rest = time - seconds * 1e6;
+  fprintf(timers, "%dH-%dM-%dS-%dus\n", seconds / 3600, seconds / 60 % 60, seconds % 60, rest);
 }
 
-void _sysy_starttime(int line) {
+WEAK void _sysy_starttime(int line) {
   start_line = line;
   started = microseconds();
 }
 
-void _sysy_stoptime(int line) {
-  long long elapsed = microseconds() - started;
+WEAK void _sysy_stoptime(int line) {
+  double elapsed = microseconds() - started;
   if (started < 0 || (!timers && !(timers = open_memstream(&timer_text, &timer_length)))) return;
   fprintf(timers, "Timer@%04d-%04d: ", start_line, line);
   print_time(elapsed);
   total += elapsed;
 }
+
+/* For a compiler that calls these by their own names, and so gives no line. */
+WEAK void starttime(void) { _sysy_starttime(0); }
+WEAK void stoptime(void) { _sysy_stoptime(0); }
 
 __attribute__((destructor)) static void print_timers(void) {
   if (!timers) return;
@@ -211,3 +219,25 @@ __attribute__((destructor)) static void print_timers(void) {
   fclose(timers);
   fputs(timer_text, stderr);
 }
+
+/* Under `syforth test`, what a program printed before a crash or a time-out is evidence. */
+#if defined(SYLIB_UNDER_TEST) && __STDC_HOSTED__ && !defined(_WIN32)
+#include <signal.h>
+#include <unistd.h>
+
+/* A faulting instruction is run again after this, and then ends the process. */
+static void flush_before_the_end(int number) {
+  fflush(stdout);
+  if (number == SIGTERM) _exit(128 + SIGTERM);
+}
+
+__attribute__((constructor)) static void watch_for_the_end(void) {
+  static const int endings[] = {SIGTERM, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+  static char spare[1 << 16];
+  static stack_t stack = {.ss_sp = spare, .ss_size = sizeof spare};
+  static struct sigaction action = {.sa_handler = flush_before_the_end,
+                                    .sa_flags = SA_ONSTACK | SA_RESETHAND};
+  sigaltstack(&stack, 0);
+  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) sigaction(endings[i], &action, 0);
+}
+#endif

@@ -1,69 +1,27 @@
-//! One attempt at a case: compiling it by some path, and running it.
+//! One attempt at a case: running syforth or a program on it, and what came of that.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::process::{self, Ending, Finished, Limits};
-use super::template::{OUTPUT, SOURCE, Template};
-use crate::llvm::{BuildError, Clang};
 
 /// The most that a program prints when no `.out` says how much to expect, or a compiler ever.
 pub const MAX_OUTPUT_BYTES: usize = 256 << 20;
 
-/// What is being tested.
-#[derive(Debug, Clone)]
-pub enum Subject {
-    /// `syforth run`.
-    Interpreter,
-    /// `syforth build`.
-    Native,
-    /// A user's compiler, and what runs its executables.
-    Compiler { compiler: Template, runner: Option<Template> },
-}
-
-/// The programs that attempts are made with.
-pub struct Tools {
-    pub syforth: PathBuf,
-    /// The options of `syforth run` and `syforth build` for SysY.
-    pub options: Vec<OsString>,
-    /// The clang that links LLVM IR.
-    pub cc: PathBuf,
-    /// For each step.
-    pub time_limit: Duration,
-    clang: OnceLock<Result<Clang, Arc<BuildError>>>,
-}
-
-impl Tools {
-    pub fn new(
-        syforth: PathBuf,
-        options: Vec<OsString>,
-        cc: PathBuf,
-        time_limit: Duration,
-    ) -> Self {
-        Tools { syforth, options, cc, time_limit, clang: OnceLock::new() }
-    }
-
-    /// Found at the first need, since a compiler that makes executables has none. It does not
-    /// optimise, so that what is tested is the IR as its compiler wrote it.
-    fn clang(&self) -> Result<&Clang, Broken> {
-        let clang = self.clang.get_or_init(|| Clang::new(&self.cc, false).map_err(Arc::new));
-        clang.as_ref().map_err(|error| Broken::Clang(Arc::clone(error)))
-    }
-}
-
 /// A case, ready to be attempted.
+#[derive(Clone, Copy)]
 pub struct Bench<'a> {
-    pub tools: &'a Tools,
     pub source: &'a Path,
     /// A file that holds the program's input.
     pub input: &'a Path,
     /// An empty folder.
     pub scratch: &'a Path,
+    pub compile_limit: Duration,
+    pub run_limit: Duration,
     pub output_limit: usize,
 }
 
@@ -74,38 +32,64 @@ pub struct Attempt {
     pub output: Vec<u8>,
     /// What the last step said on stderr.
     pub remarks: String,
+    /// What the compiler said, if a later step was the last.
+    pub compiler_remarks: String,
+    /// The `error.txt` of a Beihang compiler that refused the program.
+    pub codes: Option<Vec<u8>>,
     /// The time of a compiler that is a step of its own.
     pub compile_time: Option<Duration>,
     pub run_time: Option<Duration>,
+    /// The program that ran and its arguments, to run it again.
+    pub command: Vec<OsString>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Outcome {
-    /// The compiler ended with a status that is not 0.
+    /// The compiler said that the program is wrong.
     Refused,
     /// The compiler neither refused the program nor made one, for this reason.
     NotCompiled(String),
     CompilerTimedOut,
     /// The interpreter stopped the program.
     Faulted,
+    /// The runner ended with this status for a reason of its own.
+    RunnerFailed(u8),
     Ran(Ending),
 }
 
 /// Trouble that is no verdict on a case, and that every other case would meet too.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Broken {
     #[error("cannot run `{0}`: {1}")]
-    Command(String, io::Error),
-    #[error(transparent)]
-    Clang(Arc<BuildError>),
+    Command(String, String),
+    /// A tool that we chose is missing or does not work.
+    #[error("{problem}")]
+    Tool { problem: String, help: String },
     #[error("cannot use a temporary file: {0}")]
-    Scratch(#[from] io::Error),
+    Scratch(String),
+    #[error("interrupted")]
+    Interrupted,
 }
 
-impl Bench<'_> {
+impl From<io::Error> for Broken {
+    fn from(error: io::Error) -> Broken {
+        Broken::Scratch(error.to_string())
+    }
+}
+
+/// The `syforth` binary, as a program to test.
+pub struct Syforth {
+    pub path: PathBuf,
+    /// The options of `syforth run` and `syforth build` for SysY.
+    pub options: Vec<OsString>,
+    /// The clang of `syforth build`.
+    pub cc: PathBuf,
+}
+
+impl Syforth {
     /// `syforth run`, with these options.
-    pub fn interpret(&self, options: &[OsString]) -> Result<Attempt, Broken> {
-        let mut attempt = self.run(self.syforth("run", options))?;
+    pub fn interpret(&self, bench: &Bench, options: &[OsString]) -> Result<Attempt, Broken> {
+        let mut attempt = bench.run(self.command(bench, "run", options))?;
         // A program may end with any status, but only syforth writes diagnostics.
         let complains = attempt.remarks.lines().any(is_headline);
         match attempt.outcome {
@@ -117,130 +101,144 @@ impl Bench<'_> {
     }
 
     /// `syforth build`, and then its executable.
-    pub fn build(&self) -> Result<Attempt, Broken> {
-        // A missing clang is one error, and not a failure of each case.
-        self.tools.clang()?;
-        let executable = self.scratch.join("program");
-        let mut build = self.syforth("build", &self.tools.options);
-        build.arg("-o").arg(&executable).arg("--cc").arg(&self.tools.cc);
-        let built = self.execute(&mut build, None, MAX_OUTPUT_BYTES)?;
+    pub fn build(&self, bench: &Bench) -> Result<Attempt, Broken> {
+        let executable = bench.scratch.join("program");
+        let mut build = self.command(bench, "build", &self.options);
+        build.arg("-o").arg(&executable).arg("--cc").arg(&self.cc).env("TMPDIR", bench.scratch);
+        let built = bench.compile(&mut build, None)?;
         match compile_failure(&built) {
             Some(outcome) => Ok(Attempt::not_run(outcome, built)),
-            None => Ok(self.run(Command::new(executable))?.compiled_in(built.elapsed)),
+            None => Ok(bench.run(Command::new(executable))?.after(built)),
         }
     }
 
-    /// A user's compiler, and then what it made.
-    pub fn compile(
-        &self,
-        compiler: &Template,
-        runner: Option<&Template>,
-    ) -> Result<Attempt, Broken> {
-        let mut product = self.scratch.join("output");
-        let source = (!compiler.mentions(SOURCE)).then_some(self.source);
-        let compiled =
-            self.execute(&mut compiler.command(self.source, &product), source, MAX_OUTPUT_BYTES)?;
-        if let Some(outcome) = compile_failure(&compiled) {
-            return Ok(Attempt::not_run(outcome, compiled));
-        }
-        if !compiler.mentions(OUTPUT) {
-            fs::write(&product, &compiled.stdout)?;
-        }
-        let not_compiled = |reason: &str| Outcome::NotCompiled(reason.to_owned());
-        let bytes = fs::read(&product).unwrap_or_default();
-        if bytes.is_empty() {
-            let reason = "the compiler ended with status 0, but made nothing";
-            return Ok(Attempt::not_run(not_compiled(reason), compiled));
-        }
-        let compile_time = compiled.elapsed;
-        if is_llvm_ir(&bytes) {
-            let executable = self.scratch.join("program");
-            if let Err(error) = self.tools.clang()?.link(&product, &executable) {
-                let outcome = not_compiled("the compiler's LLVM IR cannot be linked");
-                let remarks = error.to_string().replace(&*product.to_string_lossy(), OUTPUT);
-                return Ok(Attempt { remarks, ..Attempt::not_run(outcome, compiled) });
-            }
-            product = executable;
-        }
-        let attempt = match runner {
-            Some(runner) => {
-                let mut command = runner.command(self.source, &product);
-                command.args((!runner.mentions(OUTPUT)).then_some(&product));
-                self.run(command)?
-            }
-            None => match self.run(Command::new(&product)) {
-                Err(Broken::Command(_, cause)) => {
-                    let reason = format!(
-                        "the compiler made neither LLVM IR nor a program that runs here: {cause}\n\
-                         help: assemble and link in a script, or name an emulator with `--runner`"
-                    );
-                    Attempt::not_run(not_compiled(&reason), compiled)
-                }
-                attempt => attempt?,
-            },
-        };
-        Ok(attempt.compiled_in(compile_time))
+    /// `syforth check --format codes`, which stands for a Beihang compiler's `error.txt`.
+    pub fn list_codes(&self, bench: &Bench) -> Result<Attempt, Broken> {
+        let is_dialect = |option: &&OsString| option.as_encoded_bytes().starts_with(b"--dialect");
+        let mut check = self.command(bench, "check", &["--format=codes".into()]);
+        let checked = bench.compile(check.args(self.options.iter().filter(is_dialect)), None)?;
+        let codes = Some(checked.stdout.clone());
+        let outcome = compile_failure(&checked).unwrap_or(Outcome::Refused);
+        Ok(Attempt { codes, ..Attempt::not_run(outcome, checked) })
     }
 
-    fn syforth(&self, command: &str, options: &[OsString]) -> Command {
-        let mut syforth = Command::new(&self.tools.syforth);
-        syforth.env("NO_COLOR", "1").arg(command).args(options).arg(self.source);
+    fn command(&self, bench: &Bench, command: &str, options: &[OsString]) -> Command {
+        let mut syforth = Command::new(&self.path);
+        syforth.env("NO_COLOR", "1").arg(command).args(options).arg(bench.source);
         syforth
-    }
-
-    fn run(&self, mut command: Command) -> Result<Attempt, Broken> {
-        let Finished { ending, stdout, stderr, elapsed } =
-            self.execute(&mut command, Some(self.input), self.output_limit)?;
-        let (outcome, run_time) = (Outcome::Ran(ending), Some(elapsed));
-        Ok(Attempt { outcome, output: stdout, remarks: stderr, compile_time: None, run_time })
-    }
-
-    fn execute(
-        &self,
-        command: &mut Command,
-        input: Option<&Path>,
-        output: usize,
-    ) -> Result<Finished, Broken> {
-        let input = input.map(File::open).transpose()?;
-        process::execute(command, input, Limits { time: self.tools.time_limit, output })
-            .map_err(|cause| Broken::Command(command.get_program().display().to_string(), cause))
     }
 }
 
-fn compile_failure(compiled: &Finished) -> Option<Outcome> {
-    Some(match &compiled.ending {
-        Ending::Exited(0) => return None,
-        Ending::Exited(_) => Outcome::Refused,
-        Ending::TimedOut => Outcome::CompilerTimedOut,
-        Ending::Killed(signal) => {
-            Outcome::NotCompiled(format!("the compiler was ended by {signal}"))
+impl Bench<'_> {
+    /// The most that a program may print when this much is expected. Twice leaves room for a CR
+    /// before each newline.
+    pub fn room_for(expected: &[u8]) -> usize {
+        2 * expected.len() + (1 << 20)
+    }
+
+    /// Runs a step that comes before the program.
+    pub fn compile(&self, command: &mut Command, input: Option<&Path>) -> Result<Finished, Broken> {
+        execute(command, input, Limits { time: self.compile_limit, output: MAX_OUTPUT_BYTES })
+    }
+
+    /// Runs the program on its input.
+    pub fn run(&self, mut command: Command) -> Result<Attempt, Broken> {
+        let limits = Limits { time: self.run_limit, output: self.output_limit };
+        let Finished { ending, stdout, stderr, elapsed } =
+            execute(&mut command, Some(self.input), limits)?;
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        Ok(Attempt {
+            outcome: Outcome::Ran(ending),
+            output: stdout,
+            remarks: stderr,
+            compiler_remarks: String::new(),
+            codes: None,
+            compile_time: None,
+            run_time: Some(elapsed),
+            command: words.map(OsString::from).collect(),
+        })
+    }
+
+    /// Runs the program of an earlier attempt once more.
+    pub fn run_again(&self, earlier: &Attempt) -> Result<Attempt, Broken> {
+        let mut command = Command::new(&earlier.command[0]);
+        command.args(&earlier.command[1..]);
+        self.run(command)
+    }
+}
+
+pub fn execute(
+    command: &mut Command,
+    input: Option<&Path>,
+    limits: Limits,
+) -> Result<Finished, Broken> {
+    let input = input.map(File::open).transpose()?;
+    process::execute(command, input, limits).map_err(|cause| {
+        if process::all_are_ended() {
+            return Broken::Interrupted;
         }
-        Ending::Flooded => Outcome::NotCompiled(format!(
-            "the compiler printed more than {} MB",
-            MAX_OUTPUT_BYTES >> 20
-        )),
+        let reason = cause.to_string();
+        let reason = reason.split(" (os error").next().unwrap_or_default();
+        Broken::Command(command.get_program().display().to_string(), reason.to_owned())
     })
 }
 
-/// Bitcode, or text that defines a function.
-fn is_llvm_ir(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|&byte| byte == b'\n');
-    bytes.starts_with(b"BC\xC0\xDE")
-        || !bytes.contains(&0) && lines.any(|line| line.trim_ascii_start().starts_with(b"define "))
+/// What a compiler's ending means, unless it is success.
+pub fn compile_failure(compiled: &Finished) -> Option<Outcome> {
+    let crash = |how: String| Outcome::NotCompiled(format!("the compiler {how}"));
+    Some(match &compiled.ending {
+        Ending::Exited(0) => return None,
+        // A shell that waits for a program gives these statuses for what happened to it.
+        Ending::Exited(status @ 129..=159) => crash(format!(
+            "ended with status {status}, which is a shell's for signal {}",
+            status - 128
+        )),
+        Ending::Exited(status @ (126 | 127)) => crash(format!(
+            "ended with status {status}, which is a shell's for a command that cannot run"
+        )),
+        Ending::Exited(101) if compiled.stderr.contains("panicked at") => crash("panicked".into()),
+        Ending::Exited(_) => Outcome::Refused,
+        Ending::TimedOut => Outcome::CompilerTimedOut,
+        Ending::Killed(signal) => crash(format!("was ended by {signal}")),
+        Ending::Flooded => crash(format!("printed more than {} MB", MAX_OUTPUT_BYTES >> 20)),
+    })
 }
 
+/// The first line of one of syforth's errors or faults, which may have a code after its kind.
 fn is_headline(line: &str) -> bool {
-    line.starts_with("error: ") || line.starts_with("fault: ")
+    let rest = line.strip_prefix("error").or(line.strip_prefix("fault"));
+    rest.is_some_and(|rest| rest.starts_with(": ") || rest.starts_with('['))
 }
 
 impl Attempt {
-    fn not_run(outcome: Outcome, step: Finished) -> Attempt {
-        let (remarks, compile_time) = (step.stderr, Some(step.elapsed));
-        Attempt { outcome, output: Vec::new(), remarks, compile_time, run_time: None }
+    /// Many compilers print their errors on stdout, which counts if stderr is empty.
+    pub fn not_run(outcome: Outcome, step: Finished) -> Attempt {
+        let start = &step.stdout[..step.stdout.len().min(1 << 16)];
+        let remarks = match step.stderr.trim().is_empty() && !start.contains(&0) {
+            true => String::from_utf8_lossy(start).into_owned(),
+            false => step.stderr,
+        };
+        Attempt {
+            outcome,
+            output: Vec::new(),
+            remarks,
+            compiler_remarks: String::new(),
+            codes: None,
+            compile_time: Some(step.elapsed),
+            run_time: None,
+            command: Vec::new(),
+        }
     }
 
-    fn compiled_in(self, time: Duration) -> Attempt {
-        Attempt { compile_time: Some(time), ..self }
+    pub fn after(self, compiled: Finished) -> Attempt {
+        Attempt { compile_time: Some(compiled.elapsed), compiler_remarks: compiled.stderr, ..self }
+    }
+
+    /// What the last step said, less the lines of the library's timers.
+    pub fn complaint(&self) -> String {
+        let is_timer = |line: &str| line.starts_with("Timer") || line.starts_with("TOTAL:");
+        let lines: Vec<_> = self.remarks.lines().filter(|line| !is_timer(line)).collect();
+        lines.join("\n").trim_end().to_owned()
     }
 
     /// The line of syforth's first error or fault, from its `--> FILE:LINE:COLUMN`.
@@ -249,4 +247,25 @@ impl Attempt {
         let place = lines.nth(1)?.trim_start().strip_prefix("--> ")?;
         place.rsplit(':').nth(1)?.parse().ok()
     }
+}
+
+/// Whether a line that some program wrote on stderr tells of trouble.
+pub fn tells_of_trouble(line: &str) -> bool {
+    const SIGNS: [&str; 11] = [
+        "error",
+        "panic",
+        "assert",
+        "fault",
+        "abort",
+        "fail",
+        "cannot",
+        "not found",
+        "invalid",
+        "illegal",
+        "undefined",
+    ];
+    let line = line.to_ascii_lowercase();
+    // A sign starts a word, so `default` is none. An exception ends its own name.
+    let starts_word = |(at, _)| !line[..at].ends_with(|before: char| before.is_alphabetic());
+    line.contains("exception") || SIGNS.iter().any(|sign| line.match_indices(sign).any(starts_word))
 }

@@ -12,6 +12,9 @@ use process_control::{ChildExt, Control};
 /// How much of a program's stderr is kept. The rest is read and dropped.
 const STDERR_BYTES: usize = 1 << 16;
 
+/// How long a program that is out of time has to pass on what it printed.
+const GRACE: Duration = Duration::from_millis(250);
+
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub time: Duration,
@@ -48,14 +51,25 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
     let stderr = Capture::start(child.stderr.take(), STDERR_BYTES, |rest| {
         let _ = io::copy(rest, &mut io::sink());
     })?;
-    let status = child.controlled().time_limit(limits.time).terminate_for_timeout().wait()?;
+    let status = child.controlled().time_limit(limits.time).wait()?;
     let elapsed = started.elapsed();
+    if status.is_none() {
+        ask_group_to_end(id);
+        child.controlled().time_limit(GRACE).terminate_for_timeout().wait()?;
+    }
     drop(group);
+    if all_are_ended() {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
     let (stdout, stderr) = (stdout.finish(), String::from_utf8_lossy(&stderr.finish()).into());
     let ending = match status {
         _ if stdout.len() > limits.output => Ending::Flooded,
         None => Ending::TimedOut,
         Some(status) => match status.code() {
+            // Windows has no signals, and tells of a crash by a status in this range.
+            Some(code) if code as u32 >> 24 == 0xC0 => {
+                Ending::Killed(format!("exception {:#X}", code as u32))
+            }
             Some(code) => Ending::Exited(code as u8),
             None => Ending::Killed(status.into_std_lossy().to_string()),
         },
@@ -67,6 +81,11 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
 /// Being in groups of their own, they do not get the terminal's Ctrl-C.
 pub fn end_all() {
     lock(&GROUPS).take().into_iter().flatten().for_each(end_group);
+}
+
+/// Whether [`end_all`] was called.
+pub fn all_are_ended() -> bool {
+    lock(&GROUPS).is_none()
 }
 
 /// The groups that are running; none after [`end_all`].
@@ -99,14 +118,27 @@ impl Drop for Group {
 
 #[cfg(unix)]
 fn end_group(id: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
+    signal_group(id, rustix::process::Signal::KILL);
+}
+
+#[cfg(unix)]
+fn ask_group_to_end(id: u32) {
+    signal_group(id, rustix::process::Signal::TERM);
+}
+
+#[cfg(unix)]
+fn signal_group(id: u32, signal: rustix::process::Signal) {
+    use rustix::process::{Pid, kill_process_group};
     // This fails if the group has already ended, as it mostly has.
-    let _ = Pid::from_raw(id as i32).map(|group| kill_process_group(group, Signal::KILL));
+    let _ = Pid::from_raw(id as i32).map(|group| kill_process_group(group, signal));
 }
 
 /// Elsewhere there are no groups, and only the program itself is ended.
 #[cfg(not(unix))]
 fn end_group(_id: u32) {}
+
+#[cfg(not(unix))]
+fn ask_group_to_end(_id: u32) {}
 
 /// A pipe that a thread is reading.
 struct Capture {

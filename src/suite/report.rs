@@ -1,6 +1,7 @@
 //! The verdicts of a run of cases, as text, JSON and JUnit XML.
 
 use std::fmt::{self, Display, Formatter};
+use std::path::Path;
 use std::time::Duration;
 
 use askama::Template;
@@ -8,6 +9,8 @@ use serde_json::{Value, json};
 
 use super::attempt::Attempt;
 use super::case::Case;
+use super::timing::{Comparison, Times, geometric_mean};
+use super::verdict::{Finding, Verdict};
 
 /// What came of one case.
 #[derive(Debug)]
@@ -19,28 +22,18 @@ pub struct Report {
     pub reason: String,
     /// For a compiler's failure, what the checked run says of the case.
     pub blame: Option<Blame>,
+    /// What else there is to know of it.
+    pub notes: Vec<String>,
+    /// For a failure, the command that tests only this case.
+    pub repeat: Option<String>,
     pub compile_time: Option<Duration>,
     pub run_time: Option<Duration>,
+    /// Of every run, if it passed.
+    pub times: Times,
+    /// With another compiler, or with an earlier run.
+    pub comparison: Option<Comparison>,
     /// The `.out` file that a blessed case is to get.
     pub transcript: Option<Vec<u8>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    Passed,
-    Blessed,
-    Skipped,
-    WrongOutput,
-    WrongStatus,
-    CompileFailure,
-    Crash,
-    TimeOut,
-    /// The interpreter stopped the program, as `--checked` does at undefined behaviour.
-    Fault,
-    /// The error that the case asks for did not come, or came on another line.
-    WrongError,
-    /// One of the case's files is unreadable or malformed.
-    BadCase,
 }
 
 /// Whose fault a failure is.
@@ -54,52 +47,33 @@ pub enum Blame {
     Unknown(String),
 }
 
-impl Verdict {
-    pub fn is_failure(self) -> bool {
-        !matches!(self, Verdict::Passed | Verdict::Blessed | Verdict::Skipped)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Verdict::Passed => "passed",
-            Verdict::Blessed => "blessed",
-            Verdict::Skipped => "skipped",
-            Verdict::WrongOutput => "wrong output",
-            Verdict::WrongStatus => "wrong status",
-            Verdict::CompileFailure => "compile failure",
-            Verdict::Crash => "crash",
-            Verdict::TimeOut => "time-out",
-            Verdict::Fault => "fault",
-            Verdict::WrongError => "wrong error",
-            Verdict::BadCase => "bad case",
-        }
-    }
-}
-
 impl Report {
-    pub fn new(case: &Case, (verdict, reason): (Verdict, String)) -> Report {
-        let name = case.source.display().to_string();
+    pub fn new(path: &Path, (verdict, reason): Finding) -> Report {
         Report {
-            name,
+            name: path.display().to_string(),
             verdict,
             reason,
             blame: None,
+            notes: Vec::new(),
+            repeat: None,
             compile_time: None,
             run_time: None,
+            times: Times::default(),
+            comparison: None,
             transcript: None,
         }
     }
 
-    pub fn skipped(case: &Case, reason: &str) -> Report {
-        Report::new(case, (Verdict::Skipped, reason.to_owned()))
+    pub fn skipped(path: &Path, reason: &str) -> Report {
+        Report::new(path, (Verdict::Skipped, reason.to_owned()))
     }
 
-    pub fn of(case: &Case, finding: (Verdict, String), attempt: &Attempt) -> Report {
+    pub fn of(case: &Case, finding: Finding, attempt: &Attempt) -> Report {
         let Attempt { compile_time, run_time, .. } = *attempt;
-        Report { compile_time, run_time, ..Report::new(case, finding) }
+        Report { compile_time, run_time, ..Report::new(&case.source, finding) }
     }
 
-    /// The reason, and then whose fault it is.
+    /// The reason, whose fault it is, the notes, and how to repeat it.
     pub fn explanation(&self) -> String {
         let blame = match &self.blame {
             None => String::new(),
@@ -111,7 +85,13 @@ impl Report {
                 format!("`--checked` could not judge the case: {reason}")
             }
         };
-        self.reason.lines().chain(blame.lines()).collect::<Vec<_>>().join("\n")
+        let repeat = self.repeat.iter().map(|command| format!("repeat: {command}"));
+        let parts: Vec<_> = [self.reason.clone(), blame]
+            .into_iter()
+            .chain(self.notes.clone())
+            .chain(repeat)
+            .collect();
+        parts.iter().flat_map(|part| part.lines()).collect::<Vec<_>>().join("\n")
     }
 
     /// Such as `compile 0.012 s, run 0.340 s`.
@@ -138,6 +118,11 @@ impl Report {
             },
             "compile_seconds": self.compile_time.map(|time| time.as_secs_f64()),
             "run_seconds": self.run_time.map(|time| time.as_secs_f64()),
+            "run_times": self.times.wall,
+            "timer_times": self.times.timers,
+            "ratio": self.comparison.map(Comparison::ratio),
+            "within_noise": self.comparison.map(|comparison| comparison.is_noise),
+            "repeat": self.repeat,
         })
     }
 }
@@ -157,8 +142,13 @@ impl Summary {
         self.reports.iter().filter(|report| report.verdict.is_failure()).count()
     }
 
+    fn comparisons(&self) -> Vec<Comparison> {
+        self.reports.iter().filter_map(|report| report.comparison).collect()
+    }
+
     pub fn to_json(&self) -> Value {
         json!({
+            "geometric_mean": geometric_mean(&self.comparisons()),
             "passed": self.count(Verdict::Passed),
             "failed": self.failed(),
             "skipped": self.count(Verdict::Skipped),
@@ -177,6 +167,16 @@ impl Summary {
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let comparisons = self.comparisons();
+        if let Some(mean) = geometric_mean(&comparisons) {
+            let (count, noisy) =
+                (comparisons.len(), comparisons.iter().filter(|one| one.is_noise).count());
+            let ratios = if count == 1 { "ratio" } else { "ratios" };
+            writeln!(
+                out,
+                "geometric mean of {count} {ratios}: {mean:.3} ({noisy} within the noise)"
+            )?;
+        }
         write!(out, "{} passed, {} failed", self.count(Verdict::Passed), self.failed())?;
         let is_unsound = |report: &&Report| matches!(report.blame, Some(Blame::Case(_)));
         if let unsound @ 1.. = self.reports.iter().filter(is_unsound).count() {

@@ -29,6 +29,16 @@ pub fn compare(expected: &[u8], output: &[u8], status: u8) -> Option<Difference>
     }
 }
 
+/// The first line in which an output differs from a file that has no status, as Beihang's
+/// graders see it: spaces at the end of a line and empty lines at the end do not count.
+pub fn compare_loosely(expected: &[u8], output: &[u8]) -> Option<Difference> {
+    let tidy = |text: &[u8]| {
+        let lines: Vec<_> = lines(text.trim_ascii_end()).map(<[u8]>::trim_ascii_end).collect();
+        lines.join(&b'\n')
+    };
+    first_difference(&tidy(expected), &tidy(output)).map(Difference::Output)
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Difference {
     Output(DifferentLine),

@@ -113,14 +113,44 @@ fn a_count_needs_a_folder() {
     assert!(syforth(&["gen", "--count", "2"]).failure(2).contains("--dir"));
 }
 
+/// The dialects, and what their programs must have among them.
+const COURSES: [(&str, &[&str]); 5] = [
+    ("beihang2023", &["for (", "][", "= getint();"]),
+    ("beihang2024", &["char ", "= getchar();", "= \""]),
+    ("beihang2025", &["static int", "printf("]),
+    ("beihang2026", &["switch (", "default:", "(char)", "static ", "get_string(", "put_int("]),
+    ("full", &["switch (", "static ", "(float)", " *= ", "++", "--", "char ", "getarray("]),
+];
+
+#[test]
+fn each_dialect_accepts_its_programs() {
+    for (dialect, constructs) in COURSES {
+        let options = ["--dialect", dialect, "--input"];
+        cases(0, 4, &options)
+            .syforth(&["test", "--dialect", dialect, "--overflow", "cases"])
+            .success();
+        let program =
+            |seed: &str| syforth(&[&["gen", "--seed", seed], &options[..]].concat()).success();
+        let programs = program("1") + &program("2");
+        for construct in constructs {
+            assert!(programs.contains(construct), "{dialect} has no `{construct}`");
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs clang"]
 fn clang_agrees_when_it_compiles_the_programs_as_c() {
-    let clang = "clang -x c -w -O1 -ffp-contract=off -include stdio.h -Dputch=putchar \
-                 '-Dputint(n)=printf(\"%d\", n)' {src} -o {out}";
+    let clang =
+        "clang -w -O1 -ffp-contract=off -funsigned-char -include sylib.h -c -x c {src} -o {out}";
     let trapping = "-fsanitize=undefined,float-cast-overflow -fsanitize-trap=all";
-    for (dialect, flags) in DIALECTS.into_iter().zip([trapping, trapping, "-fwrapv"]) {
+    let plain = DIALECTS.map(|options| ("full", options.to_vec()));
+    let courses = COURSES.map(|(dialect, _)| (dialect, vec!["--dialect", dialect, "--input"]));
+    for (dialect, options) in plain.into_iter().chain(courses) {
+        let flags = if options.contains(&"--wrapping") { "-fwrapv" } else { trapping };
+        let folder = cases(60, 10, &options);
+        folder.syforth(&["sylib", "--dialect", "beihang2026"]).success();
         let compiler = format!("{clang} {flags}");
-        cases(60, 10, dialect).syforth(&["test", "--with", &compiler, "cases"]).success();
+        folder.syforth(&["test", "cases", "--dialect", dialect, "--with", &compiler]).success();
     }
 }

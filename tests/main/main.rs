@@ -8,6 +8,8 @@ mod cases;
 mod checked;
 mod command_line;
 mod compare;
+#[cfg(unix)]
+mod compilers;
 mod executable;
 mod forth;
 mod front_end;

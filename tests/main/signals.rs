@@ -142,3 +142,57 @@ fn an_interrupted_build_leaves_nothing_behind() {
     assert_eq!(fs::read_dir(folder.path("tmp")).unwrap().count(), 1);
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 4);
 }
+
+/// A compiler that refuses what has a `<=`, and hangs on its `nth` program.
+fn hanging_compiler(nth: u32) -> Folder {
+    let compiler = format!(
+        "echo >> runs
+         if [ $(wc -l < runs) -ge {nth} ]; then sleep 600 & echo $! > pid; mv pid child; wait; fi
+         ! grep -q '<=' \"$1\""
+    );
+    let source = "int unused;\nint main() {\n  putint(5);\n  if (1 <= 2) return 3;\n  return 4;\n}";
+    Folder::new().file("cc", compiler).file("a.sy", source).file("tmp/kept", "")
+}
+
+fn start_on_compiler(folder: &Folder, command: &str) -> Running {
+    let with = "--with 'sh cc {src} {out}' -j 1 --timeout 600";
+    let running = Running::start(folder, &format!("TMPDIR=$PWD/tmp exec syforth {command} {with}"));
+    wait_until(|| folder.path("child").exists());
+    running
+}
+
+#[track_caller]
+fn leaves_nothing(folder: &Folder) {
+    assert_eq!(fs::read_dir(folder.path("tmp")).unwrap().count(), 1);
+    let state = format!("/proc/{}/stat", folder.read("child").trim());
+    wait_until(|| !fs::read_to_string(&state).is_ok_and(|state| state.contains(") S")));
+}
+
+#[test]
+fn a_compiler_under_test_is_stopped_and_its_files_are_removed() {
+    for command in ["test a.sy", "reduce a.sy", "hunt --dir bugs"] {
+        for signal in [HANGUP, INTERRUPT, TERMINATE] {
+            let folder = hanging_compiler(1);
+            let mut running = start_on_compiler(&folder, command);
+            if signal == INTERRUPT && command.starts_with("hunt") {
+                running.send(signal);
+                assert!(running.0.wait().unwrap().success());
+            } else {
+                running.end_by(signal);
+            }
+            leaves_nothing(&folder);
+        }
+    }
+}
+
+#[test]
+fn an_interrupted_reduction_gives_the_best_so_far() {
+    let folder = hanging_compiler(7);
+    let mut running = start_on_compiler(&folder, "reduce a.sy");
+    running.send(INTERRUPT);
+    let mut best = String::new();
+    running.0.stdout.take().unwrap().read_to_string(&mut best).unwrap();
+    assert!(running.0.wait().unwrap().success());
+    assert!(best.contains("<=") && !best.contains("unused"), "{best}");
+    leaves_nothing(&folder);
+}

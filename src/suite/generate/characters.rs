@@ -2,9 +2,9 @@
 
 use super::Generator;
 use super::expression::{Expr, Reads};
-use super::options::Dialect;
 use super::range::Range;
 use super::scope::Type;
+use crate::sysy::Dialect;
 
 impl Generator {
     pub(super) fn char_type(&self) -> Type {

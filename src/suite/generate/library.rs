@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use super::Generator;
 use super::expression::Expr;
-use super::options::{Dialect, Feature};
+use super::options::Feature;
 use super::range::Range;
 use super::scope::{Type, Variable};
+use crate::sysy::Dialect;
 
 impl Generator {
     /// Prints the checksum, and then a space or a newline.

@@ -42,8 +42,7 @@ impl Generator {
         let first = format!("int {} = {start}", counter.name);
         let is_extended = self.has(Feature::For) || self.has(Feature::Do);
         let form = self.random.between(if is_extended { 0 } else { 50 }, 99);
-        if self.has(Feature::For) && (form < 35 || form < 80 && self.options.dialect.lacks_while())
-        {
+        if self.has(Feature::For) && (form < 35 || form < 80 && self.options.lacks_while()) {
             // Beihang's `for` takes no declaration.
             if self.options.dialect.is_beihang() {
                 self.line(format_args!("int {};", counter.name));
@@ -79,7 +78,7 @@ impl Generator {
     }
 
     fn open_while(&mut self, test: &str) {
-        match self.options.dialect.lacks_while() {
+        match self.options.lacks_while() {
             true => self.open(format_args!("for (; {test}; )")),
             false => self.open(format_args!("while ({test})")),
         }

@@ -26,8 +26,9 @@ mod statement;
 
 use std::fmt::{Display, Write};
 
+pub use crate::sysy::Dialect;
 use function::{Body, Function};
-pub use options::{Dialect, Feature, Features, Options};
+pub use options::{Feature, Features, Options};
 use random::Random;
 use range::Range;
 use rows::Kernel;
@@ -91,9 +92,20 @@ impl Generator {
     }
 
     fn program(&mut self) {
-        self.prelude();
+        if self.has(Feature::Globals) {
+            self.line("int checksum;");
+            self.line("");
+        }
+        // Beihang's globals all come before the functions.
+        let globals_are_first = self.options.dialect.is_beihang();
+        if !globals_are_first {
+            self.helpers();
+        }
         if self.has(Feature::Globals) {
             self.globals();
+        }
+        if globals_are_first {
+            self.helpers();
         }
         let count = match self.options.small {
             true => self.random.between(1, 3),
@@ -117,12 +129,8 @@ impl Generator {
         }
     }
 
-    /// The checksum, and the functions that bring values into it.
-    fn prelude(&mut self) {
-        if self.has(Feature::Globals) {
-            self.line("int checksum;");
-            self.line("");
-        }
+    /// The functions that bring values into the checksum.
+    fn helpers(&mut self) {
         if self.has_mix_function() {
             self.open("void mix(int value)");
             self.line("checksum = (checksum * 1021 + value % 1000003 + 1000003) % 1000003;");

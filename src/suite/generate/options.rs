@@ -4,8 +4,11 @@ use std::fmt::{self, Display, Formatter};
 
 use clap::ValueEnum;
 
+use super::random::Random;
+use crate::sysy::Dialect;
+
 /// The default is plain SysY 2022.
-#[derive(Debug, Default, Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Options {
     pub dialect: Dialect,
     /// Also `for`, `do`, and comparisons and logic as values.
@@ -27,16 +30,20 @@ pub struct Options {
     pub rows: bool,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Dialect {
-    #[default]
-    Sysy2022,
-    Beihang2023,
-    Beihang2024,
-    Beihang2025,
-    Beihang2026,
-    /// All that syforth accepts by default
-    Full,
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            dialect: Dialect::Sysy2022,
+            extensions: false,
+            without: Features::default(),
+            wrapping: false,
+            input: false,
+            small: false,
+            lines: None,
+            faults: false,
+            rows: false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -96,34 +103,47 @@ impl FromIterator<Feature> for Features {
     }
 }
 
-impl Dialect {
-    pub fn is_beihang(self) -> bool {
-        !matches!(self, Dialect::Sysy2022 | Dialect::Full)
+impl Options {
+    /// The dialect to compile the programs in.
+    pub fn accepted_by(self) -> Dialect {
+        if self.extensions { Dialect::Full } else { self.dialect }
     }
 
     /// In these years `for` is the only loop.
     pub fn lacks_while(self) -> bool {
-        matches!(self, Dialect::Beihang2023 | Dialect::Beihang2024 | Dialect::Beihang2025)
+        matches!(self.dialect, Dialect::Beihang2023 | Dialect::Beihang2024 | Dialect::Beihang2025)
     }
 
-    fn has(self, feature: Feature) -> bool {
+    fn dialect_has(self, feature: Feature) -> bool {
         use Dialect::*;
         match feature {
-            _ if self == Full => true,
-            Feature::Float | Feature::Hex => self == Sysy2022,
-            Feature::Matrices => matches!(self, Sysy2022 | Beihang2023),
-            Feature::Partial => self != Beihang2023,
+            _ if self.dialect == Full => true,
+            Feature::Float | Feature::Hex => self.dialect == Sysy2022,
+            Feature::Matrices => matches!(self.dialect, Sysy2022 | Beihang2023),
+            Feature::Partial => self.dialect != Beihang2023,
             Feature::For => self.lacks_while(),
-            Feature::Char => matches!(self, Beihang2024 | Beihang2026),
-            Feature::Static => matches!(self, Beihang2025 | Beihang2026),
-            Feature::Casts | Feature::Switch => self == Beihang2026,
+            Feature::Char => matches!(self.dialect, Beihang2024 | Beihang2026),
+            Feature::Static => matches!(self.dialect, Beihang2025 | Beihang2026),
+            Feature::Casts | Feature::Switch => self.dialect == Beihang2026,
             Feature::Booleans | Feature::Do | Feature::Compound | Feature::Increments => false,
             _ => true,
         }
     }
-}
 
-impl Options {
+    /// The options for one program among many. Most are small and lack a few features more, so
+    /// that a bug which most programs meet does not hide the others.
+    pub fn varied(mut self, seed: u64) -> Options {
+        let mut random = Random::new(!seed);
+        self.small = random.chance(75);
+        for &feature in Feature::value_variants() {
+            let is_needed = matches!(feature, Feature::Output | Feature::For | Feature::Calls);
+            if self.small && !is_needed && self.has(feature) && random.chance(25) {
+                self.without = self.without.with(feature);
+            }
+        }
+        self
+    }
+
     pub fn has(self, feature: Feature) -> bool {
         let is_extension = matches!(feature, Feature::For | Feature::Do | Feature::Booleans);
         let has_its_basis = match feature {
@@ -132,10 +152,11 @@ impl Options {
             // Only a cast leads from an int to a char of 2026, or back.
             Feature::Char if self.dialect == Dialect::Beihang2026 => self.has(Feature::Casts),
             // Beihang's programs all end with status 0, so they must print.
+            Feature::Loops if self.lacks_while() => self.has(Feature::For),
             Feature::Output if self.dialect.is_beihang() => return true,
             _ => true,
         };
-        let is_offered = self.dialect.has(feature) || self.extensions && is_extension;
+        let is_offered = self.dialect_has(feature) || self.extensions && is_extension;
         is_offered && has_its_basis && !self.without.contains(feature)
     }
 }
@@ -143,8 +164,8 @@ impl Options {
 /// The options as `syforth gen` takes them, each after a space.
 impl Display for Options {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        if self.dialect != Dialect::default() {
-            write!(out, " --dialect {}", name(&self.dialect))?;
+        if self.dialect != Dialect::Sysy2022 {
+            write!(out, " --dialect {}", self.dialect.name())?;
         }
         let flags = [
             ("extensions", self.extensions),
@@ -171,6 +192,6 @@ impl Display for Options {
     }
 }
 
-fn name(value: &impl ValueEnum) -> String {
+fn name(value: &Feature) -> String {
     value.to_possible_value().expect("no value is hidden").get_name().to_owned()
 }

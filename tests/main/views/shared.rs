@@ -29,9 +29,9 @@ const VIEWS: [&str; 14] = [
 #[test]
 #[ignore = "needs ../shared"]
 fn every_view_ends_on_every_program() {
-    let cases = discover(&[root().join("../shared/sysy")]).unwrap();
+    let cases = discover(&[root().join("../shared/sysy")]).unwrap().cases;
     assert!(cases.len() > 380);
-    cases.par_iter().for_each(|case| try_views(&case.beside("sy")));
+    cases.par_iter().for_each(|case| try_views(&case.source));
 }
 
 fn try_views(path: &Path) {

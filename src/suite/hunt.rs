@@ -1,0 +1,205 @@
+//! Generates programs, tests a compiler with them, and keeps one small program for each bug.
+//!
+//! Reducing is dear, so a failure is first sorted by its message or, for a wrong result, by the
+//! first value that goes wrong. Only a few of each sort are reduced. Two small programs that are
+//! made of the same constructs are then taken to show one bug.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::attempt::Broken;
+use super::generate::{self, Generated};
+use super::reduce::oracle::{Oracle, Signature, Specimen};
+use super::reduce::probe::{Symptom, literal_class};
+use super::reduce::scope::Scopes;
+use super::reduce::{Failure, reduce};
+use super::tree::{self, Kind};
+
+/// One bug.
+pub struct Bug {
+    /// The smallest program that shows it.
+    pub smallest: Failure,
+    /// The seed of the first program that met it, and the `gen` command for that.
+    pub seed: u64,
+    pub command: String,
+    /// How many programs met it.
+    pub failures: usize,
+    signature: Signature,
+    symptom: Option<Symptom>,
+    constructs: BTreeSet<String>,
+}
+
+/// What the hunt tells of as it goes.
+pub enum Event<'a> {
+    Tested,
+    Reducing(&'a Specimen),
+    /// A new bug, or a smaller program for a known one.
+    Found {
+        index: usize,
+        bug: &'a Bug,
+    },
+}
+
+/// The failures that look alike before they are reduced.
+#[derive(Default)]
+struct Sort {
+    failures: usize,
+    /// The bug that the last to be reduced showed.
+    bug: usize,
+}
+
+pub struct Hunt<'a> {
+    oracle: &'a Oracle<'a>,
+    options: generate::Options,
+    sorts: FxHashMap<(Signature, Option<Symptom>), Sort>,
+    pub bugs: Vec<Bug>,
+    pub tested: usize,
+    pub reductions: usize,
+}
+
+impl<'a> Hunt<'a> {
+    pub fn new(oracle: &'a Oracle, options: generate::Options) -> Self {
+        Hunt {
+            oracle,
+            options,
+            sorts: FxHashMap::default(),
+            bugs: Vec::new(),
+            tested: 0,
+            reductions: 0,
+        }
+    }
+
+    /// Tests the programs of these seeds, in parallel, and then looks into their failures in order.
+    pub fn run(&mut self, seeds: &[u64], tell: &dyn Fn(Event)) -> Result<(), Broken> {
+        let tested: Vec<_> =
+            seeds.par_iter().map(|&seed| self.test(seed)).collect::<Result<_, _>>()?;
+        for (&seed, failed) in seeds.iter().zip(tested) {
+            if let Some((failure, symptom)) = failed {
+                self.look_into(seed, failure, symptom, tell)?;
+            }
+            self.tested += 1;
+            tell(Event::Tested);
+        }
+        Ok(())
+    }
+
+    fn test(&self, seed: u64) -> Result<Option<(Failure, Option<Symptom>)>, Broken> {
+        let Generated { source, input } = generate::with_input(seed, self.options.varied(seed));
+        let oracle = self.oracle;
+        // A generated program is quick, and the user's limit is for the user's compiler.
+        let limit = oracle.time_limit.max(std::time::Duration::from_secs(60));
+        let behaviour = oracle
+            .reference
+            .run("generated", &source, input.as_bytes(), limit)
+            .map_err(|stop| {
+                if super::process::all_are_ended() {
+                    return Broken::Interrupted;
+                }
+                let problem = format!(
+                    "syforth cannot run its own program of seed {seed}:\n{}",
+                    stop.render()
+                );
+                Broken::Tool { problem, help: "this is a bug in syforth; please report it".into() }
+            })?;
+        let specimen = Specimen { source: source.into(), input: input.into(), behaviour };
+        let judged = oracle.judge(&specimen, oracle.full_patience())?;
+        if !judged.verdict.is_failure() {
+            return Ok(None);
+        }
+        let failure = Failure { specimen, judged };
+        let symptom = failure.symptom(oracle)?;
+        Ok(Some((failure, symptom)))
+    }
+
+    fn look_into(
+        &mut self,
+        seed: u64,
+        failure: Failure,
+        symptom: Option<Symptom>,
+        tell: &dyn Fn(Event),
+    ) -> Result<(), Broken> {
+        let key = (failure.signature(), symptom);
+        // One sort may hold several bugs, and the more so the less is known of it. So its first
+        // failure is reduced, and then ever fewer: the 4th, 16th and so on, or the 32nd and 1024th.
+        let is_precise = key.0.has_message() || matches!(key.1, Some(Symptom::Operation(_)));
+        let base: usize = if is_precise { 32 } else { 4 };
+        let sort = self.sorts.entry(key.clone()).or_default();
+        sort.failures += 1;
+        if base.pow(sort.failures.ilog(base)) != sort.failures {
+            self.bugs[sort.bug].failures += 1;
+            return Ok(());
+        }
+        self.reductions += 1;
+        let command =
+            failure.text().lines().next().unwrap_or_default().trim_start_matches("// ").to_owned();
+        let smallest = reduce(self.oracle, failure, &|specimen| tell(Event::Reducing(specimen)))?;
+        let constructs = constructs(&smallest.text());
+        let (signature, symptom) = key.clone();
+        let found = Bug { smallest, seed, command, failures: 1, signature, symptom, constructs };
+        let index =
+            self.bugs.iter().position(|known| known.is_like(&found)).unwrap_or(self.bugs.len());
+        self.sorts.entry(key).or_default().bug = index;
+        match self.bugs.get_mut(index) {
+            None => self.bugs.push(found),
+            Some(known) => {
+                known.failures += 1;
+                if known.smallest.specimen.lines() <= found.smallest.specimen.lines() {
+                    return Ok(());
+                }
+                (known.smallest, known.constructs) = (found.smallest, found.constructs);
+            }
+        }
+        tell(Event::Found { index, bug: &self.bugs[index] });
+        Ok(())
+    }
+}
+
+impl Bug {
+    /// A program that cannot be made smaller needs each of its constructs. If it has all those of
+    /// another and few more, the same bug most likely needs them.
+    fn is_like(&self, other: &Bug) -> bool {
+        const FEW: usize = 2;
+        if self.signature != other.signature {
+            return false;
+        }
+        let (ours, theirs) = (&self.constructs, &other.constructs);
+        let is_nested = ours.is_subset(theirs) || theirs.is_subset(ours);
+        let has_same_symptom = self.symptom.is_some() && self.symptom == other.symptom;
+        let is_close = !ours.is_disjoint(theirs) && ours.len().abs_diff(theirs.len()) <= FEW;
+        self.signature.has_message()
+            || ours == theirs
+            || is_nested && (is_close || has_same_symptom)
+    }
+}
+
+/// The kinds of things that a program is made of, but for those that any program has.
+fn constructs(text: &str) -> BTreeSet<String> {
+    let Some(program) = tree::parse(text) else { return BTreeSet::new() };
+    let scopes = Scopes::of(&program);
+    let mut found = BTreeSet::new();
+    for node in program.walk() {
+        let text = node.text.as_str();
+        found.insert(match node.kind {
+            Kind::Binary | Kind::Headed | Kind::Postfix => text.to_owned(),
+            Kind::Prefix => format!("{text} before"),
+            Kind::Assign | Kind::Jump if text != "=" && text != "return" => text.to_owned(),
+            Kind::If if node.children.len() > 2 => "else".into(),
+            Kind::Do | Kind::For | Kind::List => format!("{:?}", node.kind),
+            Kind::Function if text != "main" => "function".into(),
+            Kind::Literal => literal_class(text).into(),
+            Kind::Dimensions if !node.children.is_empty() => "array".into(),
+            _ => continue,
+        });
+    }
+    for variable in program.walk().filter_map(|node| scopes.variable(node)) {
+        found.extend(variable.specifiers.split(' ').map(String::from));
+        if variable.rank() > 1 {
+            found.insert("matrix".into());
+        }
+    }
+    // A variable, local or global, often only keeps a value from being folded.
+    found.retain(|construct| !["int", "an int", "a string"].contains(&construct.as_str()));
+    found
+}

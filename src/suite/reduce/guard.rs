@@ -1,0 +1,71 @@
+//! What a smaller program must be before the user's compiler sees it: defined, and in no way
+//! harder to compile than the original.
+
+use std::time::Duration;
+
+use super::oracle::Specimen;
+use crate::program::Checking;
+use crate::suite::portability::{InC, differences_in_c, extensions};
+use crate::suite::reference::Reference;
+use crate::sysy::Dialect;
+
+pub struct Guard {
+    reference: Reference,
+    /// The narrower dialects that accept the original.
+    dialects: Vec<Dialect>,
+    /// The extensions of SysY 2022 that it uses.
+    extensions: Vec<String>,
+    in_c: Vec<InC>,
+    warnings: usize,
+}
+
+impl Guard {
+    pub fn for_original(reference: &Reference, text: &str, original: &Specimen) -> Guard {
+        use Dialect::*;
+        let accepts = |&dialect: &Dialect| {
+            dialect != reference.dialect() && reference.errors_in(dialect, "case", text).is_empty()
+        };
+        let mut dialects: Vec<_> = [Sysy2022, Beihang2023, Beihang2024, Beihang2025, Beihang2026]
+            .into_iter()
+            .filter(accepts)
+            .collect();
+        if dialects.contains(&Sysy2022) {
+            dialects.truncate(1);
+        }
+        let mut guard = Guard {
+            reference: reference.with(|options| options.checking = Checking::Overflow),
+            dialects,
+            extensions: extensions(reference, text).into_iter().map(|(what, _)| what).collect(),
+            in_c: differences_in_c(text).into_iter().map(|(kind, ..)| kind).collect(),
+            warnings: original.behaviour.warnings,
+        };
+        // Ints may wrap only if they do in the original.
+        if guard
+            .admit(text, &original.input, original.behaviour.took + Duration::from_secs(1))
+            .is_none()
+        {
+            guard.reference = reference.clone();
+        }
+        guard
+    }
+
+    /// `took` is how long the last program ran. One that takes much longer is taken to be endless.
+    pub fn admit(&self, text: &str, input: &[u8], took: Duration) -> Option<Specimen> {
+        let behaviour = self.reference.run_beside(took, text, input)?;
+        let is_plain = behaviour.warnings <= self.warnings
+            && self
+                .dialects
+                .iter()
+                .all(|&dialect| self.reference.errors_in(dialect, "case", text).is_empty())
+            && (self.extensions.is_empty()
+                || extensions(&self.reference, text)
+                    .iter()
+                    .all(|(what, _)| self.extensions.contains(what)))
+            && differences_in_c(text).iter().all(|(kind, ..)| self.in_c.contains(kind));
+        if is_plain {
+            Some(Specimen { source: text.into(), input: input.to_vec(), behaviour })
+        } else {
+            None
+        }
+    }
+}

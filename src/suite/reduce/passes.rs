@@ -1,0 +1,277 @@
+//! Which edits to try, and in what order. Each run of the user's compiler is dear, so the edits
+//! that remove the most come first.
+
+use rustc_hash::FxHashSet;
+
+use super::edit::Edit;
+use super::functions::bare_format;
+use super::probe::{Site, expressions_of};
+use super::scope::{Home, Scopes, is_truth};
+use crate::suite::tree::{Id, Kind, Node};
+
+/// An edit, or a number that is still to be found by running the program.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Step {
+    Edit(Edit),
+    /// The value that an expression has the first time. The rest of the program then goes on as
+    /// before, so unless the bug is in that expression, the failure stays.
+    FirstValue(Site),
+    LastValue(Site),
+    /// Puts other bytes in the place of some of the input, which has this length.
+    Input {
+        length: usize,
+        cut: std::ops::Range<usize>,
+        new: &'static str,
+    },
+}
+
+fn removal<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> Option<Step> {
+    let ids: Vec<Id> = nodes.into_iter().map(|node| node.id).collect();
+    if ids.is_empty() { None } else { Some(Step::Edit(Edit::Remove(ids))) }
+}
+
+/// All the items of the program at once. Where that fails, [`after_failure`] goes on.
+pub fn statements(program: &Node) -> Vec<Step> {
+    let (main, rest): (Vec<_>, Vec<_>) =
+        program.children.iter().partition(|item| item.is(Kind::Function, "main"));
+    let in_main = main.into_iter().flat_map(inside);
+    in_main.chain(removal(rest)).collect()
+}
+
+/// Delta debugging: what cannot go all at once is tried in halves, the later first because it may
+/// use the earlier. Of a single node that must stay, the lists inside it are tried.
+pub fn after_failure(step: &Step, program: &Node) -> Vec<Step> {
+    let Step::Edit(Edit::Remove(ids)) = step else { return Vec::new() };
+    let wanted: FxHashSet<Id> = ids.iter().copied().collect();
+    let left: Vec<&Node> = program.walk().filter(|node| wanted.contains(&node.id)).collect();
+    if left.len() <= 1 {
+        return left.into_iter().flat_map(inside).collect();
+    }
+    let (earlier, later) = left.split_at(left.len() / 2);
+    [later, earlier].into_iter().filter_map(|half| removal(half.iter().copied())).collect()
+}
+
+/// The removals of each outermost list in a node.
+fn inside(node: &Node) -> Vec<Step> {
+    let children = &node.children[..];
+    match node.kind {
+        Kind::Block | Kind::List | Kind::Parameters | Kind::Clauses => {
+            removal(children).into_iter().collect()
+        }
+        Kind::Declaration if children.len() > 1 => removal(children).into_iter().collect(),
+        Kind::Function | Kind::Declaration | Kind::Variable => {
+            children.iter().rev().flat_map(inside).collect()
+        }
+        Kind::If => children[1..].iter().rev().filter_map(|branch| removal([branch])).collect(),
+        Kind::Headed | Kind::Do | Kind::For => {
+            let bodies = children
+                .iter()
+                .rev()
+                .filter(|child| child.kind.is_statement() || child.kind == Kind::Clauses);
+            bodies.flat_map(|body| loop_body(node, body)).collect()
+        }
+        Kind::Simple => children.iter().flat_map(inside).collect(),
+        Kind::Call if children.len() > 2 && children[0].is_string() => {
+            removal(&children[1..]).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A loop without its step does not end, so that is tried last and alone.
+fn loop_body(whole: &Node, body: &Node) -> Vec<Step> {
+    if !matches!(body.kind, Kind::Block | Kind::Clauses) {
+        return removal([body]).into_iter().collect();
+    }
+    let is_step = |statement: &&Node| {
+        let target = statement.children.first().and_then(Node::target);
+        let mut conditions = whole.children.iter().filter(|child| child.kind.is_expression());
+        target.is_some_and(|target| conditions.any(|condition| condition.mentions(&target.text)))
+    };
+    let (steps, rest): (Vec<_>, Vec<_>) = body.children.iter().partition(is_step);
+    removal(rest).into_iter().chain(removal(steps)).collect()
+}
+
+/// Each statement's value as the program's only output.
+pub fn prints(program: &Node) -> Vec<Step> {
+    let scopes = Scopes::of(program);
+    let mut steps = Vec::new();
+    for statement in function_statements(program) {
+        let mut values: Vec<&Node> = expressions_of(statement).iter().collect();
+        if let [outer] = values[..]
+            && (outer.kind == Kind::Assign || scopes.type_of(outer).is_none())
+        {
+            values = outer.children.iter().skip(usize::from(outer.kind == Kind::Assign)).collect();
+        }
+        let values = values
+            .into_iter()
+            .filter(|value| value.kind != Kind::Literal)
+            .map(|value| Some(value.id));
+        // What matters of a statement in a branch or a loop may be only that it runs.
+        let is_nested = program.ancestry(statement.id).len() > 4;
+        let reached = if is_nested && statement.kind == Kind::Simple { Some(None) } else { None };
+        let sites =
+            values.chain(reached).map(|expression| Site { statement: statement.id, expression });
+        steps.extend(sites.map(|site| Step::Edit(Edit::PrintOnly(site))));
+    }
+    steps
+}
+
+fn function_statements(program: &Node) -> impl Iterator<Item = &Node> {
+    program
+        .children
+        .iter()
+        .filter_map(Node::body)
+        .flat_map(Node::walk)
+        .filter(|node| node.kind.is_statement())
+}
+
+/// Takes statements out of their loops, branches, braces and functions, and values out of their
+/// variables.
+pub fn structure(program: &Node) -> Vec<Step> {
+    let (mut unwraps, mut joins) = (Vec::new(), Vec::new());
+    let scopes = Scopes::of(program);
+    for node in program.walk() {
+        let hoist = |part: &Node| Edit::Hoist { whole: node.id, part: part.id };
+        match node.kind {
+            Kind::If | Kind::Headed | Kind::Do | Kind::For => {
+                let bodies = node.children.iter().skip(usize::from(node.kind == Kind::For));
+                unwraps.extend(bodies.filter(|child| child.kind.is_statement()).map(hoist));
+            }
+            Kind::Block => {
+                unwraps.push(hoist(node));
+                joins.extend(node.children.first().filter(|_| node.children.len() == 1).map(hoist));
+            }
+            Kind::Simple
+                if node.children.first().is_some_and(|first| first.is(Kind::Assign, "=")) =>
+            {
+                joins.extend([Edit::Forward(node.id), Edit::Initialise(node.id)]);
+            }
+            Kind::Variable => {
+                joins.extend([Edit::Forward(node.id), Edit::Flatten(node.id)]);
+                let is_global =
+                    scopes.variable(node).is_some_and(|found| found.home == Home::Global);
+                joins.extend(
+                    node.children
+                        .get(1)
+                        .filter(|_| is_global)
+                        .map(|value| Edit::Remove(vec![value.id])),
+                );
+            }
+            Kind::Call if program.function(&node.text).is_some() => {
+                unwraps.push(Edit::Inline(node.id))
+            }
+            Kind::Function if node.text != "main" => {
+                joins.extend([Edit::MakeMain(node.id), Edit::MakeVoid(node.id)])
+            }
+            _ => {}
+        }
+        // Of a statement with calls, one call may be all that matters.
+        let own_calls =
+            expressions_of(node).iter().flat_map(Node::walk).filter(|part| part.kind == Kind::Call);
+        unwraps.extend(
+            own_calls
+                .filter(|call| program.function(&call.text).is_some() && node.kind != Kind::Jump)
+                .map(hoist),
+        );
+    }
+    unwraps.into_iter().chain(joins).map(Step::Edit).collect()
+}
+
+/// Each expression as a number, and then as one of its operands, from the outside in.
+/// Values are of no use if the failure comes before the program runs.
+pub fn expressions(program: &Node, uses_values: bool) -> Vec<Step> {
+    let mut steps = Vec::new();
+    expressions_under(program, program, uses_values, &mut steps);
+    steps
+}
+
+fn expressions_under(node: &Node, statement: &Node, uses_values: bool, steps: &mut Vec<Step>) {
+    let statement = if node.kind.is_statement() { node } else { statement };
+    for (at, child) in node.children.iter().enumerate() {
+        let is_place = at == 0 && (node.kind == Kind::Index || node.target().is_some());
+        let is_whole_call = node.kind == Kind::Simple && child.kind == Kind::Call;
+        if child.kind.is_expression() && child.kind != Kind::Literal && !is_place && !is_whole_call
+        {
+            let site = Site { statement: statement.id, expression: Some(child.id) };
+            let is_number = child.is(Kind::Prefix, "-") && child.children[0].kind == Kind::Literal;
+            match (is_number, uses_values) {
+                (true, _) => {}
+                (false, false) => steps.push(Step::Edit(Edit::Constant(child.id, "1".into()))),
+                (false, true)
+                    if child.children.is_empty()
+                        || child.kind == Kind::Index
+                        || is_truth(child) =>
+                {
+                    steps.extend([Step::FirstValue(site), Step::LastValue(site)]);
+                }
+                (false, true) => steps.push(Step::FirstValue(site)),
+            }
+            let hoist = |part: &Node| Step::Edit(Edit::Hoist { whole: child.id, part: part.id });
+            steps.extend(operands_to_try(child).into_iter().map(hoist));
+        }
+        expressions_under(child, statement, uses_values, steps);
+    }
+}
+
+/// The operands but for numbers, which were tried. A long chain is first cut in half.
+fn operands_to_try(node: &Node) -> Vec<&Node> {
+    const LONG: usize = 8;
+    let chain = std::iter::successors(Some(node), |link| link.children.first());
+    let length = chain.clone().take(1 << 12).count();
+    let middle = if length > LONG { chain.clone().nth(length / 2) } else { None };
+    let operands = node.children.iter().skip(usize::from(node.kind == Kind::Index));
+    let is_worth_trying = |operand: &&Node| {
+        operand.kind != Kind::Literal
+            || node.kind == Kind::Prefix
+            || super::probe::literal_class(&operand.text) != "an int"
+    };
+    middle.into_iter().chain(operands.filter(is_worth_trying)).collect()
+}
+
+/// Smaller numbers, dimensions and strings, and plainer types.
+pub fn spelling(program: &Node) -> Vec<Step> {
+    let mut edits = Vec::new();
+    for node in program.walk() {
+        let respell = |text: &str| Edit::Respell(node.id, text.to_owned());
+        match node.kind {
+            Kind::Literal if node.is_string() => {
+                edits.push(respell(&bare_format(&node.text, |_| true)))
+            }
+            Kind::Literal => edits.extend(["1", "2"].map(respell)),
+            Kind::Declaration | Kind::Type => {
+                edits.extend(node.text.split_once(' ').map(|(_, rest)| respell(rest)));
+                if !node.text.ends_with("void") {
+                    edits.push(respell("int"));
+                }
+            }
+            _ => {}
+        }
+    }
+    edits.into_iter().map(Step::Edit).collect()
+}
+
+/// Cuts out halves, quarters and so on of the input, between its words. In a short one, makes each
+/// word smaller.
+pub fn input(input: &[u8]) -> Vec<Step> {
+    const MOST_PIECES: usize = 16;
+    let starts_word = |&at: &usize| {
+        at == 0 || input[at - 1].is_ascii_whitespace() && !input[at].is_ascii_whitespace()
+    };
+    let mut bounds: Vec<usize> = (0..input.len()).filter(starts_word).collect();
+    let words = bounds.len();
+    bounds.push(input.len());
+    let step = |cut, new| Step::Input { length: input.len(), cut, new };
+    let (mut steps, mut pieces) = (Vec::new(), 1);
+    while pieces < 2 * words && pieces <= MOST_PIECES {
+        let bound = |piece: usize| bounds[piece * words / pieces];
+        steps.extend((0..pieces).rev().map(|piece| step(bound(piece)..bound(piece + 1), "")));
+        pieces *= 2;
+    }
+    // The first words are most often the counts of the rest.
+    for word in bounds.windows(2).take(MOST_PIECES) {
+        let length = input[word[0]..word[1]].trim_ascii_end().len();
+        steps.extend(["1", "2"].map(|new| step(word[0]..word[0] + length, new)));
+    }
+    steps
+}

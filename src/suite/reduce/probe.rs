@@ -1,0 +1,279 @@
+//! Finds where a compiler first goes wrong, by having the program print its own values.
+//!
+//! Before each statement go prints of the expressions in it. The first line in which the
+//! compiler's run differs from ours names a statement. A second run prints every part of that
+//! expression, and so names the one operation. Printing can hide an optimiser's bug; then
+//! nothing is found.
+
+use rustc_hash::FxHashMap;
+
+use super::printer::Printer;
+use super::scope::{Home, Scopes};
+use crate::suite::portability::is_float;
+use crate::suite::tree::{Id, Kind, Node};
+use crate::sysy::float;
+
+/// A place at which a value is printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub statement: Id,
+    /// None if only reaching the statement is printed.
+    pub expression: Option<Id>,
+}
+
+/// A program with prints added. Each prints a line `~NUMBER VALUE`, with the number of its site.
+pub struct Probed {
+    pub program: Node,
+    sites: Vec<Site>,
+}
+
+/// What to print.
+#[derive(Clone, Copy)]
+pub enum Focus {
+    /// Every statement's largest expressions that have no call.
+    Statements,
+    /// Every part of one expression of one statement, the operands first.
+    Parts(Site),
+    /// Only that expression, even if it has a call.
+    Value(Site),
+}
+
+impl Probed {
+    pub fn new(program: &Node, printer: Printer, focus: Focus) -> Probed {
+        let mut prober = Prober { scopes: Scopes::of(program), printer, focus, sites: Vec::new() };
+        let (mut before, mut at_end) = (FxHashMap::default(), FxHashMap::default());
+        for parent in program.walk().filter(|node| holds_statements(node)) {
+            for statement in parent.children.iter().filter(|child| child.kind.is_statement()) {
+                let is_header = parent.kind == Kind::For && statement.id != parent.children[3].id;
+                if is_header || matches!(statement.kind, Kind::Block | Kind::Label) {
+                    continue;
+                }
+                before.insert(statement.id, prober.before(statement));
+                // A loop's condition is worked out again after its body.
+                if statement.is(Kind::Headed, "while") && statement.children[1].kind == Kind::Block
+                {
+                    at_end.insert(statement.children[1].id, prober.before(statement));
+                }
+            }
+        }
+        let mut program = program.clone();
+        program.edit_all(&mut |parent| {
+            for child in std::mem::take(&mut parent.children) {
+                let mut prints = before.remove(&child.id).unwrap_or_default();
+                prints.push(child);
+                if parent.kind != Kind::Block && prints.len() > 1 {
+                    prints = vec![Node::of(Kind::Block, prints)];
+                }
+                parent.children.extend(prints);
+            }
+            parent.children.extend(at_end.remove(&parent.id).unwrap_or_default());
+        });
+        Probed { program, sites: prober.sites }
+    }
+
+    /// The values that a run printed, as SysY spells them.
+    pub fn values(output: &[u8]) -> impl DoubleEndedIterator<Item = String> {
+        let lines = output.split(|&byte| byte == b'\n').filter_map(parse_line);
+        lines.filter_map(|(_, value)| as_number(value))
+    }
+
+    pub fn first_difference(&self, ours: &[u8], theirs: &[u8]) -> Option<Divergence> {
+        let lines =
+            |output| <[u8]>::split(output, |&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
+        let site_of = |line| self.sites.get(parse_line(line)?.0).copied();
+        let (mut theirs, mut last) = (lines(theirs), None);
+        let mut values = FxHashMap::default();
+        for our_line in lines(ours) {
+            let (site, their_line) = (site_of(our_line), theirs.next().unwrap_or_default());
+            if our_line == their_line {
+                last = site.or(last);
+                values.extend(
+                    site.and_then(|site| Some((site.expression?, parse_line(our_line)?.1))),
+                );
+                continue;
+            }
+            let site = match site {
+                Some(site) if Some(site) == site_of(their_line) => site,
+                _ => Site { expression: None, ..last? },
+            };
+            let values = values.into_iter().filter_map(|(id, value)| Some((id, as_number(value)?)));
+            return Some(Divergence { site, values: values.collect() });
+        }
+        None
+    }
+}
+
+/// Where two runs part.
+pub struct Divergence {
+    /// The site whose value is the first to differ. If it is the way through the program that
+    /// differs, the last statement that both runs reached.
+    pub site: Site,
+    /// The value that each printed expression last had before that.
+    pub values: FxHashMap<Id, String>,
+}
+
+/// A condition that does not hold prints nothing, and a float prints in hexadecimal.
+fn as_number(printed: &str) -> Option<String> {
+    let (sign, digits) = printed.split_at(usize::from(printed.starts_with('-')));
+    match digits {
+        "" => Some("0".into()),
+        _ if digits.starts_with("0x") => Some(format!("{sign}{:?}", float::parse(digits)?)),
+        _ => digits.parse::<u32>().ok().map(|_| printed.to_owned()),
+    }
+}
+
+fn parse_line(line: &[u8]) -> Option<(usize, &str)> {
+    let after_mark = str::from_utf8(&line[memchr::memrchr(b'~', line)? + 1..]).ok()?;
+    let (number, value) = after_mark.split_once(' ').unwrap_or((after_mark, ""));
+    Some((number.parse().ok()?, value))
+}
+
+fn holds_statements(node: &Node) -> bool {
+    matches!(node.kind, Kind::Block | Kind::If | Kind::Headed | Kind::Do | Kind::For)
+}
+
+/// The expressions that a statement works out first, and whose names are in scope before it.
+pub fn expressions_of(statement: &Node) -> &[Node] {
+    match statement.kind {
+        Kind::If | Kind::Headed => &statement.children[..1],
+        Kind::Simple | Kind::Jump => &statement.children,
+        Kind::Declaration => statement.children.first().map_or(&[], |first| &first.children[1..]),
+        _ => &[],
+    }
+}
+
+struct Prober<'t> {
+    scopes: Scopes<'t>,
+    printer: Printer,
+    focus: Focus,
+    sites: Vec<Site>,
+}
+
+impl Prober<'_> {
+    fn before(&mut self, statement: &Node) -> Vec<Node> {
+        let mut prints = Vec::new();
+        let focused = |site: Site| {
+            if site.statement == statement.id { statement.find(site.expression?) } else { None }
+        };
+        match self.focus {
+            Focus::Statements => {
+                for expression in expressions_of(statement) {
+                    self.largest(statement, expression, &mut prints);
+                }
+                if prints.is_empty() {
+                    prints = self.probe(statement, None);
+                }
+            }
+            Focus::Parts(site) => prints
+                .extend(focused(site).into_iter().flat_map(|found| self.parts(statement, found))),
+            Focus::Value(site) => prints.extend(
+                focused(site).into_iter().flat_map(|found| self.probe(statement, Some(found))),
+            ),
+        }
+        prints
+    }
+
+    fn largest(&mut self, statement: &Node, node: &Node, prints: &mut Vec<Node>) {
+        if node.kind.is_expression() && !node.has_call() && self.scopes.type_of(node).is_some() {
+            return prints.extend(self.probe(statement, Some(node)));
+        }
+        let evaluated = match (node.kind, node.text.as_str()) {
+            (Kind::Binary, "&&" | "||") => &node.children[..1],
+            // What is about to be stored into may not be set yet.
+            (Kind::Assign, _) => &node.children[1..],
+            _ => &node.children[..],
+        };
+        evaluated.iter().for_each(|child| self.largest(statement, child, prints));
+    }
+
+    fn parts(&mut self, statement: &Node, node: &Node) -> Vec<Node> {
+        let mut prints = Vec::new();
+        for (at, operand) in node.children.iter().enumerate() {
+            let parts = self.parts(statement, operand);
+            if at == 0 || !node.is(Kind::Binary, "&&") && !node.is(Kind::Binary, "||") {
+                prints.extend(parts);
+                continue;
+            }
+            // The right operand may be defined only if the left one lets it be evaluated.
+            let mut branches = vec![node.children[0].duplicate(), Node::of(Kind::Block, parts)];
+            if node.text == "||" {
+                branches.insert(1, Node::leaf(Kind::Simple, ""));
+            }
+            prints.push(Node::of(Kind::If, branches));
+        }
+        if node.kind != Kind::Parenthesised {
+            prints.extend(self.probe(statement, Some(node)));
+        }
+        prints
+    }
+
+    fn probe(&mut self, statement: &Node, expression: Option<&Node>) -> Vec<Node> {
+        let mut prints = self.printer.label(self.sites.len());
+        if let Some(expression) = expression {
+            let Some(ty) = self.scopes.type_of(expression) else { return Vec::new() };
+            prints.push(self.printer.print(expression.duplicate(), ty));
+        }
+        prints.push(self.printer.newline());
+        self.sites
+            .push(Site { statement: statement.id, expression: expression.map(|node| node.id) });
+        prints
+    }
+}
+
+/// What first goes wrong, in words that are the same for most programs that meet one bug.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Symptom {
+    /// An operator or a literal, whose operands are right.
+    Operation(String),
+    /// A value that went wrong at some earlier time, or a wrong jump.
+    Vague(String),
+}
+
+impl Symptom {
+    pub fn at(site: Site, program: &Node) -> Option<Symptom> {
+        let Some(expression) = site.expression else {
+            let statement = program.find(site.statement)?;
+            let what = match statement.kind {
+                Kind::Headed | Kind::Jump => &statement.text,
+                Kind::If => "if",
+                _ if statement.has_call() => "call",
+                _ => "statement",
+            };
+            return Some(Symptom::Vague(format!("the way on from a {what}")));
+        };
+        let (node, scopes) = (program.find(expression)?, Scopes::of(program));
+        let Some(variable) = scopes.variable(node) else {
+            let ty = scopes.type_of(node.children.first().unwrap_or(node))?;
+            return Some(Symptom::Operation(match node.kind {
+                Kind::Literal => literal_class(&node.text).to_owned(),
+                Kind::Prefix => format!("`{}` before {ty}", node.text),
+                _ => format!("`{}` on {ty}", node.text),
+            }));
+        };
+        let home = match variable.home {
+            Home::Global => "global",
+            Home::Parameter => "parameter",
+            Home::Local => "local",
+        };
+        let array = if variable.rank() > 0 { " array" } else { "" };
+        Some(Symptom::Vague(format!("the value of a {home} {}{array}", variable.specifiers)))
+    }
+}
+
+pub fn literal_class(text: &str) -> &'static str {
+    let is_hex = text.starts_with("0x") || text.starts_with("0X");
+    match text.as_bytes() {
+        [b'"', ..] => "a string",
+        [b'\'', ..] => "a character",
+        _ if is_float(text) => {
+            if is_hex {
+                "a hexadecimal float"
+            } else {
+                "a float"
+            }
+        }
+        _ if is_hex => "a hexadecimal int",
+        [b'0', _, ..] => "an octal int",
+        _ => "an int",
+    }
+}

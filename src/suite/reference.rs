@@ -1,0 +1,198 @@
+//! What a program means: syforth's own run of it, inside this process and within a time limit.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::attempt::MAX_OUTPUT_BYTES;
+use super::process;
+use crate::diagnostic::Diagnostic;
+use crate::program::{self, Checking, Options, Program, RunOptions};
+use crate::source::Sources;
+use crate::sysy::runtime::Stop;
+use crate::sysy::{self, Dialect};
+
+/// What a program imports whose `getint` discards the rest of the line.
+pub const GETINT_OF_LINE: &str = "_sysy_getint_line";
+
+/// A way to compile and run programs.
+#[derive(Clone)]
+pub struct Reference {
+    /// The words files, if there are any.
+    pub sources: Sources,
+    pub options: Options,
+    pub run_options: RunOptions,
+}
+
+/// What a program did that ran to its end.
+#[derive(Debug, Clone)]
+pub struct Behaviour {
+    pub output: Vec<u8>,
+    pub status: u8,
+    /// How long it ran.
+    pub took: Duration,
+    /// Whether its `getint` discards the rest of the line.
+    pub discards_lines: bool,
+    /// How many warnings the compiler gave.
+    pub warnings: usize,
+}
+
+/// Why a program did not run to its end.
+pub struct Stopped {
+    /// The first error, or the fault.
+    pub diagnostic: Box<Diagnostic>,
+    pub sources: Sources,
+    /// Whether the fault is only that its time ran out.
+    pub is_late: bool,
+}
+
+impl Stopped {
+    pub fn render(&self) -> String {
+        self.diagnostic.render(&self.sources)
+    }
+}
+
+impl Reference {
+    /// A checked run that is not optimised, and so owes nothing to the optimiser.
+    pub fn new(sources: Sources, front_end: sysy::Options) -> Reference {
+        let options = Options {
+            front_end,
+            optimize: false,
+            checking: Checking::Undefined,
+            ..Options::default()
+        };
+        Reference { sources, options, run_options: RunOptions::default() }
+    }
+
+    /// The same, with other options.
+    pub fn with(&self, change: impl FnOnce(&mut Options)) -> Reference {
+        let mut changed = self.clone();
+        change(&mut changed.options);
+        changed
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.options.front_end.dialect
+    }
+
+    /// The errors that a program has in a dialect.
+    pub fn errors_in(&self, dialect: Dialect, name: &str, text: &str) -> Vec<(Diagnostic, u32)> {
+        let mut sources = self.sources.clone();
+        let Ok(file) = sources.add(name, text.to_owned()) else { return Vec::new() };
+        let options = sysy::Options { dialect, unlabelled: true, ..self.options.front_end.clone() };
+        let mut errors = sysy::compile(&mut sources, &file, &options).diagnostics;
+        errors.retain(|found| found.is_error() && file.contains(found.primary.span));
+        errors
+            .into_iter()
+            .map(|error| {
+                let line = file.line(error.primary.span);
+                (error, line)
+            })
+            .collect()
+    }
+
+    /// Whether a program's `getint` discards the rest of the line, as Beihang's does from 2024.
+    pub fn discards_lines(&self, name: &str, text: &str) -> bool {
+        // Most programs need not be compiled to tell.
+        let may = self.dialect().is_beihang() || text.contains("getchar");
+        may && self.compile(name, text).is_ok_and(|(program, _)| discards_lines(&program))
+    }
+
+    pub fn run(
+        &self,
+        name: &str,
+        text: &str,
+        mut input: &[u8],
+        limit: Duration,
+    ) -> Result<Behaviour, Stopped> {
+        let (mut program, sources) = self.compile(name, text)?;
+        let mut output = Bounded(Vec::new());
+        let started = Instant::now();
+        let (ending, is_late) = within(limit, |interrupt| {
+            let options = RunOptions { interrupt: Some(interrupt), ..self.run_options.clone() };
+            program.run(&mut input, &mut output, &options).ending
+        });
+        match ending {
+            Ok(status) => Ok(Behaviour {
+                output: output.0,
+                status,
+                took: started.elapsed(),
+                discards_lines: discards_lines(&program),
+                warnings: program.warnings().len(),
+            }),
+            Err(Stop::Fault(diagnostic)) => Err(Stopped { diagnostic, sources, is_late }),
+            Err(other) => Err(unlocated(other, sources)),
+        }
+    }
+
+    /// Runs a variant of a program that ran for `took`. None if it is refused, faults, or takes so
+    /// much longer that it is likely to be endless.
+    pub fn run_beside(&self, took: Duration, text: &str, input: &[u8]) -> Option<Behaviour> {
+        const LEAST: Duration = Duration::from_millis(30);
+        self.run("case", text, input, 10 * took + LEAST).ok()
+    }
+
+    fn compile(&self, name: &str, text: &str) -> Result<(Program, Sources), Stopped> {
+        let mut sources = self.sources.clone();
+        let file = match sources.add(name, text.to_owned()) {
+            Ok(file) => file,
+            Err(too_large) => return Err(unlocated(too_large, sources)),
+        };
+        match program::compile(&mut sources, &file, &self.options) {
+            Ok(program) => Ok((program, sources)),
+            Err(found) => {
+                let first =
+                    found.into_iter().find(Diagnostic::is_error).expect("a refusal has an error");
+                Err(Stopped { diagnostic: Box::new(first), sources, is_late: false })
+            }
+        }
+    }
+}
+
+fn unlocated(error: impl ToString, sources: Sources) -> Stopped {
+    let diagnostic = Box::new(Diagnostic::error(crate::source::Span::NONE, error.to_string()));
+    Stopped { diagnostic, sources, is_late: false }
+}
+
+fn discards_lines(program: &Program) -> bool {
+    program.module().imports.values().any(|import| import.name == GETINT_OF_LINE)
+}
+
+/// Gives `work` a flag, which is set after `limit` or when every program is to end.
+/// Also tells whether it was set.
+fn within<T>(limit: Duration, work: impl FnOnce(Arc<AtomicBool>) -> T) -> (T, bool) {
+    const LOOK_EVERY: Duration = Duration::from_millis(50);
+    let (flag, started) = (Arc::new(AtomicBool::new(false)), Instant::now());
+    let (working, ended) = mpsc::channel::<()>();
+    let interrupt = Arc::clone(&flag);
+    let watchdog = thread::spawn(move || {
+        while ended.recv_timeout(limit.min(LOOK_EVERY)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            if started.elapsed() >= limit || process::all_are_ended() {
+                interrupt.store(true, Ordering::Relaxed);
+                return true;
+            }
+        }
+        false
+    });
+    let result = work(flag);
+    drop(working);
+    (result, watchdog.join().is_ok_and(|is_late| is_late))
+}
+
+/// Output that fails when there is too much of it.
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! `syforth reduce`.
+
+use super::*;
+
+/// `<=` decides something only when `i` is 3.
+const PROGRAM: &str = "\
+int table[4][2] = {{1, 2}, {3, 4}}, unused;
+int twice(int n) { return n + n; }
+int count(int limit, int row[], float scale) {
+  int i = 0, total = 0;
+  while (i < 9) {
+    if (i <= limit) total = total + row[0] * scale;
+    else if (i == 7) break;
+    i = i + 1;
+  }
+  return total;
+}
+int main() {
+  int skipped = getint();
+  putint(twice(count(getint(), table[1], 1.5)));
+  return 0;
+}
+";
+
+fn planted(bug: &str) -> Planted {
+    Planted::new(bug).file("big.sy", PROGRAM).file("big.in", "12 3 99\n")
+}
+
+fn verdict_of(planted: &Planted, file: &str) -> String {
+    let ran = planted.run(&["test", file, "--strict", "--overflow", "--timeout", "5"]);
+    ran.stdout.lines().next().unwrap().replace(&format!("{file}: "), "")
+}
+
+#[test]
+fn the_result_is_a_small_sound_case_that_fails_in_the_same_way() {
+    for (bug, verdict, cause, most) in
+        [("at-most", "wrong output", "<=", 6), ("refusal", "compile failure", "else if", 7)]
+    {
+        let planted = planted(bug);
+        planted.run(&["reduce", "big.sy", "-o", "small.sy"]).success();
+        let small = planted.folder.read("small.sy");
+        assert!(small.contains(cause) && small.lines().count() <= most, "{small}");
+        assert_eq!(verdict_of(&planted, "small.sy"), verdict);
+        planted.folder.syforth(&["test", "small.sy"]).success();
+        assert_eq!(planted.folder.read("big.sy"), PROGRAM);
+    }
+}
+
+#[test]
+fn a_crash_and_a_time_out_are_reduced() {
+    let source =
+        "void f(int a[][2]) { while (1) break; }\nint main() { int a[1][2]; f(a); return 0; }";
+    let reduced = |bug| {
+        let planted = Planted::new(bug).file("a.sy", source);
+        planted.run(&["reduce", "a.sy", "--timeout", "1.5"]).success()
+    };
+    assert_eq!(reduced("crash"), "void f(int a[][2]) {}\nint main() {\n  return 0;\n}\n");
+    assert_eq!(reduced("hang"), "int main() {\n  while (1)\n    break;\n  return 0;\n}\n");
+}
+
+#[test]
+fn the_compiler_sees_only_sound_programs_of_the_same_dialect() {
+    let watching = "syforth run --strict --overflow \"$1\" < big.in > /dev/null 2>> complaints
+                    exec sh planted.sh at-most \"$1\" \"$2\"";
+    let source = PROGRAM.replace("getint()", "3");
+    let folder = planted("at-most").file("big.sy", source).file("watching", watching).folder;
+    let options = ["--with", "sh watching {src} {out}", "--runner", "syforth run"];
+    run(&folder, &[&["reduce", "big.sy"], &options[..]].concat()).success();
+    assert_eq!(folder.read("complaints"), "");
+}
+
+#[test]
+fn input_that_the_bug_needs_stays() {
+    let source =
+        "int main() { int a[9]; int n = getarray(a); putint(a[n - 1]); putint(n); return 0; }";
+    let folder = Folder::new().file("a.sy", source).file("a.in", "3 10 20 -30 40 50\n");
+    let folder = folder.file("unsigned", "tr -d - | syforth run \"$1\"");
+    let args = ["reduce", "a.sy", "--with", "cat", "--runner", "sh unsigned", "-o", "b.sy"];
+    run(&folder, &args).success();
+    let input = folder.read("b.in");
+    assert!(input.contains("-30") && !input.contains("40") && !input.contains("10"), "{input}");
+}
+
+#[test]
+fn a_failure_that_needs_a_comment_is_reduced_by_lines() {
+    let source = "int a;\r\nint main() {\r\n  a = 1; \r\n  /** here **/\r\n  return 0;\r\n}";
+    let folder = Folder::new().file("a.sy", source).file("cc", "! grep -q '[*][*]/' && echo ok");
+    let small = run(&folder, &["reduce", "a.sy", "--with", "sh cc", "--runner", "true"]).success();
+    assert!(small.contains("/** here **/") && !small.contains("a = 1"), "{small}");
+}
+
+#[test]
+fn there_is_nothing_to_reduce_unless_a_sound_case_fails() {
+    let planted = planted("octal").file("unset.sy", "int main() { int x; return x; }");
+    assert!(planted.run(&["reduce", "big.sy"]).failure(1).contains("does not fail"));
+    assert!(planted.run(&["reduce", "unset.sy"]).failure(1).contains("before it is set"));
+    for own in ["big.sy", "big.in", "big.c"] {
+        planted.run(&["reduce", "big.sy", "-o", own]).failure(2);
+    }
+    assert!(run(&planted.folder, &["reduce", "big.sy"]).failure(2).contains("--with"));
+}
+
+/// Reduces the first `count` generated programs that each bug makes fail.
+/// `--nocapture` shows the figures of `docs/testing.md`.
+fn reduce_generated(bugs: &[&str], dialect: &str, count: usize) {
+    let mut sizes = Vec::new();
+    for bug in bugs {
+        let planted = Planted::new(bug);
+        let generate =
+            ["gen", "--seed", "0", "--count", "30", "--dir", "cases", "--dialect", dialect];
+        planted.folder.syforth(&generate).success();
+        let before = sizes.len();
+        for seed in 0..30 {
+            let case = format!("cases/gen_{seed:05}.sy");
+            let ran = planted.run(&["reduce", &case, "--timeout", "3", "--dialect", dialect]);
+            let (lines, runs) = (ran.stdout.lines().count(), planted.take_runs());
+            if ran.status == 0 {
+                println!("{bug}, seed {seed}: {lines} lines, {runs} runs");
+                assert!(lines <= 25 && runs <= 300, "{bug}, seed {seed}: {ran:?}");
+                sizes.push(lines);
+            }
+            if sizes.len() == before + count {
+                break;
+            }
+        }
+        assert_eq!(sizes.len(), before + count, "too few programs meet `{bug}`");
+    }
+    sizes.sort();
+    assert!(sizes[sizes.len() / 2] <= 12, "{sizes:?}");
+}
+
+#[test]
+#[ignore = "slow, and needs clang"]
+fn generated_programs_end_at_a_few_lines_in_few_runs() {
+    let count = std::env::var("SYFORTH_REDUCTIONS").map_or(1, |count| count.parse().unwrap());
+    let in_source = ["minus", "at-most", "continue", "octal", "either", "not", "refusal", "crash"];
+    reduce_generated(&in_source, "sysy2022", count);
+    reduce_generated(&["ir-remainder", "ir-shift", "ir-zeros", "ir-subtract"], "sysy2022", count);
+    reduce_generated(&["static", "fall-through"], "beihang2026", count);
+    reduce_generated(&["compound", "decrement"], "full", count);
+}
