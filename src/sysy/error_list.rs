@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Dialect;
+use super::dialect::Dialect;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::SourceFile;
 

@@ -6,7 +6,7 @@ use web_time::Instant;
 use super::tree::{Body, Expr, ExprKind, Function, Initialiser, Stmt, StmtKind, Variable};
 use crate::ir::Const;
 use crate::source::{Span, Symbol};
-use crate::sysy::Statistics;
+use crate::sysy::compilation::Statistics;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::scopes::Scopes;
 use crate::sysy::syntax::{

@@ -11,8 +11,9 @@ mod tree;
 use bumpalo::Bump;
 
 use super::check::Checker;
+use super::compilation::Compilation;
+use super::options::Options;
 use super::syntax::Parser;
-use super::{Compilation, Options};
 use crate::source::SourceFile;
 
 /// `foreign` names the statements that only a words file defines, which are refused.

@@ -2,7 +2,7 @@
 
 use crate::ir::Const;
 use crate::source::{Span, Symbol};
-use crate::sysy::Statistics;
+use crate::sysy::compilation::Statistics;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
 

@@ -1,8 +1,10 @@
 //! Calls: which function a name stands for, and the arguments of the program's own.
 
-use super::function::EarlyArgument;
+use super::checker::Checker;
+use super::functions::EarlyArgument;
+use super::meaning::Storage;
+use super::operand::{Form, Operand};
 use super::types::Ty;
-use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Callee, Func};
 use crate::source::Span;
@@ -22,24 +24,23 @@ impl Checker<'_> {
     #[inline]
     pub fn argument(&mut self, argument: Operand) {
         let argument = self.read(argument);
-        self.arguments.push(argument);
+        self.calls.arguments.push(argument);
     }
 
     /// Puts the last `count` arguments, which were evaluated backwards, in their order.
     pub fn reverse_arguments(&mut self, count: usize) {
-        let first = self.arguments.len() - count;
-        self.arguments[first..].reverse();
+        let first = self.calls.arguments.len() - count;
+        self.calls.arguments[first..].reverse();
     }
 
     /// Skims the rest of the file for signatures, at the first call of a function that is not
     /// defined yet. The library's count too, as the program's own of that name would win.
     #[inline]
     pub fn look_ahead_for(&mut self, callee: Name, parser: &mut Parser) {
-        if !self.knows_signatures
-            && self.functions[callee.symbol].is_none()
+        if self.functions.find(callee.symbol).is_none()
             && !self.requires_constant()
+            && self.begin_look_ahead()
         {
-            self.knows_signatures = true;
             skim(parser, self.builder.function().span.start, |name, result, parameters| {
                 self.announce(name, result, parameters);
             });
@@ -48,9 +49,9 @@ impl Checker<'_> {
 
     /// Calls `name` with the last `count` arguments.
     pub fn call(&mut self, name: Name, count: usize, span: Span) -> Operand {
-        let mut stack = std::mem::take(&mut self.arguments);
+        let mut stack = std::mem::take(&mut self.calls.arguments);
         let first = stack.len() - count;
-        self.values.clear();
+        self.calls.values.clear();
         let arguments = &mut stack[first..];
         let result = match self.target(name, span) {
             Some(Target::Function(func)) => self.call_function(func, name, arguments, span),
@@ -58,14 +59,14 @@ impl Checker<'_> {
             None => Operand::error(span),
         };
         stack.truncate(first);
-        self.arguments = stack;
+        self.calls.arguments = stack;
         self.conclude(Rule::Call, span, result.ty);
         result
     }
 
     /// Whether a call of this name would find a function, among those known so far.
     pub fn is_function(&self, name: Name) -> bool {
-        self.functions[name.symbol].is_some() || self.builtin(name.symbol).is_some()
+        self.functions.find(name.symbol).is_some() || self.builtin(name.symbol).is_some()
     }
 
     fn target(&mut self, name: Name, span: Span) -> Option<Target> {
@@ -86,12 +87,14 @@ impl Checker<'_> {
             self.not_constant(Code::NotConstant.error(span, "a call is not a constant expression"));
             return None;
         }
-        if let Some(func) = self.functions[name.symbol].expand() {
-            if !self.signatures[func].reached
+        if let Some(func) = self.functions.find(name.symbol) {
+            if !self.functions.signatures[func].reached
                 && declaration.is_none()
                 && let Some(error) = self.dialect.refusal(Feature::EarlyCall, name.span)
             {
-                self.report(error.related(self.signatures[func].name.span, "defined here"));
+                self.report(
+                    error.related(self.functions.signatures[func].name.span, "defined here"),
+                );
             }
             return Some(Target::Function(func));
         }
@@ -110,7 +113,7 @@ impl Checker<'_> {
         arguments: &mut [Operand],
         span: Span,
     ) -> Operand {
-        let signature = self.signatures[func];
+        let signature = self.functions.signatures[func];
         let (name, count) = (signature.name, signature.parameters().len());
         if self.recorder.is_some() {
             self.record_callee(name, self.signature_name(&signature));
@@ -124,7 +127,7 @@ impl Checker<'_> {
             self.error(error.related(name.span, defined));
         } else {
             for (position, argument) in arguments.iter_mut().enumerate() {
-                let wanted = self.parameters[signature.parameters().start + position];
+                let wanted = self.functions.parameters[signature.parameters().start + position];
                 if argument.ty == Ty::String && self.types.element(wanted) == Ty::Char {
                     *argument = self.string_array(argument);
                 }
@@ -132,14 +135,19 @@ impl Checker<'_> {
                     self.wrong_argument(written, position, argument, wanted);
                 } else if !signature.reached && matches!(argument.ty, Ty::Array(_)) {
                     let argument = *argument;
-                    self.early_arguments.push(EarlyArgument { func, written, position, argument });
+                    self.functions.early_arguments.push(EarlyArgument {
+                        func,
+                        written,
+                        position,
+                        argument,
+                    });
                 }
                 let value = self.value_as(argument, wanted);
-                self.values.push(value);
+                self.calls.values.push(value);
             }
         }
         let result = signature.result.map(Scalar::in_ir);
-        let value = self.builder.call(Callee::Func(func), &self.values, result, span);
+        let value = self.builder.call(Callee::Func(func), &self.calls.values, result, span);
         Operand::new(Form::Value(value), Ty::of_result(signature.result), span)
     }
 }

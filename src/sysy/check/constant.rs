@@ -1,34 +1,15 @@
 //! Constant expressions, which are worked out in their descriptors and emit nothing.
 
-use super::declaration::Definition;
+use super::checker::Checker;
+use super::meaning::Storage;
+use super::operand::{Form, Operand};
+use super::pending::{Constancy, Definition, Need};
 use super::types::Ty;
-use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{BinOp, Const, Global, Op, Type, Value, eval};
 use crate::source::Span;
-use crate::sysy::checked::{Check, Failed, Named};
 use crate::sysy::syntax::{Binary, Logic};
-
-/// How constant the expression being read must be.
-#[derive(Debug, Default)]
-pub struct Constancy {
-    pub need: Need,
-    /// Whether it has been reported for not being constant.
-    pub failed: bool,
-    /// How many `&&` and `||` around this part are decided already, so that it has no value.
-    unevaluated: u32,
-    /// What is wrong with a hoped-for constant, unless a short circuit passes over it.
-    pub obstacle: Option<Box<Diagnostic>>,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Need {
-    #[default]
-    Nothing,
-    /// A local constant's initialiser. As in C, it may also be computed when the program runs.
-    Hoped,
-    Required,
-}
+use crate::sysy::undefined::{Check, Failed, Named};
 
 impl Checker<'_> {
     #[inline]
@@ -102,7 +83,7 @@ impl Checker<'_> {
         if let (Some(global), Some(size)) = (self.constant_array(array), size)
             && index.cast_unsigned() >= size
         {
-            let variable = &self.module.globals[global].variable;
+            let variable = &self.output.module.globals[global].variable;
             let (array, dimension) = (Named::of(variable), variable.dims.len() + 1 - rank);
             let check = Check::Subscript { array, dimension };
             self.is_worked_out_anyway(check, span, [index, size.cast_signed()]);
@@ -137,7 +118,7 @@ impl Checker<'_> {
 
     /// The part of a constant array that starts at element `start`.
     pub(super) fn constant_row(&mut self, row: Operand, start: i64) -> Option<Operand> {
-        let data = &self.module.globals[self.constant_array(&row)?];
+        let data = &self.output.module.globals[self.constant_array(&row)?];
         let length = data.variable.length();
         let form = match i32::try_from(start) {
             Ok(start) if !row.ty.is_number() => Form::Row(start),

@@ -1,8 +1,9 @@
 //! Declarations of variables and constants.
 
-use super::initialiser::OpenList;
+use super::checker::Checker;
+use super::meaning::{Meaning, Storage};
+use super::operand::Operand;
 use super::types::Ty;
-use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Global, GlobalData, Op, Variable};
 use crate::source::Span;
@@ -12,25 +13,9 @@ use crate::sysy::scalar::Scalar;
 use crate::sysy::scopes::Binding;
 use crate::sysy::syntax::{Declarator, Name};
 
-/// The variable being declared.
-#[derive(Debug, Default)]
-pub struct Definition {
-    pub binding: Option<Binding>,
-    pub is_static: bool,
-    /// False if an earlier declaration of its name stays in force.
-    is_in_force: bool,
-    /// Its type, until its initialiser is found not to fit.
-    pub ty: Ty,
-    /// Where its initial values go.
-    pub storage: Option<Storage>,
-    /// The element that the next item fills.
-    pub position: u32,
-    pub lists: Vec<OpenList>,
-}
-
 impl Checker<'_> {
     pub fn dimension(&mut self, length: Operand) {
-        self.dimensions.push(length);
+        self.definition.dimensions.push(length);
     }
 
     #[inline]
@@ -75,12 +60,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn add_global(&mut self, global: GlobalData) -> Global {
-        let before = self.global_bytes;
-        self.global_bytes += 4 * u64::from(global.variable.length());
-        if before <= MAX_DATA_BYTES && self.global_bytes > MAX_DATA_BYTES {
+        let before = self.output.global_bytes;
+        self.output.global_bytes += 4 * u64::from(global.variable.length());
+        if before <= MAX_DATA_BYTES && self.output.global_bytes > MAX_DATA_BYTES {
             self.report(too_large(global.variable.span, "the globals are too large together"));
         }
-        self.module.globals.push(global)
+        self.output.module.globals.push(global)
     }
 
     #[inline]
@@ -118,7 +103,7 @@ impl Checker<'_> {
         is_pointer: bool,
         span: Span,
     ) -> (Ty, Box<[u32]>) {
-        if self.dimensions.is_empty() && !is_pointer {
+        if self.definition.dimensions.is_empty() && !is_pointer {
             return (Ty::of(element), Box::default());
         }
         self.array_type(element, is_pointer, span).unwrap_or_else(|| (Ty::Error, Box::default()))
@@ -130,19 +115,20 @@ impl Checker<'_> {
         is_pointer: bool,
         span: Span,
     ) -> Option<(Ty, Box<[u32]>)> {
-        let dimensions = std::mem::take(&mut self.dimensions);
+        let mut dimensions = std::mem::take(&mut self.definition.dimensions);
         let mut lengths = Vec::with_capacity(dimensions.len() + 1);
         if is_pointer {
             lengths.push(None);
         }
         // An empty array may have rows that are too large, so each 0 counts as 1.
         let (mut bytes, mut is_sound) = (4u64, true);
-        for dimension in dimensions {
+        for dimension in dimensions.drain(..) {
             let length = self.length(dimension);
             bytes = bytes.saturating_mul(length.unwrap_or(0).max(1).into());
             is_sound &= length.is_some();
             lengths.push(length);
         }
+        self.definition.dimensions = dimensions;
         if !is_sound {
             return None;
         }
@@ -167,14 +153,14 @@ impl Checker<'_> {
     /// Takes back a global that [`static_storage`](Self::static_storage) has made. If a string
     /// has made another since, this one keeps its number and is never used.
     pub(super) fn take_global(&mut self, global: Global) -> GlobalData {
-        let data = &mut self.module.globals[global];
+        let data = &mut self.output.module.globals[global];
         let taken =
             GlobalData { variable: data.variable.clone(), init: std::mem::take(&mut data.init) };
-        if self.module.globals.keys().next_back() == Some(global) {
-            let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into();
+        if self.output.module.globals.keys().next_back() == Some(global) {
+            let mut globals: Vec<_> = std::mem::take(&mut self.output.module.globals).into();
             globals.pop();
-            self.module.globals = globals.into();
-            self.global_bytes -= 4 * u64::from(taken.variable.length());
+            self.output.module.globals = globals.into();
+            self.output.global_bytes -= 4 * u64::from(taken.variable.length());
         }
         taken
     }

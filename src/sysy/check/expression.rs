@@ -1,14 +1,17 @@
 //! Expressions, and the statements that do not branch.
 
-use super::constant::{Need, decides};
+use super::checker::Checker;
+use super::constant::decides;
+use super::meaning::{Meaning, Storage};
+use super::operand::{Form, Operand};
+use super::pending::Need;
 use super::types::Ty;
-use super::{Checker, Form, Meaning, Operand, Storage};
 
 use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
 use crate::source::Span;
-use crate::sysy::checked::Failed;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Binary, Logic, Name, Unary, Update};
+use crate::sysy::undefined::Failed;
 
 impl Checker<'_> {
     #[inline]
@@ -23,8 +26,8 @@ impl Checker<'_> {
 
     #[inline(never)]
     pub fn string(&mut self, bytes: Vec<u8>, span: Span) -> Operand {
-        let form = Form::String(self.strings.len() as u32);
-        self.strings.push(bytes);
+        let form = Form::String(self.calls.strings.len() as u32);
+        self.calls.strings.push(bytes);
         Operand::new(form, self.rule_string(span), span)
     }
 

@@ -4,8 +4,9 @@
 //! `putf("a%sb", s)` prints `a`, then the string, and then `b`. All of its arguments have been
 //! evaluated before the first part is printed.
 
+use super::checker::Checker;
+use super::operand::{Form, Operand};
 use super::types::Ty;
-use super::{Checker, Form, Operand};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Value;
 use crate::source::Span;
@@ -71,7 +72,7 @@ impl Checker<'_> {
 
     /// At Beihang, a `%` that starts none of the year's conversions is ordinary text.
     fn format_in_dialect(&mut self, string: u32, span: Span) -> Vec<u8> {
-        let written = self.strings[string as usize].clone();
+        let written = self.calls.strings[string as usize].clone();
         let letters: &[u8] = match self.dialect {
             Dialect::Full | Dialect::Sysy2022 => return written,
             Dialect::Beihang2023 => b"d",

@@ -1,11 +1,11 @@
 //! Signatures, prototypes and function definitions.
 
-use std::ops::Range;
-
-use super::report::Unknown;
+use super::checker::Checker;
+use super::findings::Unknown;
+use super::functions::{EarlyArgument, Header, Signature};
+use super::meaning::{Meaning, Storage};
 use super::skipped::unset_skipped_variables;
 use super::types::Ty;
-use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::{Code, closest};
 use crate::ir::{Func, Function, Module, Terminator, Variable};
 use crate::source::Span;
@@ -13,62 +13,23 @@ use crate::sysy::derivation::Rule;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Kind, Name, Parameter, known};
 
-#[derive(Debug, Clone, Copy)]
-pub struct Signature {
-    pub name: Name,
-    pub result: Option<Scalar>,
-    /// Its run of [`Checker::parameters`].
-    run: (usize, usize),
-    /// False after a syntax error in the header. Calls are then not checked.
-    pub intact: bool,
-    /// Whether the definition has been reached. Until then, no dimension is known.
-    pub reached: bool,
-}
-
-impl Signature {
-    pub fn parameters(&self) -> Range<usize> {
-        self.run.0..self.run.1
-    }
-}
-
-/// An array passed to a function before its definition, whose dimensions are checked later.
-#[derive(Debug)]
-pub struct EarlyArgument {
-    pub func: Func,
-    /// The name in the call.
-    pub written: Name,
-    pub position: usize,
-    pub argument: Operand,
-}
-
-/// The function being read.
-#[derive(Debug, Default)]
-pub struct Header {
-    name: Option<Name>,
-    result: Option<Scalar>,
-    /// Whether a variable has its name already, and stays in force.
-    is_hidden: bool,
-    /// Whether it has a branch that may pass a declaration.
-    skips_declarations: bool,
-    first_parameter: usize,
-    /// The first parameter with no name, which only a prototype may have.
-    unnamed: Option<Span>,
-}
-
 impl Checker<'_> {
+    /// Whether later functions are still to be announced. It is true only once.
+    pub fn begin_look_ahead(&mut self) -> bool {
+        !std::mem::replace(&mut self.functions.looked_ahead, true)
+    }
+
     /// Makes a function callable before its definition is reached. Functions are announced
     /// in the order of their definitions, which is how they are numbered.
     pub fn announce(&mut self, name: Name, result: Option<Scalar>, parameters: &[Parameter]) {
-        if self.functions[name.symbol].is_none() {
-            let first = self.parameters.len();
+        if self.functions.find(name.symbol).is_none() {
+            let first = self.functions.parameters.len();
             for parameter in parameters {
                 let ty = self.types.array(parameter.element, &vec![None; parameter.rank]);
-                self.parameters.push(ty);
+                self.functions.parameters.push(ty);
             }
-            let run = (first, self.parameters.len());
-            let func =
-                self.signatures.push(Signature { name, result, run, intact: true, reached: false });
-            self.functions[name.symbol] = func.into();
+            let run = (first, self.functions.parameters.len());
+            self.functions.add(Signature { name, result, run, intact: true, reached: false });
         }
     }
 
@@ -86,11 +47,11 @@ impl Checker<'_> {
         self.enter_scope();
         self.bind(Name { symbol: Kind::Return.symbol(), ..name }, meaning);
         self.builder.restart(name.symbol, name.span, result.map(Scalar::in_ir));
-        let first_parameter = self.parameters.len();
+        let first_parameter = self.functions.parameters.len();
         self.header =
             Header { name: Some(name), result, is_hidden, first_parameter, ..Header::default() };
-        self.strings.clear();
-        self.unknown.clear();
+        self.calls.strings.clear();
+        self.findings.told.clear();
     }
 
     pub fn parameter(&mut self, parameter: Parameter) {
@@ -100,7 +61,7 @@ impl Checker<'_> {
         let held = if rank > 0 { element.in_ir().pointer() } else { element.in_ir() };
         let slot = self.builder.param(Variable { dims, ..Variable::scalar(symbol, held, at) });
         let storage = if rank > 0 { Storage::Pointer(slot) } else { Storage::Local(slot) };
-        self.parameters.push(ty);
+        self.functions.parameters.push(ty);
         match name {
             Some(name) => {
                 if self.rule_new_name(name) {
@@ -115,7 +76,7 @@ impl Checker<'_> {
         let signature = Signature {
             name: self.header.name?,
             result: self.header.result,
-            run: (self.header.first_parameter, self.parameters.len()),
+            run: (self.header.first_parameter, self.functions.parameters.len()),
             intact,
             reached: true,
         };
@@ -132,7 +93,7 @@ impl Checker<'_> {
     /// ```
     pub fn prototype(&mut self, span: Span, intact: bool) {
         let signature = self.end_header(intact);
-        self.prototypes.extend(signature.filter(|_| intact));
+        self.functions.prototypes.extend(signature.filter(|_| intact));
         self.leave_scope();
         self.conclude(Rule::Proto, span, Ty::Unit);
     }
@@ -143,11 +104,15 @@ impl Checker<'_> {
         if let Some(span) = self.header.unnamed {
             self.error(Code::BadDeclaration.error(span, "this parameter has no name"));
         }
-        match self.functions[name.symbol].expand() {
+        match self.functions.find(name.symbol) {
             None if self.header.is_hidden => return,
-            None => self.functions[name.symbol] = self.signatures.push(signature).into(),
-            Some(func) if self.signatures[func].name == name => self.signatures[func] = signature,
-            Some(func) => return self.declared_twice(name, self.signatures[func].name.span),
+            None => self.functions.add(signature),
+            Some(func) if self.functions.signatures[func].name == name => {
+                self.functions.signatures[func] = signature
+            }
+            Some(func) => {
+                return self.declared_twice(name, self.functions.signatures[func].name.span);
+            }
         }
         let is_int_of_nothing =
             signature.result == Some(Scalar::Int) && signature.parameters().is_empty();
@@ -177,16 +142,16 @@ impl Checker<'_> {
             unset_skipped_variables(self.builder.function_mut());
         }
         let function = self.builder.function();
-        let function = match take(&self.module, function) {
+        let function = match take(&self.output.module, function) {
             true => Function::new(function.name, function.span, function.result),
             false => self.builder.finish(),
         };
         let func = match self.reopened {
             Some(func) => {
-                self.module.functions[func] = function;
+                self.output.module.functions[func] = function;
                 func
             }
-            None => self.module.functions.push(function),
+            None => self.output.module.functions.push(function),
         };
         self.conclude(Rule::Seq, body, Ty::Unit);
         self.leave_scope();
@@ -202,22 +167,22 @@ impl Checker<'_> {
     /// Goes back to where a function that has no body was defined, to check it once more.
     /// A later function must be reopened before an earlier one.
     pub fn reopen(&mut self, func: Func) -> Option<(Name, Option<Scalar>)> {
-        let Signature { name, result, .. } = self.signatures[func];
+        let Signature { name, result, .. } = self.functions.signatures[func];
         self.scopes.forget_after(name.span);
         // Its constant arrays are made again, and have been counted.
-        (self.reopened, self.global_bytes) = (Some(func), 0);
-        (!self.module.functions[func].has_body()).then_some((name, result))
+        (self.reopened, self.output.global_bytes) = (Some(func), 0);
+        (!self.output.module.functions[func].has_body()).then_some((name, result))
     }
 
     pub fn main(&self) -> Option<Func> {
-        self.functions[known::main()].expand()
+        self.functions.find(known::main())
     }
 
     pub fn check_early_arguments(&mut self) {
-        for early in std::mem::take(&mut self.early_arguments) {
+        for early in std::mem::take(&mut self.functions.early_arguments) {
             let EarlyArgument { func, written, position, argument } = early;
-            let signature = self.signatures[func];
-            if let Some(&wanted) = self.parameters[signature.parameters()].get(position)
+            let signature = self.functions.signatures[func];
+            if let Some(&wanted) = self.functions.parameters[signature.parameters()].get(position)
                 && !self.types.fits(argument.ty, wanted)
             {
                 self.wrong_argument(written, position, &argument, wanted);
@@ -228,13 +193,13 @@ impl Checker<'_> {
     /// Checks what had to wait for every definition.
     pub(super) fn end_program(&mut self) {
         self.check_early_arguments();
-        for prototype in std::mem::take(&mut self.prototypes) {
+        for prototype in std::mem::take(&mut self.functions.prototypes) {
             self.check_prototype(&prototype);
         }
         self.choose_getint();
-        self.module.main = self.main();
-        if self.module.main.is_none() {
-            let names = self.signatures.values().map(|signature| signature.name.span);
+        self.output.module.main = self.main();
+        if self.output.module.main.is_none() {
+            let names = self.functions.signatures.values().map(|signature| signature.name.span);
             let alike = |&span: &Span| closest("main", [self.text(span)]).is_some();
             let message = "this program has no function `main`";
             let error = match names.into_iter().find(alike) {
@@ -249,14 +214,14 @@ impl Checker<'_> {
 
     fn check_prototype(&mut self, prototype: &Signature) {
         let Name { symbol, span } = prototype.name;
-        let types = |signature: &Signature| &self.parameters[signature.parameters()];
+        let types = |signature: &Signature| &self.functions.parameters[signature.parameters()];
         let declared = self.signature_name(prototype);
         let error = |other: &str| {
             let message = format!("this prototype does not match {other}");
             Code::PrototypeMismatch.error(span, message).label(format!("declared as `{declared}`"))
         };
-        if let Some(func) = self.functions[symbol].expand() {
-            let definition = &self.signatures[func];
+        if let Some(func) = self.functions.find(symbol) {
+            let definition = &self.functions.signatures[func];
             let (a, b) = (types(prototype), types(definition));
             let same = prototype.result == definition.result
                 && a.len() == b.len()
@@ -275,7 +240,7 @@ impl Checker<'_> {
 
     /// Such as `(int, float[]) → void`.
     pub(super) fn signature_name(&self, signature: &Signature) -> String {
-        let parameters = self.parameters[signature.parameters()].iter();
+        let parameters = self.functions.parameters[signature.parameters()].iter();
         let parameters: Vec<_> = parameters.map(|&ty| self.types.name(ty)).collect();
         format!(
             "({}) → {}",

@@ -1,23 +1,16 @@
 //! Lays the items of an initialiser over the variable, as they are read.
 
-use super::declaration::Definition;
+use super::checker::Checker;
+use super::meaning::Storage;
+use super::operand::{Form, Operand};
+use super::pending::{Definition, OpenList};
 use super::types::Ty;
-use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Const, GlobalData, Op, Place, Slot, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::scalar::Scalar;
-
-/// A `{` whose `}` has not come yet.
-#[derive(Debug, Clone, Copy)]
-pub struct OpenList {
-    /// The array, sub-array or single element that it fills.
-    ty: Ty,
-    /// The element after its last.
-    end: u32,
-}
 
 impl Checker<'_> {
     #[inline]
@@ -40,7 +33,7 @@ impl Checker<'_> {
                 let error = Code::MixedTypes.error(item.span, "only a `char` array takes a string");
                 return self.misfit(error.help("declare it as `char`, or list the characters"));
             }
-            let bytes = std::mem::take(&mut self.strings[string as usize]);
+            let bytes = std::mem::take(&mut self.calls.strings[string as usize]);
             return self.string_item(&bytes, item.span);
         }
         if self.definition.lists.is_empty() {
@@ -123,7 +116,7 @@ impl Checker<'_> {
         match self.definition.storage {
             Some(Storage::Global(_)) if number.bits() == 0 => {}
             Some(Storage::Global(global)) => {
-                self.module.globals[global].init.push((self.definition.position, number));
+                self.output.module.globals[global].init.push((self.definition.position, number));
             }
             _ => self.definition.storage = Some(Storage::Number(number)),
         }

@@ -1,21 +1,15 @@
 //! Calls of the library.
 
 use super::call::wrong_count;
+use super::checker::Checker;
+use super::operand::{Form, Operand};
 use super::types::Ty;
-use super::{Checker, Form, Operand};
-use crate::ir::{Callee, Const, GlobalData, Import, Op, Type, Value, Variable};
+use crate::ir::{Callee, Const, GlobalData, Op, Type, Value, Variable};
 use crate::source::{Span, Symbol};
 use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::library::{Builtin, Library, Wanted};
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Name, known};
-
-/// What the program has called so far.
-#[derive(Debug, Default)]
-pub struct Imports {
-    numbers: [Option<Import>; Library::ALL.len()],
-    calls_getchar: bool,
-}
 
 impl Checker<'_> {
     /// The function that a name stands for, unless the program has its own.
@@ -53,18 +47,18 @@ impl Checker<'_> {
             Library::PutString => &[0, 0, -1],
             _ => &[],
         };
-        let mut values = std::mem::take(&mut self.values);
+        let mut values = std::mem::take(&mut self.calls.values);
         values.extend(hidden.iter().map(|&int| self.builder.constant(Const::Int(int))));
         let result = Form::Value(self.call_library(builtin.function, &values, span));
-        self.values = values;
-        self.imports.calls_getchar |= builtin.name == "getchar";
+        self.calls.values = values;
+        self.output.calls_getchar |= builtin.name == "getchar";
         if ty == Ty::Char {
             return self.convert(Operand::new(result, Ty::Int, span), ty);
         }
         Operand::new(result, ty, span)
     }
 
-    /// Puts the arguments' values in `self.values`. False after an error.
+    /// Puts the arguments' values in `self.calls.values`. False after an error.
     fn pass_to_builtin(
         &mut self,
         builtin: &Builtin,
@@ -92,7 +86,7 @@ impl Checker<'_> {
             }
             if wanted != Ty::String {
                 let value = self.value_as(argument, wanted);
-                self.values.push(value);
+                self.calls.values.push(value);
             }
         }
         true
@@ -104,15 +98,15 @@ impl Checker<'_> {
         values: &[Value],
         span: Span,
     ) -> Value {
-        let (data, imports) = (function.import(), &mut self.module.imports);
+        let (data, imports) = (function.import(), &mut self.output.module.imports);
         let import =
-            self.imports.numbers[function as usize].get_or_insert_with(|| imports.push(data));
+            self.output.imports[function as usize].get_or_insert_with(|| imports.push(data));
         self.builder.call(Callee::Import(*import), values, data.result, span)
     }
 
     /// Bytes that only the library can take.
     pub(super) fn text_value(&mut self, bytes: Vec<u8>, span: Span) -> Value {
-        let text = self.module.texts.push(bytes);
+        let text = self.output.module.texts.push(bytes);
         self.builder.emit(Op::Text(text), span)
     }
 
@@ -121,7 +115,7 @@ impl Checker<'_> {
     pub(super) fn string_array(&mut self, string: &Operand) -> Operand {
         let (Form::String(number), span) = (string.form, string.span) else { return *string };
         self.require(Feature::StringArgument, span);
-        let bytes = &self.strings[number as usize];
+        let bytes = &self.calls.strings[number as usize];
         let length = bytes.len() as u32 + 1;
         let items = (0..).zip(bytes).filter(|&(_, &byte)| byte != 0);
         let init = items.map(|(index, &byte)| (index, Const::Int(byte.into()))).collect();
@@ -136,12 +130,12 @@ impl Checker<'_> {
     /// are read too, so a program that calls `getchar` is taken to be of that course.
     pub(super) fn choose_getint(&mut self) {
         let discards_line = match self.dialect {
-            Dialect::Full => self.imports.calls_getchar,
+            Dialect::Full => self.output.calls_getchar,
             Dialect::Sysy2022 | Dialect::Beihang2023 => false,
             Dialect::Beihang2024 | Dialect::Beihang2025 | Dialect::Beihang2026 => true,
         };
-        if discards_line && let Some(import) = self.imports.numbers[Library::GetInt as usize] {
-            self.module.imports[import] = Library::GetIntLine.import();
+        if discards_line && let Some(import) = self.output.imports[Library::GetInt as usize] {
+            self.output.module.imports[import] = Library::GetIntLine.import();
         }
     }
 }

@@ -1,27 +1,10 @@
 //! Beginners' mistakes that show in the types and constants of a valid program.
 
-use rustc_hash::FxHashSet;
-
+use super::checker::Checker;
+use super::operand::{Form, Operand};
 use super::types::Ty;
-use super::{Checker, Form, Operand};
 use crate::diagnostic::Code;
 use crate::ir::{Const, Op, Relation};
-use crate::source::Span;
-
-#[derive(Debug, Default)]
-pub struct Lints {
-    /// The divisions of ints that may drop a fraction, with any parentheses around them.
-    divisions: FxHashSet<Span>,
-}
-
-impl Lints {
-    /// Notes that an expression has been put in parentheses.
-    pub fn widen(&mut self, inner: Span, whole: Span) {
-        if self.divisions.remove(&inner) {
-            self.divisions.insert(whole);
-        }
-    }
-}
 
 impl Checker<'_> {
     #[cold]

@@ -1,8 +1,10 @@
 //! What to say when a premise of a typing rule fails.
 
-use super::report::Unknown;
+use super::checker::Checker;
+use super::findings::Unknown;
+use super::meaning::Storage;
+use super::operand::Operand;
 use super::types::Ty;
-use super::{Checker, Operand, Storage};
 use crate::diagnostic::{Code, Diagnostic, closest};
 use crate::source::Span;
 use crate::sysy::dialect::Dialect;
@@ -54,7 +56,7 @@ impl Checker<'_> {
             "putchar" if !checker.dialect.is_beihang() => Some("did you mean `putch`?".to_owned()),
             "sizeof" => Some("SysY has no `sizeof`: keep the length in a constant".to_owned()),
             _ => {
-                let defined = checker.signatures.values().take(CANDIDATES);
+                let defined = checker.functions.signatures.values().take(CANDIDATES);
                 let names = defined.map(|signature| checker.text(signature.name.span));
                 suggest(text, names.chain(checker.library_names()))
             }
@@ -98,7 +100,7 @@ impl Checker<'_> {
         };
         let message = format!("unknown {noun} `{}`", self.text(span));
         let mut error = code.error(span, message).label("not declared");
-        if !self.unknown.contains(&name)
+        if !self.findings.told.contains(&name)
             && !self.findings.is_past_limit()
             && let Some(help) = help(self)
         {
@@ -111,7 +113,7 @@ impl Checker<'_> {
     /// so does a list of the extensions used.
     fn unknown_once(&mut self, name: Unknown, error: Diagnostic) {
         self.fail(&error);
-        if self.unknown.insert(name)
+        if self.findings.told.insert(name)
             || self.dialect.is_beihang()
             || error.code == Code::NotInDialect
         {
@@ -254,7 +256,7 @@ impl Checker<'_> {
         wanted: Ty,
     ) {
         let wanted_name = self.types.name(wanted);
-        let definition = self.functions[callee.symbol].map(|func| self.signatures[func].name.span);
+        let definition = self.functions.definition(callee.symbol);
         let builtin = known::builtin(callee.symbol).map_or("", |builtin| builtin.name);
         let name = definition.map_or(builtin, |span| self.text(span));
         let message = format!("argument {} of `{name}` must be `{wanted_name}`", position + 1);

@@ -2,42 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Checker;
+use super::checker::Checker;
+use super::findings::{Findings, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Symbol;
-use crate::sysy::Compilation;
-use crate::sysy::checked::{Check, Failed};
+use crate::sysy::compilation::Compilation;
 use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::limits::{self, MAX_DIAGNOSTICS};
 use crate::sysy::syntax::Parser;
-
-#[derive(Debug, Default)]
-pub struct Findings {
-    /// Each with the name that it calls unknown, if it does.
-    errors: Vec<(Diagnostic, Option<Unknown>)>,
-    warnings: Vec<Diagnostic>,
-    pub failed: Vec<Failed>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Unknown {
-    Variable(Symbol),
-    Function(Symbol),
-}
-
-impl Findings {
-    /// Whether further errors are unlikely to be shown, and so not worth a suggestion.
-    pub fn is_past_limit(&self) -> bool {
-        self.errors.len() > MAX_DIAGNOSTICS
-    }
-
-    fn push(&mut self, error: Diagnostic, unknown: Option<Unknown>) {
-        // More are kept than are shown, as a syntax error may yet excuse some.
-        if self.errors.len() < 100 * MAX_DIAGNOSTICS {
-            self.errors.push((error, unknown));
-        }
-    }
-}
+use crate::sysy::undefined::{Check, Failed};
 
 impl Checker<'_> {
     pub fn has_errors(&self) -> bool {
@@ -95,10 +67,10 @@ impl Checker<'_> {
         let is_excused = |unknown| match unknown {
             Unknown::Variable(name) => excused.contains(&name),
             Unknown::Function(name) => {
-                excused.contains(&name) || halted || self.functions[name].is_some()
+                excused.contains(&name) || halted || self.functions.find(name).is_some()
             }
         };
-        let Findings { errors, warnings, failed } = self.findings;
+        let Findings { errors, warnings, failed, .. } = self.findings;
         let errors = errors.into_iter().filter(|(_, name)| !name.is_some_and(is_excused));
         diagnostics.extend(errors.map(|(error, _)| error).chain(warnings).filter(is_sound));
         diagnostics.extend(mistakes.into_iter().map(|mistake| mistake.diagnostic));
@@ -107,9 +79,9 @@ impl Checker<'_> {
         diagnostics.dedup();
         keep_to_limit(&mut diagnostics, limits::most_diagnostics(self.dialect));
 
-        self.module.names = names;
+        self.output.module.names = names;
         Compilation {
-            module: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(self.module),
+            module: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(self.output.module),
             diagnostics,
             failed,
             derivations: self.recorder.map(|recorder| recorder.finish()).unwrap_or_default(),
@@ -131,10 +103,9 @@ impl Checker<'_> {
     fn explain_early_calls(&mut self) {
         for (error, unknown) in &mut self.findings.errors {
             if let Some(Unknown::Function(name)) = *unknown
-                && let Some(func) = self.functions[name].expand()
+                && let Some(definition) = self.functions.definition(name)
                 && let Some(refusal) = self.dialect.refusal(Feature::EarlyCall, error.primary.span)
             {
-                let definition = self.signatures[func].name.span;
                 *error = refusal.code(Code::UnknownFunction).related(definition, "defined here");
                 *unknown = None;
             }

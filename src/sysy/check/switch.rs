@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::checker::Checker;
+use super::operand::Operand;
 use super::types::Ty;
-use super::{Checker, Operand};
 use crate::diagnostic::Code;
 use crate::ir::{Const, Relation, Type, Value};
 use crate::source::Span;

@@ -2,8 +2,10 @@
 //!
 //! Each of these goes through the same typing rules as written code does.
 
+use super::checker::Checker;
+use super::meaning::{Meaning, Storage};
+use super::operand::{Form, Operand};
 use super::types::Ty;
-use super::{Checker, Form, Operand, Storage};
 use crate::diagnostic::Code;
 use crate::ir::{Const, Op, Place, Terminator, Variable};
 use crate::source::Span;
@@ -53,7 +55,7 @@ impl Checker<'_> {
         if let Some(name) = name
             && self.rule_new_name(name)
         {
-            self.bind(name, super::Meaning { storage: Storage::Local(slot), ty, constant: false });
+            self.bind(name, Meaning { storage: Storage::Local(slot), ty, constant: false });
         }
         if ty == Ty::Error {
             Operand::error(span)

@@ -6,8 +6,10 @@
 //!
 //! Under the strict types of `beihang2026`, ToInt and ToChar never apply.
 
+use super::checker::Checker;
+use super::meaning::{Meaning, Storage};
+use super::operand::Operand;
 use super::types::Ty;
-use super::{Checker, Meaning, Operand, Storage};
 use crate::diagnostic::Code;
 use crate::ir::{BinOp, Const};
 use crate::source::{Span, Symbol};

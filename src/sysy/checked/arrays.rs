@@ -9,37 +9,13 @@
 //! A negative tag is a stamp, a positive one names a `const` array, and 0 says that every
 //! element is set and may be stored into.
 
-use super::instrument::Copier;
-use super::report::{Check, Named};
+use super::copier::{Array, Copier, Pointer, Shadow};
 use crate::ir::{BinOp, Callee, Global, Op, Place, Relation, Slot, Type, Value, Variable};
+use crate::sysy::undefined::{Check, Named};
 
 /// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers
 /// that earlier calls leave in a shadow's memory, and repeats none in 2³¹ declarations.
 const STAMP_STEP: i32 = 0x61C8_8647;
-
-/// The slots that an array has beside its own.
-#[derive(Clone, Copy)]
-pub struct Shadow {
-    /// The shadow, or for a parameter a pointer to it.
-    stamps: Slot,
-    tag: Slot,
-    /// A parameter's first dimension.
-    rows: Option<Slot>,
-}
-
-/// An array variable, and how many subscripts have been applied to it.
-#[derive(Clone, Copy)]
-pub struct Pointer {
-    array: Array,
-    depth: usize,
-}
-
-#[derive(Clone, Copy)]
-enum Array {
-    Global(Global),
-    /// A local array or a parameter.
-    Slot(Slot),
-}
 
 impl<'a> Copier<'a> {
     /// In the order of [`shadow_arguments`](Self::shadow_arguments).

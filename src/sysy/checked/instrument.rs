@@ -2,14 +2,13 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::Checks;
-use super::arrays::{Pointer, Shadow};
-use super::report::{Check, Named};
-use super::survey::{Facts, Survey};
+use super::checks::Checks;
+use super::copier::Copier;
+use super::survey::Survey;
 use crate::ir::{BinOp, Block, Builder, Callee, Const, Func, Function, List, Module, Op, Place};
 use crate::ir::{Relation, Slot, Terminator, Type, UnOp, Value};
-use crate::source::Span;
 use crate::sysy::library::Library;
+use crate::sysy::undefined::{Check, Named};
 
 pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -> Function {
     let old = &module.functions[func];
@@ -32,26 +31,6 @@ pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -
     copier.copy_blocks();
     copier.write_reports();
     copier.new.finish()
-}
-
-/// The maps are keyed by the old function's handles, and hold the new one's.
-pub struct Copier<'a> {
-    pub module: &'a Module,
-    survey: &'a Survey,
-    pub checks: &'a mut Checks,
-    pub old: &'a Function,
-    pub facts: &'a Facts,
-    pub new: Builder,
-    /// The place of the instruction being copied, which its checks share.
-    pub span: Span,
-    values: SecondaryMap<Value, Option<Value>>,
-    slots: Vec<Slot>,
-    /// For a scalar that may be unset, a slot that says whether it is set.
-    flags: SecondaryMap<Slot, Option<Slot>>,
-    pub shadows: SecondaryMap<Slot, Option<Shadow>>,
-    pub pointers: SecondaryMap<Value, Option<Pointer>>,
-    /// The blocks that failed checks branch to, with the arguments of their reports.
-    pub reports: Vec<(Block, Span, Vec<Value>)>,
 }
 
 impl Copier<'_> {

@@ -2,23 +2,24 @@
 //!
 //! The checks are more IR, written into a copy of each function before the optimiser sees
 //! it. So they run on the same interpreter, and a normal run knows nothing of them.
-//! `instrument` copies the code and checks scalars, `arrays` checks elements, and `report`
-//! words what was found. `program::order` runs the program again from right to left.
+//! `instrument` copies the code and checks scalars, and `arrays` checks elements.
+//! `program::order` runs the program again from right to left.
 
 mod arrays;
+mod checks;
+mod copier;
 mod instrument;
-mod report;
 mod survey;
-mod vocabulary;
 
 use cranelift_entity::PrimaryMap;
 
 use super::runtime::{Process, Stop};
+pub use super::undefined::Failed;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Const, Global, GlobalData, Import, ImportData, Module, Type, Variable};
+use crate::ir::{Const, GlobalData, Import, ImportData, Module, Type, Variable};
 use crate::source::Span;
 use crate::threaded::ArrayArgument;
-pub use report::{Check, Failed, Named};
+pub use checks::Checks;
 use survey::Survey;
 
 /// The fault of the first constant expression that fails a check. `overflow` is whether an
@@ -28,33 +29,6 @@ pub fn first_failure(failed: &[Failed], overflow: bool, module: &Module) -> Opti
     let first = failed.iter().filter(counts).min_by_key(|failed| failed.span.end)?;
     let fault = first.check.report(first.span, |at| first.values[at], &module.names, &[]);
     Some(fault.note("note", "this is a constant expression, so nothing has run"))
-}
-
-/// The checks of one module, and what its code needs to make them.
-pub struct Checks {
-    /// The calls that the order of evaluation may matter to, in the order of the source.
-    pub effectful_calls: Vec<Span>,
-    overflow: bool,
-    /// Each check and its place. The code reports one by its index.
-    sites: Vec<(Check, Span)>,
-    /// The `const` arrays that are passed as arguments; see [`arrays`].
-    constants: Vec<Named>,
-    /// Whether the function that returned last did so with no result.
-    fell_off: Global,
-    /// The stamp that was given out last.
-    last_stamp: Global,
-    /// What is passed as the shadow of an array that needs none.
-    no_shadow: Global,
-    /// `report(site, values...)`, which does not return.
-    report: Import,
-    /// `elements_read()`: how many the last read into an array stored.
-    elements_read: Import,
-    /// `stamp_all(count, stamp, shadow)`.
-    stamp_all: Import,
-    /// `first_unstamped(count, stamp, shadow)`, or -1.
-    first_unstamped: Import,
-    /// `string_extent(precision, string)`: how many elements `%s` looks at, its final 0 too.
-    string_extent: Import,
 }
 
 impl Checks {

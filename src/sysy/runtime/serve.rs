@@ -96,7 +96,9 @@ impl Process<'_, '_> {
         let (length, end) = (elements.len() as u32, offset.saturating_add(count.into()));
         let elements = match count {
             ..=0 => &[],
-            _ if offset >= 0 && end <= length.into() => &elements[offset as usize..end as usize],
+            _ if offset >= 0 && end <= i64::from(length) => {
+                &elements[offset as usize..end as usize]
+            }
             _ => {
                 let index = if offset < 0 { offset } else { offset.max(length.into()) };
                 return Err(self.fault(Fault::OutOfBounds { index, length }));

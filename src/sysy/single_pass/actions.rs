@@ -6,8 +6,8 @@ use super::{SinglePass, Task};
 use crate::forth::Client;
 use crate::ir::Const;
 use crate::source::{Span, Symbol};
-use crate::sysy::Statistics;
 use crate::sysy::check::Operand;
+use crate::sysy::compilation::Statistics;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{
     self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary, Update,

@@ -6,25 +6,7 @@ use crate::control::{Condition, Test};
 use crate::forth::Throw;
 use crate::ir::Relation;
 use crate::source::Span;
-use crate::sysy::check::{Labels, Operand};
 use crate::sysy::syntax;
-
-/// The place of a label is a cell, which only the word looks into.
-#[derive(Default)]
-pub struct Switches {
-    /// The innermost is last.
-    open: Vec<Labels<i64>>,
-    /// The selector and the sorted cases of the one that was closed last.
-    closed: Option<(Operand, Vec<(i32, i64)>)>,
-}
-
-impl Switches {
-    /// Forgets the function that has ended, and says whether it had any.
-    pub fn end_function(&mut self) -> bool {
-        self.open.clear();
-        self.closed.take().is_some()
-    }
-}
 
 impl SinglePass<'_> {
     /// `SELECTOR ( -- )`

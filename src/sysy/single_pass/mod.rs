@@ -4,6 +4,7 @@
 //! branch, or knows what shape any statement has.
 
 mod actions;
+mod cells;
 mod labels;
 mod values;
 mod words;
@@ -14,16 +15,17 @@ use cranelift_entity::SecondaryMap;
 use web_time::Instant;
 
 use super::check::{Checker, Operand, unset_skipped_variables};
+use super::compilation::{Compilation, Statistics};
+use super::limits;
+use super::options::Options;
 use super::stream::Stream;
 use super::syntax::{self, Kind, Logic, Name, Parser};
-use super::{Compilation, Options, Statistics, limits};
 use crate::control::{Condition, Test};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::forth::{self, Client, Forth, Throw, Xt};
 use crate::ir::{self, Func, Module, Slot};
 use crate::source::{SourceFile, Sources, Span, Symbol};
-use labels::Switches;
-use values::Values;
+use cells::{Switches, Values};
 
 pub fn compile(
     sources: &mut Sources,

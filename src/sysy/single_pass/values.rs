@@ -4,46 +4,13 @@
 //! element, each use of the cell reads it anew, and it can be assigned.
 
 use super::SinglePass;
+use super::cells::Held;
 use super::words::misuse;
 use crate::control::{Condition, Test};
 use crate::forth::Throw;
 use crate::ir::{Const, Relation};
 use crate::sysy::check::Operand;
 use crate::sysy::syntax::{self, Name};
-
-/// What the words of one function have put in cells.
-#[derive(Default)]
-pub struct Values {
-    held: Vec<Held>,
-    /// How many earlier functions held. Their cells stand for nothing now.
-    retired: i64,
-}
-
-#[derive(Clone, Copy)]
-enum Held {
-    Operand(Operand),
-    /// None after a syntax error.
-    Name(Option<Name>),
-}
-
-/// Cells start here, so that a number given by mistake is not taken for a value.
-const FIRST_CELL: i64 = 0x0A1 << 48;
-
-impl Values {
-    pub fn end_function(&mut self) {
-        self.retired += self.held.len() as i64;
-        self.held.clear();
-    }
-
-    fn add(&mut self, held: Held) -> i64 {
-        self.held.push(held);
-        FIRST_CELL + self.retired + self.held.len() as i64 - 1
-    }
-
-    fn get(&self, cell: i64) -> Option<Held> {
-        self.held.get(cell.wrapping_sub(FIRST_CELL + self.retired) as usize).copied()
-    }
-}
 
 impl SinglePass<'_> {
     fn push_value(&mut self, operand: Operand) -> Result<(), Throw> {

@@ -7,7 +7,8 @@ use crate::diagnostic::Code;
 use crate::forth::{Client, Throw, Workbench};
 use crate::source::{Span, Symbol};
 use crate::sysy::limits::MAX_NESTING;
-use crate::sysy::{Options, syntax};
+use crate::sysy::options::Options;
+use crate::sysy::syntax;
 
 macro_rules! parsing_words {
     ($($name:literal $method:ident)*) => {

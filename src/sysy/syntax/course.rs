@@ -3,45 +3,14 @@
 //! Their error task wants every error of a file in one run. So under these dialects the
 //! parser supplies a missing `;`, `)` or `]` and goes on, where it would else skip the statement.
 
-use super::Name;
 use super::parser::Parser;
+use super::terms::Name;
 use super::token::{Kind, known};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::library::Library;
 use crate::sysy::scalar::Scalar;
-
-/// What the parser has seen that these rules depend on.
-#[derive(Debug)]
-pub struct Course {
-    pub has_function: bool,
-    has_main: bool,
-    /// Whether the function being read is `void`.
-    is_void: bool,
-    /// The first token of the last item of the block that ended last.
-    pub last_item: Kind,
-    /// Whether this is inside a condition, at any depth.
-    pub under_condition: bool,
-    /// Where the value of the last assignment starts.
-    pub assigned: u32,
-    /// Where the body of the last `switch` starts.
-    pub arms: u32,
-}
-
-impl Default for Course {
-    fn default() -> Self {
-        Course {
-            has_function: false,
-            has_main: false,
-            is_void: false,
-            last_item: Kind::End,
-            under_condition: false,
-            assigned: 0,
-            arms: 0,
-        }
-    }
-}
 
 impl Parser<'_> {
     /// Looks at a token that the lexer's quick path has left, as it leaves all of these.
@@ -106,6 +75,14 @@ impl Parser<'_> {
     /// Likewise `void f({`.
     pub(super) fn at_end_of_parameters(&self) -> bool {
         self.at(Kind::CloseParen) || self.dialect.is_beihang() && self.at(Kind::OpenBrace)
+    }
+
+    /// Whether a header is followed by no statement. Its body is then a `;` that is missing.
+    #[inline]
+    pub(super) fn lacks_empty_body(&mut self) -> bool {
+        self.dialect.is_beihang()
+            && (matches!(self.token.kind, Kind::Else | Kind::CloseBrace) || self.at_declaration())
+            && matches!(self.text(self.previous), ")" | "else")
     }
 
     /// Whether the `return` just read has lost its `;`, and what follows is the next statement.

@@ -1,68 +1,45 @@
-//! The grammar of the top level, of declarations and of function headers.
+//! The grammar of declarations.
 
-use super::parser::{Parser, Stuck, nested};
-use super::recovery::Resume;
+use super::actions::{Actions, nested};
+use super::expression::{constant, expression};
+use super::parser::{Parser, Stuck};
+use super::terms::{Declarator, Name};
 use super::token::{Kind, known};
-use super::{Actions, Declarator, Name, Parameter, block_items, constant, expression};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::Feature;
 use crate::sysy::scalar::Scalar;
 
-/// program = (declaration | function)*
-pub fn program<'s, A: Actions<'s>>(a: &mut A) {
-    if !a.parser().is_stuck() {
-        a.parser().advance();
-    }
-    loop {
-        a.parser().edge(Resume::TopLevel);
-        let first = a.parser().token;
-        match first.kind {
-            Kind::End | Kind::Stuck => return,
-            kind if kind.starts_declaration() => definition(a, true),
-            _ if [known::char(), known::static_()].contains(&first.symbol) => definition(a, true),
-            _ => a.parser().no_definition(),
-        }
-    }
-}
-
 /// declaration = "static"? "const"? type variable ("," variable)* ";"
-pub fn declaration<'s, A: Actions<'s>>(a: &mut A) {
-    definition(a, false);
+///
+/// This is one inside a function.
+pub(super) fn declaration<'s, A: Actions<'s>>(a: &mut A) {
+    let parser = a.parser();
+    let Some(opening) = parser.opening() else { return };
+    if parser.at(Kind::OpenParen) {
+        return parser.inner_function(opening.first, opening.name);
+    }
+    variables(a, opening, false);
 }
 
-/// A declaration or a function, which start alike.
-fn definition<'s, A: Actions<'s>>(a: &mut A, top_level: bool) {
-    let parser = a.parser();
-    let mut first = parser.token.span;
-    let mut is_static = parser.accept_static();
-    let constant = parser.accept(Kind::Const);
-    if constant && (is_static || parser.accept_static()) {
-        is_static = true;
-        parser.require(Feature::StaticConstant, parser.since(first));
-    }
-    let keyword = parser.token.span;
-    let result = if parser.accept(Kind::Void) { None } else { Some(parser.element_type()) };
-    let Some(mut name) = parser.name() else { return };
-    if parser.at(Kind::OpenParen) {
-        if !top_level {
-            return parser.inner_function(first, name);
-        }
-        if constant {
-            let error = Code::BadDeclaration.error(first, "a function cannot be `const`");
-            parser.remark(error.help("delete `const`"));
-        }
-        if is_static {
-            parser.require(Feature::StaticFunction, first);
-        }
-        return function(a, first, name, result);
-    }
-    if top_level && parser.course.has_function {
-        parser.require(Feature::LateGlobal, name.span);
-    }
-    let element = result.unwrap_or_else(|| {
-        let error = Code::BadDeclaration.error(keyword, "a variable cannot be `void`");
-        parser.remark(error.help("use `int` or `float`"));
+/// A declaration or a function up to its first name. So far the two are alike.
+#[derive(Clone, Copy)]
+pub(super) struct Opening {
+    pub first: Span,
+    pub is_static: bool,
+    pub constant: bool,
+    /// None for `void`.
+    pub ty: Option<Scalar>,
+    type_word: Span,
+    pub name: Name,
+}
+
+/// The rest of a declaration.
+pub(super) fn variables<'s, A: Actions<'s>>(a: &mut A, opening: Opening, top_level: bool) {
+    let Opening { mut first, is_static, constant, ty, type_word, mut name } = opening;
+    let element = ty.unwrap_or_else(|| {
+        let error = Code::BadDeclaration.error(type_word, "a variable cannot be `void`");
+        a.parser().remark(error.help("use `int` or `float`"));
         Scalar::Int
     });
     loop {
@@ -92,7 +69,7 @@ fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator, is_con
 
 /// dimensions = ("[" constant "]")*
 #[inline]
-fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
+pub(super) fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
     while a.parser().accept_bracket(&mut rank) {
         let bracket = a.parser().previous;
         match rank {
@@ -136,86 +113,6 @@ fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
     a.end_list(list);
 }
 
-/// function = type name parameters (";" | "{" block-items)
-fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Option<Scalar>) {
-    a.begin_function(name, result);
-    parameters(a);
-    let parser = a.parser();
-    let header = parser.since(first);
-    if parser.accept(Kind::Semicolon) {
-        parser.require(Feature::Prototype, header);
-        return a.prototype(header, true);
-    }
-    if !parser.at(Kind::OpenBrace) {
-        parser.unexpected("`{`");
-    }
-    let intact = !parser.is_stuck();
-    parser.edge(Resume::Body);
-    if !parser.at(Kind::OpenBrace) {
-        return a.prototype(header, false);
-    }
-    let open = parser.advance();
-    parser.body = open.start;
-    parser.enter_function(name, result);
-    a.begin_body(intact);
-    block_items(a);
-    a.parser().check_last_item(name);
-    let (definition, body) = (a.parser().since(first), a.parser().since(open));
-    a.end_body(definition, body);
-}
-
-/// Reads for the second time a function that had no error.
-pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<Scalar>) {
-    let parser = a.parser();
-    let remarks = (parser.remarks.len(), parser.warnings);
-    parser.course = Default::default();
-    if !parser.is_stuck() {
-        parser.lexer.seek(name.span.end);
-        parser.advance();
-        function(a, name.span, name, result);
-        a.parser().remarks.truncate(remarks.0);
-        a.parser().warnings = remarks.1;
-    }
-}
-
-/// parameters = "(" (parameter ("," parameter)* | "void")? ")"
-/// parameter = type name? ("[" "]" dimensions)?
-fn parameters<'s, A: Actions<'s>>(a: &mut A) {
-    let parser = a.parser();
-    parser.advance();
-    let mut more = !parser.at_end_of_parameters();
-    if parser.accept(Kind::Void) {
-        parser.require(Feature::VoidParameters, parser.previous);
-        more = false;
-    }
-    while more {
-        let parser = a.parser();
-        let first = parser.token.span;
-        if parser.accept(Kind::Const) {
-            let error = Code::BadDeclaration.error(first, "a parameter cannot be `const`");
-            parser
-                .remark(error.help("delete `const`; a constant array can be passed all the same"));
-        }
-        parser.refuse_untyped_parameter();
-        let element = parser.element_type();
-        let name = parser.accept_name();
-        let mut rank = 0;
-        if parser.accept(Kind::OpenBracket) {
-            if matches!(parser.token.kind, Kind::IntLiteral | Kind::Name) {
-                let error = Code::BadDimension
-                    .error(parser.token.span, "a parameter's first dimension has no length");
-                parser.fail(error.help("leave it empty, as in `int a[]` or `int a[][3]`"));
-            }
-            parser.expect(Kind::CloseBracket);
-            rank = dimensions(a, 1);
-        }
-        let span = a.parser().since(first);
-        a.parameter(Parameter { name, element, rank, span });
-        more = a.parser().accept(Kind::Comma);
-    }
-    a.parser().end_list(Kind::CloseParen);
-}
-
 impl Parser<'_> {
     /// Whether a declaration comes next. `char` and `static` may be names too, but a name is
     /// never followed by another word.
@@ -230,6 +127,21 @@ impl Parser<'_> {
     fn word_follows(&mut self) -> bool {
         let [next] = self.lexer.peek();
         next.kind == Kind::Name || next.kind.starts_declaration()
+    }
+
+    /// opening = "static"? "const"? (type | "void") name
+    #[inline]
+    pub(super) fn opening(&mut self) -> Option<Opening> {
+        let first = self.token.span;
+        let mut is_static = self.accept_static();
+        let constant = self.accept(Kind::Const);
+        if constant && (is_static || self.accept_static()) {
+            is_static = true;
+            self.require(Feature::StaticConstant, self.since(first));
+        }
+        let type_word = self.token.span;
+        let ty = if self.accept(Kind::Void) { None } else { Some(self.element_type()) };
+        Some(Opening { first, is_static, constant, ty, type_word, name: self.name()? })
     }
 
     #[inline]
@@ -261,47 +173,12 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn refuse_untyped_parameter(&mut self) {
-        if self.at(Kind::Name) && self.token.symbol != known::char() {
-            let name = self.file.slice(self.token.span);
-            let error = self.known_cause().unwrap_or_else(|| {
-                let help = format!("each parameter has a type of its own, as in `int {name}`");
-                self.found_instead("a type").help(help)
-            });
-            self.fail(error);
-        }
-    }
-
-    #[inline]
     pub fn name(&mut self) -> Option<Name> {
         let name = self.accept_name();
         if name.is_none() {
             self.unexpected("a name");
         }
         name
-    }
-
-    #[cold]
-    fn no_definition(&mut self) {
-        let first = self.token;
-        if self.just_recovered() && self.accept(Kind::Semicolon) {
-            return;
-        }
-        self.opener = self.accept_name();
-        if let Some(cause) = self.known_cause() {
-            return self.fail(cause);
-        }
-        let help = match first.kind {
-            Kind::CloseBrace => "this `}` closes nothing: look above for one too many",
-            Kind::Semicolon => "delete this `;`",
-            Kind::Name if self.at(Kind::OpenParen) => {
-                "a function starts with `int`, `float` or `void`, and a call stands inside one"
-            }
-            _ => "statements stand inside a function",
-        };
-        let found = self.file.slice(first.span);
-        let message = format!("expected a declaration or a function, found `{found}`");
-        self.fail(Code::UnexpectedToken.error(first.span, message).help(help));
     }
 
     /// At the start of a line, this is surely the next function, after a lost `}`.

@@ -1,8 +1,9 @@
 //! The grammar of expressions.
 
-use super::parser::{Parser, nested};
+use super::actions::{Actions, nested};
+use super::parser::Parser;
+use super::terms::{Binary, Logic, Name, Unary};
 use super::token::{Kind, known};
-use super::{Actions, Binary, Logic, Name, Unary};
 use crate::diagnostic::Code;
 use crate::ir::{BinOp, Const, Relation};
 use crate::source::Span;

@@ -4,6 +4,7 @@
 //! The grammar tells its [`Actions`] what it reads. The single pass checks and emits at
 //! once; the AST lowering builds a node. No production fails: see [`Parser`].
 
+mod actions;
 mod course;
 mod declaration;
 mod expression;
@@ -13,137 +14,22 @@ mod lints;
 mod mend;
 mod number;
 mod parser;
+mod program;
 mod recovery;
 mod simple;
 mod skim;
 mod statement;
 mod string;
+mod terms;
 mod token;
 
-use declaration::declaration;
-pub use declaration::{function_again, program};
+pub use actions::Actions;
 pub use expression::{condition, constant, expression, operator, right_operand, spelling};
 pub use foreign::outside_switch;
 pub use parser::Parser;
+pub use program::{function_again, program};
 pub use skim::skim;
 pub use statement::{block_items, case_value, clauses, loop_setup, result, selector, statement};
 pub use string::foreign_escape;
+pub use terms::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
 pub use token::{Kind, is_placeholder, keywords, known};
-
-use crate::ir::{BinOp, Const, Relation};
-use crate::source::{Span, Symbol};
-use crate::sysy::scalar::Scalar;
-
-/// What a lowering does with each thing that the grammar reads, in the order of the source.
-pub trait Actions<'s>: Sized {
-    type Expr: Copy;
-
-    fn parser(&mut self) -> &mut Parser<'s>;
-    /// Whether the program has declared this name, which then hides a statement's word.
-    fn is_declared(&self, name: Symbol) -> bool;
-
-    /// An expression that could not be read, and has been reported.
-    fn missing(&mut self, span: Span) -> Self::Expr;
-    fn number(&mut self, number: Const, span: Span) -> Self::Expr;
-    fn character(&mut self, code: u8, span: Span) -> Self::Expr;
-    fn string(&mut self, bytes: Vec<u8>, span: Span) -> Self::Expr;
-    fn variable(&mut self, name: Name) -> Self::Expr;
-    fn index(&mut self, array: Self::Expr, index: Self::Expr, span: Span) -> Self::Expr;
-    fn argument(&mut self, argument: Self::Expr);
-    /// Takes the last `count` arguments.
-    fn call(&mut self, callee: Name, count: usize, span: Span) -> Self::Expr;
-    fn parenthesised(&mut self, inner: Self::Expr, span: Span) -> Self::Expr;
-    fn unary(&mut self, op: Unary, operand: Self::Expr, span: Span) -> Self::Expr;
-    fn cast(&mut self, to: Scalar, operand: Self::Expr, span: Span) -> Self::Expr;
-    /// The left operand is complete, and the right one is about to be read.
-    fn left_operand(&mut self, left: Self::Expr) -> Self::Expr;
-    fn binary(&mut self, op: Binary, left: Self::Expr, right: Self::Expr) -> Self::Expr;
-    /// The operator was just read. This reads the rest, with [`right_operand`].
-    fn logic(&mut self, op: Logic, left: Self::Expr) -> Self::Expr;
-    /// The expressions read from now on must be constant, or need no longer be.
-    fn require_constant(&mut self, required: bool);
-
-    /// One dimension of the variable or parameter about to be declared.
-    fn dimension(&mut self, length: Self::Expr);
-    /// Its initialiser, if it has one, comes next: as items and lists, then `end_variable`.
-    fn begin_variable(&mut self, head: Declarator, initialised: bool);
-    fn item(&mut self, item: Self::Expr);
-    fn begin_list(&mut self, brace: Span);
-    fn end_list(&mut self, list: Span);
-    fn end_variable(&mut self, span: Span);
-
-    /// Its parameters come next, then either `prototype`, or `begin_body` and `end_body`.
-    fn begin_function(&mut self, name: Name, result: Option<Scalar>);
-    fn parameter(&mut self, parameter: Parameter);
-    /// `intact` is false after a syntax error in the header.
-    fn prototype(&mut self, span: Span, intact: bool);
-    fn begin_body(&mut self, intact: bool);
-    fn end_body(&mut self, definition: Span, body: Span);
-
-    /// Reads the statement that the next token introduces, or returns false if it is none's.
-    fn word_statement(&mut self) -> bool;
-    fn assign(&mut self, target: Self::Expr, value: Self::Expr, span: Span);
-    /// `old` is what `left_operand` made of the target.
-    fn update(&mut self, update: Update<Self::Expr>, old: Self::Expr, span: Span);
-    fn discard(&mut self, value: Self::Expr, span: Span);
-    fn empty(&mut self, span: Span);
-}
-
-/// One mention of a name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Name {
-    pub symbol: Symbol,
-    pub span: Span,
-}
-
-/// A variable's declaration, but for its dimensions and initialiser.
-#[derive(Debug, Clone, Copy)]
-pub struct Declarator {
-    pub name: Name,
-    pub element: Scalar,
-    pub constant: bool,
-    pub is_static: bool,
-}
-
-/// `target op= value`, or with no value `target++` and the like.
-#[derive(Debug, Clone, Copy)]
-pub struct Update<E> {
-    pub op: BinOp,
-    pub target: E,
-    pub value: Option<E>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Parameter {
-    /// A prototype may leave it out.
-    pub name: Option<Name>,
-    pub element: Scalar,
-    /// How many pairs of brackets it has. All but the first came as dimensions.
-    pub rank: usize,
-    pub span: Span,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unary {
-    Plus,
-    Minus,
-    Not,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Binary {
-    Arithmetic(BinOp),
-    Comparison(Relation),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Logic {
-    And,
-    Or,
-}
-
-impl Logic {
-    pub fn token(self) -> Kind {
-        if self == Logic::And { Kind::And } else { Kind::Or }
-    }
-}

@@ -1,14 +1,13 @@
 //! The parser's state: one token of lookahead, and the mistakes found so far.
 
-use super::course::Course;
 use super::lexer::Lexer;
+use super::terms::Name;
 use super::token::{self, Kind, Token};
-use super::{Actions, Name};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Interner, SourceFile, Span, Symbol};
-use crate::sysy::Options;
 use crate::sysy::dialect::{Dialect, Feature};
-use crate::sysy::limits::{self, MAX_NESTING};
+use crate::sysy::limits::{self};
+use crate::sysy::options::Options;
 
 /// After a syntax error the parser is *stuck*: the next token matches nothing, so every
 /// production returns at once with what it has, until a statement's edge recovers.
@@ -20,7 +19,6 @@ pub struct Parser<'s> {
     /// The last token read.
     pub(super) previous: Span,
     pub(super) dialect: Dialect,
-    /// What only Beihang's rules look at.
     pub(super) course: Course,
     /// Whether to warn of beginners' mistakes.
     pub(super) lints: bool,
@@ -41,6 +39,37 @@ pub struct Parser<'s> {
     /// How many of them are warnings.
     pub(super) warnings: usize,
     pub(super) nesting: u32,
+}
+
+/// What the parser has seen that only the rules in `course` depend on.
+#[derive(Debug)]
+pub struct Course {
+    pub has_function: bool,
+    pub has_main: bool,
+    /// Whether the function being read is `void`.
+    pub is_void: bool,
+    /// The first token of the last item of the block that ended last.
+    pub last_item: Kind,
+    /// Whether this is inside a condition, at any depth.
+    pub under_condition: bool,
+    /// Where the value of the last assignment starts.
+    pub assigned: u32,
+    /// Where the body of the last `switch` starts.
+    pub arms: u32,
+}
+
+impl Default for Course {
+    fn default() -> Self {
+        Course {
+            has_function: false,
+            has_main: false,
+            is_void: false,
+            last_item: Kind::End,
+            under_condition: false,
+            assigned: 0,
+            arms: 0,
+        }
+    }
 }
 
 /// A syntax error, and the text around it about which nothing more is reported.
@@ -220,21 +249,4 @@ impl<'s> Parser<'s> {
             self.remark(refusal);
         }
     }
-}
-
-/// Reads something one level deeper. Past the limit, the parser halts and this is none.
-#[inline]
-pub(super) fn nested<'s, A: Actions<'s>, R>(
-    actions: &mut A,
-    production: impl FnOnce(&mut A) -> R,
-) -> Option<R> {
-    let depth = actions.parser().nesting;
-    if depth == MAX_NESTING {
-        actions.parser().too_deep();
-        return None;
-    }
-    actions.parser().nesting += 1;
-    let result = limits::descend(depth, || production(actions));
-    actions.parser().nesting -= 1;
-    result.map_err(|_| actions.parser().out_of_stack()).ok()
 }

@@ -1,9 +1,10 @@
 //! The grammar of assignments, and of expressions that stand as statements.
 
+use super::actions::Actions;
 use super::expression::{expression, rest_of_expression, unary};
 use super::parser::Parser;
+use super::terms::{Unary, Update};
 use super::token::Kind;
-use super::{Actions, Unary, Update};
 use crate::ir::BinOp;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};

@@ -1,8 +1,9 @@
 //! Finds the signatures of the functions that the single pass has not reached yet.
 
 use super::lexer::Lexer;
+use super::parser::Parser;
+use super::terms::{Name, Parameter};
 use super::token::{Kind, Token, known};
-use super::{Name, Parameter, Parser};
 use crate::sysy::scalar::Scalar;
 
 /// Shows `found` the name, result and parameters of each function that is defined after the

@@ -1,10 +1,13 @@
 //! The grammar of statements, but for those that start with a word of their own.
 
-use super::parser::{Parser, nested};
+use super::actions::{Actions, nested};
+use super::declaration::declaration;
+use super::expression::{constant, expression};
+use super::parser::Parser;
 use super::recovery::Resume;
 use super::simple::simple;
+use super::terms::Name;
 use super::token::{Kind, known};
-use super::{Actions, Name, constant, declaration, expression};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
@@ -36,6 +39,7 @@ fn unnested<'s, A: Actions<'s>>(a: &mut A) {
             }
             a.empty(first.span);
         }
+        _ if a.parser().lacks_empty_body() => a.parser().expect(Kind::Semicolon),
         Kind::Else | Kind::CloseBrace => a.parser().no_statement(),
         _ if a.parser().at_declaration() => {
             let error =

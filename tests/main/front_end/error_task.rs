@@ -200,6 +200,8 @@ fn a_missing_token_is_supplied_and_its_names_are_declared() {
           if (b) return         // i
           printf("b");
           if (b) { return }     // i
+          if (b)                // i
+          else { if (b) }       // i
           return                // i
           int c;
         }

@@ -10,8 +10,10 @@ use super::tree::{Body, Control, Expr, For, Function, Initialiser, Stmt, StmtKin
 use crate::ir::{Block, Func, Terminator};
 use crate::source::Span;
 use crate::sysy::check::{Checker, Labels, Operand};
+use crate::sysy::compilation::Statistics;
+use crate::sysy::limits;
+use crate::sysy::options::Options;
 use crate::sysy::syntax::{Declarator, Name, Parser, Update};
-use crate::sysy::{Options, Statistics, limits};
 
 /// Returns each function's statistics, if they were asked for.
 pub fn lower<'s>(
@@ -22,8 +24,7 @@ pub fn lower<'s>(
 ) -> SecondaryMap<Func, Statistics> {
     // A tree with mistakes may lack functions. The checker then looks for them as it does in
     // the single pass, so that both lowerings report the same.
-    if !parser.has_mistakes() && !checker.knows_signatures {
-        checker.knows_signatures = true;
+    if !parser.has_mistakes() && checker.begin_look_ahead() {
         for definition in program {
             if let StmtKind::Function(function @ Function { body: Some(_), .. }) = definition.kind {
                 checker.announce(function.name, function.result, function.parameters);

@@ -1,8 +1,58 @@
-//! The few operations that every check is written in. All of them work on ints.
+//! The state of copying one function, and the few operations that every check is written in.
+//! All of them work on ints.
 
-use super::instrument::Copier;
-use super::report::Check;
+use cranelift_entity::SecondaryMap;
+
+use super::checks::Checks;
+use super::survey::{Facts, Survey};
 use crate::ir::{BinOp, Builder, Const, Op, Place, Relation, Terminator, Type, Value, Variable};
+use crate::ir::{Block, Function, Global, Module, Slot};
+use crate::source::Span;
+use crate::sysy::undefined::Check;
+
+/// The maps are keyed by the old function's handles, and hold the new one's.
+pub struct Copier<'a> {
+    pub module: &'a Module,
+    pub survey: &'a Survey,
+    pub checks: &'a mut Checks,
+    pub old: &'a Function,
+    pub facts: &'a Facts,
+    pub new: Builder,
+    /// The place of the instruction being copied, which its checks share.
+    pub span: Span,
+    pub values: SecondaryMap<Value, Option<Value>>,
+    pub slots: Vec<Slot>,
+    /// For a scalar that may be unset, a slot that says whether it is set.
+    pub flags: SecondaryMap<Slot, Option<Slot>>,
+    pub shadows: SecondaryMap<Slot, Option<Shadow>>,
+    pub pointers: SecondaryMap<Value, Option<Pointer>>,
+    /// The blocks that failed checks branch to, with the arguments of their reports.
+    pub reports: Vec<(Block, Span, Vec<Value>)>,
+}
+
+/// The slots that an array has beside its own.
+#[derive(Clone, Copy)]
+pub struct Shadow {
+    /// The shadow, or for a parameter a pointer to it.
+    pub stamps: Slot,
+    pub tag: Slot,
+    /// A parameter's first dimension.
+    pub rows: Option<Slot>,
+}
+
+/// An array variable, and how many subscripts have been applied to it.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub array: Array,
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Array {
+    Global(Global),
+    /// A local array or a parameter.
+    Slot(Slot),
+}
 
 impl Copier<'_> {
     /// Stops the program with a report of `values` if `broken` is not zero.

@@ -1,4 +1,5 @@
-//! What each failed check says.
+//! The kinds of undefined behaviour, and what is said of each. The checker finds them in
+//! constants, and `checked` when the program runs.
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::{BinOp, Variable};

@@ -1,0 +1,84 @@
+//! What is known of the program's functions.
+
+use std::ops::Range;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+
+use super::operand::Operand;
+use super::types::Ty;
+use crate::ir::Func;
+use crate::source::{Span, Symbol};
+use crate::sysy::scalar::Scalar;
+use crate::sysy::syntax::Name;
+
+/// The functions defined, and those known to be defined later.
+#[derive(Debug, Default)]
+pub struct Functions {
+    pub signatures: PrimaryMap<Func, Signature>,
+    pub by_name: SecondaryMap<Symbol, PackedOption<Func>>,
+    /// Whether the later ones have been announced, or are not to be.
+    pub looked_ahead: bool,
+    pub prototypes: Vec<Signature>,
+    /// The types of all their parameters, in runs.
+    pub parameters: Vec<Ty>,
+    pub early_arguments: Vec<EarlyArgument>,
+}
+
+impl Functions {
+    #[inline]
+    pub fn find(&self, name: Symbol) -> Option<Func> {
+        self.by_name[name].expand()
+    }
+
+    /// Where the function of this name is defined.
+    pub fn definition(&self, name: Symbol) -> Option<Span> {
+        Some(self.signatures[self.find(name)?].name.span)
+    }
+
+    pub fn add(&mut self, signature: Signature) {
+        self.by_name[signature.name.symbol] = self.signatures.push(signature).into();
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Signature {
+    pub name: Name,
+    pub result: Option<Scalar>,
+    /// Its run of [`Functions::parameters`].
+    pub run: (usize, usize),
+    /// False after a syntax error in the header. Calls are then not checked.
+    pub intact: bool,
+    /// Whether the definition has been reached. Until then, no dimension is known.
+    pub reached: bool,
+}
+
+impl Signature {
+    pub fn parameters(&self) -> Range<usize> {
+        self.run.0..self.run.1
+    }
+}
+
+/// An array passed to a function before its definition, whose dimensions are checked later.
+#[derive(Debug)]
+pub struct EarlyArgument {
+    pub func: Func,
+    /// The name in the call.
+    pub written: Name,
+    pub position: usize,
+    pub argument: Operand,
+}
+
+/// The function being read.
+#[derive(Debug, Default)]
+pub struct Header {
+    pub name: Option<Name>,
+    pub result: Option<Scalar>,
+    /// Whether a variable has its name already, and stays in force.
+    pub is_hidden: bool,
+    /// Whether it has a branch that may pass a declaration.
+    pub skips_declarations: bool,
+    pub first_parameter: usize,
+    /// The first parameter with no name, which only a prototype may have.
+    pub unnamed: Option<Span>,
+}

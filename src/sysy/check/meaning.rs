@@ -1,0 +1,27 @@
+//! What the names in scope stand for.
+
+use super::types::Ty;
+use crate::ir::{Const, Global, Slot};
+
+/// What a name stands for.
+#[derive(Debug, Clone, Copy)]
+pub struct Meaning {
+    pub storage: Storage,
+    pub ty: Ty,
+    pub constant: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Storage {
+    Local(Slot),
+    /// A scalar inside its own initialiser, where it is not set yet.
+    Unset(Slot),
+    /// An array parameter.
+    Pointer(Slot),
+    Global(Global),
+    /// A constant scalar, which has no storage.
+    Number(Const),
+    /// A constant inside its own initialiser.
+    Unknown,
+    Function,
+}
