@@ -11,10 +11,11 @@ from statistics import median
 from measure import NO_INPUT, Row, Run, execute, normalised, transcript
 from peers import HERE, Cache, debian
 
-PEERS = ["silverfir", "wasmi", "clang", "tcc", "gforth-fast", "gforth"]
+PEERS = ["gcc", "clang", "never", "silverfir", "wasmi", "tcc", "gforth-fast", "gforth"]
 LONG, LONGER, MANY = "100,000 lines", "1,000,000 lines", "100,000 lines, short functions"
 SYSY_START, FORTH_START = "one line of SysY", "Forth's bye"
 DEFINITIONS = "20,000 definitions"
+HOT, DEAD, BOTH = "a hot program", "100,000 lines that never run", "both in one file"
 
 # gforth's benchmarks print nothing. Each is run by a line that prints what it computed.
 SUM = ": sum ( addr n -- x ) 0 swap 0 do over i cells + @ i * + loop nip ;"
@@ -42,6 +43,23 @@ int f{n}(int a, int b) {{
 }}
 """
 
+HOT_PROGRAM = """\
+int steps(int n) {
+  int count = 0;
+  while (n != 1) {
+    if (n % 2 == 0) n = n / 2; else n = n * 3 + 1;
+    count = count + 1;
+  }
+  return count;
+}
+int main() {
+  int n = 1, total = 0;
+  while (n < 100000) { total = total + steps(n); n = n + 1; }
+  putint(total);
+  return 0;
+}
+"""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -62,9 +80,19 @@ class Setup:
         builds = self.builds.items()
         return {name: Run([path, "run", *arguments], expected, stdin) for name, path in builds}
 
+    def interpreter_alone(
+        self, arguments: list[str | Path], expected: bytes, stdin: Path
+    ) -> dict[str, Run]:
+        """The peer `never`, if it is wanted."""
+        command = [self.judged(), "run", "--dynamic", "never", *arguments]
+        return {"never": Run(command, expected, stdin)} if "never" in self.peers else {}
+
+    def judged(self) -> Path:
+        return next(iter(self.builds.values()))
+
 
 def sysy(setup: Setup) -> Iterator[Row]:
-    """A folder of cases: syforth from source, the peers from clang -O2's output."""
+    """A folder of cases: syforth and gcc from source, the others from clang -O2's output."""
     sources = sorted(setup.cases.glob("*.sy")) if setup.cases else []
     if not sources:
         sys.exit("error: the group `sysy` needs --cases, a folder of .sy, .in and .out files")
@@ -73,6 +101,11 @@ def sysy(setup: Setup) -> Iterator[Row]:
         stdin = source.with_suffix(".in") if source.with_suffix(".in").exists() else NO_INPUT
         expected = normalised(source.with_suffix(".out").read_bytes())
         runs = setup.ours([source], expected, stdin)
+        if "gcc" in setup.peers:
+            runs["gcc"] = Run(cache.through_gcc(source), expected, stdin)
+        if "clang" in setup.peers:
+            runs["clang"] = Run([cache.native(source)], expected, stdin)
+        runs |= setup.interpreter_alone([source], expected, stdin)
         if "silverfir" in setup.peers:
             runs["silverfir"] = Run(
                 [cache.silverfir(), cache.wasm(source, stdin)], hashed(expected)
@@ -80,8 +113,6 @@ def sysy(setup: Setup) -> Iterator[Row]:
         if "wasmi" in setup.peers:
             wasm = cache.wasm(source, stdin)
             runs["wasmi"] = Run([cache.wasmi(), "--invoke", "run", wasm], hashed(expected))
-        if "clang" in setup.peers:
-            runs["clang"] = Run([cache.native(source)], expected, stdin)
         yield Row(source.stem, runs)
 
 
@@ -106,9 +137,18 @@ def compile_speed(setup: Setup) -> Iterator[Row]:
             yield Row(program, runs, repeats=1 if program == LONGER else 5, weigh=True)
 
 
+def dead_code(setup: Setup) -> Iterator[Row]:
+    """A hot program, 100,000 lines that never run, and the two in one file."""
+    dead = short_functions(100_000).partition("int main()")[0]
+    texts = {HOT: HOT_PROGRAM, DEAD: dead + "int main() { return 0; }\n", BOTH: dead + HOT_PROGRAM}
+    for program, text in texts.items():
+        expected, _, _ = execute(on_tcc(setup, "dead", text))
+        runs = setup.ours([setup.cache.write("dead.sy", text)], expected, NO_INPUT)
+        yield Row(program, runs, repeats=3)
+
+
 def generated(setup: Setup, lines: int) -> str:
-    generator = next(iter(setup.builds.values()))
-    command: list[str | Path] = [generator, "gen", "--seed", "1", "--lines", str(lines)]
+    command: list[str | Path] = [setup.judged(), "gen", "--seed", "1", "--lines", str(lines)]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
@@ -157,6 +197,7 @@ def forth(setup: Setup) -> Iterator[Row]:
         runs = setup.ours([driver], expected, NO_INPUT)
         if "gforth-fast" in setup.peers:
             runs["gforth-fast"] = Run([gforth, driver], expected)
+        runs |= setup.interpreter_alone([driver], expected, NO_INPUT)
         yield Row(program, runs, repeats=2)
 
 
@@ -212,6 +253,7 @@ def against_gforth(
 GROUPS: dict[str, Callable[[Setup], Iterator[Row]]] = {
     "sysy": sysy,
     "compile": compile_speed,
+    "dead": dead_code,
     "start": start,
     "forth": forth,
     "real": real,

@@ -14,6 +14,7 @@ use std::{env, fs, io};
 use syforth::ir::*;
 use syforth::source::{self, Sources, Span};
 use syforth::sysy::runtime::{self, Console};
+use syforth::threaded::{Code, Config};
 use syforth::{Options, threaded};
 
 /// The speed of a program that dispatches less often than this does not matter.
@@ -115,7 +116,8 @@ fn count_exits(mut module: Module, sources: &Sources, mut input: &[u8]) -> Optio
     }
     let (mut counts, mut output) = (Vec::new(), io::sink());
     let console = Console::new(&mut input, &mut output);
-    let run = runtime::run_with(&module, sources, console, runtime::no_code(), |process, _| {
+    let code = Code::new(Config { frame_bytes: runtime::STACK_BYTES, ..Config::default() });
+    let run = runtime::run_with(&module, sources, console, code, |process, _| {
         counts = process.machine.array_argument(0).elements.to_vec();
         Ok(())
     });

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -37,6 +38,11 @@ def as_c(source: str) -> str:
     return (HERE / "library.h").read_text() + TOKEN.sub(convert, source)
 
 
+def with_enums(c: str) -> str:
+    """gcc and tcc refuse a `const int` as a dimension, so each scalar one becomes an `enum`."""
+    return re.sub(r"\bconst\s+int\s+([^;\[\]{}]+);", r"enum { \1 };", c)
+
+
 def step(*command: str | Path) -> None:
     """Runs a step of a build, and stops the benchmark if it fails."""
     if subprocess.run(command, stdout=sys.stderr).returncode != 0:
@@ -69,6 +75,17 @@ class Cache:
 
     def native(self, source: Path) -> Path:
         return self._clang(source, ".exe", [], b"")
+
+    def through_gcc(self, source: Path) -> list[str | Path]:
+        """A command that compiles, links and runs. As in a course, the library is built already."""
+        gcc, library = debian("gcc", "gcc"), HERE / "library.c"
+        built = self._path("library.o", library.read_bytes())
+        if not built.exists():
+            step(gcc, "-O2", "-c", library, "-o", built)
+        text = with_enums(as_c(source.read_text("utf-8-sig", errors="replace")))
+        program = self.write(source.stem + ".c", text)
+        build = shlex.join(map(str, [gcc, "-O2", *AS_SYSY, program, built, "-o"]))
+        return ["sh", "-c", f'{build} "$0" && exec "$0"', program.with_suffix(".gcc")]
 
     def wasm(self, source: Path, stdin: Path) -> Path:
         debian("wasm-ld-19", "lld-19")

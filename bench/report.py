@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from groups import DEFINITIONS, FORTH_START, LONG, LONGER, MANY, SYSY_START
+from groups import BOTH, DEAD, DEFINITIONS, FORTH_START, HOT, LONG, LONGER, MANY, SYSY_START
 from measure import Row
 
 US = "syforth"
@@ -36,9 +36,9 @@ def hardware() -> str:
     return f"{model[1] if model else platform.machine()} ({os.cpu_count()} cores)"
 
 
-def ratios(rows: list[Row], other: str) -> dict[str, float]:
-    both = (row for row in rows if other in row.runs)
-    return {row.program: row.runs[US].seconds / row.runs[other].seconds for row in both}
+def ratios(rows: list[Row], other: str, ours: str = US) -> dict[str, float]:
+    both = (row for row in rows if other in row.runs and ours in row.runs)
+    return {row.program: row.runs[ours].seconds / row.runs[other].seconds for row in both}
 
 
 def times(group: str, rows: list[Row]) -> list[list[str]]:
@@ -66,25 +66,31 @@ def times(group: str, rows: list[Row]) -> list[list[str]]:
 def targets(results: Results) -> Iterator[tuple[str, float, float]]:
     """Each target that this run measured: its name, the figure and the most it may be."""
     rows = [row for group in results.values() for row in group]
-    for peer, limit in [("clang", 9), ("silverfir", 1 / 1.25)]:
-        if found := ratios(rows, peer):
-            yield f"geometric mean ÷ {peer}", geometric_mean(found.values()), limit
-    if found := ratios(rows, "silverfir"):
-        worst = max(found, key=found.__getitem__)
-        yield f"worst program ({worst}) ÷ silverfir", found[worst], 1.5
+    sysy = results.get("sysy", [])
+    slow = [row for row in sysy if "clang" in row.runs and row.runs["clang"].seconds >= 0.05]
+    # Each has a limit for its geometric mean, or for its worst program, or both.
+    sets = [
+        ("sysy ÷ gcc", ratios(sysy, "gcc"), 0.5, None),
+        ("sysy ÷ clang", ratios(sysy, "clang"), 1.3, None),
+        ("sysy from 50 ms ÷ clang", ratios(slow, "clang"), None, 2.2),
+        ("syforth ÷ never", ratios(rows, "never"), None, 1.1),
+        ("never ÷ silverfir", ratios(sysy, "silverfir", "never"), 0.7, 1.5),
+    ]
     for group, mean, each in [("forth", 0.18, None), ("real", 0.22, 0.6), ("spots", None, 1)]:
         found = ratios(results.get(group, []), "gforth-fast")
         found.pop(DEFINITIONS, None)
+        sets.append((f"{group} ÷ gforth-fast", found, mean, each))
+    for name, found, mean, each in sets:
         if found and mean:
-            yield f"{group}: geometric mean ÷ gforth-fast", geometric_mean(found.values()), mean
+            yield f"{name}, geometric mean", geometric_mean(found.values()), mean
         if found and each:
             worst = max(found, key=found.__getitem__)
-            yield f"{group}: worst program ({worst}) ÷ gforth-fast", found[worst], each
+            yield f"{name}, worst ({worst})", found[worst], each
     singles = [
         (DEFINITIONS, "gforth-fast", 2),
-        (LONG, "tcc", 1),
-        (MANY, "tcc", 1),
-        (SYSY_START, "tcc", 1.5),
+        (LONG, "tcc", 0.9),
+        (MANY, "tcc", 0.9),
+        (SYSY_START, "tcc", 1.25),
         (FORTH_START, "gforth", 1),
     ]
     for program, peer, limit in singles:
@@ -93,6 +99,9 @@ def targets(results: Results) -> Iterator[tuple[str, float, float]]:
     ours = {row.program: row.runs[US] for row in rows}
     if DEFINITIONS in ours and (megabytes := ours[DEFINITIONS].megabytes):
         yield f"{DEFINITIONS}, MB", megabytes, 64
+    if BOTH in ours:
+        apart = ours[HOT].seconds + ours[DEAD].seconds
+        yield f"{BOTH} ÷ the two alone", ours[BOTH].seconds / apart, 1.2
     long, longer = ours.get(LONG), ours.get(LONGER)
     if long and long.megabytes:
         yield f"{LONG}, MB", long.megabytes, 64
@@ -113,11 +122,11 @@ def table(lines: list[list[str]]) -> str:
 
 
 def chart(rows: list[Row]) -> str:
-    """An SVG of the interpreters' times on each program, as multiples of clang -O2's."""
-    colours = {US: "#d9480f", "silverfir": "#1c7ed6", "wasmi": "#adb5bd"}
+    """An SVG of the time from source to result of each program, as a multiple of gcc -O2's."""
+    colours = {US: "#d9480f", "never": "#adb5bd"}
     names = [name for name in colours if name in rows[0].runs]
     bars = [
-        (row.program, [row.runs[name].seconds / row.runs["clang"].seconds for name in names])
+        (row.program, [row.runs[name].seconds / row.runs["gcc"].seconds for name in names])
         for row in rows
     ]
     bars.append(("geometric mean", [geometric_mean(each) for each in zip(*(b for _, b in bars))]))
@@ -127,7 +136,7 @@ def chart(rows: list[Row]) -> str:
     parts = [
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{left}" y="22" font-size="14" font-weight="bold">'
-        "CPU time as a multiple of clang -O2 (shorter is faster)</text>",
+        "From source to result, where gcc -O2 is 1 (shorter is faster)</text>",
     ]
     for place, name in enumerate(names):
         x = left + place * 100

@@ -62,8 +62,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if options.chart and not ("sysy" in options.groups and "clang" in options.peers):
-        parser.error("--chart needs the group sysy and the peer clang")
+    if options.chart and not ("sysy" in options.groups and "gcc" in options.peers):
+        parser.error("--chart needs the group sysy and the peer gcc")
     return options
 
 

@@ -3,15 +3,17 @@
 #![no_main]
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use syforth::diagnostic::Diagnostic;
 use syforth::inspect::compare::{Request, compare};
-use syforth::source::{Sources, decode};
+use syforth::source::{SourceFile, Sources, decode};
 use syforth::sysy::runtime::replay::Tape;
 use syforth::sysy::runtime::{STACK_BYTES, Stop};
-use syforth::threaded::{Config, LoadError};
-use syforth::{Options, Program, ir, llvm, sysy};
+use syforth::threaded::{Config, Dynamic, LoadError};
+use syforth::{Checking, Options, Program, RunOptions, ir, llvm, sysy};
 
 /// A program may rightly run, or print, for ever.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -44,9 +46,41 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Err(diagnostics) => return render(&diagnostics, &sources),
         }
     }
-    // This is how a long file is compiled.
-    assert!(sysy::stream::compile(&mut sources, &file, &options).0.module.is_some());
+    tiers_agree(&mut sources, &file, options, bytes.len() as u64);
 });
+
+/// A sound program does at every tier what it does at `-O0`, whenever its counters run out.
+fn tiers_agree(sources: &mut Sources, file: &Arc<SourceFile>, front_end: sysy::Options, seed: u64) {
+    let mut outcome = |optimize, checking, dynamic| {
+        let front_end = front_end.clone();
+        let options = Options { front_end, optimize, checking, ..Options::default() };
+        let mut program = syforth::compile(sources, file, &options).unwrap();
+        let interrupt = Arc::new(AtomicBool::new(false));
+        let options =
+            RunOptions { dynamic, interrupt: Some(interrupt.clone()), ..Default::default() };
+        let (done, wait) = mpsc::channel::<()>();
+        let timer = std::thread::spawn(move || {
+            let is_late = wait.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout);
+            interrupt.store(is_late, Ordering::Relaxed);
+            is_late
+        });
+        let mut output = Vec::new();
+        let run = program.run(&mut io::empty(), &mut output, &options);
+        drop(done);
+        let ending = run.ending.map_err(|stop| format!("{stop:?}"));
+        (!timer.join().unwrap()).then_some((output, ending))
+    };
+    // An unset element, and the depth at which the stack fills, may differ between tiers.
+    if !matches!(outcome(false, Checking::Undefined, Dynamic::Never), Some((_, Ok(_)))) {
+        return;
+    }
+    let Some(expected) = outcome(false, Checking::Usual, Dynamic::Never) else { return };
+    for dynamic in [Dynamic::Auto, Dynamic::Always, Dynamic::AtRandom { seed }] {
+        if let Some(found) = outcome(true, Checking::Usual, dynamic) {
+            assert_eq!(found, expected, "{dynamic:?}");
+        }
+    }
+}
 
 fn render(diagnostics: &[Diagnostic], sources: &Sources) {
     for diagnostic in diagnostics {

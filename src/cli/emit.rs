@@ -12,7 +12,7 @@ use super::program::{SysyFile, refuse};
 use super::{Failure, Outcome, forth, input};
 use crate::inspect::graph::{self, Budget, Drawing, Graph};
 use crate::ir::{Func, Module, Printer};
-use crate::optimize::optimize;
+use crate::optimize::{Target, optimize};
 use crate::source::Sources;
 use crate::{llvm, sysy, threaded};
 
@@ -119,7 +119,7 @@ fn pass_by_pass(
             before = after;
         }
     };
-    optimize(module, Some(&mut watch));
+    optimize(module, Target::Threaded, Some(&mut watch));
     written
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::options::Options;
 use super::throw::{self, Throw};
 use crate::ir::Module;
-use crate::threaded::{ARENA_START, Config, Dynamic, Machine};
+use crate::threaded::{ARENA_START, Config, Machine};
 
 /// A browser has to clear all the memory that it gives.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
@@ -82,14 +82,17 @@ pub fn reserve(
     mut arena_bytes: usize,
     options: &Options,
 ) -> Result<Machine, Throw> {
-    let mut cramped = false;
+    // The kernel's words do little but call the host.
+    let (mut cramped, optimize) = (false, options.optimize && arena_bytes > SMALL);
     loop {
         let config = Config {
             frame_bytes: FRAME_BYTES,
             stack_cells: STACK_CELLS,
             arena_bytes,
             interrupt: options.interrupt.clone(),
-            dynamic: if options.optimize { options.dynamic } else { Dynamic::Never },
+            optimize,
+            dynamic: options.dynamic,
+            ..Config::default()
         };
         match Machine::new(module, config) {
             Ok(machine) if !cramped || arena_bytes == SMALL => return Ok(machine),

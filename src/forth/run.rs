@@ -59,7 +59,7 @@ impl Forth {
     #[inline(always)]
     fn advance(&mut self) -> Result<Option<Import>, Throw> {
         match self.tasks.last() {
-            Some(Task::Run) | None => match self.machine.run() {
+            Some(Task::Run) | None => match self.machine.run(&self.code.module) {
                 Event::Host(import) => return Ok(Some(import)),
                 Event::Returned(_) => drop(self.tasks.pop()),
                 Event::Fault(fault) => return Err(fault.into()),

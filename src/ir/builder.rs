@@ -42,7 +42,6 @@ impl Builder {
         let function = &mut self.function;
         (function.name, function.span, function.result) = (name, span, result);
         (function.param_count, function.tail_calls) = (0, None);
-        function.shares_results = false;
         function.slots.clear();
         function.ops.clear();
         function.blocks.clear();

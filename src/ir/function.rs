@@ -20,9 +20,6 @@ pub struct Function {
     /// The blocks that exist, in the order that they are printed and encoded.
     /// The first is the entry, and nothing branches to it.
     pub layout: Vec<Block>,
-    /// Set by a front end that has used a result twice, as a `switch` does with its selector.
-    /// The quick encoder cannot take such a function.
-    pub shares_results: bool,
     /// What only the optimiser adds.
     pub phis: PrimaryMap<Phi, Vec<(Block, Value)>>,
     pub inlines: PrimaryMap<Inline, InlinedCall>,
@@ -88,7 +85,6 @@ impl Function {
             ops: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             layout: Vec::new(),
-            shares_results: false,
             phis: PrimaryMap::new(),
             inlines: PrimaryMap::new(),
             inlined_from: SecondaryMap::new(),

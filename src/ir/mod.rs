@@ -9,6 +9,7 @@ mod cfg;
 mod dominators;
 pub mod eval;
 mod function;
+mod nesting;
 mod op;
 mod print;
 mod verify;
@@ -19,6 +20,7 @@ pub use builder::{Arm, Builder, Hole};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use function::{BlockData, Function, InlinedCall, List, Terminator};
+pub use nesting::{LoopRange, loop_ranges};
 pub use op::{BinOp, Callee, Const, Op, Place, Relation, Stack, Type, UnOp, Width};
 pub use print::Printer;
 pub use verify::{Invalid, verify, verify_function};
@@ -55,6 +57,12 @@ handles! {
     Inline "inline";
 }
 
+impl Import {
+    /// What a loop that was made a function of its own calls to leave: see
+    /// [`crate::optimize::Outlined`]. No module lists it.
+    pub const LEAVE: Import = Import(u32::MAX - 1);
+}
+
 impl Block {
     /// The target of a forward branch that is not resolved yet.
     pub const HOLE: Block = Block(u32::MAX - 1);
@@ -74,6 +82,13 @@ pub struct Module {
 }
 
 impl Module {
+    /// What an import takes and gives, if there is such an import.
+    pub fn import(&self, import: Import) -> Option<&ImportData> {
+        const LEAVE: ImportData =
+            ImportData { name: "leave", params: &[Type::Int], variadic: true, result: None };
+        if import == Import::LEAVE { Some(&LEAVE) } else { self.imports.get(import) }
+    }
+
     /// The last function defined under `name`.
     pub fn function_named(&self, name: &str) -> Option<Func> {
         let name = self.names.find(name)?;
@@ -103,6 +118,12 @@ impl Variable {
     /// Whether the elements are stored here, as an array parameter's are not.
     pub fn is_array(&self) -> bool {
         !self.dims.is_empty() && !self.ty.is_pointer()
+    }
+
+    /// Whether this parameter is a whole array of known length, which nothing else points
+    /// at. So an outlined loop gets the local arrays of its function.
+    pub fn is_borrowed_array(&self) -> bool {
+        self.ty.is_pointer() && self.dims.first().is_some_and(|&length| length > 0)
     }
 
     /// The number of elements; 1 for a scalar.

@@ -276,6 +276,23 @@ pub enum UnOp {
 }
 
 impl UnOp {
+    pub const ALL: [UnOp; 11] = {
+        use UnOp::*;
+        [
+            Negate,
+            IntToFloat,
+            FloatToInt,
+            Flag,
+            CellToDouble,
+            DoubleToCell,
+            FromBits,
+            ToBits,
+            NegateDouble,
+            Absolute,
+            SquareRoot,
+        ]
+    };
+
     /// The types of the operand and of the result.
     pub fn types(self) -> (Type, Type) {
         match self {
@@ -316,6 +333,11 @@ pub enum BinOp {
 }
 
 impl BinOp {
+    pub const ALL: [BinOp; 14] = {
+        use BinOp::*;
+        [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh]
+    };
+
     pub fn is_commutative(self) -> bool {
         use BinOp::*;
         matches!(self, Add | Mul | And | Or | Xor | MulHigh)
@@ -350,6 +372,11 @@ pub enum Relation {
 }
 
 impl Relation {
+    pub const ALL: [Relation; 10] = {
+        use Relation::*;
+        [Eq, Ne, Lt, Le, Gt, Ge, Below, BelowOrEq, Above, AboveOrEq]
+    };
+
     /// The relation that holds with the operands exchanged.
     pub fn swapped(self) -> Relation {
         use Relation::*;

@@ -184,7 +184,7 @@ impl Module {
     pub fn callee_name(&self, callee: Callee) -> &str {
         match callee {
             Callee::Func(func) => &self.names[self.functions[func].name],
-            Callee::Import(import) => self.imports[import].name,
+            Callee::Import(import) => self.import(import).map_or("?", |import| import.name),
         }
     }
 }

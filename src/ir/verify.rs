@@ -15,8 +15,13 @@ pub struct Invalid {
     pub reason: &'static str,
 }
 
+/// Checks every function that has a body.
 pub fn verify(module: &Module) -> Result<(), Invalid> {
-    module.functions.values().try_for_each(|function| verify_function(module, function))
+    module
+        .functions
+        .values()
+        .filter(|function| function.has_body())
+        .try_for_each(|function| verify_function(module, function))
 }
 
 /// `module` supplies the callees and globals; `function` need not be in it yet.
@@ -176,11 +181,12 @@ impl Types<'_> {
                     callee.params().len() == args.len() && callee.params().zip(args).all(fits);
                 callee.result == result && (takes || !callee.has_body())
             }),
-            Callee::Import(import) => self.module.imports.get(import).is_some_and(|callee| {
+            Callee::Import(import) => self.module.import(import).is_some_and(|callee| {
                 let Some((fixed, rest)) = args.split_at_checked(callee.params.len()) else {
                     return false;
                 };
-                let number = |&arg: &Value| self.is(arg, Type::Int) || self.is(arg, Type::Float);
+                let number =
+                    |&arg: &Value| self.function.type_of(arg).is_some_and(|ty| !ty.is_pointer());
                 callee.result == result
                     && fixed.iter().zip(callee.params).all(|(&arg, &ty)| self.is(arg, ty))
                     && rest.iter().all(|arg| callee.variadic && number(arg))

@@ -2,8 +2,8 @@
 //! counted up to is computed from the number of turns.
 
 use super::edit::{self, Replacements, as_integer};
-use super::loops::{Loop, Loops};
-use super::{Context, simplify};
+use super::{Context, preheaders, simplify};
+use crate::analysis::{Loop, Loops};
 use crate::ir::{BinOp, Block, Function, Op, Relation, Terminator, Type, Value};
 
 /// A loop becomes innermost when those within it are gone.
@@ -11,7 +11,7 @@ const ROUNDS: usize = 3;
 
 pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
-        let loops = Loops::with_preheaders(function);
+        let loops = preheaders::add(function);
         let is_quiet =
             |&value: &Value| !function.ops[value].has_effect() && !function.may_fault(value);
         let quiet = |each: &&Loop| {

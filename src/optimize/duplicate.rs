@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::loops::Loops;
 use super::{Context, edit};
+use crate::analysis::Loops;
 use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
 
 /// The most instructions to copy, beside loads of slots, which cost nothing.

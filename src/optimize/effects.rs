@@ -2,11 +2,10 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use crate::ir::{Callee, Func, Function, Global, Module, Op, Place, Slot, Value};
+use crate::ir::{Block, Callee, Func, Function, Global, Module, Op, Place, Slot, Value};
 
 /// A set of variables. Several may share a bit, which only makes the answers more cautious.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -15,27 +14,29 @@ pub struct Places(u128);
 impl Places {
     pub const NONE: Places = Places(0);
     const ALL: Places = Places(u128::MAX);
-    const GLOBAL_BITS: usize = 94;
-    const GLOBALS: Places = Places((1 << Self::GLOBAL_BITS) - 1);
-    /// Forth's arena and stacks, and the world that the host sees.
-    pub const OUTSIDE: Places = Places(1 << 94);
-    /// In a summary: whatever the function was passed.
-    const PASSED: Places = Places(1 << 95);
-    /// Sixteen bits are for the callers' arrays, and the last sixteen for the function's own.
-    const CALLERS: u32 = 96;
-    const OWN: u32 = 112;
+    /// The first 48 bits are for the global scalars, and the next 48 for the global arrays.
+    const GLOBAL_BITS: usize = 48;
+    const GLOBALS: Places = Places((1 << 96) - 1);
+    const GLOBAL_ARRAYS: Places = Places(Self::GLOBALS.0 >> 48 << 48);
+    /// Forth's arena, and the world that the host sees.
+    const ARENA: Places = Places(1 << 96);
+    const STACKS: Places = Places(1 << 97);
+    pub const OUTSIDE: Places = Places(Self::ARENA.0 | Self::STACKS.0);
+    /// Whatever the function was passed.
+    const PASSED: Places = Places(1 << 98);
+    /// The last sixteen bits are for the function's own arrays.
+    const OWN: Places = Places(0xffff << 112);
 
-    pub fn global(global: Global) -> Places {
+    fn scalar(global: Global) -> Places {
         Places(1 << (global.index() % Self::GLOBAL_BITS))
     }
 
-    fn local(slot: Slot) -> Places {
-        Places(1 << (Self::OWN + slot.as_u32() % 16))
+    fn array(global: Global) -> Places {
+        Places(Places::scalar(global).0 << Self::GLOBAL_BITS)
     }
 
-    /// The same arrays, as a callee sees them.
-    fn passed_on(self) -> Places {
-        Places(self.0 & ((1 << Self::OWN) - 1) | self.0 >> Self::OWN << Self::CALLERS)
+    fn local(slot: Slot) -> Places {
+        Places(1 << (112 + slot.as_u32() % 16))
     }
 
     pub fn meets(self, other: Places) -> bool {
@@ -90,127 +91,79 @@ impl BitOrAssign for Effect {
     }
 }
 
-/// A summary of each function, and what each array parameter may point at.
+/// What each function may do, as its callers see it.
+#[derive(Default)]
 pub struct Effects {
-    summaries: SecondaryMap<Func, Option<Effect>>,
-    targets: FxHashMap<(Func, Slot), Places>,
-    /// The globals that anything writes.
-    pub written: Places,
+    summaries: FxHashMap<Func, Effect>,
 }
-
-const MAX_SWEEPS: usize = 16;
 
 impl Effects {
-    pub fn unknown() -> Self {
-        Effects {
-            summaries: SecondaryMap::new(),
-            targets: FxHashMap::default(),
-            written: Places::ALL,
-        }
-    }
-
-    /// `funcs` are all that can run, callees first. The sets only grow, so the sweeps end.
+    /// `funcs` have their callees first. Any other function may do anything.
     pub fn of(module: &Module, funcs: &[Func]) -> Self {
-        let mut effects = Effects { written: Places::NONE, ..Effects::unknown() };
-        for &func in funcs {
-            effects.summaries[func] = Some(Effect::default());
-            let function = &module.functions[func];
-            let pointers = function.params().filter(|&param| function.slots[param].ty.is_pointer());
-            effects.targets.extend(pointers.map(|param| ((func, param), Places::NONE)));
-        }
-        let mut settle = |step: fn(&mut Effects, &Module, Func) -> bool, funcs: &[Func]| {
-            (0..MAX_SWEEPS).any(|_| {
-                !funcs.iter().fold(false, |grew, &func| step(&mut effects, module, func) | grew)
-            })
-        };
-        let callers_first: Vec<Func> = funcs.iter().rev().copied().collect();
-        let settles =
-            settle(Effects::pass_arrays, &callers_first) && settle(Effects::summarise, funcs);
-        if settles && !funcs.is_empty() { effects } else { Effects::unknown() }
-    }
-
-    fn pass_arrays(&mut self, module: &Module, func: Func) -> bool {
-        let function = &module.functions[func];
-        let mut grew = false;
-        for value in function.all_insts() {
-            let Op::Call { callee: Callee::Func(callee), args, .. } = function.ops[value] else {
-                continue;
-            };
-            for (param, &arg) in module.functions[callee].params().zip(function.args(args)) {
-                let passed =
-                    Context { module, func, effects: self }.targets(function, arg).passed_on();
-                if let Some(targets) = self.targets.get_mut(&(callee, param)) {
-                    grew |= *targets | passed != *targets;
-                    *targets |= passed;
-                }
+        let summaries = funcs.iter().map(|&func| (func, Effect::default())).collect();
+        let mut effects = Effects { summaries };
+        // The sets only grow, so this ends. Only recursion makes it take more than two sweeps.
+        let mut grew = true;
+        while grew {
+            grew = false;
+            for &func in funcs {
+                let summary = effects.summary(&module.functions[func]);
+                grew |= effects.summaries.insert(func, summary) != Some(summary);
             }
         }
-        grew
+        effects
     }
 
-    fn summarise(&mut self, module: &Module, func: Func) -> bool {
-        let function = &module.functions[func];
-        let context = Context { module, func, effects: self };
-        let mut all = Effect::default();
-        function.all_insts().for_each(|value| all |= context.effect(function, value));
-        let visible = |places: Places| {
-            let callers = places.meets(Places(0xffff << Places::CALLERS));
-            places & (Places::GLOBALS | Places::OUTSIDE)
-                | if callers { Places::PASSED } else { Places::NONE }
-        };
-        let summary = Effect { reads: visible(all.reads), writes: visible(all.writes) };
-        self.written |= summary.writes;
-        self.summaries[func].replace(summary) != Some(summary)
+    fn summary(&self, function: &Function) -> Effect {
+        let Effect { reads, writes } = self.of_blocks(function, &function.layout);
+        Effect { reads: reads & !Places::OWN, writes: writes & !Places::OWN }
     }
-}
 
-impl Context<'_> {
     /// The arrays that a value may point into; none if it is not a pointer.
-    pub fn targets(&self, function: &Function, mut pointer: Value) -> Places {
-        loop {
-            return match function.ops[pointer] {
-                Op::Element { base, .. } => {
-                    pointer = base;
-                    continue;
-                }
-                Op::GlobalArray(_, global) => Places::global(global),
-                Op::LocalArray(slot) => Places::local(slot),
-                _ if !function.type_of(pointer).is_some_and(|ty| ty.is_pointer()) => Places::NONE,
-                Op::Load(_, Place::Slot(slot)) => {
-                    self.effects.targets.get(&(self.func, slot)).copied().unwrap_or(Places::ALL)
-                }
-                _ => Places::ALL,
-            };
+    fn targets(function: &Function, mut pointer: Value) -> Places {
+        while let Op::Element { base, .. } = function.ops[pointer] {
+            pointer = base;
+        }
+        let outer = Places::PASSED | Places::GLOBAL_ARRAYS;
+        match function.ops[pointer] {
+            Op::GlobalArray(_, global) => Places::array(global),
+            Op::LocalArray(slot) => Places::local(slot),
+            _ if !function.type_of(pointer).is_some_and(|ty| ty.is_pointer()) => Places::NONE,
+            Op::Load(_, Place::Slot(slot)) if function.slots[slot].is_borrowed_array() => {
+                Places::local(slot)
+            }
+            Op::Load(_, Place::Slot(slot)) if slot.as_u32() < function.param_count => outer,
+            _ => outer | Places::OWN,
         }
     }
 
-    pub fn effect(&self, function: &Function, value: Value) -> Effect {
+    pub fn of_inst(&self, function: &Function, value: Value) -> Effect {
         let reading = |reads| Effect { reads, writes: Places::NONE };
         let writing = |writes| Effect { reads: Places::NONE, writes };
         let place = |place| match place {
             Place::Slot(_) => Places::NONE,
-            Place::Global(global) => Places::global(global),
-            Place::Element(pointer) => self.targets(function, pointer),
+            Place::Global(global) => Places::scalar(global),
+            Place::Element(pointer) => Effects::targets(function, pointer),
         };
         match function.ops[value] {
             Op::Load(_, from) => reading(place(from)),
             Op::Store(to, _) => writing(place(to)),
             Op::Zero(array) | Op::Init { array, .. } => writing(Places::local(array)),
-            Op::Fetch(..) | Op::Peek(..) | Op::Depth(_) | Op::Require(..) => {
-                reading(Places::OUTSIDE)
-            }
-            Op::Put(..) | Op::Poke(..) | Op::Shift(..) => writing(Places::OUTSIDE),
+            Op::Fetch(..) => reading(Places::ARENA),
+            Op::Put(..) => writing(Places::ARENA),
+            Op::Peek(..) | Op::Depth(_) | Op::Require(..) => reading(Places::STACKS),
+            Op::Poke(..) | Op::Shift(..) => writing(Places::STACKS),
             Op::Execute(_) => Effect::ANY,
             Op::Call { callee, args, .. } => {
                 let host = Places::PASSED | Places::OUTSIDE;
                 let summary = match callee {
-                    Callee::Func(func) => self.effects.summaries[func].unwrap_or(Effect::ANY),
+                    Callee::Func(func) => self.summaries.get(&func).copied().unwrap_or(Effect::ANY),
                     Callee::Import(_) => Effect { reads: host, writes: host },
                 };
                 let passed = function
                     .args(args)
                     .iter()
-                    .fold(Places::NONE, |all, &arg| all | self.targets(function, arg));
+                    .fold(Places::NONE, |all, &arg| all | Effects::targets(function, arg));
                 let here = |places: Places| {
                     let shared = places & (Places::GLOBALS | Places::OUTSIDE);
                     if places.meets(Places::PASSED) { shared | passed } else { shared }
@@ -222,10 +175,10 @@ impl Context<'_> {
     }
 
     /// What any instruction of these blocks may do.
-    pub fn effect_of_blocks(&self, function: &Function, blocks: &[crate::ir::Block]) -> Effect {
+    pub fn of_blocks(&self, function: &Function, blocks: &[Block]) -> Effect {
         let mut all = Effect::default();
         for &value in blocks.iter().flat_map(|&block| function.insts(block)) {
-            all |= self.effect(function, value);
+            all |= self.of_inst(function, value);
         }
         all
     }

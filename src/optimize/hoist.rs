@@ -4,13 +4,12 @@
 //! is shown to be safe.
 
 use super::effects::Places;
-use super::loops::Loops;
-use super::ranges::Ranges;
-use super::{Context, edit};
+use super::{Context, edit, preheaders};
+use crate::analysis::Ranges;
 use crate::ir::{Function, Op, Place};
 
 pub fn run(function: &mut Function, context: &Context) {
-    let loops = Loops::with_preheaders(function);
+    let loops = preheaders::add(function);
     if loops.all.is_empty() {
         return;
     }
@@ -19,7 +18,7 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut staying = Vec::new();
     for each in &loops.all {
         let preheader = loops.preheader(each);
-        let writes = context.effect_of_blocks(function, &each.blocks).writes;
+        let writes = context.effects.of_blocks(function, &each.blocks).writes;
         for &block in &each.blocks {
             let mut is_first = block == each.header;
             for value in function.insts(block).to_vec() {
@@ -29,13 +28,13 @@ pub fn run(function: &mut Function, context: &Context) {
                         homes[operand].expand().is_none_or(|home| !loops.contains(each, home));
                 });
                 let op = function.ops[value];
-                let effect = context.effect(function, value);
+                let effect = context.effects.of_inst(function, value);
                 let may_move = match op {
                     Op::Phi(..) | Op::Load(_, Place::Slot(_)) => false,
                     _ if effect.reads.meets(writes) || effect.writes != Places::NONE => false,
                     Op::Call { .. } | Op::Require(..) => is_first,
                     _ if op.has_effect() => false,
-                    _ => is_first || ranges.is_safe(function, context, value, preheader),
+                    _ => is_first || ranges.is_safe(function, context.module, value, preheader),
                 };
                 if is_invariant && may_move {
                     function.append(preheader, value);
@@ -43,7 +42,7 @@ pub fn run(function: &mut Function, context: &Context) {
                 } else {
                     is_first = is_first
                         && !op.has_effect()
-                        && ranges.is_safe(function, context, value, block);
+                        && ranges.is_safe(function, context.module, value, block);
                     staying.push(value);
                 }
             }

@@ -6,8 +6,8 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::loops::Loops;
-use super::{Context, edit, plan, rebuild, simplify};
+use super::{Context, edit, rebuild, simplify};
+use crate::analysis::Loops;
 use crate::ir::{Block, Callee, Const, Func, Function, Inline, InlinedCall, Op, Place, Slot};
 use crate::ir::{Terminator, Value};
 
@@ -31,9 +31,13 @@ pub fn run(function: &mut Function, context: &Context) {
         sites.retain(|site| {
             let callee = &context.module.functions[site.callee];
             let limit = if is_recursive || loops.depth(site.block) > 0 { LARGE } else { SMALL };
-            let size =
-                cost(callee, site.callee, is_recursive).filter(|&size| size <= limit.min(room));
-            size.inspect(|size| room -= size).is_some()
+            match cost(callee, site.callee, context) {
+                Some(size) if size <= limit.min(room) => {
+                    room -= size;
+                    true
+                }
+                _ => false,
+            }
         });
         expand(function, context, sites, |callee| &context.module.functions[callee]);
     }
@@ -69,16 +73,16 @@ fn calls(function: &Function) -> impl Iterator<Item = Site> {
 }
 
 /// The size of a callee; none if it should stay a call.
-fn cost(callee: &Function, func: Func, in_recursion: bool) -> Option<usize> {
-    let size = Some(callee.layout.len())
-        .filter(|&blocks| blocks <= LARGE)
-        .map(|_| edit::size(callee, &callee.layout));
-    size.filter(|&size| size <= LARGE)?;
-    let elements = callee.slots.values().filter(|slot| slot.is_array()).map(|array| array.length());
-    let fits = elements.fold(0, u32::saturating_add) <= if in_recursion { 0 } else { MAX_ELEMENTS };
-    size.filter(|_| {
-        fits && plan::is_tractable(callee) && calls(callee).all(|call| call.callee != func)
-    })
+fn cost(callee: &Function, func: Func, context: &Context) -> Option<usize> {
+    if !context.calls.may_inline(func) || callee.layout.len() > LARGE {
+        return None;
+    }
+    let size = edit::size(callee, &callee.layout);
+    let lengths = callee.slots.values().filter(|slot| slot.is_array()).map(|array| array.length());
+    // In a frame that may be on the stack many times, the arrays would be there as often.
+    let most_elements = if context.calls.may_recurse(context.func) { 0 } else { MAX_ELEMENTS };
+    let fits = size <= LARGE && lengths.fold(0, u32::saturating_add) <= most_elements;
+    if fits && calls(callee).all(|call| call.callee != func) { Some(size) } else { None }
 }
 
 fn expand<'a>(

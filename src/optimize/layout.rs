@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Context;
-use super::loops::Loops;
+use crate::analysis::Loops;
 use crate::ir::{Block, Function};
 
 /// Reverse postorder, from a search that takes the way out of a loop first, and otherwise

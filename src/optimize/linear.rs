@@ -6,8 +6,8 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{self, Replacements, as_integer};
-use super::loops::Loops;
 use super::{Context, dead};
+use crate::analysis::Loops;
 use crate::ir::{BinOp, Function, Op, Type, Value};
 
 const MAX_TERMS: usize = 6;

@@ -87,7 +87,7 @@ pub fn initial_value(function: &Function, context: &Context, place: Place) -> Op
         Place::Slot(_) => return None,
     };
     let data = &context.module.globals[global];
-    if context.effects.written.meets(Places::global(global)) || index >= data.variable.length() {
+    if context.plan.written.contains(global) || index >= data.variable.length() {
         return None;
     }
     let item = data.init.binary_search_by_key(&index, |item| item.0);

@@ -1,13 +1,13 @@
 //! IR to IR, a pass per file.
 //!
-//! The measure is the number of instructions that the inner interpreter dispatches. No pass
-//! changes a result, or which fault comes first, or the line and calls that it is reported
-//! with; only the depth at which the stack fills may differ.
+//! No pass changes a result, or which fault comes first, or the line and calls that it is
+//! reported with; only the depth at which the stack fills may differ.
 //!
-//! Between `promote` and `demote`, scalars are single-assignment values joined by phis.
+//! From `promote` on, the IR is in static single assignment form (SSA): scalars are values,
+//! joined by phis. Machine code is made from that. For threaded code, `demote` leaves SSA again.
 
 mod algebra;
-mod arguments;
+mod calls;
 mod clean;
 mod constants;
 mod counted;
@@ -20,12 +20,12 @@ mod hoist;
 mod inline;
 mod layout;
 mod linear;
-mod loops;
 mod memory;
 mod narrow;
+mod outline;
 mod plan;
+mod preheaders;
 mod promote;
-mod ranges;
 mod recompute;
 mod redundancy;
 mod rotate;
@@ -38,9 +38,11 @@ mod thread;
 mod unroll;
 mod unswitch;
 
-pub use plan::{Plan, Planner};
+pub use outline::{Outlined, Outliner};
+pub use plan::{Plan, Target, Written};
 
-use crate::ir::{Func, Function, Module};
+use crate::ir::{Func, Function, Module, Printer, verify_function};
+use calls::CallGraph;
 use effects::Effects;
 
 /// What a pass may know beyond the function that it rewrites.
@@ -49,6 +51,8 @@ struct Context<'a> {
     module: &'a Module,
     func: Func,
     effects: &'a Effects,
+    calls: &'a CallGraph,
+    plan: &'a Plan<'a>,
 }
 
 type Pass = (&'static str, fn(&mut Function, &Context));
@@ -80,6 +84,10 @@ const LATE: &[Pass] = &[
     ("hoist", hoist::run),
     ("simplify", simplify),
     ("select", select::run),
+];
+
+/// These make the inner interpreter dispatch fewer instructions.
+const FOR_THREADED_CODE: &[Pass] = &[
     ("recompute", recompute::run),
     ("schedule", schedule::run),
     ("demote", demote::run),
@@ -87,64 +95,63 @@ const LATE: &[Pass] = &[
     ("duplicate tails", duplicate::run),
 ];
 
+const FOR_MACHINE_CODE: &[Pass] = &[("lay out", layout::run)];
+
 type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
 
-/// Optimises a whole program. `watch` sees the module after each pass, with the pass's name.
-pub fn optimize(module: &mut Module, watch: Option<Watcher>) {
-    let mut planner = Planner::default();
-    module.functions.values().for_each(|function| planner.add(function));
-    carry_out(&planner.plan(module.main), module, watch);
+/// Optimises every function of a whole program. `watch` sees the module after each pass, with
+/// the pass's name.
+pub fn optimize(module: &mut Module, target: Target, watch: Option<Watcher>) {
+    let mut written = Written::default();
+    module.functions.values().for_each(|function| written.note(function));
+    let roots: Vec<Func> = module.functions.keys().collect();
+    let plan = Plan { roots: &roots, cold: &[], written: &written, table_room: u32::MAX, target };
+    run_plan(&plan, module, watch);
 }
 
-/// Optimises by a plan. Only the functions that it wants need their bodies.
-pub fn carry_out(plan: &Plan, module: &mut Module, mut watch: Option<Watcher>) {
-    if plan.chosen.is_empty() {
-        return;
-    }
-    let mut show =
-        |name: &str, module: &Module| watch.iter_mut().for_each(|watch| watch(name, module));
-    run(module, &plan.chosen, FIRST, &Effects::unknown(), &mut show);
-    let effects =
-        plan.whole.as_deref().map_or_else(Effects::unknown, |all| Effects::of(module, all));
-    let inline = ("inline", inline::run as _);
-    run(module, &plan.chosen, &[inline], &effects, &mut show);
-    if plan.whole.is_some() {
-        arguments::run(module, &plan.chosen);
-        show("constant arguments", module);
-    }
-    run(module, &plan.chosen, EARLY, &effects, &mut show);
-    plan.chosen.iter().for_each(|&func| tables::run(module, func, &effects));
-    show("constant tables", module);
-    run(module, &plan.chosen, LATE, &effects, &mut show);
-}
-
-/// Optimises one function of a program that is still growing, as Forth's is.
-/// Its callees may be inlined, so optimise them first.
-pub fn optimize_function(module: &mut Module, func: Func) {
-    if plan::is_tractable(&module.functions[func]) {
-        for passes in [FIRST, EARLY, LATE] {
-            run(module, &[func], passes, &Effects::unknown(), &mut |_, _| {});
+/// Optimises the roots of a plan. What they call is read and changed too, if it has a body.
+pub fn run_plan(plan: &Plan, module: &mut Module, mut watch: Option<Watcher>) {
+    let mut show = |name: &str, module: &Module| {
+        if let Some(watch) = &mut watch {
+            watch(name, module);
         }
-    }
-}
-
-fn run(module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, show: Watcher) {
-    for &(name, pass) in passes {
-        for &func in funcs {
-            let Function { name, span, result, .. } = module.functions[func];
-            let stand_in = Function::new(name, span, result);
-            let mut function = std::mem::replace(&mut module.functions[func], stand_in);
-            pass(&mut function, &Context { module, func, effects });
-            module.functions[func] = function;
-            #[cfg(debug_assertions)]
-            if let Err(invalid) = crate::ir::verify_function(module, &module.functions[func]) {
-                panic!(
-                    "after {name}: {invalid}\n{}",
-                    crate::ir::Printer::new(module, &module.functions[func])
-                );
+    };
+    let calls = CallGraph::new(module, plan);
+    let run =
+        |module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, show: Watcher| {
+            for &(name, pass) in passes {
+                for &func in funcs {
+                    let Function { name: its_name, span, result, .. } = module.functions[func];
+                    let stand_in = Function::new(its_name, span, result);
+                    let mut function = std::mem::replace(&mut module.functions[func], stand_in);
+                    pass(&mut function, &Context { module, func, effects, calls: &calls, plan });
+                    module.functions[func] = function;
+                    debug_verify(module, func, name);
+                }
+                show(name, module);
             }
-        }
-        show(name, module);
+        };
+    run(module, &calls.tractable, FIRST, &Effects::default(), &mut show);
+    let effects = Effects::of(module, &calls.postorder);
+    run(module, &calls.warm, &[("inline", inline::run)], &effects, &mut show);
+    run(module, &calls.roots, EARLY, &effects, &mut show);
+    let mut room = plan.table_room;
+    calls.roots.iter().for_each(|&func| tables::run(module, func, &effects, &mut room));
+    show("constant tables", module);
+    run(module, &calls.roots, LATE, &effects, &mut show);
+    let last = match plan.target {
+        Target::Threaded => FOR_THREADED_CODE,
+        Target::Machine => FOR_MACHINE_CODE,
+    };
+    run(module, &calls.roots, last, &effects, &mut show);
+}
+
+fn debug_verify(module: &Module, func: Func, pass: &str) {
+    let function = &module.functions[func];
+    if cfg!(debug_assertions)
+        && let Err(invalid) = verify_function(module, function)
+    {
+        panic!("after {pass}: {invalid}\n{}", Printer::new(module, function));
     }
 }
 

@@ -5,9 +5,8 @@
 //! compute anywhere.
 
 use super::edit::{self, Replacements, as_integer};
-use super::loops::Loops;
-use super::ranges::Ranges;
 use super::{Context, simplify};
+use crate::analysis::{Loops, Ranges};
 use crate::ir::{BinOp, Function, Op, Type};
 
 pub fn run(function: &mut Function, context: &Context) {

@@ -6,8 +6,8 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{self, as_integer};
-use super::loops::Loops;
 use super::{Context, dead};
+use crate::analysis::Loops;
 use crate::ir::{BinOp, Function, Op, Value};
 
 pub fn run(function: &mut Function, _: &Context) {

@@ -8,8 +8,8 @@ use super::Context;
 use super::algebra::{self, Rewriter, Simpler};
 use super::edit::{self, Replacements};
 use super::effects::Places;
-use super::loops::Loops;
 use super::memory::{self, Known};
+use crate::analysis::Loops;
 use crate::ir::{Block, Const, Function, Op, Place, Relation, Terminator, Type, Value};
 
 /// Says whether the test of any branch became a number.
@@ -78,7 +78,7 @@ impl Walk<'_> {
         let mut known = paths.next().flatten().cloned().unwrap_or_default();
         paths.for_each(|path| known.meet(path.unwrap_or(&Known::default())));
         if let Some(each) = self.loops.around(self.block).filter(|each| each.header == self.block) {
-            known.forget(self.context.effect_of_blocks(self.function, &each.blocks).writes);
+            known.forget(self.context.effects.of_blocks(self.function, &each.blocks).writes);
         }
         known
     }
@@ -223,7 +223,7 @@ impl Walk<'_> {
         {
             return self.emit(Op::Const(number));
         }
-        let effect = self.context.effect(self.function, value);
+        let effect = self.context.effects.of_inst(self.function, value);
         let is_read = match op {
             Op::Load(_, place) => !matches!(place, Place::Slot(_)),
             _ => effect.writes == Places::NONE && self.function.type_of(value).is_some(),

@@ -2,8 +2,8 @@
 //!
 //! A turn then takes one branch, not two, and what is hoisted runs only if the loop does.
 
-use super::loops::Loops;
 use super::{Context, clean, edit};
+use crate::analysis::Loops;
 use crate::ir::{Block, Function};
 
 /// The largest test to copy.

@@ -3,16 +3,15 @@
 //! since nothing runs after one.
 
 use super::effects::Places;
-use super::loops::{Loop, Loops};
-use super::ranges::Ranges;
-use super::{Context, edit, rebuild};
+use super::{Context, edit, preheaders, rebuild};
+use crate::analysis::{Loop, Loops, Ranges};
 use crate::ir::{Block, Function, Op, Place, Value};
 
 /// Each place costs a load before the loop and a store on each way out.
 const MAX_PLACES: usize = 16;
 
 pub fn run(function: &mut Function, context: &Context) {
-    let loops = Loops::with_preheaders(function);
+    let loops = preheaders::add(function);
     if loops.all.is_empty() {
         return;
     }
@@ -89,11 +88,11 @@ impl Survey<'_> {
             for value in insts().filter(|value| !own(value)) {
                 // Only a call can reach a global scalar but by its name.
                 if matches!(stored, Place::Element(_)) || place(function, value).is_none() {
-                    let effect = self.context.effect(function, value);
+                    let effect = self.context.effects.of_inst(function, value);
                     others |= effect.reads | effect.writes;
                 }
             }
-            if !others.meets(self.context.effect(function, first).reads)
+            if !others.meets(self.context.effects.of_inst(function, first).reads)
                 && self.can_load_early(function, each, first, &kept)
             {
                 kept.push(first);
@@ -112,7 +111,8 @@ impl Survey<'_> {
         kept: &[Value],
     ) -> bool {
         let preheader = self.loops.preheader(each);
-        let is_safe = |value, block| self.ranges.is_safe(function, self.context, value, block);
+        let is_safe =
+            |value, block| self.ranges.is_safe(function, self.context.module, value, block);
         let can_be_seen = |&&value: &&Value| {
             function.ops[value].has_effect()
                 || !is_safe(value, each.header) && !kept.contains(&value)

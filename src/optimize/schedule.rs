@@ -6,8 +6,8 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::loops::Loops;
 use super::{Context, edit};
+use crate::analysis::Loops;
 use crate::ir::{Block, Function, Op, Value};
 
 pub fn run(function: &mut Function, _: &Context) {

@@ -1,9 +1,8 @@
 //! Replaces a short `if` that only chooses between values with selects, which the
 //! processor cannot mispredict.
 
-use super::loops::Loops;
-use super::ranges::Ranges;
 use super::{Context, edit, simplify};
+use crate::analysis::{Loops, Ranges};
 use crate::ir::{BinOp, Block, Function, Op, Terminator, Type, Value};
 
 /// The most instructions to compute on both paths, the selects included: for any test, and
@@ -29,7 +28,7 @@ pub fn run(function: &mut Function, context: &Context) {
         let mut changed = false;
         for diamond in diamonds {
             if diamond.is_worth_it(function, |value| {
-                ranges.is_safe(function, context, value, diamond.top)
+                ranges.is_safe(function, context.module, value, diamond.top)
             }) {
                 diamond.flatten(function);
                 changed = true;

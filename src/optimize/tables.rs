@@ -5,25 +5,28 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 
+use super::dead;
 use super::edit::{self, as_integer};
 use super::effects::{Effects, Places};
-use super::{Context, dead};
 use crate::ir::{
     Block, Cfg, Const, Dominators, Func, Function, GlobalData, Module, Op, Place, Slot, Value,
 };
 
-pub fn run(module: &mut Module, func: Func, effects: &Effects) {
+/// `room` is how many elements the new globals may still have.
+pub fn run(module: &mut Module, func: Func, effects: &Effects, room: &mut u32) {
     let function = &module.functions[func];
     if function.slots.values().all(|slot| !slot.is_array()) {
         return;
     }
-    let tables = survey(function, &Context { module, func, effects });
+    let tables = survey(function, effects);
     let mut is_filler = SecondaryMap::<Value, bool>::new();
     let mut globals = SecondaryMap::new();
     for (slot, table) in
         tables.iter().filter(|(_, table)| !table.is_changeable && table.block.is_some())
     {
         let mut variable = module.functions[func].slots[slot].clone();
+        let Some(left) = room.checked_sub(variable.length().max(1)) else { continue };
+        *room = left;
         (variable.name, variable.constant) = (None, true);
         let (ty, init) =
             (variable.ty, table.items.iter().map(|(&index, &item)| (index, item)).collect());
@@ -51,7 +54,7 @@ struct Table {
     is_changeable: bool,
 }
 
-fn survey(function: &Function, context: &Context) -> SecondaryMap<Slot, Table> {
+fn survey(function: &Function, effects: &Effects) -> SecondaryMap<Slot, Table> {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let mut tables = SecondaryMap::<Slot, Table>::new();
@@ -69,7 +72,7 @@ fn survey(function: &Function, context: &Context) -> SecondaryMap<Slot, Table> {
             }
             let op = function.ops[value];
             let writes = matches!(op, Op::Phi(..))
-                || context.effect(function, value).writes & !Places::OUTSIDE != Places::NONE;
+                || effects.of_inst(function, value).writes & !Places::OUTSIDE != Places::NONE;
             let mut touch = |array: Slot| {
                 let table = &mut tables[array];
                 table.is_read = true;

@@ -3,8 +3,8 @@
 //! After `if (is_prime(n))` is inlined, each `return 0` or `return 1` leads to a test of that
 //! number. The test is copied onto each such path, where it folds away.
 
-use super::loops::Loops;
 use super::{Context, algebra, edit, rebuild};
+use crate::analysis::Loops;
 use crate::ir::{Block, Const, Function, Op, Terminator, Value};
 
 /// The most instructions, beside phis, to copy for one path.

@@ -1,7 +1,7 @@
 //! Writes out in full a small loop whose number of turns is known.
 
-use super::loops::{Loop, Loops};
 use super::{Context, algebra, edit, rebuild};
+use crate::analysis::{Loop, Loops};
 use crate::ir::{Block, Const, Function, Op, Terminator, Value};
 
 /// The most instructions that one loop may become, and that a function may gain.

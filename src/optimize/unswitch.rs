@@ -1,8 +1,8 @@
 //! Takes out of a small loop a test that is the same on every turn, and makes a copy of the
 //! loop for each answer.
 
-use super::loops::{Loop, Loops};
-use super::{Context, edit, rebuild};
+use super::{Context, edit, preheaders, rebuild};
+use crate::analysis::Loop;
 use crate::ir::{Block, Function, Op, Terminator, Value};
 
 /// The largest loop to copy, and the most that a function may gain.
@@ -14,7 +14,7 @@ const ROUNDS: usize = 5;
 pub fn run(function: &mut Function, context: &Context) {
     let mut room = MAX_GROWTH;
     for _ in 0..ROUNDS {
-        let loops = Loops::with_preheaders(function);
+        let loops = preheaders::add(function);
         let homes = edit::homes(function);
         let mut innermost: Vec<&Loop> = loops.all.iter().filter(|each| each.is_innermost).collect();
         innermost.sort_by_key(|each| std::cmp::Reverse(each.depth));

@@ -14,12 +14,12 @@ use web_time::Instant;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Module;
-use crate::optimize::optimize;
+use crate::optimize::{Target, optimize};
 use crate::source::{SourceFile, Sources};
 use crate::sysy::checked::{self, Checks};
 use crate::sysy::runtime::replay::{Printed, Tape};
 use crate::sysy::runtime::{self, Console, Run, STACK_BYTES, Stop, Timers};
-use crate::sysy::{self, Compilation, stream};
+use crate::sysy::{self, Compilation};
 use crate::threaded::{Code, Config, Dynamic};
 use order::Rerun;
 pub use watch::Watch;
@@ -36,17 +36,12 @@ pub fn compile(
     let mut front_end =
         sysy::Options { unlabelled: !options.readable, ..options.front_end.clone() };
     front_end.derivations |= options.watch.is_on();
-    let streams = options.optimize
-        && !options.readable
-        && !options.watch.is_on()
-        && options.checking == Checking::Usual
-        && stream::suits(file, &front_end);
-    let (compilation, code) = if streams {
-        let (compilation, code) = stream::compile(sources, file, &front_end);
-        (compilation, Some(code))
-    } else {
-        (sysy::compile(sources, file, &front_end), None)
-    };
+    // If nothing will read the IR or add to it, each function becomes threaded code at once.
+    let is_ir_needed =
+        options.readable || options.watch.is_on() || options.checking != Checking::Usual;
+    let streams = options.optimize && !is_ir_needed && options.front_end.words.is_empty();
+    let mut code = streams.then(|| Code::new(Config { optimize: true, ..Config::default() }));
+    let compilation = sysy::compile_into(sources, file, &front_end, code.as_mut());
     let Compilation { module, diagnostics, failed, derivations, .. } = compilation;
     let Some(mut module) = module else { return Err(diagnostics) };
 
@@ -61,8 +56,9 @@ pub fn compile(
     if options.watch.is_on() {
         probes = Some(Probes::insert(&mut module, file, &derivations, options.watch));
     }
-    if options.optimize && !streams {
-        optimize(&mut module, None);
+    // Otherwise, only what proves hot is optimised, while the program runs.
+    if options.optimize && options.readable {
+        optimize(&mut module, Target::Threaded, None);
     }
     Ok(Program {
         sources: sources.clone(),
@@ -89,7 +85,8 @@ pub struct Options {
     /// What [`Program::run_watched`] reports.
     pub watch: Watch,
     /// Whether [`Program::module`] will be read. Then every function keeps its IR, and every
-    /// block has a name, which takes longer.
+    /// block has a name, which takes longer. With `optimize`, every function is optimised
+    /// beforehand, and runs as threaded code.
     pub readable: bool,
 }
 
@@ -166,7 +163,7 @@ pub struct Program {
     options: Options,
     warnings: Vec<Diagnostic>,
     module: Module,
-    /// Whether most functions have no IR, but only `code`.
+    /// Whether the functions may have no IR, but only `code`.
     streams: bool,
     code: Option<Code>,
     checks: Option<Checks>,
@@ -220,7 +217,10 @@ impl Program {
             // An earlier run took the code, and there is no IR to make it from.
             *self = self.compile_again(&self.options);
         }
-        let code = self.code.take().unwrap_or_else(|| Code::new(self.config(options)));
+        let code = match self.code.take() {
+            Some(code) => code.configured(self.config(options)),
+            None => Code::new(self.config(options)),
+        };
         let console = options.console(input, output);
         self.run_serving(console, code, log)
     }
@@ -277,7 +277,8 @@ impl Program {
         Config {
             frame_bytes: options.stack_bytes.saturating_mul(copies),
             interrupt: options.interrupt.clone(),
-            dynamic: if self.options.optimize { options.dynamic } else { Dynamic::Never },
+            optimize: self.options.optimize && !self.options.readable,
+            dynamic: options.dynamic,
             ..Config::default()
         }
     }

@@ -20,7 +20,6 @@ pub mod runtime;
 mod scalar;
 mod scopes;
 mod single_pass;
-pub mod stream;
 mod syntax;
 mod undefined;
 
@@ -32,14 +31,26 @@ pub use options::{Lowering, Options};
 
 use crate::ir;
 use crate::source::{SourceFile, Sources};
+use crate::threaded::Code;
 
 /// Compiles `file`, which is one of `sources`. The Forth words that it loads are added to them.
 pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options) -> Compilation {
-    if let Some(refusal) = refusal_for_size(file) {
-        return refusal;
+    compile_into(sources, file, options, None)
+}
+
+/// The same, and the single pass adds each function to `code` as soon as its `}` is read. The
+/// module then has no body for that function, which saves the time and the memory of keeping it.
+pub fn compile_into(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: &Options,
+    code: Option<&mut Code>,
+) -> Compilation {
+    if limits::lacks_memory(file.text().len()) {
+        return Compilation::refused(limits::out_of_memory(file.span_of(0..0)));
     }
     let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
-        single_pass::compile(sources, file, options, None)
+        single_pass::compile(sources, file, options, code)
     } else if options.words.is_empty() {
         ast::compile(file, options, &[])
     } else {
@@ -50,9 +61,4 @@ pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options)
     };
     debug_assert_eq!(compilation.module.as_ref().map_or(Ok(()), ir::verify), Ok(()));
     compilation
-}
-
-fn refusal_for_size(file: &SourceFile) -> Option<Compilation> {
-    limits::lacks_memory(file.text().len())
-        .then(|| Compilation::refused(limits::out_of_memory(file.span_of(0..0))))
 }

@@ -4,7 +4,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
 
 use super::syntax::Name;
-use crate::source::{Span, Symbol};
+use crate::source::Symbol;
 
 /// What each name in scope means. Every operation takes constant time for each binding.
 #[derive(Debug)]
@@ -46,11 +46,6 @@ impl<T> Scopes<T> {
         if let Some(start) = self.starts.pop() {
             self.undo(start);
         }
-    }
-
-    /// Drops the bindings that stand later in the source than `span`.
-    pub fn forget_after(&mut self, span: Span) {
-        self.undo(self.log.partition_point(|binding| binding.name.span.start <= span.start));
     }
 
     fn undo(&mut self, start: usize) {

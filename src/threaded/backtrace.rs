@@ -2,6 +2,7 @@
 
 use super::Frame;
 use super::object::Site;
+use super::unit::HiddenCalls;
 use crate::ir::{Func, Module, Slot};
 use crate::source::Span;
 
@@ -21,17 +22,27 @@ impl<'a> Backtrace<'a> {
         self.frames.len() > self.limit
     }
 
-    /// Adds the next machine frame, which stands at `site`, with the calls inlined there.
-    /// `tail_calls` reads a counter from that frame.
-    pub fn push(&mut self, func: Func, site: Option<Site>, tail_calls: impl Fn(Slot) -> u32) {
-        let function = &self.module.functions[func];
-        let mut span = site.map_or(function.span, |site| site.span);
+    /// Adds the next machine frame, which stands at `site`, with the calls hidden there.
+    /// `read` gives the counter at a place of that frame.
+    pub fn push(
+        &mut self,
+        func: Func,
+        site: Option<Site>,
+        hidden: Option<&HiddenCalls>,
+        read: impl Fn(i32) -> u32,
+    ) {
+        let mut span = site.map_or(self.module.functions[func].span, |site| site.span);
+        let Some(hidden) = hidden else { return self.add(func, span, 0) };
+        let tail_calls = |counter: Option<Slot>| {
+            let place = hidden.counters.iter().find(|&&(slot, _)| Some(slot) == counter);
+            place.map_or(0, |&(_, place)| read(place))
+        };
         let mut inline = site.and_then(|site| site.inlined_from.expand());
-        while let Some(call) = inline.map(|inline| function.inlines[inline]) {
-            self.add(call.callee, span, call.tail_calls.map_or(0, &tail_calls));
+        while let Some(call) = inline.map(|inline| hidden.inlines[inline]) {
+            self.add(call.callee, span, tail_calls(call.tail_calls));
             (span, inline) = (call.span, call.parent);
         }
-        self.add(func, span, function.tail_calls.map_or(0, &tail_calls));
+        self.add(func, span, tail_calls(hidden.tail_calls));
     }
 
     fn add(&mut self, func: Func, span: Span, tail_calls: u32) {

@@ -6,7 +6,7 @@ use super::assembly::{Assembly, Operand};
 use super::encode::Encoder;
 use super::frame::HEADER_BYTES;
 use super::shape::{Node, Shape};
-use crate::ir::{Const, Func, Function, Module, Printer, Slot};
+use crate::ir::{Callee, Const, Func, Function, Module, Printer, Slot};
 use crate::source::Sources;
 
 /// A longer source line is cut, since many instructions may quote it.
@@ -143,7 +143,9 @@ impl<'a> Listing<'a> {
                 Operand::Callee(func) => {
                     self.module.names[self.module.functions[func].name].to_owned()
                 }
-                Operand::Host { import, .. } => self.module.imports[import].name.to_owned(),
+                Operand::Host { import, .. } => {
+                    self.module.callee_name(Callee::Import(import)).to_owned()
+                }
                 Operand::Extent => self.assembly.frame.extent.to_string(),
                 Operand::FrameSize | Operand::Dropped => String::new(),
             },

@@ -12,13 +12,15 @@ const LARGE_ARRAY: u32 = 1 << 12;
 /// All in 32-bit words, counted from the start of memory.
 pub struct Globals {
     pub places: PrimaryMap<Global, Range<u32>>,
+    /// The globals in the order of their places.
+    in_order: Vec<Global>,
     /// Every global lies in this.
     pub words: Range<u64>,
 }
 
 impl Globals {
     pub fn starting_at(word: u64) -> Self {
-        Globals { places: PrimaryMap::new(), words: word..word }
+        Globals { places: PrimaryMap::new(), in_order: Vec::new(), words: word..word }
     }
 
     /// Places the globals that are new in `module`: the small ones together, so that they
@@ -34,10 +36,18 @@ impl Globals {
                     // The gap keeps the same index of two arrays out of the same cache set.
                     *next = if large { next.next_multiple_of(16) + 16 * 17 } else { *next };
                     self.places[global] = *next as u32..(*next as u32).wrapping_add(length);
-                    *next += u64::from(length);
+                    self.in_order.push(global);
+                    // Even an empty array has a word, so that no two globals have one place.
+                    *next += u64::from(length.max(1));
                 }
             }
         }
+    }
+
+    /// The last global that starts at or before a word.
+    pub fn holder(&self, word: u32) -> Option<Global> {
+        let after = self.in_order.partition_point(|&global| self.places[global].start <= word);
+        self.in_order[..after].last().copied()
     }
 
     /// A global's first word, and its length.

@@ -1,24 +1,34 @@
-//! Direct threaded code, and the inner interpreter that runs it.
+//! Direct threaded code, the inner interpreter that runs it, and the tiers above it.
 //!
 //! `encode` turns a function's IR into an `assembly` of handlers and operands, and that
-//! becomes an `object`; `quick` goes straight there, and makes slower code. `verify` checks
-//! an object, and the `interpreter` links and runs it. None of them knows of Forth or SysY:
-//! for anything else, the [`Machine`] suspends and its caller serves it.
+//! becomes an `object`; `quick` goes straight there, and makes slower code. The `loader` has
+//! `verify` check an object, and the `interpreter` links and runs it. `tiers` watches its
+//! counters, and has what is hot optimised, and made machine code by `dynamic`. None of them
+//! knows of Forth or SysY: for anything else, the [`Machine`] suspends and its caller serves it.
+
+// Without machine code, what only that reads is never read.
+#![cfg_attr(not(feature = "dynamic"), allow(dead_code))]
 
 mod arena;
 mod assembly;
 mod backtrace;
 mod disassemble;
 mod dispatches;
+#[cfg(feature = "dynamic")]
+mod dynamic;
 mod encode;
 mod frame;
 mod globals;
 mod interpreter;
+mod loader;
+mod machine;
 mod object;
 mod quick;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod tiers;
+mod unit;
 mod verify;
 
 use std::sync::Arc;
@@ -27,7 +37,10 @@ use std::sync::atomic::AtomicBool;
 pub use arena::{Arena, Routine};
 pub use disassemble::{code_size, disassemble};
 pub use dispatches::{Dispatch, dispatches};
-pub use interpreter::{ArrayArgument, Code, Machine};
+pub use interpreter::{ArrayArgument, Contents, Interpreter, LiveFrame};
+pub use loader::Code;
+pub use machine::Machine;
+pub use tiers::Promotion;
 
 use crate::ir::eval::DivisionError;
 use crate::ir::{Func, Import, Stack};
@@ -47,7 +60,19 @@ pub struct Config {
     pub arena_bytes: usize,
     /// If given, code polls this at each call and loop, and faults once when it is set.
     pub interrupt: Option<Arc<AtomicBool>>,
+    /// Whether to count what runs, and optimise what proves hot.
+    pub optimize: bool,
     pub dynamic: Dynamic,
+    /// Whether to keep a list of what was optimised, with its code.
+    pub lists_promotions: bool,
+    /// Whether [`Machine::step`] runs one instruction at a time. Nothing is optimised then.
+    pub stepping: bool,
+}
+
+impl Config {
+    fn counts(&self) -> bool {
+        self.optimize && !self.stepping
+    }
 }
 
 /// Which threaded code becomes machine code while the program runs.
@@ -58,6 +83,11 @@ pub enum Dynamic {
     Auto,
     Always,
     Never,
+    /// For tests: counters run out after a few turns, and the code that they lead to is of
+    /// either kind, as this seed decides.
+    AtRandom {
+        seed: u64,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]

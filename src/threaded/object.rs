@@ -8,6 +8,9 @@ use super::interpreter::Opcode;
 use crate::ir::Inline;
 use crate::source::Span;
 
+/// The turns that a counter starts with.
+pub const FIRST_TURNS: u32 = 500;
+
 /// The words of code that an address takes.
 pub const ADDRESS_WORDS: u32 = 2;
 
@@ -26,7 +29,7 @@ pub struct Object {
 pub struct Site {
     /// The first word of its instruction.
     pub position: u32,
-    /// [`Span::NONE`] if it stands for no IR, as a poll does not.
+    /// [`Span::NONE`] if it stands for no IR.
     pub span: Span,
     pub inlined_from: PackedOption<Inline>,
 }

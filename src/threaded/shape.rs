@@ -76,6 +76,15 @@ impl Shape {
         index < self.length()
     }
 
+    /// Whether a call stands anywhere but last. It would return into the middle of its
+    /// instruction.
+    pub const fn calls_early(self) -> bool {
+        let before_last = Shape(self.0 >> 8);
+        before_last.contains(Node::Call)
+            || before_last.contains(Node::Host)
+            || before_last.contains(Node::Execute)
+    }
+
     /// The kinds of the operands, and the words of an instruction.
     pub const fn layout(self) -> (Signature, u32) {
         let (mut signature, mut words, mut index) = (0, 0, 0);
@@ -351,6 +360,9 @@ nodes! {
     Reserve 0 [Extent] "reserve $0";
     Deepen 0 [Number] "deepen $0";
     Poll 0 [] "poll";
+    /// Polls, and counts down the turns until the code may be hot. The second word is room for
+    /// the address of faster code.
+    Count 0 [Word Word] "count $0";
     Branch 1 [Label] "if $a goto $0";
     /// For floats, whose relations have no opposites.
     BranchUnless 1 [Label] "unless $a goto $0";
@@ -406,6 +418,36 @@ impl Node {
     #[inline]
     pub fn compare(relation: Relation) -> Node {
         Node::ALL[Node::Eq as usize + relation as usize]
+    }
+
+    /// The stack that this works on, if it is `data` or its like for another stack.
+    pub fn stack_of(self, data: Node) -> Option<Stack> {
+        Stack::ALL.into_iter().find(|&stack| data.on(stack) == self)
+    }
+
+    pub fn as_unary(self) -> Option<UnOp> {
+        UnOp::ALL.get((self as usize).checked_sub(Node::Negate as usize)?).copied()
+    }
+
+    pub fn as_binary(self) -> Option<BinOp> {
+        BinOp::ALL.get((self as usize).checked_sub(Node::Add as usize)?).copied()
+    }
+
+    pub fn as_relation(self) -> Option<Relation> {
+        Relation::ALL.get((self as usize).checked_sub(Node::Eq as usize)?).copied()
+    }
+
+    pub fn is_division(self) -> bool {
+        self.as_binary().is_some_and(BinOp::is_division)
+    }
+
+    /// Whether this makes a check or a call, and so has a site. A division may have one too.
+    pub fn is_site(self) -> bool {
+        use Node::*;
+        matches!(self, LoadInt | LoadFloat | Reload | FetchByte | FetchLong | FetchCell | Store)
+            || matches!(self, PutByte | PutLong | PutCell | Reserve | Deepen | Poll | Count)
+            || matches!(self, Call | Host | Execute | Unreachable)
+            || [RequireData, GrowData, ShrinkData].iter().any(|&data| self.stack_of(data).is_some())
     }
 
     pub const fn falls_through(self) -> bool {

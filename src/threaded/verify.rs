@@ -209,6 +209,10 @@ fn frame(function: &Function, object: &Object) -> Checked {
     }
     let roomy = free <= frame.size && frame.size.saturating_add(HEADER_BYTES) <= frame.extent;
     ensure(roomy && frame.size.is_multiple_of(8), "a frame too small")?;
+    // A backtrace reads these.
+    for counter in function.counters() {
+        numbers(frame, frame.slots[counter], NUMBER_BYTES.into())?;
+    }
     let first = object.instruction(0).map(|(opcode, _)| opcode.shape());
     let reserved = frame.extent <= SMALL_FRAME_BYTES || first == Some(Shape::of(Node::Reserve));
     ensure(reserved, "a large frame is not reserved")?;

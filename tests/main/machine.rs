@@ -38,12 +38,12 @@ fn an_activation_starts_while_another_waits_for_the_host() {
     let mut machine = machine(&module);
     for _ in 0..2 {
         machine.start(func).unwrap();
-        assert_eq!(machine.run(), Event::Host(echo));
+        assert_eq!(machine.run(&module), Event::Host(echo));
     }
     for reply in [2, 3] {
         assert_eq!(machine.int_argument(0), 7);
         machine.reply(Const::Int(reply));
-        assert_eq!(machine.run(), Event::Returned(7 * reply));
+        assert_eq!(machine.run(&module), Event::Returned(7 * reply));
     }
 }
 
@@ -65,9 +65,9 @@ fn an_unbound_token_suspends_until_it_is_bound() {
     });
     let mut machine = machine(&module);
     machine.start(thrice).unwrap();
-    assert_eq!(machine.run(), Event::Unbound(5));
+    assert_eq!(machine.run(&module), Event::Unbound(5));
     machine.bind(5, Some(push));
-    assert_eq!(machine.run(), Event::Fault(Fault::StackFull(Stack::Data)));
+    assert_eq!(machine.run(&module), Event::Fault(Fault::StackFull(Stack::Data)));
     assert_eq!(machine.cells(Stack::Data), [1 << 40; 2]);
     let calls: Vec<Func> = machine.backtrace(&module, 9).iter().map(|frame| frame.func).collect();
     assert_eq!(calls, [push, thrice]);
@@ -87,7 +87,7 @@ fn a_cell_that_straddles_the_end_of_the_arena_is_wild() {
         });
         let mut machine = machine(&module);
         machine.start(func).unwrap();
-        assert_eq!(machine.run(), event);
+        assert_eq!(machine.run(&module), event);
     }
 }
 

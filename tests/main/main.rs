@@ -1,6 +1,5 @@
 //! The integration tests, as one binary so that they link once.
 
-mod stream;
 mod support;
 
 mod analysis;
@@ -24,5 +23,6 @@ mod output_file;
 #[cfg(unix)]
 mod signals;
 mod test_command;
+mod tiers;
 mod views;
 mod warnings;

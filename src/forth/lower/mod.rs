@@ -87,10 +87,6 @@ impl Code {
         }
         let header = &self.module.functions[target];
         self.module.functions[target] = emit::emit(header, flat, &regions, arguments);
-        // Straight code has little left to gain, and most of it runs once.
-        if self.level == Level::Optimized && self.module.functions[target].layout.len() > 1 {
-            crate::optimize::optimize_function(&mut self.module, target);
-        }
     }
 
     fn direct(&mut self, func: Func, signature: Signature) -> Func {

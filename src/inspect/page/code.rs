@@ -10,7 +10,7 @@ use crate::inspect::graph::{Budget, Drawing, Graph, svg};
 use crate::inspect::text::width;
 use crate::inspect::traced::Particulars;
 use crate::ir::{self, Func, Function, Module, Printer, Terminator};
-use crate::optimize::optimize;
+use crate::optimize::{Target, optimize};
 use crate::source::Span;
 use crate::threaded::disassemble;
 
@@ -83,7 +83,7 @@ impl<'a> Coder<'a> {
     pub fn new(page: &'a Page<'a>, module: &'a Module, pictures: Pictures) -> Self {
         let mut optimized = None;
         if !page.traced.is_forth() {
-            optimize(optimized.insert(module.clone()), None);
+            optimize(optimized.insert(module.clone()), Target::Threaded, None);
         }
         let analyzer = Analyzer::new(module, &page.traced.sources);
         Coder { page, module, optimized, analyzer, pictures, budget: Budget::default() }

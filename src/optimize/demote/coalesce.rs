@@ -5,10 +5,9 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, Direction, Set, solve};
+use crate::analysis::{Analysis, Direction, Loops, Set, solve};
 use crate::ir::{Block, Function, Op, Place, Slot, Type, Value, Variable};
 use crate::optimize::edit;
-use crate::optimize::loops::Loops;
 
 /// The table of conflicts is square, so past this many values each gets a slot of its own.
 const MAX_VALUES: usize = 5000;

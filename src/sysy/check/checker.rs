@@ -6,7 +6,7 @@ use super::meaning::Meaning;
 use super::pending::{Calls, Constancy, Definition};
 use super::recorder::Recorder;
 use super::types::{Ty, Types};
-use crate::ir::{Builder, Func, Import, Module, Value};
+use crate::ir::{Builder, Import, Module, Value};
 use crate::source::{SourceFile, Span, Symbol};
 use crate::sysy::derivation::Rule;
 use crate::sysy::dialect::{Dialect, Feature};
@@ -28,8 +28,6 @@ pub struct Checker<'s> {
 
     // What is being read.
     pub(super) header: Header,
-    /// The function's number, if it is being compiled for the second time.
-    pub(super) reopened: Option<Func>,
     pub(super) definition: Definition,
     pub(super) calls: Calls,
     pub(super) constancy: Constancy,
@@ -70,7 +68,6 @@ impl<'s> Checker<'s> {
                 ..Functions::default()
             },
             header: Header::default(),
-            reopened: None,
             definition: Definition::default(),
             calls: Calls::default(),
             constancy: Constancy::default(),

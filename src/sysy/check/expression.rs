@@ -251,12 +251,10 @@ impl Checker<'_> {
         let new = self.operate(Binary::Arithmetic(op), ty, old, value);
         let Some(mut place) = target.as_place() else { return };
         let new = self.value_as(&new, target.ty);
-        if let Place::Element(pointer) = &mut place {
-            if self.is_repeatable(*pointer) {
-                *pointer = self.repeat(*pointer);
-            } else {
-                self.builder.function_mut().shares_results = true;
-            }
+        if let Place::Element(pointer) = &mut place
+            && self.is_repeatable(*pointer)
+        {
+            *pointer = self.repeat(*pointer);
         }
         self.builder.emit(Op::Store(place, new), target.span);
     }

@@ -146,13 +146,7 @@ impl Checker<'_> {
             true => Function::new(function.name, function.span, function.result),
             false => self.builder.finish(),
         };
-        let func = match self.reopened {
-            Some(func) => {
-                self.output.module.functions[func] = function;
-                func
-            }
-            None => self.output.module.functions.push(function),
-        };
+        let func = self.output.module.functions.push(function);
         self.conclude(Rule::Seq, body, Ty::Unit);
         self.leave_scope();
         self.conclude(Rule::Fun, definition, Ty::Unit);
@@ -164,21 +158,11 @@ impl Checker<'_> {
         self.header.skips_declarations = true;
     }
 
-    /// Goes back to where a function that has no body was defined, to check it once more.
-    /// A later function must be reopened before an earlier one.
-    pub fn reopen(&mut self, func: Func) -> Option<(Name, Option<Scalar>)> {
-        let Signature { name, result, .. } = self.functions.signatures[func];
-        self.scopes.forget_after(name.span);
-        // Its constant arrays are made again, and have been counted.
-        (self.reopened, self.output.global_bytes) = (Some(func), 0);
-        (!self.output.module.functions[func].has_body()).then_some((name, result))
-    }
-
-    pub fn main(&self) -> Option<Func> {
+    fn main(&self) -> Option<Func> {
         self.functions.find(known::main())
     }
 
-    pub fn check_early_arguments(&mut self) {
+    fn check_early_arguments(&mut self) {
         for early in std::mem::take(&mut self.functions.early_arguments) {
             let EarlyArgument { func, written, position, argument } = early;
             let signature = self.functions.signatures[func];

@@ -40,7 +40,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn warning(&mut self, warning: Diagnostic) {
-        if self.findings.warnings.len() < MAX_DIAGNOSTICS && self.reopened.is_none() {
+        if self.findings.warnings.len() < MAX_DIAGNOSTICS {
             self.findings.warnings.push(warning);
         }
     }

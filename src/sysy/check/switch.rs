@@ -43,7 +43,6 @@ impl Checker<'_> {
         } else {
             self.int_operand(selector, "the value that a `switch` tests")
         };
-        self.builder.function_mut().shares_results = true;
         Labels { selector, scopes: self.scope_depth(), cases: FxHashMap::default(), default: None }
     }
 

@@ -10,7 +10,7 @@
 //! element is set and may be stored into.
 
 use super::copier::{Array, Copier, Pointer, Shadow};
-use crate::ir::{BinOp, Callee, Global, Op, Place, Relation, Slot, Type, Value, Variable};
+use crate::ir::{BinOp, Callee, Op, Place, Relation, Slot, Type, Value, Variable};
 use crate::sysy::undefined::{Check, Named};
 
 /// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers

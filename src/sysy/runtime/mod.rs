@@ -25,24 +25,16 @@ use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine};
 /// The room for call frames and local arrays, in bytes.
 pub const STACK_BYTES: usize = if cfg!(target_family = "wasm") { 64 << 20 } else { 1 << 30 };
 
-/// Where the code of a program goes.
-pub fn no_code() -> Code {
-    Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() })
-}
-
-/// Runs `module`, which must have a `main`, to its end. All of its output is flushed.
+/// Runs `module`, which must have a `main`, to its end and as it is. All of its output is flushed.
 pub fn run(module: &Module, sources: &Sources, console: Console) -> Run {
-    run_code(module, sources, console, no_code())
-}
-
-/// The same, with the code that was made while `module` was compiled.
-pub fn run_code(module: &Module, sources: &Sources, console: Console, code: Code) -> Run {
+    let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
     run_with(module, sources, console, code, |_, import| {
         unreachable!("the compiler imports only the library, not {import}")
     })
 }
 
-/// Runs `module` on a machine of the caller's choice. `foreign` serves the imports that are
+/// The same on a machine of the caller's choice, with any code that was made while `module` was
+/// compiled. `foreign` serves the imports that are
 /// not the library's, and may stop the program.
 pub fn run_with(
     module: &Module,
@@ -114,7 +106,7 @@ impl Process<'_, '_> {
         let main = self.module.main.expect("`load` found it");
         self.machine.start(main).map_err(|fault| self.fault(fault))?;
         loop {
-            match self.machine.run() {
+            match self.machine.run(self.module) {
                 Event::Host(import) => match library[import] {
                     Some(function) => self.serve(function)?,
                     None => foreign(self, import)?,

@@ -182,13 +182,15 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         let ended = self.end_function();
         let is_sound = ended.is_ok() && !self.checker.has_errors() && !self.parser.has_mistakes();
         self.values.end_function();
-        self.checker.builder.function_mut().shares_results |= self.uses.is_some();
         // With a user's words, the IR is not known to be sound until it has been verified.
         if self.switches.end_function() && is_sound && self.uses.is_none() {
             self.checker.may_skip_declarations();
         }
         let func = self.checker.end_body(definition, body, |module, function| {
-            self.stream.as_mut().is_some_and(|stream| !is_sound || stream.take(module, function))
+            let Some(code) = self.code.as_mut().filter(|_| self.uses.is_none()) else {
+                return false;
+            };
+            !is_sound || code.add(module, module.functions.next_key(), function).is_ok()
         });
         match (ended, &mut self.statistics) {
             // An expression with an error in it may have been dropped with its origs.

@@ -18,30 +18,29 @@ use super::check::{Checker, Operand, unset_skipped_variables};
 use super::compilation::{Compilation, Statistics};
 use super::limits;
 use super::options::Options;
-use super::stream::Stream;
 use super::syntax::{self, Kind, Logic, Name, Parser};
 use crate::control::{Condition, Test};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::forth::{self, Client, Forth, Throw, Xt};
 use crate::ir::{self, Func, Module, Slot};
 use crate::source::{SourceFile, Sources, Span, Symbol};
+use crate::threaded;
 use cells::{Switches, Values};
 
 pub fn compile(
     sources: &mut Sources,
     file: &Arc<SourceFile>,
     options: &Options,
-    stream: Option<&mut Stream>,
+    code: Option<&mut threaded::Code>,
 ) -> Compilation {
     let mut pass = match SinglePass::load(sources, file, options) {
-        Ok(pass) => SinglePass { stream, ..pass },
+        Ok(pass) => SinglePass { code, ..pass },
         Err(diagnostic) => return Compilation::refused(*diagnostic),
     };
     if options.trace {
         pass.forth.start_trace();
     }
     syntax::program(&mut pass);
-    pass.end_stream();
     *sources = pass.forth.sources().clone();
     let (trace, statistics) =
         (pass.forth.take_trace().unwrap_or_default(), pass.statistics.unwrap_or_default());
@@ -90,7 +89,7 @@ struct SinglePass<'s> {
     futile_words: u32,
 
     /// What takes each function as it ends, if not the module.
-    stream: Option<&'s mut Stream>,
+    code: Option<&'s mut threaded::Code>,
     statistics: Option<SecondaryMap<Func, Statistics>>,
     started: Option<Instant>,
     /// Each statement's word and extent, kept while users' words may build invalid IR.
@@ -142,7 +141,7 @@ impl<'s> SinglePass<'s> {
             switches: Switches::default(),
             in_function: false,
             futile_words: 0,
-            stream: None,
+            code: None,
             statistics: options.statistics.then(SecondaryMap::new),
             started: None,
             uses: (!options.words.is_empty()).then(Vec::new),
@@ -150,20 +149,6 @@ impl<'s> SinglePass<'s> {
         let loaded = pass.load_words(options);
         *sources = pass.forth.sources().clone();
         loaded.map(|()| pass).map_err(explain)
-    }
-
-    /// Reads again the functions that the stream has dropped and now wants after all.
-    fn end_stream(&mut self) {
-        let Some(stream) = self.stream.take() else { return };
-        self.checker.check_early_arguments();
-        if self.checker.has_errors() || self.parser.has_errors() {
-            return;
-        }
-        for func in stream.end(self.checker.main()) {
-            if let Some((name, result)) = self.checker.reopen(func) {
-                syntax::function_again(self, name, result);
-            }
-        }
     }
 
     /// Runs a word, and returns its task as the word left it.

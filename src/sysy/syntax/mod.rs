@@ -27,7 +27,7 @@ pub use actions::Actions;
 pub use expression::{condition, constant, expression, operator, right_operand, spelling};
 pub use foreign::outside_switch;
 pub use parser::Parser;
-pub use program::{function_again, program};
+pub use program::program;
 pub use skim::skim;
 pub use statement::{block_items, case_value, clauses, loop_setup, result, selector, statement};
 pub use string::foreign_escape;

@@ -152,10 +152,6 @@ impl<'s> Parser<'s> {
         !self.mistakes.is_empty()
     }
 
-    pub fn has_errors(&self) -> bool {
-        self.has_mistakes() || self.remarks.len() > self.warnings
-    }
-
     pub fn is_stuck(&self) -> bool {
         self.stuck.is_some()
     }

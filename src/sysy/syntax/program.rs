@@ -77,20 +77,6 @@ fn function<'s, A: Actions<'s>>(a: &mut A, first: Span, name: Name, result: Opti
     a.end_body(definition, body);
 }
 
-/// Reads for the second time a function that had no error.
-pub fn function_again<'s, A: Actions<'s>>(a: &mut A, name: Name, result: Option<Scalar>) {
-    let parser = a.parser();
-    let remarks = (parser.remarks.len(), parser.warnings);
-    parser.course = Default::default();
-    if !parser.is_stuck() {
-        parser.lexer.seek(name.span.end);
-        parser.advance();
-        function(a, name.span, name, result);
-        a.parser().remarks.truncate(remarks.0);
-        a.parser().warnings = remarks.1;
-    }
-}
-
 /// parameters = "(" (parameter ("," parameter)* | "void")? ")"
 /// parameter = type name? ("[" "]" dimensions)?
 fn parameters<'s, A: Actions<'s>>(a: &mut A) {

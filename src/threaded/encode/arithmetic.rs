@@ -83,10 +83,17 @@ fn is_plain_sum(function: &Function, value: Value) -> bool {
 /// This gives the node that stands for the divisor, its operands, and how many they are.
 #[inline]
 pub fn constant_divisor(divisor: u32) -> (Node, [u32; 3], u8) {
-    let bits = (divisor - 1).ilog2() + 1;
     if divisor.is_power_of_two() {
-        return (Node::PowerOfTwo, [divisor - 1, bits, 0], 2);
+        return (Node::PowerOfTwo, [divisor - 1, divisor.ilog2(), 0], 2);
     }
-    let multiplier = (1u64 << (31 + bits)) / u64::from(divisor) + 1;
-    (Node::Reciprocal, [divisor, multiplier as u32, 31 + bits], 3)
+    let (multiplier, shift) = reciprocal(divisor);
+    (Node::Reciprocal, [divisor, multiplier, shift], 3)
+}
+
+/// The 64-bit product of an int and this multiplier, shifted right this far, is the quotient by
+/// `divisor`, but one too low for a negative int. The divisor is no power of two.
+#[inline]
+pub fn reciprocal(divisor: u32) -> (u32, u32) {
+    let shift = 32 + divisor.ilog2();
+    (((1u64 << shift) / u64::from(divisor) + 1) as u32, shift)
 }

@@ -196,7 +196,7 @@ impl Encoder {
     /// The last instruction wrote its accumulator, and `target` with its last operand.
     #[inline]
     pub(super) fn note_result(&mut self, ty: Type, target: Operand) {
-        if !ty.is_pointer() {
+        if !ty.is_pointer() && !self.counts {
             let (instruction, operand) = (
                 self.assembly.instructions.len() as u32 - 1,
                 self.assembly.operands.len() as u32 - 1,

@@ -18,11 +18,14 @@ mod tree;
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 pub use arithmetic::constant_divisor;
+#[cfg(feature = "dynamic")]
+pub use arithmetic::reciprocal;
 
 use super::assembly::{Assembly, Operand};
 use super::frame::{SMALL_FRAME_BYTES, arrays};
+use super::object::FIRST_TURNS;
 use super::shape::{Node, Shape};
-use crate::ir::{Block, Function, Module};
+use crate::ir::{Block, Function, Module, Value};
 use crate::source::Span;
 use emit::Accumulators;
 use frame::Temporaries;
@@ -34,6 +37,9 @@ use tree::{Tree, TreeData};
 pub struct Encoder {
     /// Whether to poll for an interrupt at each call and loop.
     polls: bool,
+    /// Whether this is a function's first code, which has counters there instead. It must be
+    /// possible to leave and enter that at any block, so it uses no accumulator and fuses nothing.
+    counts: bool,
     assembly: Assembly,
     survey: Survey,
     temporaries: Temporaries,
@@ -61,6 +67,10 @@ pub struct Encoder {
 impl Encoder {
     pub fn new(polls: bool) -> Self {
         Encoder { polls, ..Encoder::default() }
+    }
+
+    pub fn counting() -> Self {
+        Encoder { counts: true, ..Encoder::default() }
     }
 
     /// Fails only on IR that its verifier refuses.
@@ -91,12 +101,14 @@ impl Encoder {
             self.assembly.instructions[0].site_count = 0;
             self.assembly.sites.remove(0);
         }
-        self.fuse();
+        if !self.counts {
+            self.fuse();
+        }
         self.failure.map_or(Ok(&self.assembly), Err)
     }
 
     fn prologue(&mut self, function: &Function) {
-        self.poll();
+        self.poll(None);
         for (slot, array) in arrays(function) {
             let frame = &self.assembly.frame;
             let whole = Operand::LocalArray { offset: frame.slots[slot], length: array.length() };
@@ -115,7 +127,7 @@ impl Encoder {
             }
             if self.survey.blocks[block.index()].is_loop_head {
                 self.loop_head = Some(block);
-                self.poll();
+                self.poll(function.insts(block).first().copied());
             }
             self.open_uses = 0;
             for &value in function.insts(block) {
@@ -131,9 +143,13 @@ impl Encoder {
         }
     }
 
-    fn poll(&mut self) {
-        if self.polls {
-            self.bare(Shape::of(Node::Poll), &[], Some(None));
+    /// An interrupt is blamed on `next`, the instruction that was about to run.
+    fn poll(&mut self, next: Option<Value>) {
+        if self.counts {
+            let operands = [Operand::Word(FIRST_TURNS), Operand::Word(0)];
+            self.bare(Shape::of(Node::Count), &operands, Some(next));
+        } else if self.polls {
+            self.bare(Shape::of(Node::Poll), &[], Some(next));
         }
     }
 }

@@ -8,37 +8,51 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use memmap2::{MmapOptions, MmapRaw};
-
-use super::registers::{Activation, Core, Saved, StackBounds};
-use crate::ir::{Module, Stack};
+use super::mapping::Mapping;
+use super::registers::{Activation, Address, Core, NativeState, Saved, StackBounds};
+use crate::ir::{Const, Stack};
 use crate::threaded::frame::{MAX_FRAME_BYTES, SMALL_FRAME_BYTES};
-use crate::threaded::globals::Globals;
 use crate::threaded::{ARENA_START, Config, LoadError};
 
 /// A pointer's base is a 32-bit count of words.
 const MAX_BYTES: u64 = 4 << 32;
-const MIN_FRAME_BYTES: usize = 4 * SMALL_FRAME_BYTES as usize;
+/// A frame that starts below the limit has this much room: for a small frame, and in machine
+/// code for its small arrays and then the frame that it calls.
+const SPARE_BYTES: usize = 4 * SMALL_FRAME_BYTES as usize;
+const MIN_FRAME_BYTES: usize = 2 * SPARE_BYTES;
 
 pub struct Memory {
-    map: MmapRaw,
-    /// Where the first frame goes.
+    map: Mapping,
+    /// The words that globals may take.
+    globals: Range<u64>,
+    /// Where the first frame goes, and the room for all.
     pub frames: *mut u8,
+    pub frame_bytes: usize,
     /// The core points at this.
     _interrupt: Arc<AtomicBool>,
 }
 
 impl Memory {
-    pub fn new(module: &Module, config: &Config, globals: &Globals) -> Result<Memory, LoadError> {
-        let globals_start = 4 * globals.words.start;
-        let globals_end = (4 * globals.words.end).next_multiple_of(64);
+    /// `globals` are the words that globals may take, which must lie after the arena.
+    pub fn new(config: &Config, globals: Range<u64>, halt: Address) -> Result<Memory, LoadError> {
+        // With each size below the limit, none of the sums here can wrap.
+        let sizes = [config.arena_bytes as u64, config.stack_cells as u64, globals.end];
+        if let Some(&size) = sizes.iter().find(|&&size| size >= MAX_BYTES) {
+            return Err(LoadError::OutOfMemory(size.try_into().unwrap_or(usize::MAX)));
+        }
+        let (globals_start, globals_end) =
+            (4 * globals.start, (4 * globals.end).next_multiple_of(64));
+        if !(ARENA_START as u64 + config.arena_bytes as u64..=globals_end).contains(&globals_start)
+        {
+            return Err(LoadError::Invalid("the globals overlap the arena"));
+        }
         let padding = 8 * Stack::REACH as u64;
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
         let frames_start = globals_end + 3 * stack_bytes;
         let (map, frame_bytes) = reserve(frames_start, config.frame_bytes)?;
-        prefer_huge_pages(&map, globals_start as usize..globals_end as usize);
+        map.prefer_huge_pages(globals_start as usize..globals_end as usize);
 
-        let at = |offset: u64| map.as_mut_ptr().wrapping_add(offset as usize);
+        let at = |offset: u64| map.start().wrapping_add(offset as usize);
         let stack = |start| {
             let bottom = at(start + padding).cast::<i64>();
             StackBounds { top: bottom, bottom, limit: bottom.wrapping_add(config.stack_cells) }
@@ -47,33 +61,49 @@ impl Memory {
         let interrupt = config.interrupt.clone().unwrap_or_default();
         let saved = Saved { at: nowhere, sites: 0, ip: nowhere, fp: frames, acc: 0, facc: 0.0 };
         let core = Core {
-            active: Activation { event: None, saved },
-            frame_limit: frames.addr() + frame_bytes - SMALL_FRAME_BYTES as usize,
+            active: Activation { stop: None, saved },
+            frame_limit: frames.addr() + frame_bytes - SPARE_BYTES,
             tail_call_limit: (frame_bytes / 24) as i32,
             arena_bytes: config.arena_bytes as u64,
             stacks: [0, 1, 2].map(|index| stack(globals_end + index * stack_bytes)),
-            tokens: &[],
+            tokens: std::ptr::null(),
+            token_count: 0,
             interrupt: Arc::as_ptr(&interrupt),
+            halt,
+            native: NativeState { crossing: std::ptr::null(), free: frames, stack_limit: 0 },
         };
-        // SAFETY: the mapping is page-aligned, and the core is smaller than `ARENA_START`.
+        // SAFETY: the mapping is aligned, and the core is smaller than `ARENA_START`.
         unsafe { at(0).cast::<Core>().write(core) };
+        Ok(Memory { map, globals, frames, frame_bytes, _interrupt: interrupt })
+    }
 
-        let mut memory = Memory { map, frames, _interrupt: interrupt };
-        for (global, data) in &module.globals {
-            let words = globals.places[global].clone();
-            // SAFETY: the mapping has room for every global that was placed.
-            let words = unsafe { memory.words(words.start, words.len()) };
-            for &(index, number) in &data.init {
-                let word = words.get_mut(index as usize);
-                *word.ok_or(LoadError::Invalid("too many initialisers"))? = number.bits() as u32;
-            }
+    /// The words of a global, if they lie where globals may.
+    pub fn global(&self, words: Range<u32>) -> Option<*mut [u32]> {
+        let is_inside = self.globals.start <= u64::from(words.start)
+            && words.start <= words.end
+            && u64::from(words.end) <= self.globals.end;
+        is_inside.then(|| self.words(words.start, words.len()))
+    }
+
+    /// Gives a global its first values.
+    pub fn initialise(
+        &mut self,
+        words: Range<u32>,
+        items: &[(u32, Const)],
+    ) -> Result<(), LoadError> {
+        let words = self.global(words).ok_or(LoadError::Invalid("no room for a global"))?;
+        // SAFETY: they lie in the mapping, and nothing runs meanwhile.
+        let words = unsafe { &mut *words };
+        for &(index, number) in items {
+            let word = words.get_mut(index as usize);
+            *word.ok_or(LoadError::Invalid("too many initialisers"))? = number.bits() as u32;
         }
-        Ok(memory)
+        Ok(())
     }
 
     #[inline]
     pub fn core_pointer(&self) -> *mut Core {
-        self.map.as_mut_ptr().cast()
+        self.map.start().cast()
     }
 
     #[inline]
@@ -88,54 +118,36 @@ impl Memory {
         unsafe { &mut *self.core_pointer() }
     }
 
-    /// # Safety
-    /// The words are those of an array or a global.
+    /// Where some words are, counted from the start of memory.
     #[inline]
-    pub unsafe fn words(&mut self, base: u32, length: usize) -> &mut [u32] {
-        let first = self.map.as_mut_ptr().cast::<u32>().wrapping_add(base as usize);
-        unsafe { std::slice::from_raw_parts_mut(first, length) }
+    pub fn words(&self, base: u32, length: usize) -> *mut [u32] {
+        let first = self.map.start().cast::<u32>().wrapping_add(base as usize);
+        std::ptr::slice_from_raw_parts_mut(first, length)
     }
 
     /// Forth's arena.
     #[inline]
     pub fn arena(&self) -> *mut [u8] {
-        let first = self.map.as_mut_ptr().wrapping_add(ARENA_START as usize);
+        let first = self.map.start().wrapping_add(ARENA_START as usize);
         std::ptr::slice_from_raw_parts_mut(first, self.core().arena_bytes as usize)
     }
 }
 
 /// Maps `fixed` bytes and the frames after them. Under a memory cap the frames shrink, to
 /// at most half of what is left, since the heap needs room too.
-fn reserve(fixed: u64, wanted: usize) -> Result<(MmapRaw, usize), LoadError> {
+fn reserve(fixed: u64, wanted: usize) -> Result<(Mapping, usize), LoadError> {
     let map = |frames: usize| {
         let bytes = Some(fixed + frames as u64).filter(|&bytes| bytes < MAX_BYTES)?;
-        MmapOptions::new().len(bytes.try_into().ok()?).no_reserve_swap().map_anon().ok()
+        Mapping::new(bytes.try_into().ok()?)
     };
     let wanted = wanted.clamp(MIN_FRAME_BYTES, MAX_FRAME_BYTES as usize);
     let mut frames = wanted;
     while frames >= MIN_FRAME_BYTES {
         let spare = frames == wanted || map(2 * frames).is_some();
         if let Some(map) = spare.then(|| map(frames)).flatten() {
-            return Ok((map.into(), frames));
+            return Ok((map, frames));
         }
         frames /= 2;
     }
     Err(LoadError::OutOfMemory(fixed as usize + MIN_FRAME_BYTES))
-}
-
-/// Arrays that are walked by column run faster on huge pages. But one touch clears a whole
-/// page, which in a virtual machine can cost five times what small pages would. So the first
-/// globals stay on small pages, and only a few huge ones follow.
-fn prefer_huge_pages(map: &MmapRaw, globals: Range<usize>) {
-    const PAGE: usize = 2 << 20;
-    const MOST_PAGES: usize = 6;
-    let start = (globals.start + PAGE / 2).next_multiple_of(PAGE);
-    let length = globals.end.saturating_sub(start).min(MOST_PAGES * PAGE);
-    // It is only advice, and a system may have no huge pages.
-    #[cfg(target_os = "linux")]
-    if length >= PAGE {
-        map.advise_range(memmap2::Advice::HugePage, start, length).ok();
-    }
-    #[cfg(not(target_os = "linux"))]
-    let _ = (map, length);
 }

@@ -1,5 +1,6 @@
 //! The registers, dispatch, and every raw access that a handler makes.
 
+use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,16 +22,75 @@ pub struct Core {
     pub tail_call_limit: i32,
     pub arena_bytes: u64,
     pub stacks: [StackBounds; 3],
-    /// The code bound to each execution token, or null.
-    pub tokens: *const [Address],
+    pub tokens: *const Token,
+    pub token_count: usize,
     pub interrupt: *const AtomicBool,
+    /// What an activation's first frame returns to.
+    pub halt: Address,
+    pub native: NativeState,
 }
 
-/// Why the handlers returned, and the registers then. There is no event before they first
+/// What an execution token calls: threaded code or null, and machine code or 0.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub threaded: Address,
+    pub native: usize,
+}
+
+/// The part of an activation's state that only machine code uses.
+#[derive(Clone, Copy)]
+pub struct NativeState {
+    /// The innermost time that threaded code entered machine code; null if it has not.
+    pub crossing: *const Crossing,
+    /// The first free byte of the frames, where arrays and arguments go.
+    pub free: *mut u8,
+    /// No call is made with the native stack below this.
+    pub stack_limit: usize,
+}
+
+/// Threaded code has entered machine code, which has not returned yet.
+pub struct Crossing {
+    /// The threaded frame that the machine code stands in for.
+    pub threaded: *mut u8,
+    /// Where the machine code last called out: its native frame, and its site.
+    pub called_out: Cell<(*const usize, NativeSite)>,
+    pub outer: *const Crossing,
+    /// How to leave the native stack for the host's.
+    pub way_out: *const (),
+}
+
+/// One site of some machine code, as that code passes it to a helper.
+#[derive(Clone, Copy, Default)]
+pub struct NativeSite {
+    /// Any address in the code.
+    pub code: usize,
+    pub number: u32,
+}
+
+/// Why the handlers returned.
+#[derive(Clone, Copy)]
+pub enum Stop {
+    Event(Event),
+    /// A counter ran out.
+    Hot,
+    /// An `Enter` instruction was reached.
+    Enter,
+    /// A check in machine code failed on this index or address, and this length.
+    #[cfg(feature = "dynamic")]
+    CheckFailed {
+        number: i64,
+        length: u32,
+    },
+    /// A machine that is stepped has reached its next instruction.
+    Paused,
+}
+
+/// Why the handlers returned, and the registers then. There is no reason before they first
 /// run, or when the portable loop returns between instructions.
 #[derive(Clone, Copy)]
 pub struct Activation {
-    pub event: Option<Event>,
+    pub stop: Option<Stop>,
     pub saved: Saved,
 }
 
@@ -129,23 +189,34 @@ handlers!("sysv64");
 #[cfg(not(target_arch = "x86_64"))]
 handlers!("C");
 
-/// Runs from the saved registers until a handler has an event.
+/// Runs from the saved registers until a handler stops.
 ///
 /// # Safety
 /// The module's invariants hold for `core` and the registers saved in it.
 #[inline]
-pub unsafe fn resume(core: *mut Core) -> Event {
+pub unsafe fn resume(core: *mut Core) -> Stop {
+    // SAFETY: the caller's promise.
+    unsafe { resume_with(core, read((*core).active.saved.ip)) }
+}
+
+/// The same, with `first` as the handler of the first instruction.
+///
+/// # Safety
+/// As for [`resume`], and `first` has that instruction's shape.
+#[inline]
+pub unsafe fn resume_with(core: *mut Core, first: Handler) -> Stop {
+    let mut handler = first;
     loop {
         // SAFETY: the caller's promise, which every handler keeps.
         unsafe {
-            (*core).active.event = None;
+            (*core).active.stop = None;
             let Saved { ip, fp, acc, facc, .. } = (*core).active.saved;
-            read::<Handler>(ip)(ip, fp, core, Spare::uninit(), acc, ip, facc, 0.0);
-            match (*core).active.event {
+            handler(ip, fp, core, Spare::uninit(), acc, ip, facc, 0.0);
+            match (*core).active.stop {
                 // Copying only what the handler wrote keeps the load from waiting for the store.
-                Some(Event::Host(import)) => return Event::Host(import),
-                Some(event) => return event,
-                None => {}
+                Some(Stop::Event(Event::Host(import))) => return Stop::Event(Event::Host(import)),
+                Some(stop) => return stop,
+                None => handler = read((*core).active.saved.ip),
             }
         }
     }
@@ -229,20 +300,20 @@ impl Registers {
     /// Suspends, to go on after this instruction.
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn host(&mut self, import: Import) -> Stopped {
-        self.stop(self.after(), Event::Host(import))
+        self.stop(self.after(), Stop::Event(Event::Host(import)))
     }
 
     /// Suspends, to run this instruction again.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn retry(&mut self, event: Event) -> Stopped {
-        self.stop(self.ip, event)
+    pub fn retry(&mut self, stop: Stop) -> Stopped {
+        self.stop(self.ip, stop)
     }
 
     #[cfg_attr(sibling_calls, inline(always))]
-    fn stop(&mut self, ip: Address, event: Event) -> Stopped {
+    fn stop(&mut self, ip: Address, stop: Stop) -> Stopped {
         let Registers { ip: at, fp, acc, facc, sites, .. } = *self;
         let saved = Saved { at, sites, ip, fp, acc, facc };
-        self.core().active = Activation { event: Some(event), saved };
+        self.core().active = Activation { stop: Some(stop), saved };
         Stopped(())
     }
 
@@ -260,9 +331,9 @@ impl Registers {
     pub fn fault(&mut self, fault: Fault) -> Stopped {
         std::hint::cold_path();
         let Registers { ip, fp, sites, .. } = *self;
-        let Activation { event, saved } = &mut self.core().active;
+        let Activation { stop, saved } = &mut self.core().active;
         (saved.at, saved.sites, saved.fp) = (ip, sites, fp);
-        *event = Some(Event::Fault(fault));
+        *stop = Some(Stop::Event(Event::Fault(fault)));
         Stopped(())
     }
 
@@ -367,16 +438,42 @@ impl Registers {
     /// The code bound to an execution token.
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn bound(&mut self, token: i64) -> Option<Address> {
-        // SAFETY: the machine updates the slice whenever its table changes.
-        let tokens = unsafe { &*self.core().tokens };
-        tokens.get(usize::try_from(token).ok()?).copied().filter(|entry| !entry.is_null())
+        self.core().bound(token)
+    }
+
+    /// The turns that a `Count` has left, which are its first operand.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn turns_left(&mut self) -> Place<u32> {
+        let operand = self.after().cast_mut();
+        self.cursor += ADDRESS_WORDS as usize;
+        Place(operand)
+    }
+
+    /// Faults once if the interrupt flag is set: a site.
+    #[cfg_attr(sibling_calls, inline(always))]
+    pub fn poll(&mut self) -> Step<()> {
+        let interrupted = self.core().interrupted();
+        self.check(!interrupted, Fault::Interrupted)
+    }
+}
+
+impl Core {
+    /// The threaded code bound to an execution token.
+    #[inline(always)]
+    pub fn bound(&self, token: i64) -> Option<Address> {
+        if token as u64 >= self.token_count as u64 {
+            return None;
+        }
+        // SAFETY: the machine updates these two whenever its table changes.
+        let entry = unsafe { (*self.tokens.wrapping_add(token as usize)).threaded };
+        if entry.is_null() { None } else { Some(entry) }
     }
 
     /// Whether the interrupt flag was set. Clears it.
-    #[cfg_attr(sibling_calls, inline(always))]
-    pub fn interrupted(&mut self) -> bool {
+    #[inline(always)]
+    pub fn interrupted(&self) -> bool {
         // SAFETY: the machine keeps the flag alive.
-        let flag = unsafe { &*self.core().interrupt };
+        let flag = unsafe { &*self.interrupt };
         flag.load(Ordering::Relaxed) && flag.swap(false, Ordering::Relaxed)
     }
 }

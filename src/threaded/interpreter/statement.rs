@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::expression::{Expression, Number, Side, Unit, Word};
 use super::operator::Operator;
-use super::registers::{Pointer, Registers, Step, Stopped, taken};
+use super::registers::{Pointer, Registers, Step, Stop, Stopped, taken};
 use crate::ir::Import;
 use crate::threaded::shape::{Node, Shape};
 use crate::threaded::{Event, Fault};
@@ -125,7 +125,7 @@ statements! {
         let token = E::eval(r)?;
         match r.bound(token) {
             Some(entry) => r.call(entry),
-            None => Ok(r.retry(Event::Unbound(token))),
+            None => Ok(r.retry(Stop::Event(Event::Unbound(token)))),
         }
     };
     /// The machine reads the operands after the first.
@@ -145,7 +145,14 @@ statements! {
         Ok(r.jump(target))
     };
     /// Where an activation returns to. No function holds it, so it has no shape.
-    Halt[], Shape::EMPTY, |r| Ok(r.retry(Event::Returned(r.acc as i32)));
+    Halt[], Shape::EMPTY, |r| Ok(r.retry(Stop::Event(Event::Returned(r.acc as i32))));
+    /// What a `Count` becomes when there is faster code. The machine reads its operand.
+    Enter[], Shape::EMPTY, |r| {
+        r.poll()?;
+        Ok(r.retry(Stop::Enter))
+    };
+    /// Stands in for every handler of a machine that is stepped.
+    Pause[], Shape::EMPTY, |r| Ok(r.retry(Stop::Paused));
     Unreachable[], Shape::of(Node::Unreachable), |r| Err(r.fault(Fault::Unreachable));
     Reserve[], Shape::of(Node::Reserve), |r| {
         let extent = r.operand();
@@ -161,8 +168,14 @@ statements! {
         Rest::run(r)
     };
     Poll[], Shape::of(Node::Poll), |r| {
-        let interrupted = r.interrupted();
-        r.check(!interrupted, Fault::Interrupted)?;
+        r.poll()?;
+        Rest::run(r)
+    };
+    Count[], Shape::of(Node::Count), |r| {
+        r.poll()?;
+        let turns = r.turns_left();
+        let Some(left) = turns.get().checked_sub(1) else { return Ok(r.retry(Stop::Hot)) };
+        turns.set(left);
         Rest::run(r)
     };
 

@@ -81,6 +81,15 @@ pub struct Table {
 }
 
 impl Table {
+    const EMPTY: Table = Table {
+        count: 0,
+        shapes: [Shape::EMPTY; CAPACITY],
+        signatures: [Signature::EMPTY; CAPACITY],
+        words: [0; CAPACITY],
+        handlers: [handler::<Unreachable>; CAPACITY],
+        buckets: [0; BUCKET_COUNT],
+    };
+
     /// Adds a handler, unless the table has it already or its shape is too long.
     pub const fn add<S: Statement>(&mut self) {
         self.insert(S::SHAPE, handler::<S>);
@@ -95,6 +104,8 @@ impl Table {
             bucket = (bucket + 1) % BUCKET_COUNT;
         }
         if !shape.equals(Shape::TOO_LONG) {
+            // The table is a constant, so this stops the build.
+            assert!(!shape.calls_early(), "a call must end its handler");
             self.shapes[self.count] = shape;
             let (signature, words) = shape.layout();
             (self.signatures[self.count], self.words[self.count]) = (signature, words as u8);
@@ -112,14 +123,7 @@ const fn home(shape: Shape) -> usize {
 
 #[allow(long_running_const_eval, reason = "it ends with the catalogue")]
 const TABLE: &Table = &{
-    let mut table = Table {
-        count: 0,
-        shapes: [Shape::EMPTY; CAPACITY],
-        signatures: [Signature::EMPTY; CAPACITY],
-        words: [0; CAPACITY],
-        handlers: [handler::<Unreachable>; CAPACITY],
-        buckets: [0; BUCKET_COUNT],
-    };
+    let mut table = Table::EMPTY;
     catalogue(&mut table);
     table
 };
@@ -130,3 +134,16 @@ static SIGNATURES: [Signature; COUNT] = *TABLE.signatures.first_chunk().unwrap()
 static WORDS: [u8; COUNT] = *TABLE.words.first_chunk().unwrap();
 static HANDLERS: [Handler; COUNT] = *TABLE.handlers.first_chunk().unwrap();
 static BUCKETS: [u16; BUCKET_COUNT] = TABLE.buckets;
+
+#[cfg(test)]
+mod tests {
+    use super::super::statement::{Call, Exit, Pair};
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "a call must end its handler")]
+    fn a_handler_that_goes_on_after_a_call_is_refused() {
+        let mut table = Box::new(Table::EMPTY);
+        table.add::<Pair<Call, Exit>>();
+    }
+}

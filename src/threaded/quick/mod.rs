@@ -1,8 +1,8 @@
-//! IR to threaded code in one sweep, for a function that will run only once. There is no
-//! survey, no tree and no search.
+//! IR to a function's first code, in one sweep. There is no survey, no tree and no search.
 //!
-//! The IR must be as a SysY front end leaves it: values are numbered in the order of the
-//! layout, each is used at most once, and no slot changes between a load and its use.
+//! It takes IR as a SysY front end usually leaves it: values are numbered in the order of the
+//! layout, each is used once, and no store to a slot and no loop head stands between a value
+//! and its use. It gives up on any other, which the full encoder then takes.
 
 mod writer;
 
@@ -11,12 +11,16 @@ use cranelift_entity::EntityRef;
 use super::encode::constant_divisor;
 use super::frame::{HEADER_BYTES, POINTER_BYTES, SMALL_FRAME_BYTES, arrays, place_bytes};
 use super::globals::Globals;
-use super::object::{ADDRESS_WORDS, Object};
+use super::object::{ADDRESS_WORDS, FIRST_TURNS, Object};
 use super::shape::Node;
 use crate::ir::{BinOp, Block, Callee, Const, Function, Op, Place, Relation};
-use crate::ir::{Terminator, Type, Value};
+use crate::ir::{Terminator, Type, UnOp, Value};
 use crate::source::Span;
 use writer::{Leaf, Writer};
+
+/// What a block's label is until the block is encoded.
+const PASSED: u32 = u32::MAX - 1;
+const LOOP_HEAD: u32 = u32::MAX;
 
 /// Keeps its buffers from one function to the next.
 #[derive(Default)]
@@ -24,6 +28,8 @@ pub struct QuickEncoder {
     writer: Writer,
     /// Where each value so far is.
     leaves: Vec<Leaf>,
+    /// The values before this one may have changed since, or may on a later turn of a loop.
+    first_usable: usize,
     /// Where each block starts, and the words that are to hold that.
     labels: Vec<u32>,
     branches: Vec<u32>,
@@ -32,13 +38,21 @@ pub struct QuickEncoder {
 impl QuickEncoder {
     /// None for what only the full encoder handles, such as a large frame or Forth.
     pub fn encode(&mut self, function: &Function, globals: &Globals) -> Option<&Object> {
-        if function.shares_results {
+        if !function.inlines.is_empty() || !function.has_body() {
+            return None;
+        }
+        // Forth's types are not taken.
+        let is_forth = |ty: Type| matches!(ty, Type::Cell | Type::Double);
+        if function.result.is_some_and(is_forth)
+            || function.slots.values().any(|slot| is_forth(slot.ty))
+        {
             return None;
         }
         self.writer.start(function)?;
         self.leaves.clear();
         self.branches.clear();
-        self.labels.resize(function.blocks.len(), 0);
+        self.find_loop_heads(function)?;
+        self.count(function.span);
         for (slot, array) in arrays(function) {
             let frame = &self.writer.object.frame;
             let whole = Leaf::array(Node::LocalArray, [frame.slots[slot], array.length()]);
@@ -46,7 +60,10 @@ impl QuickEncoder {
             self.writer.statement(&[whole], &[Node::SetPointer], &[pointer]);
         }
         for (index, &block) in function.layout.iter().enumerate() {
-            self.labels[block.index()] = self.writer.position();
+            let label = std::mem::replace(&mut self.labels[block.index()], self.writer.position());
+            if label == LOOP_HEAD {
+                self.count(function.blocks[block].span);
+            }
             self.block(function, globals, block, function.layout.get(index + 1).copied())?;
             self.writer.mark_target();
         }
@@ -78,23 +95,32 @@ impl QuickEncoder {
             _ => None,
         };
         let end = last.max(terminator.operand()).map_or(0, |last| last.index() + 1);
-        for value in self.leaves.len()..end - usize::from(comparison.is_some()) {
-            let leaf = self.operation(function, globals, Value::new(value))?;
+        // Between the block's instructions, only constants may be numbered.
+        let mut insts = function.insts(block).iter();
+        for value in (self.leaves.len()..end - usize::from(comparison.is_some())).map(Value::new) {
+            if !function.ops[value].is_constant() && insts.next() != Some(&value) {
+                return None;
+            }
+            let leaf = self.operation(function, globals, value)?;
             self.leaves.push(leaf);
+        }
+        if insts.len() != usize::from(comparison.is_some()) {
+            return None;
         }
         match (terminator, comparison) {
             (Terminator::Branch(_, yes, no), Some((relation, ty, left, right))) => {
                 self.leaves.push(Leaf::NONE);
-                self.branch(relation, ty, [self.leaf(left), self.leaf(right)], [yes, no], next);
+                let inputs = [self.take(left), self.take(right)];
+                self.branch(relation, ty, inputs, [yes, no], next);
             }
             (Terminator::Branch(test, yes, no), None) => {
-                let inputs = [self.leaf(test), Leaf::number(Const::Int(0))];
+                let inputs = [self.take(test), Leaf::number(Const::Int(0))];
                 self.branch(Relation::Ne, Type::Int, inputs, [yes, no], next);
             }
             (Terminator::Jump(target), _) => self.jump(target, next),
             (Terminator::Return(value), _) => {
                 let zero = function.result.map(|ty| Leaf::number(Const::zero(ty)));
-                match value.map(|value| self.leaf(value)).or(zero) {
+                match value.map(|value| self.take(value)).or(zero) {
                     Some(result) => self.writer.statement(&[result], &[Node::Return], &[]),
                     None => self.writer.statement(&[], &[Node::Exit], &[]),
                 }
@@ -122,27 +148,31 @@ impl QuickEncoder {
             }
             Op::Load(ty, Place::Element(pointer)) => {
                 let node = if ty == Type::Float { Node::LoadFloat } else { Node::LoadInt };
-                let loaded = self.writer.value(ty, &[self.leaf(pointer)], &[node], &[]);
+                let pointer = self.take(pointer);
+                let loaded = self.writer.value(ty, &[pointer], &[node], &[]);
                 self.writer.blame(function.span_of(value));
                 loaded
             }
             Op::Element { ty, base, index, stride } => {
-                let inputs = [self.leaf(base), self.leaf(index)];
+                let inputs = [self.take(base), self.take(index)];
                 match stride {
                     1 => self.writer.value(ty, &inputs, &[Node::Element], &[]),
                     _ => self.writer.value(ty, &inputs, &[Node::Row], &[stride]),
                 }
             }
-            Op::Unary(op, operand) => {
-                self.writer.value(op.types().1, &[self.leaf(operand)], &[Node::unary(op)], &[])
+            Op::Unary(op @ (UnOp::Negate | UnOp::IntToFloat | UnOp::FloatToInt), operand) => {
+                let operand = self.take(operand);
+                self.writer.value(op.types().1, &[operand], &[Node::unary(op)], &[])
             }
             Op::Binary(op, ty, left, right) => {
-                self.binary(op, ty, [self.leaf(left), self.leaf(right)], function.span_of(value))
+                let inputs = [self.take(left), self.take(right)];
+                self.binary(op, ty, inputs, function.span_of(value))
             }
             Op::Compare(relation, _, left, right) => {
-                let inputs = [self.leaf(left), self.leaf(right)];
+                let inputs = [self.take(left), self.take(right)];
                 self.writer.value(Type::Int, &inputs, &[Node::compare(relation)], &[])
             }
+            Op::Call { result: Some(Type::Cell | Type::Double), .. } => return None,
             Op::Call { callee, args, result } => {
                 let result = self.call(callee, function.args(args), result)?;
                 self.writer.blame(function.span_of(value));
@@ -155,28 +185,35 @@ impl QuickEncoder {
     /// Encodes an instruction that has no result.
     #[inline(always)]
     fn store(&mut self, function: &Function, globals: &Globals, value: Value) -> Option<()> {
-        let slots = &self.writer.object.frame.slots;
+        let place = |this: &Self, slot| this.writer.object.frame.slots[slot];
         let (stored, node, place) = match function.ops[value] {
-            Op::Store(Place::Slot(slot), stored) => (self.leaf(stored), Node::Set, slots[slot]),
+            Op::Store(Place::Slot(slot), stored) => {
+                let stored = self.take(stored);
+                self.first_usable = value.index();
+                (stored, Node::Set, place(self, slot))
+            }
             Op::Store(Place::Global(global), stored) => {
-                (self.leaf(stored), Node::SetGlobal, globals.find(global)?[0])
+                (self.take(stored), Node::SetGlobal, globals.find(global)?[0])
             }
             Op::Store(Place::Element(pointer), stored) => {
-                let inputs = [self.leaf(pointer), self.leaf(stored)];
+                let inputs = [self.take(pointer), self.take(stored)];
                 self.writer.statement(&inputs, &[Node::Store], &[]);
                 self.writer.blame(function.span_of(value));
                 return Some(());
             }
             Op::Init { array, index, value: stored } => {
-                (self.leaf(stored), Node::Set, slots[array] + 4 * index)
+                (self.take(stored), Node::Set, place(self, array) + 4 * index)
             }
             Op::Zero(array) => {
-                let whole = [slots[array], function.slots[array].length()];
+                let whole = [place(self, array), function.slots[array].length()];
                 self.writer.statement(&[], &[Node::Zero], &whole);
                 return Some(());
             }
             Op::Unset(slot) if function.slots[slot].is_array() => return Some(()),
-            Op::Unset(slot) => (Leaf::number(Const::Int(0)), Node::Set, slots[slot]),
+            Op::Unset(slot) => {
+                self.first_usable = value.index();
+                (Leaf::number(Const::zero(function.slots[slot].ty)), Node::Set, place(self, slot))
+            }
             _ => return None,
         };
         self.writer.statement(&[stored], &[node], &[place]);
@@ -217,7 +254,7 @@ impl QuickEncoder {
             |arg: Leaf| place_bytes(arg.is_pointer() || matches!(callee, Callee::Import(_)));
         let (mut end, mut pointers) = (size + HEADER_BYTES, 0);
         for (index, &arg) in (0..).zip(args) {
-            let arg = self.leaf(arg);
+            let arg = *self.leaves.get(arg.index())?;
             end = Some(end + bytes(arg)).filter(|&end| end < SMALL_FRAME_BYTES)?;
             pointers |= u32::from(arg.is_pointer()).unbounded_shl(index);
         }
@@ -225,7 +262,7 @@ impl QuickEncoder {
         *extent = (end + POINTER_BYTES).max(*extent);
         // The last argument may join the last instruction.
         for &arg in args.iter().rev() {
-            let arg = self.leaf(arg);
+            let arg = self.take(arg);
             end -= bytes(arg);
             let node = if arg.is_pointer() { Node::SetPointer } else { Node::Set };
             self.writer.statement(&[arg], &[node], &[end]);
@@ -269,8 +306,34 @@ impl QuickEncoder {
         }
     }
 
+    /// Where a value is, for its one use. No handler takes what this gives for a second use,
+    /// or for one that is too late.
     #[inline(always)]
-    fn leaf(&self, value: Value) -> Leaf {
-        self.leaves[value.index()]
+    fn take(&mut self, value: Value) -> Leaf {
+        match self.leaves.get_mut(value.index()) {
+            Some(leaf) if leaf.never_changes() => *leaf,
+            Some(leaf) if value.index() >= self.first_usable => std::mem::replace(leaf, Leaf::NONE),
+            _ => Leaf::NONE,
+        }
+    }
+
+    fn count(&mut self, span: Span) {
+        self.writer.statement(&[], &[Node::Count], &[FIRST_TURNS, 0]);
+        self.writer.blame(span);
+        self.first_usable = self.leaves.len();
+    }
+
+    /// Marks the blocks that a branch leads back to.
+    fn find_loop_heads(&mut self, function: &Function) -> Option<()> {
+        self.labels.clear();
+        self.labels.resize(function.blocks.len(), 0);
+        for &block in &function.layout {
+            self.labels[block.index()] = PASSED;
+            for target in function.terminator(block).successors() {
+                let label = self.labels.get_mut(target.index())?;
+                *label = if *label >= PASSED { LOOP_HEAD } else { *label };
+            }
+        }
+        Some(())
     }
 }

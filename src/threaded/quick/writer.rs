@@ -51,6 +51,11 @@ impl Leaf {
     }
 
     #[inline]
+    pub fn never_changes(self) -> bool {
+        matches!(self.node, Node::IntConst | Node::FloatConst | Node::GlobalArray)
+    }
+
+    #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self.node, Node::IntConst | Node::FloatConst)
     }

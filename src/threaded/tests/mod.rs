@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use super::encode::Encoder;
 use super::interpreter::Opcode;
-use super::{Config, Event, Fault, Machine};
+use super::shape::Node;
+use super::{Config, Dynamic, Event, Fault, Machine};
 use crate::ir::{Const, Stack, Type};
 use crate::source::Span;
 use sample::{INPUTS, OUTPUTS, Sample};
@@ -54,7 +55,8 @@ impl Outcome {
 fn the_encoder_reaches_every_handler() {
     let is_reached = |opcode: &Opcode| {
         let Sample { module, subject, polls, .. } = Sample::new(opcode.shape(), 0);
-        let mut encoder = Encoder::new(polls);
+        let counts = opcode.shape().contains(Node::Count);
+        let mut encoder = if counts { Encoder::counting() } else { Encoder::new(polls) };
         let assembly = encoder.encode(&module, &module.functions[subject]).unwrap();
         assembly.walk().any(|(_, found, _)| found == *opcode)
     };
@@ -77,7 +79,7 @@ fn every_handler_agrees_with_the_evaluator() {
         for trial in 0..TRIALS {
             let sample = Sample::new(opcode.shape(), trial);
             assert_eq!(
-                run(&sample),
+                run(&sample, None),
                 reference::run(&sample),
                 "{:?}, trial {trial}\n{}",
                 opcode.shape(),
@@ -87,7 +89,36 @@ fn every_handler_agrees_with_the_evaluator() {
     }
 }
 
-fn run(sample: &Sample) -> Outcome {
+/// The first code, the lifter, the optimiser and the translator all have their turn here.
+fn every_nth_shape_agrees_when_promoted(step: usize) {
+    for (opcode, trial) in Opcode::all().step_by(step).zip(0..) {
+        let sample = Sample::new(opcode.shape(), trial);
+        let expected = reference::run(&sample);
+        for dynamic in [Dynamic::Always, Dynamic::AtRandom { seed: trial }] {
+            let shape = opcode.shape();
+            assert_eq!(
+                run(&sample, Some(dynamic)),
+                expected,
+                "{shape:?}, {dynamic:?}\n{}",
+                sample.module
+            );
+        }
+    }
+}
+
+#[test]
+fn machine_code_agrees_with_the_evaluator_on_some_shapes() {
+    every_nth_shape_agrees_when_promoted(97);
+}
+
+#[test]
+#[ignore = "takes minutes in a debug build"]
+fn machine_code_agrees_with_the_evaluator_on_every_shape() {
+    every_nth_shape_agrees_when_promoted(1);
+}
+
+/// With `dynamic`, the code has counters and is promoted.
+fn run(sample: &Sample, dynamic: Option<Dynamic>) -> Outcome {
     let Sample { module, main, .. } = sample;
     let interrupt = sample.polls.then(Arc::default);
     let config = Config {
@@ -95,6 +126,8 @@ fn run(sample: &Sample) -> Outcome {
         stack_cells: STACK_CELLS,
         arena_bytes: ARENA_BYTES,
         interrupt,
+        optimize: dynamic.is_some(),
+        dynamic: dynamic.unwrap_or_default(),
         ..Config::default()
     };
     let mut machine = Machine::new(module, config).unwrap();
@@ -110,7 +143,7 @@ fn run(sample: &Sample) -> Outcome {
 
     let mut inputs: VecDeque<Const> = sample.inputs.iter().copied().collect();
     while outcome.outputs.len() < MAX_OUTPUTS {
-        match machine.run() {
+        match machine.run(module) {
             Event::Returned(_) => break,
             Event::Unbound(token) => machine.bind(token as u32, Some(sample.helper)),
             Event::Fault(fault) => {

@@ -26,31 +26,6 @@ pub const OUTPUTS: [ImportData; 4] = [
 const FENCE: ImportData = import("fence", &[], None);
 const LENGTH: u32 = 12;
 
-const OPERATORS: [BinOp; 14] = {
-    use BinOp::*;
-    [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh]
-};
-const CONVERSIONS: [UnOp; 11] = {
-    use UnOp::*;
-    [
-        Negate,
-        IntToFloat,
-        FloatToInt,
-        Flag,
-        CellToDouble,
-        DoubleToCell,
-        FromBits,
-        ToBits,
-        NegateDouble,
-        Absolute,
-        SquareRoot,
-    ]
-};
-const RELATIONS: [Relation; 10] = {
-    use Relation::*;
-    [Eq, Ne, Lt, Le, Gt, Ge, Below, BelowOrEq, Above, AboveOrEq]
-};
-
 const INTS: [i32; 12] = [0, 1, -1, 2, -2, 7, -7, 31, 32, 65536, i32::MAX, i32::MIN];
 const FLOATS: [f32; 10] = [0.0, -0.0, 1.0, -2.5, 0.1, 1e-40, 3e38, -3e9, f32::INFINITY, f32::NAN];
 const CELLS: [i64; 12] =
@@ -376,14 +351,12 @@ impl Writer {
             Node::FetchByte | Node::FetchLong | Node::FetchCell => {
                 Op::Fetch(width(Node::FetchByte), inputs[0])
             }
-            _ if let Some(&op) = CONVERSIONS.iter().find(|&&op| Node::unary(op) == node) => {
-                Op::Unary(op, inputs[0])
-            }
+            _ if let Some(op) = node.as_unary() => Op::Unary(op, inputs[0]),
             Node::Select => Op::Select(self.ty(inputs[1]), inputs[0], inputs[1], inputs[2]),
-            _ if let Some(&op) = OPERATORS.iter().find(|&&op| Node::binary(op) == node) => {
+            _ if let Some(op) = node.as_binary() => {
                 Op::Binary(op, self.ty(inputs[0]), inputs[0], inputs[1])
             }
-            _ if let Some(&by) = RELATIONS.iter().find(|&&by| Node::compare(by) == node) => {
+            _ if let Some(by) = node.as_relation() => {
                 Op::Compare(by, self.ty(inputs[0]), inputs[0], inputs[1])
             }
             Node::PutByte | Node::PutLong | Node::PutCell => {
@@ -452,7 +425,7 @@ impl Writer {
                 self.shown.push(counter);
                 Op::Deepen(counter)
             }
-            Node::Poll => return,
+            Node::Poll | Node::Count => return,
             Node::Call => Op::Call {
                 callee: Callee::Func(helper),
                 args: self.b.function_mut().add_args(&[]),

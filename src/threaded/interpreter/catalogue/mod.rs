@@ -106,7 +106,7 @@ type Float<P> = Load<f32, P>;
 
 pub const fn catalogue(t: &mut Table) {
     // Needed.
-    add!(t: Jump, Again, Call, Host, Exit, Unreachable, Reserve, Deepen, Poll, Zero, Execute<Cs>);
+    add!(t: Jump, Again, Call, Host, Exit, Unreachable, Reserve, Deepen, Poll, Count, Zero, Execute<Cs>);
     add!(t: E in [S, K, A, G, Fs, Fk, Fa, Fg, Cs, Ck, Ca, Wide, Ds, Dk, Da], Set<E>, Return<E>);
     add!(t: E in [S, K, A, Fs, Fk, Fa], SetGlobal<E>);
 

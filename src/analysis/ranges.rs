@@ -2,10 +2,10 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::Context;
-use super::loops::Loops;
-use crate::analysis::Lattice;
-use crate::ir::{BinOp, Block, Const, Function, Op, Place, Relation, Terminator, Type, Value};
+use super::{Lattice, Loops};
+use crate::ir::{
+    BinOp, Block, Const, Function, Module, Op, Place, Relation, Terminator, Type, Value,
+};
 
 /// How many dominating branches a question looks at.
 const MAX_GUARDS: usize = 12;
@@ -218,13 +218,26 @@ impl Ranges {
     pub fn is_safe(
         &self,
         function: &Function,
-        context: &Context,
+        module: &Module,
         value: Value,
         block: Block,
     ) -> bool {
-        let Op::Load(_, Place::Element(mut pointer)) = function.ops[value] else {
-            return !function.may_fault(value);
-        };
+        match function.ops[value] {
+            Op::Load(_, Place::Element(pointer)) => {
+                self.is_inside(function, module, pointer, block)
+            }
+            _ => !function.may_fault(value),
+        }
+    }
+
+    /// Whether a pointer is sure to point at an element, in `block`.
+    pub fn is_inside(
+        &self,
+        function: &Function,
+        module: &Module,
+        mut pointer: Value,
+        block: Block,
+    ) -> bool {
         let (mut low, mut high) = (0i128, 0i128);
         let length = loop {
             match function.ops[pointer] {
@@ -237,14 +250,15 @@ impl Ranges {
                     high += i128::from(index.high) * i128::from(stride);
                     pointer = base;
                 }
-                Op::GlobalArray(_, global) => {
-                    break context.module.globals[global].variable.length();
-                }
+                Op::GlobalArray(_, global) => break module.globals[global].variable.length(),
                 Op::LocalArray(slot) => break function.slots[slot].length(),
+                Op::Load(_, Place::Slot(slot)) if function.slots[slot].is_borrowed_array() => {
+                    break function.slots[slot].length();
+                }
                 _ => return false,
             }
         };
-        low >= 0 && high < length.into()
+        low >= 0 && high < i128::from(length)
     }
 
     /// What an int would be if computed in `block`. Its own interval will not do, as that

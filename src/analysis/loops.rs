@@ -2,8 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::edit;
-use crate::ir::{Block, Cfg, Dominators, Function, Op, Terminator};
+use crate::ir::{Block, Cfg, Dominators, Function};
 
 pub struct Loops {
     pub cfg: Cfg,
@@ -63,21 +62,7 @@ impl Loops {
         Loops { cfg, dominators, all, innermost }
     }
 
-    /// The loops of a function, after giving each a [`preheader`](Self::preheader).
-    pub fn with_preheaders(function: &mut Function) -> Self {
-        let loops = Loops::new(function);
-        let blocks = function.layout.len();
-        for each in &loops.all {
-            let outside: Vec<Block> = loops.entries(each).collect();
-            if !matches!(outside[..], [only] if matches!(function.terminator(only), Terminator::Jump(_)))
-            {
-                add_preheader(function, each.header, &outside);
-            }
-        }
-        if function.layout.len() == blocks { loops } else { Loops::new(function) }
-    }
-
-    /// The one block outside a loop that leads into it, and nowhere else.
+    /// The one block outside a loop that leads into it, once the optimiser has made one.
     pub fn preheader(&self, each: &Loop) -> Block {
         self.cfg.predecessors(each.header)[0]
     }
@@ -120,23 +105,5 @@ impl Loops {
     pub fn contains(&self, each: &Loop, block: Block) -> bool {
         let outwards = |inner: &&Loop| inner.parent.map(|parent| &self.all[parent as usize]);
         std::iter::successors(self.around(block), outwards).any(|outer| outer.header == each.header)
-    }
-}
-
-fn add_preheader(function: &mut Function, header: Block, outside: &[Block]) {
-    let preheader = edit::new_block(function, header, Terminator::Jump(header));
-    outside.iter().for_each(|&from| edit::retarget(function, from, header, preheader));
-    for (value, phi) in edit::phis(function, header).collect::<Vec<_>>() {
-        let edges: Vec<_> =
-            function.phis[phi].extract_if(.., |edge| outside.contains(&edge.0)).collect();
-        let merged = match (&edges[..], function.ops[value]) {
-            (&[(_, only)], _) => only,
-            (_, Op::Phi(ty, _)) => {
-                let merged = Op::Phi(ty, function.phis.push(edges));
-                edit::append(function, preheader, merged, function.span_of(value))
-            }
-            _ => continue,
-        };
-        function.phis[phi].push((preheader, merged));
     }
 }

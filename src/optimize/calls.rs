@@ -1,0 +1,97 @@
+//! The call graph under the roots of a plan, and which passes each function in it gets.
+
+use rustc_hash::FxHashSet;
+
+use super::Plan;
+use crate::ir::{Callee, Func, Function, Module, Op, loop_ranges};
+
+/// Some passes take time in the product of a function's blocks and slots, or of its size and
+/// the depth of its loops. A function past one of these is left as it is.
+const MAX_BLOCKS_BY_SLOTS: usize = 1 << 24;
+const MAX_LOOP_DEPTH: usize = 24;
+
+/// Each list has callees before their callers, and is part of the list above it.
+pub struct CallGraph {
+    /// Every function with a body that a root may call.
+    pub postorder: Vec<Func>,
+    /// Those that the passes can take.
+    pub tractable: Vec<Func>,
+    /// Those that have run.
+    pub warm: Vec<Func>,
+    pub roots: Vec<Func>,
+    is_warm: FxHashSet<Func>,
+    /// The functions under which there is sure to be no recursion.
+    is_bounded: FxHashSet<Func>,
+}
+
+impl CallGraph {
+    pub fn new(module: &Module, plan: &Plan) -> Self {
+        let postorder = postorder(module, plan.roots);
+        let mut is_bounded = FxHashSet::default();
+        for &func in &postorder {
+            // A callee that comes later closes a cycle. One with no body may do anything.
+            if callees(&module.functions[func]).all(|callee| is_bounded.contains(&callee)) {
+                is_bounded.insert(func);
+            }
+        }
+        let those = |all: &[Func], passes: &dyn Fn(&Func) -> bool| -> Vec<Func> {
+            all.iter().copied().filter(passes).collect()
+        };
+        let is_root: FxHashSet<Func> = plan.roots.iter().copied().collect();
+        let tractable = those(&postorder, &|&func| is_tractable(&module.functions[func]));
+        let warm = those(&tractable, &|func| !plan.cold.contains(func));
+        let roots = those(&warm, &|func| is_root.contains(func));
+        let is_warm = warm.iter().copied().collect();
+        CallGraph { postorder, tractable, warm, roots, is_warm, is_bounded }
+    }
+
+    pub fn may_inline(&self, func: Func) -> bool {
+        self.is_warm.contains(&func)
+    }
+
+    /// False only if the function is never on the stack twice.
+    pub fn may_recurse(&self, func: Func) -> bool {
+        !self.is_bounded.contains(&func)
+    }
+}
+
+fn callees(function: &Function) -> impl Iterator<Item = Func> {
+    function.all_insts().filter_map(|value| match function.ops[value] {
+        Op::Call { callee: Callee::Func(callee), .. } => Some(callee),
+        _ => None,
+    })
+}
+
+/// A depth-first search, with a stack of its own since calls may nest to any depth.
+fn postorder(module: &Module, roots: &[Func]) -> Vec<Func> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    for &root in roots {
+        let (mut path, mut next) = (Vec::new(), Some(root));
+        loop {
+            if let Some(func) = next
+                && module.functions[func].has_body()
+                && seen.insert(func)
+            {
+                path.push((func, callees(&module.functions[func])));
+            }
+            let Some((func, callees)) = path.last_mut() else { break };
+            next = callees.next();
+            if next.is_none() {
+                order.push(*func);
+                path.pop();
+            }
+        }
+    }
+    order
+}
+
+fn is_tractable(function: &Function) -> bool {
+    let mut place = cranelift_entity::SecondaryMap::<_, u32>::new();
+    function.layout.iter().zip(0..).for_each(|(&block, at)| place[block] = at);
+    let place = &place;
+    let edges = function.layout.iter().flat_map(|&block| {
+        function.terminator(block).successors().map(move |to| (place[block], place[to]))
+    });
+    function.layout.len().saturating_mul(function.slots.len()) <= MAX_BLOCKS_BY_SLOTS
+        && loop_ranges(edges).iter().all(|each| each.depth <= MAX_LOOP_DEPTH)
+}

@@ -1,0 +1,38 @@
+//! Gives each loop a preheader: one block that leads into it, and nowhere else. What a pass
+//! takes out of a loop goes there.
+
+use super::edit;
+use crate::analysis::Loops;
+use crate::ir::{Block, Function, Op, Terminator};
+
+/// Adds the preheaders that are missing, and gives the loops as they then are.
+pub fn add(function: &mut Function) -> Loops {
+    let loops = Loops::new(function);
+    let blocks = function.layout.len();
+    for each in &loops.all {
+        let outside: Vec<Block> = loops.entries(each).collect();
+        if !matches!(outside[..], [only] if matches!(function.terminator(only), Terminator::Jump(_)))
+        {
+            add_preheader(function, each.header, &outside);
+        }
+    }
+    if function.layout.len() == blocks { loops } else { Loops::new(function) }
+}
+
+fn add_preheader(function: &mut Function, header: Block, outside: &[Block]) {
+    let preheader = edit::new_block(function, header, Terminator::Jump(header));
+    outside.iter().for_each(|&from| edit::retarget(function, from, header, preheader));
+    for (value, phi) in edit::phis(function, header).collect::<Vec<_>>() {
+        let edges: Vec<_> =
+            function.phis[phi].extract_if(.., |edge| outside.contains(&edge.0)).collect();
+        let merged = match (&edges[..], function.ops[value]) {
+            (&[(_, only)], _) => only,
+            (_, Op::Phi(ty, _)) => {
+                let merged = Op::Phi(ty, function.phis.push(edges));
+                edit::append(function, preheader, merged, function.span_of(value))
+            }
+            _ => continue,
+        };
+        function.phis[phi].push((preheader, merged));
+    }
+}

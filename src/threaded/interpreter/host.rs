@@ -1,0 +1,184 @@
+//! What the host reads and writes while the interpreter is suspended: the arguments and the
+//! result of an import, Forth's stacks, and Forth's arena.
+
+use std::ops::Range;
+
+use super::Interpreter;
+use super::registers::{Activation, Pointer, Stop, read};
+use crate::ir::{Const, Import, Stack, Text};
+use crate::threaded::arena::{self, Arena, Routine};
+use crate::threaded::frame::host_argument;
+use crate::threaded::{ARENA_START, Event, Fault};
+
+/// An array passed to the host: the whole of it, and where in it the argument points.
+pub struct ArrayArgument<'a> {
+    /// The bits of ints or floats.
+    pub elements: &'a mut [u32],
+    /// This may lie outside `elements`.
+    pub offset: i64,
+}
+
+/// The last four operands of a `Host` instruction.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct HostCall {
+    pub count: u32,
+    pub pointers: u32,
+    pub frame_size: u32,
+    pub result: u32,
+}
+
+impl Interpreter {
+    /// The frame and the instruction of the import being served.
+    #[inline]
+    pub(super) fn host_call(&self) -> Option<(*mut u8, HostCall)> {
+        let Activation { saved, stop: Some(Stop::Event(Event::Host(_))) } = self.innermost()?
+        else {
+            return None;
+        };
+        // SAFETY: Code: `ip` is just past a `Host` instruction, or past what machine code
+        // made to look like one.
+        Some((saved.fp, unsafe { read(saved.ip.wrapping_sub(4)) }))
+    }
+
+    /// An argument of the import being served, if it has one of this kind there.
+    #[inline]
+    fn argument<T: Copy>(&self, index: usize, is_pointer: bool) -> Option<T> {
+        let (fp, call) = self.host_call()?;
+        let index = u32::try_from(index).ok().filter(|&index| index < call.count)?;
+        let fits = (call.pointers.unbounded_shr(index) & 1 == 1) == is_pointer;
+        let offset = (call.frame_size + host_argument(index)) as usize;
+        // SAFETY: Frame: the verifier checked that the call wrote this argument.
+        fits.then(|| unsafe { fp.add(offset).cast::<T>().read() })
+    }
+
+    /// Arguments of the import being served, by position.
+    #[inline]
+    pub fn int_argument(&self, index: usize) -> i32 {
+        self.argument(index, false).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn float_argument(&self, index: usize) -> f32 {
+        self.argument(index, false).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn cell_argument(&self, index: usize) -> i64 {
+        self.argument(index, false).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn double_argument(&self, index: usize) -> f64 {
+        self.argument(index, false).unwrap_or_default()
+    }
+
+    pub fn text_argument(&self, index: usize) -> Text {
+        Text::from_bits(self.int_argument(index) as u32)
+    }
+
+    pub fn array_argument(&mut self, index: usize) -> ArrayArgument<'_> {
+        let nothing = Pointer { offset: 0, base: 0, length: 0 };
+        let Pointer { offset, base, length } = self.argument(index, true).unwrap_or(nothing);
+        // SAFETY: Pointer.
+        ArrayArgument {
+            elements: unsafe { &mut *self.memory.words(base, length as usize) },
+            offset,
+        }
+    }
+
+    /// Sets the result of the import being served.
+    #[inline]
+    pub fn reply(&mut self, result: Const) {
+        let Some((fp, call)) = self.host_call() else { return };
+        let saved = &mut self.memory.core_mut().active.saved;
+        let place = fp.wrapping_add(call.result as usize);
+        (saved.acc, saved.facc) = (result.bits(), f32::from_bits(result.bits() as u32));
+        // SAFETY: Frame: the verifier checked that any number fits at the result operand.
+        match result {
+            Const::Cell(cell) => unsafe { place.cast::<i64>().write_unaligned(cell) },
+            Const::Double(double) => unsafe { place.cast::<f64>().write_unaligned(double) },
+            word => unsafe { place.cast::<u32>().write(word.bits() as u32) },
+        }
+    }
+
+    #[inline]
+    fn stack(&self, stack: Stack) -> *mut [i64] {
+        let bounds = &self.memory.core().stacks[stack as usize];
+        let depth = (bounds.top.addr() - bounds.bottom.addr()) / 8;
+        std::ptr::slice_from_raw_parts_mut(bounds.bottom, depth)
+    }
+
+    /// A stack's cells, from the bottom.
+    #[inline]
+    pub fn cells(&self, stack: Stack) -> &[i64] {
+        // SAFETY: Stack.
+        unsafe { &*self.stack(stack) }
+    }
+
+    #[inline]
+    pub fn cells_mut(&mut self, stack: Stack) -> &mut [i64] {
+        // SAFETY: Stack.
+        unsafe { &mut *self.stack(stack) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, stack: Stack, cell: i64) -> Result<(), Fault> {
+        let depth = self.cells(stack).len();
+        self.set_depth(stack, depth + 1)?;
+        self.cells_mut(stack)[depth] = cell;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(&mut self, stack: Stack) -> Result<i64, Fault> {
+        let (&top, rest) = self.cells(stack).split_last().ok_or(Fault::StackEmpty(stack))?;
+        self.set_depth(stack, rest.len())?;
+        Ok(top)
+    }
+
+    /// Sets a stack's depth, as `THROW` does. Uncovered cells hold what they last held.
+    #[inline]
+    pub fn set_depth(&mut self, stack: Stack, depth: usize) -> Result<(), Fault> {
+        let bounds = &mut self.memory.core_mut().stacks[stack as usize];
+        if depth > (bounds.limit.addr() - bounds.bottom.addr()) / 8 {
+            return Err(Fault::StackFull(stack));
+        }
+        bounds.top = bounds.bottom.wrapping_add(depth);
+        Ok(())
+    }
+
+    /// The valid addresses.
+    pub fn arena(&self) -> Range<i64> {
+        ARENA_START..ARENA_START + self.memory.core().arena_bytes as i64
+    }
+
+    /// Bytes of the arena. No address is wild when `length` is 0.
+    #[inline]
+    pub fn bytes(&self, address: i64, length: i64) -> Result<&[u8], Fault> {
+        // SAFETY: the arena lies in the mapping, and nothing runs while it is borrowed.
+        let all = unsafe { &*self.memory.arena() };
+        Ok(&all[arena::range(all.len(), address, length)?])
+    }
+
+    #[inline]
+    pub fn bytes_mut(&mut self, address: i64, length: i64) -> Result<&mut [u8], Fault> {
+        // SAFETY: as for `bytes`.
+        let all = unsafe { &mut *self.memory.arena() };
+        let range = arena::range(all.len(), address, length)?;
+        Ok(&mut all[range])
+    }
+
+    /// From now on, calls of `import` are served by `routine`, and do not suspend.
+    pub fn set_routine(&mut self, import: Import, routine: Routine) {
+        self.routines[import] = Some(routine);
+    }
+
+    pub(super) fn call_routine(&mut self, routine: Routine) -> Result<(), Fault> {
+        let arguments = std::array::from_fn(|index| self.cell_argument(index));
+        // SAFETY: as for `bytes`.
+        let result = routine(&mut Arena(unsafe { &mut *self.memory.arena() }), arguments)?;
+        self.reply(Const::Cell(result));
+        Ok(())
+    }
+}

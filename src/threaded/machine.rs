@@ -1,0 +1,117 @@
+//! The front of the engine: load functions, run them, and promote what proves hot.
+
+use std::ops::{Deref, DerefMut};
+
+use super::interpreter::{Interpreter, Suspension};
+use super::loader::{Code, Loader};
+use super::tiers::{Promotion, TABLE_WORDS, Tiers};
+use super::{Config, Event, LoadError};
+use crate::ir::{Func, Global, Module};
+
+/// An [`Interpreter`], whose methods it has too, with what gives it its code.
+///
+/// [`start`](Interpreter::start) pushes an activation, and [`run`](Self::run) continues the
+/// innermost.
+pub struct Machine {
+    interpreter: Interpreter,
+    loader: Loader,
+    tiers: Tiers,
+}
+
+impl Machine {
+    /// A machine with the globals of `module` initialised, and no code yet.
+    pub fn new(module: &Module, config: Config) -> Result<Machine, LoadError> {
+        Machine::with_code(module, Code::new(config))
+    }
+
+    /// The same, with the code that was made while `module` was compiled.
+    pub fn with_code(module: &Module, code: Code) -> Result<Machine, LoadError> {
+        let Code { config, mut loader, linked } = code;
+        loader.globals.place(module);
+        let placed = &loader.globals.words;
+        let words = placed.start..placed.end.saturating_add(TABLE_WORDS);
+        let mut interpreter = Interpreter::new(&config, words.clone(), linked)?;
+        for (global, data) in &module.globals {
+            interpreter.initialise(loader.globals.places[global].clone(), &data.init)?;
+        }
+        let mut tiers = Tiers::new(&config, words.end);
+        let loaded: Vec<Func> = interpreter.linked.funcs().collect();
+        tiers.arm(&mut interpreter.linked, &loaded);
+        Ok(Machine { interpreter, loader, tiers })
+    }
+
+    /// Encodes and verifies `func` and each function that it calls, unless already loaded.
+    /// After that, only a function's name and span are needed of the module.
+    pub fn load(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
+        let added = self.loader.load(&mut self.interpreter.linked, module, func)?;
+        self.tiers.arm(&mut self.interpreter.linked, &added);
+        Ok(())
+    }
+
+    /// Frees the code of these functions, whose numbers may then be used again. False, with
+    /// nothing done, if one of them is running or another function calls it.
+    pub fn forget(&mut self, funcs: &[Func]) -> bool {
+        let is_freed = self.interpreter.forget(funcs);
+        if is_freed {
+            self.tiers.forget(funcs);
+        }
+        is_freed
+    }
+
+    /// Continues the innermost activation until it needs the host, or ends.
+    #[inline]
+    pub fn run(&mut self, module: &Module) -> Event {
+        loop {
+            if let Some(event) = self.step(module) {
+                return event;
+            }
+        }
+    }
+
+    /// The same, but a machine with [`Config::stepping`] gives none after each instruction
+    /// that has no event.
+    #[inline]
+    pub fn step(&mut self, module: &Module) -> Option<Event> {
+        match self.interpreter.resume() {
+            Suspension::Event(event) => return Some(event),
+            Suspension::Hot(func, position) => {
+                self.tiers.counter_ran_out(
+                    &mut self.interpreter,
+                    &mut self.loader,
+                    module,
+                    func,
+                    position,
+                );
+            }
+            Suspension::Paused => {}
+        }
+        None
+    }
+
+    /// The bits of a global's ints or floats.
+    pub fn global(&self, global: Global) -> &[u32] {
+        let words = self.loader.globals.places.get(global);
+        words.map_or(&[], |words| self.interpreter.global_words(words.clone()))
+    }
+
+    /// What has been promoted so far, in order, if [`Config::lists_promotions`] asked for that.
+    pub fn promotions(&self) -> &[Promotion] {
+        &self.tiers.promotions
+    }
+}
+
+impl Deref for Machine {
+    type Target = Interpreter;
+
+    #[inline]
+    fn deref(&self) -> &Interpreter {
+        &self.interpreter
+    }
+}
+
+impl DerefMut for Machine {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Interpreter {
+        &mut self.interpreter
+    }
+}

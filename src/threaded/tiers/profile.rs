@@ -1,0 +1,152 @@
+//! What a function's counters have seen, and which of its parts is worth promoting.
+//!
+//! This is the rule of the ski-rental problem: go on renting until the rent that was paid comes
+//! near the price of buying. The rent is the words of threaded code that a loop has run, and the
+//! price grows with its size. So no program spends much more on compiling than on running.
+
+use crate::ir::{Func, loop_ranges};
+use crate::threaded::interpreter::{Linked, Opcode};
+use crate::threaded::object::{ADDRESS_WORDS, FIRST_TURNS};
+use crate::threaded::shape::{Kind, Node};
+
+/// Promoting a word of code is worth it once that many words have run.
+const PRICE_OF_A_WORD: u64 = 4000;
+/// A promotion costs that many words more than it has, and a call runs that many more.
+const WORDS_OF_A_PROMOTION: u64 = 60;
+const WORDS_OF_A_CALL: u32 = 40;
+/// A loop that has begun this many turns will soon begin another.
+const SOME_TURNS: u64 = 3;
+
+/// The counters of one function, in the order of the code. The first is that of its entry.
+pub struct Profile {
+    func: Func,
+    pub counters: Vec<Counter>,
+}
+
+pub struct Counter {
+    /// The positions of the counter and of the last instruction of its loop.
+    pub first: u32,
+    pub last: u32,
+    /// The counter of the loop around it, or of the entry.
+    parent: Option<usize>,
+    /// The words of one turn, but for those of inner loops. 0 if it heads no loop.
+    weight: u32,
+    /// The turns that it has counted, and the most that it had left since those were added up.
+    turns: u64,
+    granted: u32,
+    /// Whether it was promoted, or that was tried.
+    is_settled: bool,
+}
+
+impl Profile {
+    pub fn new(linked: &mut Linked, func: Func) -> Option<Profile> {
+        let counter = |&first: &u32| Counter {
+            first,
+            last: first,
+            parent: None,
+            weight: 0,
+            turns: 0,
+            granted: FIRST_TURNS,
+            is_settled: true,
+        };
+        let mut counters: Vec<Counter> = linked.counters(func).iter().map(counter).collect();
+        let (words, unit) = (linked.unlink(func)?, &linked.get(func)?.first);
+        let targets = |(position, opcode): (u32, Opcode)| {
+            let labels = opcode.signature().filter(|&(_, kind)| kind == Kind::Label);
+            let operands = &words[(position + ADDRESS_WORDS) as usize..];
+            labels.map(move |(index, _)| (position, operands[index]))
+        };
+        (counters.first_mut()?.last, counters[0].is_settled) = (words.len() as u32, false);
+        let mut counter_of_loop = Vec::new();
+        for each in loop_ranges(unit.instructions().flat_map(targets)) {
+            let index = counters.binary_search_by_key(&each.first, |it| it.first).ok()?;
+            let parent = Some(each.parent.map_or(0, |outer| counter_of_loop[outer]));
+            counters[index] =
+                Counter { last: each.last, parent, is_settled: false, ..counter(&each.first) };
+            counter_of_loop.push(index);
+        }
+
+        // Each instruction adds to the weight of the innermost loop around it.
+        let (mut inner, mut heads) = (0, counter_of_loop.into_iter().peekable());
+        for (position, opcode) in unit.instructions() {
+            while let Some(outer) =
+                counters[inner].parent.filter(|_| counters[inner].last < position)
+            {
+                inner = outer;
+            }
+            inner = heads.next_if(|&head| counters[head].first == position).unwrap_or(inner);
+            let calls = matches!(opcode.shape().last(), Node::Call | Node::Execute);
+            counters[inner].weight += opcode.words() + if calls { WORDS_OF_A_CALL } else { 0 };
+        }
+        Some(Profile { func, counters })
+    }
+
+    /// The counter whose part to promote, now that this one has run out; none if it is too soon.
+    pub fn choose(&mut self, linked: &mut Linked, hot: usize) -> Option<usize> {
+        let mut heat = 0;
+        for index in self.within(hot) {
+            heat += self.add_up(linked, index) * u64::from(self.counters[index].weight);
+        }
+        let size = self.size(hot) + WORDS_OF_A_PROMOTION;
+        if self.counters[hot].is_settled || heat < PRICE_OF_A_WORD * size {
+            return None;
+        }
+        // If a loop around it will soon turn again and is not much larger, one promotion does
+        // for both.
+        let mut chosen = hot;
+        while let Some(outer) = self.counters[chosen].parent
+            && !self.counters[outer].is_settled
+            && self.add_up(linked, outer) >= SOME_TURNS
+        {
+            if self.size(outer) > 4 * size {
+                // Entering a loop for a turn or two costs more than it saves.
+                let is_short =
+                    self.counters[chosen].turns < SOME_TURNS * self.counters[outer].turns;
+                return if is_short { None } else { Some(chosen) };
+            }
+            chosen = outer;
+        }
+        Some(chosen)
+    }
+
+    /// Notes that a counter's part was promoted, or cannot be. What has run inside it no longer
+    /// speaks for another promotion.
+    pub fn settle(&mut self, linked: &mut Linked, counter: usize, is_promoted: bool) {
+        self.counters[counter].is_settled = true;
+        for index in self.within(counter).filter(|_| is_promoted) {
+            self.add_up(linked, index);
+            self.counters[index].turns = 0;
+        }
+    }
+
+    /// Lets a counter run for this many more turns.
+    pub fn grant(&mut self, linked: &mut Linked, counter: usize, turns: u32) {
+        self.add_up(linked, counter);
+        if let Some(left) = linked.turns_left(self.func, counter) {
+            (*left, self.counters[counter].granted) = (turns, turns);
+        }
+    }
+
+    pub fn is_settled(&self, counter: usize) -> bool {
+        self.counters[counter].is_settled
+    }
+
+    /// All the turns that a counter has counted.
+    fn add_up(&mut self, linked: &mut Linked, index: usize) -> u64 {
+        let counter = &mut self.counters[index];
+        if let Some(&mut left) = linked.turns_left(self.func, index) {
+            counter.turns += u64::from(counter.granted.saturating_sub(left));
+            counter.granted = left;
+        }
+        counter.turns
+    }
+
+    /// A counter and those inside its loop.
+    fn within(&self, counter: usize) -> std::ops::Range<usize> {
+        counter..self.counters.partition_point(|it| it.first <= self.counters[counter].last)
+    }
+
+    fn size(&self, counter: usize) -> u64 {
+        (self.counters[counter].last - self.counters[counter].first).into()
+    }
+}
