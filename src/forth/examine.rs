@@ -9,6 +9,7 @@ use crate::control::Trace;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
+use crate::threaded::Machine;
 
 /// What compiling a Forth file showed. Both modules also hold the system's own words.
 #[derive(Debug, Default)]
@@ -51,6 +52,23 @@ pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) 
     let trace = forth.take_trace().unwrap_or_default();
     let lowered = forth.code.module;
     Examination { functions, written, lowered, lowered_functions, trace, diagnostics }
+}
+
+/// Runs a file as [`examine`] does, and shows `observe` the machine and the lowered words before
+/// each instruction, for as long as it says.
+pub fn step_through(
+    sources: &mut Sources,
+    file: &Arc<SourceFile>,
+    options: Options,
+    observe: &mut dyn FnMut(&Machine, &Module) -> bool,
+) -> Result<(), Throw> {
+    let options = Options { acts: false, optimize: false, stepping: true, ..options };
+    let mut forth = Forth::standard(sources.clone(), options)?;
+    forth.enter_file(file)?;
+    let ran = forth.resume_observed(0, Ok(()), None, |it| observe(&it.machine, &it.code.module));
+    sources.clone_from(&forth.sources);
+    ran?;
+    forth.expect_no_definition()
 }
 
 fn watch(

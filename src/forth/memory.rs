@@ -92,6 +92,7 @@ pub fn reserve(
             interrupt: options.interrupt.clone(),
             optimize,
             dynamic: options.dynamic,
+            stepping: options.stepping,
             ..Config::default()
         };
         match Machine::new(module, config) {

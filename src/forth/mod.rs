@@ -41,7 +41,7 @@ mod primitives;
 
 pub use client::{Client, Workbench};
 pub use dictionary::{Wordlist, Xt};
-pub use examine::{Examination, check, examine};
+pub use examine::{Examination, check, examine, step_through};
 pub use options::{Keyboard, Options};
 pub use system::Forth;
 pub use throw::{Ending, Throw};

@@ -27,6 +27,8 @@ pub struct Options {
     pub dynamic: Dynamic,
     /// Setting this makes the running word throw -28.
     pub interrupt: Option<Arc<AtomicBool>>,
+    /// Whether the machine pauses before each instruction, as [`super::step_through`] needs.
+    pub stepping: bool,
 }
 
 /// No input, output discarded, files within reach.
@@ -42,6 +44,7 @@ impl Default for Options {
             optimize: true,
             dynamic: Dynamic::Auto,
             interrupt: None,
+            stepping: false,
         }
     }
 }

@@ -6,7 +6,7 @@
 use super::dictionary::{Behavior, Xt};
 use super::structures::Target;
 use super::system::{Action, Forth, Task};
-use super::throw::Throw;
+use super::throw::{Ending, Throw};
 use crate::ir::{Func, Import};
 use crate::threaded::Event;
 
@@ -30,7 +30,19 @@ impl Forth {
         &mut self,
         floor: usize,
         served: Result<(), Throw>,
+        client: Option<&mut Target>,
+    ) -> Result<Option<u32>, Throw> {
+        self.resume_observed(floor, served, client, |_| true)
+    }
+
+    /// The same, and shows `observe` each pause of the machine. If it says no, the program quits.
+    #[inline(always)]
+    pub(super) fn resume_observed(
+        &mut self,
+        floor: usize,
+        served: Result<(), Throw>,
         mut client: Option<&mut Target>,
+        mut observe: impl FnMut(&Forth) -> bool,
     ) -> Result<Option<u32>, Throw> {
         let mut outcome = served;
         loop {
@@ -40,7 +52,7 @@ impl Forth {
             if self.tasks.len() <= floor {
                 return Ok(None);
             }
-            outcome = match self.advance() {
+            outcome = match self.advance(&mut observe) {
                 Ok(Some(import)) => match self.actions[import] {
                     Action::Client(word) => return Ok(Some(word)),
                     Action::Host(serve) => serve(self),
@@ -57,13 +69,18 @@ impl Forth {
 
     /// Continues the innermost task, up to the next primitive that it needs served.
     #[inline(always)]
-    fn advance(&mut self) -> Result<Option<Import>, Throw> {
+    fn advance(
+        &mut self,
+        mut observe: impl FnMut(&Forth) -> bool,
+    ) -> Result<Option<Import>, Throw> {
         match self.tasks.last() {
-            Some(Task::Run) | None => match self.machine.run(&self.code.module) {
-                Event::Host(import) => return Ok(Some(import)),
-                Event::Returned(_) => drop(self.tasks.pop()),
-                Event::Fault(fault) => return Err(fault.into()),
-                Event::Unbound(token) => self.bind(token)?,
+            Some(Task::Run) | None => match self.machine.step(&self.code.module) {
+                Some(Event::Host(import)) => return Ok(Some(import)),
+                Some(Event::Returned(_)) => drop(self.tasks.pop()),
+                Some(Event::Fault(fault)) => return Err(fault.into()),
+                Some(Event::Unbound(token)) => self.bind(token)?,
+                None if observe(self) => {}
+                None => return Err(Throw::leaving(Ending::Quit)),
             },
             Some(Task::Catch(_)) => {
                 self.tasks.pop();

@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use cranelift_entity::SecondaryMap;
+
 use super::assembly::{Assembly, Operand};
 use super::encode::Encoder;
 use super::frame::HEADER_BYTES;
 use super::shape::{Node, Shape};
-use crate::ir::{Callee, Const, Func, Function, Module, Printer, Slot};
-use crate::source::Sources;
+use crate::ir::{Block, Callee, Const, Func, Function, Module, Printer, Slot, Type};
+use crate::source::{Sources, Span};
 
 /// A longer source line is cut, since many instructions may quote it.
 const QUOTED_CHARS: usize = 100;
@@ -15,30 +17,63 @@ const QUOTED_CHARS: usize = 100;
 /// A function's threaded code as text, under the source lines that it came from.
 pub fn disassemble(module: &Module, func: Func, sources: &Sources) -> String {
     let function = &module.functions[func];
-    let name = &module.names[function.name];
-    let mut encoder = Encoder::new(false);
-    let assembly = match encoder.encode(module, function) {
-        Ok(assembly) => assembly,
-        Err(reason) => return format!("{name}: invalid threaded code: {reason}\n"),
-    };
-    let listing = Listing::new(module, function, assembly);
-    let bytes = 4 * listing.positions[assembly.instructions.len()];
-    let mut text = format!("{name}: {bytes} bytes of code, a frame of {}\n", assembly.frame.size);
-    let mut quoted = None;
-    for (index, opcode, operands) in assembly.walk() {
-        let span = assembly.instructions[index].span;
-        if let Some(file) = sources.file(span) {
-            let line = file.line(span);
-            if quoted.replace((file.span(), line)) != Some((file.span(), line)) {
-                let source = file.line_text(line).trim_start().chars().take(QUOTED_CHARS);
-                let source: String = source.map(|c| if c.is_control() { ' ' } else { c }).collect();
-                let _ = writeln!(text, "      ; {line}: {}", source.trim_end());
-            }
-        }
-        let handler = listing.instruction(opcode.shape(), operands);
-        let _ = writeln!(text, "{:>4}  {handler}", 4 * listing.positions[index]);
+    match Encoder::new(false).encode(module, function) {
+        Ok(assembly) => Listing::new(module, function, assembly).text(sources),
+        Err(why) => format!("{}: invalid threaded code: {why}\n", &module.names[function.name]),
     }
-    text
+}
+
+/// The code that a machine with [`Config::stepping`](super::Config::stepping) runs.
+pub fn disassemble_stepped(module: &Module, func: Func, sources: &Sources) -> Option<Disassembly> {
+    let (function, mut encoder) = (&module.functions[func], Encoder::stepping());
+    let assembly = encoder.encode(module, function).ok()?;
+    let listing = Listing::new(module, function, assembly);
+    let instructions = assembly.walk().map(|(index, opcode, operands)| Disassembled {
+        position: 4 * listing.positions[index],
+        span: assembly.instructions[index].span,
+        text: listing.instruction(opcode.shape(), operands),
+        inputs: listing.inputs(opcode.shape(), operands),
+        edge: listing.edge(index, operands),
+    });
+    Some(Disassembly {
+        text: listing.text(sources),
+        instructions: instructions.collect(),
+        offsets: assembly.frame.slots.clone(),
+    })
+}
+
+pub struct Disassembly {
+    pub text: String,
+    pub instructions: Vec<Disassembled>,
+    /// Where each variable is in the frame.
+    pub offsets: SecondaryMap<Slot, u32>,
+}
+
+pub struct Disassembled {
+    /// In bytes from the start of the function.
+    pub position: u32,
+    pub span: Span,
+    pub text: String,
+    pub inputs: Vec<Input>,
+    /// For a jump or a branch.
+    pub edge: Option<Edge>,
+}
+
+/// An accumulator or a temporary that an instruction reads.
+#[derive(PartialEq)]
+pub struct Input {
+    pub name: String,
+    pub ty: Type,
+    /// A temporary's place in the frame.
+    pub offset: Option<u32>,
+}
+
+/// The edge of the control-flow graph that an instruction can take.
+pub struct Edge {
+    pub from: Block,
+    pub to: Block,
+    /// Where the code of `to` starts.
+    pub position: u32,
 }
 
 /// The size of a function's threaded code in bytes.
@@ -68,12 +103,32 @@ impl<'a> Listing<'a> {
         Listing { module, function, assembly, printer, positions, slots }
     }
 
+    fn text(&self, sources: &Sources) -> String {
+        let (name, frame) = (&self.module.names[self.function.name], self.assembly.frame.size);
+        let bytes = 4 * self.positions[self.assembly.instructions.len()];
+        let mut text = format!("{name}: {bytes} bytes of code, a frame of {frame}\n");
+        let mut quoted = None;
+        for (index, opcode, operands) in self.assembly.walk() {
+            let span = self.assembly.instructions[index].span;
+            if let Some(file) = sources.file(span) {
+                let line = file.line(span);
+                if quoted.replace((file.span(), line)) != Some((file.span(), line)) {
+                    let source = file.line_text(line).trim_start().chars().take(QUOTED_CHARS);
+                    let source: String =
+                        source.map(|c| if c.is_control() { ' ' } else { c }).collect();
+                    let _ = writeln!(text, "      ; {line}: {}", source.trim_end());
+                }
+            }
+            let handler = self.instruction(opcode.shape(), operands);
+            let _ = writeln!(text, "{:>4}  {handler}", 4 * self.positions[index]);
+        }
+        text
+    }
+
     /// Runs the shape as a stack machine whose values are text.
     fn instruction(&self, shape: Shape, operands: &[Operand]) -> String {
-        let mut operands = operands.iter().copied().filter(|&operand| operand != Operand::Dropped);
         let mut stack: Vec<(String, bool)> = Vec::new();
-        for node in shape.nodes() {
-            let own: Vec<Operand> = operands.by_ref().take(node.operands().len()).collect();
+        for (node, own) in nodes_with_operands(shape, operands) {
             let inputs = stack.split_off(stack.len() - node.inputs());
             let is_float = match node {
                 Node::Float | Node::FloatConst | Node::FloatAcc | Node::FloatGlobal => true,
@@ -137,9 +192,7 @@ impl<'a> Listing<'a> {
                 Operand::Global(global, _) | Operand::GlobalArray(global) => {
                     self.module.global_name(global)
                 }
-                Operand::Label(block) => {
-                    (4 * self.positions[self.assembly.labels[block] as usize]).to_string()
-                }
+                Operand::Label(block) => self.position_of(block).to_string(),
                 Operand::Callee(func) => {
                     self.module.names[self.module.functions[func].name].to_owned()
                 }
@@ -152,22 +205,73 @@ impl<'a> Listing<'a> {
         }
     }
 
+    fn position_of(&self, block: Block) -> u32 {
+        4 * self.positions[self.assembly.labels[block] as usize]
+    }
+
     /// A variable by its name, and a temporary by its place in the frame.
     fn place(&self, offset: u32, subscripted: bool) -> String {
-        let before = self.slots.partition_point(|&(start, _)| start <= offset);
-        let named = self.slots[..before].last().and_then(|&(start, slot)| {
-            let (variable, name) = (&self.function.slots[slot], self.printer.slot(slot));
-            let index = (offset - start) / 4;
-            match variable.is_array() {
-                true if index < variable.length() && subscripted => {
-                    Some(format!("{name}[{index}]"))
-                }
-                true if offset == self.assembly.frame.array_pointer(slot, variable) => Some(name),
-                _ => (index == 0).then_some(name),
-            }
-        });
-        named.unwrap_or_else(|| format!("t{offset}"))
+        self.variable_at(offset, subscripted).unwrap_or_else(|| format!("t{offset}"))
     }
+
+    fn variable_at(&self, offset: u32, subscripted: bool) -> Option<String> {
+        let before = self.slots.partition_point(|&(start, _)| start <= offset);
+        let &(start, slot) = self.slots[..before].last()?;
+        let (variable, name) = (&self.function.slots[slot], self.printer.slot(slot));
+        let index = (offset - start) / 4;
+        if variable.is_array() && subscripted && index < variable.length() {
+            return Some(format!("{name}[{index}]"));
+        }
+        let is_its_pointer =
+            variable.is_array() && offset == self.assembly.frame.array_pointer(slot, variable);
+        if index == 0 || is_its_pointer { Some(name) } else { None }
+    }
+
+    fn inputs(&self, shape: Shape, operands: &[Operand]) -> Vec<Input> {
+        let mut inputs = Vec::new();
+        for (node, own) in nodes_with_operands(shape, operands) {
+            let ty = match node {
+                Node::Int | Node::IntAcc => Type::Int,
+                Node::Float | Node::FloatAcc | Node::Carried => Type::Float,
+                Node::Cell | Node::CellAcc => Type::Cell,
+                Node::Double | Node::DoubleAcc => Type::Double,
+                _ => continue,
+            };
+            let input = match own[..] {
+                [] => Input { name: node.template().to_owned(), ty, offset: None },
+                [Operand::Number(offset)] if self.variable_at(offset, true).is_none() => {
+                    Input { name: self.place(offset, true), ty, offset: Some(offset) }
+                }
+                _ => continue,
+            };
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+        }
+        inputs
+    }
+
+    fn edge(&self, index: usize, operands: &[Operand]) -> Option<Edge> {
+        let &Operand::Label(to) = operands.last()? else { return None };
+        // The instruction ends the nearest block above it that leads there. A block that no
+        // path reaches has no code, and its label is 0.
+        let label = |block: &Block| self.assembly.labels[*block] as usize;
+        let leads_there = |block: &Block| {
+            label(block) <= index
+                && self.function.terminator(*block).successors().any(|it| it == to)
+        };
+        let from = self.function.layout.iter().copied().filter(leads_there).max_by_key(label)?;
+        Some(Edge { from, to, position: self.position_of(to) })
+    }
+}
+
+/// Each node of an instruction, with the operands that are its own.
+fn nodes_with_operands(
+    shape: Shape,
+    operands: &[Operand],
+) -> impl Iterator<Item = (Node, Vec<Operand>)> {
+    let mut rest = operands.iter().copied().filter(|&operand| operand != Operand::Dropped);
+    shape.nodes().map(move |node| (node, rest.by_ref().take(node.operands().len()).collect()))
 }
 
 /// Without the parentheses that an operator puts round itself.

@@ -25,7 +25,7 @@ impl Code {
             globals: Globals::starting_at(arena_end.div_ceil(64) * 16),
             written: Written::default(),
             counts: config.counts(),
-            encoder: Encoder::new(config.interrupt.is_some()),
+            encoder: encoder_for(&config),
             first_encoder: Encoder::counting(),
             quick: QuickEncoder::default(),
             object: Object::default(),
@@ -50,9 +50,13 @@ impl Code {
     pub fn configured(mut self, config: Config) -> Code {
         let settled = |config: &Config| (config.arena_bytes, config.optimize, config.stepping);
         assert_eq!(settled(&config), settled(&self.config), "the code was made for those");
-        self.loader.encoder = Encoder::new(config.interrupt.is_some());
+        self.loader.encoder = encoder_for(&config);
         Code { config, ..self }
     }
+}
+
+fn encoder_for(config: &Config) -> Encoder {
+    if config.stepping { Encoder::stepping() } else { Encoder::new(config.interrupt.is_some()) }
 }
 
 /// Keeps its buffers from one function to the next.

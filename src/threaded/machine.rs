@@ -68,8 +68,7 @@ impl Machine {
         }
     }
 
-    /// The same, but a machine with [`Config::stepping`] gives none after each instruction
-    /// that has no event.
+    /// The same, but a machine with [`Config::stepping`] gives none before each instruction.
     #[inline]
     pub fn step(&mut self, module: &Module) -> Option<Event> {
         match self.interpreter.resume() {

@@ -35,7 +35,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use arena::{Arena, Routine};
-pub use disassemble::{code_size, disassemble};
+pub use disassemble::{Edge, Input, code_size, disassemble, disassemble_stepped};
 pub use dispatches::{Dispatch, dispatches};
 pub use interpreter::{ArrayArgument, Contents, Interpreter, LiveFrame};
 pub use loader::Code;
@@ -65,7 +65,8 @@ pub struct Config {
     pub dynamic: Dynamic,
     /// Whether to keep a list of what was optimised, with its code.
     pub lists_promotions: bool,
-    /// Whether [`Machine::step`] runs one instruction at a time. Nothing is optimised then.
+    /// Whether [`Machine::step`] runs one instruction at a time. Nothing is optimised, fused
+    /// or polled then.
     pub stepping: bool,
 }
 

@@ -28,9 +28,22 @@ pub const STACK_BYTES: usize = if cfg!(target_family = "wasm") { 64 << 20 } else
 /// Runs `module`, which must have a `main`, to its end and as it is. All of its output is flushed.
 pub fn run(module: &Module, sources: &Sources, console: Console) -> Run {
     let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
-    run_with(module, sources, console, code, |_, import| {
-        unreachable!("the compiler imports only the library, not {import}")
-    })
+    run_with(module, sources, console, code, only_the_library)
+}
+
+/// The same, and shows `observe` the machine before each instruction, for as long as it says.
+pub fn run_stepped(
+    module: &Module,
+    sources: &Sources,
+    console: Console,
+    observe: &mut dyn FnMut(&Machine) -> bool,
+) -> Run {
+    let code = Code::new(Config { frame_bytes: STACK_BYTES, stepping: true, ..Config::default() });
+    run_observed(module, sources, console, code, only_the_library, observe)
+}
+
+fn only_the_library(_: &mut Process, import: Import) -> Result<(), Stop> {
+    unreachable!("the compiler imports only the library, not {import}")
 }
 
 /// The same on a machine of the caller's choice, with any code that was made while `module` was
@@ -43,6 +56,17 @@ pub fn run_with(
     code: Code,
     foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
 ) -> Run {
+    run_observed(module, sources, console, code, foreign, |_| true)
+}
+
+fn run_observed(
+    module: &Module,
+    sources: &Sources,
+    console: Console,
+    code: Code,
+    foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
+    observe: impl FnMut(&Machine) -> bool,
+) -> Run {
     let machine = match load(module, code) {
         Ok(machine) => machine,
         Err(error) => return Run { ending: Err(Stop::Load(error)), timers: Timers::default() },
@@ -50,7 +74,7 @@ pub fn run_with(
     let (numeral, timers) = Default::default();
     let mut process =
         Process { machine, elements_read: 0, module, sources, console, numeral, timers };
-    let ending = process.run(foreign);
+    let ending = process.run(foreign, observe);
     let flushed = process.console.flush();
     Run { ending: ending.and_then(|status| flushed.map(|()| status)), timers: process.timers }
 }
@@ -100,13 +124,19 @@ impl Process<'_, '_> {
     fn run(
         &mut self,
         mut foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
+        mut observe: impl FnMut(&Machine) -> bool,
     ) -> Result<u8, Stop> {
         let library: PrimaryMap<Import, Option<Library>> =
             self.module.imports.values().map(|import| Library::linked_as(import.name)).collect();
         let main = self.module.main.expect("`load` found it");
         self.machine.start(main).map_err(|fault| self.fault(fault))?;
         loop {
-            match self.machine.run(self.module) {
+            let event = match self.machine.step(self.module) {
+                Some(event) => event,
+                None if observe(&self.machine) => continue,
+                None => Event::Fault(Fault::Interrupted),
+            };
+            match event {
                 Event::Host(import) => match library[import] {
                     Some(function) => self.serve(function)?,
                     None => foreign(self, import)?,

@@ -40,6 +40,8 @@ pub struct Encoder {
     /// Whether this is a function's first code, which has counters there instead. It must be
     /// possible to leave and enter that at any block, so it uses no accumulator and fuses nothing.
     counts: bool,
+    /// Whether to leave neighbours apart that one handler could do together.
+    unfused: bool,
     assembly: Assembly,
     survey: Survey,
     temporaries: Temporaries,
@@ -70,7 +72,12 @@ impl Encoder {
     }
 
     pub fn counting() -> Self {
-        Encoder { counts: true, ..Encoder::default() }
+        Encoder { counts: true, unfused: true, ..Encoder::default() }
+    }
+
+    /// For a machine that is stepped: each instruction does one thing, and has one source line.
+    pub fn stepping() -> Self {
+        Encoder { unfused: true, ..Encoder::default() }
     }
 
     /// Fails only on IR that its verifier refuses.
@@ -101,7 +108,7 @@ impl Encoder {
             self.assembly.instructions[0].site_count = 0;
             self.assembly.sites.remove(0);
         }
-        if !self.counts {
+        if !self.unfused {
             self.fuse();
         }
         self.failure.map_or(Ok(&self.assembly), Err)

@@ -23,7 +23,7 @@ pub enum Suspension {
     Event(Event),
     /// The counter at this position of a function's first code ran out.
     Hot(Func, u32),
-    /// The interpreter is stepped, and has run one instruction.
+    /// The interpreter is stepped, and is about to run an instruction.
     Paused,
 }
 
@@ -180,10 +180,15 @@ impl Interpreter {
         }
     }
 
-    /// The instruction that a stepped interpreter is about to run.
+    /// The next instruction of a stepped interpreter, if that has had its pause.
     #[cold]
     fn next_opcode(&self) -> Option<super::Opcode> {
-        let (_, unit, position) = self.linked.holder(self.memory.core().active.saved.ip)?;
+        let Activation { saved, stop } = self.memory.core().active;
+        // An unbound token makes its instruction run again.
+        if !matches!(stop, Some(Stop::Paused | Stop::Event(Event::Unbound(_)))) {
+            return None;
+        }
+        let (_, unit, position) = self.linked.holder(saved.ip)?;
         unit.instructions().find(|found| found.0 == position).map(|found| found.1)
     }
 

@@ -3,10 +3,10 @@
 use super::link::Unit;
 use super::registers::{Activation, Address, Crossing, Header, Pointer};
 use super::{Interpreter, loops, native};
-use crate::ir::{Const, Func, Function, Module, Slot, Type};
+use crate::ir::{Const, Func, Module, Type, Variable};
 use crate::threaded::Frame;
 use crate::threaded::backtrace::Backtrace;
-use crate::threaded::frame::FrameLayout;
+use crate::threaded::frame::{NUMBER_BYTES, POINTER_BYTES};
 use crate::threaded::object::Site;
 use crate::threaded::unit::HiddenCalls;
 
@@ -122,23 +122,27 @@ impl Interpreter {
         Some(())
     }
 
-    /// What a variable holds in a frame of the code that was encoded from `function`. None for
-    /// other code, and for a frame that has no room yet.
+    /// What the variable at byte `offset` of a threaded frame holds. None if the frame has no
+    /// such place, or no room yet.
     pub fn variable(
         &self,
         frame: &LiveFrame,
-        function: &Function,
-        slot: Slot,
+        offset: u32,
+        variable: &Variable,
     ) -> Option<Contents<'_>> {
-        let (description, variable) = (&frame.unit?.description, function.slots.get(slot)?);
-        let mut layout = FrameLayout::default();
-        let fits = layout.lay_out(function, 0) && layout.size <= description.size;
-        let end = frame.fp.addr().checked_add(description.size as usize)?;
-        let frames = self.memory.frames.addr()..self.memory.frames.addr() + self.memory.frame_bytes;
-        if !fits || !frames.contains(&frame.fp.addr()) || !frames.contains(&end) {
+        let bytes = match variable.ty {
+            _ if variable.is_array() => 4 * u64::from(variable.length()),
+            Type::IntPointer | Type::FloatPointer => POINTER_BYTES.into(),
+            _ => NUMBER_BYTES.into(),
+        };
+        let (start, size) = (frame.fp.addr() as u64, u64::from(frame.unit?.description.size));
+        let first_frame = self.memory.frames.addr() as u64;
+        let memory_end = first_frame + self.memory.frame_bytes as u64;
+        let is_in_frame = offset.is_multiple_of(NUMBER_BYTES) && u64::from(offset) + bytes <= size;
+        if !is_in_frame || start < first_frame || start + size > memory_end {
             return None;
         }
-        let place = frame.fp.wrapping_add(layout.slots[slot] as usize);
+        let place = frame.fp.wrapping_add(offset as usize);
         // SAFETY: the place lies in the frame, which lies in memory, and any bits are a number.
         Some(unsafe {
             match variable.ty {
@@ -153,13 +157,12 @@ impl Interpreter {
                 Type::IntPointer | Type::FloatPointer => {
                     let Pointer { offset, base, length } = place.cast::<Pointer>().read();
                     // A slot that is no parameter may hold anything until it is set.
-                    let all = self.memory.words(base, length as usize);
                     let first = self.memory.core_pointer().addr() as u64 + 4 * u64::from(base);
-                    if first + 4 * u64::from(length) > frames.end as u64 {
+                    if first + 4 * u64::from(length) > memory_end {
                         return None;
                     }
-                    let rest =
-                        usize::try_from(offset).ok().and_then(|offset| (&*all).get(offset..));
+                    let all = &*self.memory.words(base, length as usize);
+                    let rest = usize::try_from(offset).ok().and_then(|offset| all.get(offset..));
                     Contents::Elements(rest.unwrap_or_default())
                 }
             }
@@ -172,9 +175,14 @@ impl Interpreter {
         self.memory.global(words).map_or(&[], |words| unsafe { &*words })
     }
 
-    /// The integer accumulator and the float one.
-    pub fn accumulators(&self) -> (i64, f32) {
+    /// The accumulator that holds numbers of this type.
+    pub fn accumulator(&self, ty: Type) -> Const {
         let saved = &self.memory.core().active.saved;
-        (saved.acc, saved.facc)
+        match ty {
+            Type::Float => Const::Float(saved.facc),
+            Type::Cell => Const::Cell(saved.acc),
+            Type::Double => Const::Double(f64::from_bits(saved.acc.cast_unsigned())),
+            _ => Const::Int(saved.acc as i32),
+        }
     }
 }
