@@ -56,10 +56,12 @@
 : divided ( low n quot -- rem quot )  dup >r * - r> ; private
 : um/mod ( ud u -- rem quot )        2 pick over 2>r  um/  2r> rot divided ;
 : sm/rem ( d n -- rem quot )         2 pick over 2>r  sm/  2r> rot divided ;
-: fm/mod ( d n -- rem quot )         2 pick over 2>r  fm/  2r> rot divided ;
 
-\ The product has two cells, but it mostly fits in one, which is quicker to divide.
-: */mod  ( n1 n2 n3 -- rem quot )    >r m*  over 0< over = if  drop r> /mod  else  r> fm/mod  then ;
+\ Most double-cell numbers fit in one cell, which is quicker to divide.
+: fm/mod ( d n -- rem quot )
+   >r  over 0< over = if  drop r> /mod  else  over swap r@ fm/  r> swap divided  then ;
+
+: */mod  ( n1 n2 n3 -- rem quot )    >r m* r> fm/mod ;
 : */     ( n1 n2 n3 -- quot )        */mod nip ;
 
 \ Memory

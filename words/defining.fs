@@ -33,3 +33,25 @@ synonym a, ,                   synonym a! !
 :noname ( x "name" -- )   adder >r peek r> execute  storing execute ;
 :noname ( "name" -- )     adder >r peek r> compile,  postpone to ;
 interpret/compile: +to
+
+\ In `: kind ... uw ur CONST-DOES> code ;`, KIND defines a word that pushes those uw cells and ur
+\ floats, and then runs the code. Its body has the two counts, the floats and the cells.
+
+: constants, ( w*uw uw ur "name" -- ) ( F: r*ur -- )
+   create  2dup , ,  0 ?do  f,  loop  0 ?do  ,  loop ; private
+
+: constants@ ( addr -- w*uw ) ( F: -- r*ur )
+   dup 2@  rot 2 cells +  tuck swap cells +
+   tuck -do  i cell - f@  cell -loop
+   tuck swap cells + -do  i cell - @  cell -loop ; private
+
+: const-does> ( C: defstart -- defstart )
+   postpone constants,  postpone does>  postpone constants@ ; immediate compile-only
+
+\ An entry of the control-flow stack is one cell of the data stack.
+1 constant cs-item-size
+
+\ Note the depth of the stack, and check that it is the same again.
+variable csp
+: !csp ( -- )   depth csp ! ;
+: ?csp ( -- )   depth csp @ <> if  -22 throw  then ;

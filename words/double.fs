@@ -33,6 +33,7 @@ synonym du= d=    synonym du<> d<>
 : dnegate ( d -- -d )        invert swap invert swap 1 m+ ;
 : d-      ( d1 d2 -- d )     rot swap - >r  2dup u< >r -  r> r> + ;
 : dabs    ( d -- ud )        dup 0< if  dnegate  then ;
+: ?dnegate ( d n -- d' )      0< if  dnegate  then ;
 : d2*     ( d -- d' )        2dup d+ ;
 : d2/     ( d -- d' )        dup 63 lshift rot 1 rshift or  swap 2/ ;
 : dmin    ( d1 d2 -- d )     2over 2over d> if  2swap  then  2drop ;

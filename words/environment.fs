@@ -4,6 +4,7 @@ wordlist constant environment-wordlist
 
 : environment? ( c-addr u -- false | i*x true )
    environment-wordlist find-name-in dup if  name>xt execute true  then ;
+: environment ( -- )   environment-wordlist search-first ;
 
 : answer ( x "name" -- )   constant ; private
 : yes    ( "name" -- )     true answer ; private

@@ -30,6 +30,10 @@ variable one-character private
 : slurp-file ( c-addr u -- c-addr' u' )
    r/o open-file throw  dup >r slurp-fid  r> close-file throw ;
 
+\ A file's folder, with its last slash, and the rest of its name.
+: dirname  ( c-addr u -- c-addr u' )    '/' scan-back ;
+: basename ( c-addr u -- c-addr' u' )   2dup dirname nip /string ;
+
 \ OUTFILE-ID is a value that says where TYPE and EMIT write.
 :noname ( fileid addr -- )   drop output! ;
 create outfile-id  stored-by  does> drop output@ ;

@@ -31,8 +31,10 @@ defer block>source private
 synonym parse-word parse-name    synonym name parse-name
 
 variable span
+variable line-length private
 
 : expect    ( c-addr u -- )   accept span ! ;
 : sword     ( char "text" -- c-addr u )   word count ;
 : tib       ( -- c-addr )     source drop ;
+: #tib      ( -- addr )       source nip line-length !  line-length ;
 : interpret ( i*x "line" -- j*x )   parse-area  dup >in +!  evaluate ;

@@ -10,6 +10,10 @@ $8000000f constant k-f6       $80000010 constant k-f7       $80000011 constant k
 $80000012 constant k-f9       $80000013 constant k-f10      $80000014 constant k-f11
 $80000015 constant k-f12      $800000ff constant k-unknown private
 
+synonym k1 k-f1    synonym k2 k-f2    synonym k3 k-f3      synonym k4 k-f4      synonym k5 k-f5
+synonym k6 k-f6    synonym k7 k-f7    synonym k8 k-f8      synonym k9 k-f9      synonym k10 k-f10
+synonym k11 k-f11  synonym k12 k-f12
+
 $40000000 constant k-shift-mask    $20000000 constant k-ctrl-mask    $10000000 constant k-alt-mask
 
 \ A terminal sends such a key as ESC [ number ; modifiers letter, where both numbers may lack.

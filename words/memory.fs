@@ -41,6 +41,9 @@ small-sizes 2/ cell+ buffer: free-lists private
 
 : save-mem ( c-addr u -- c-addr' u )   dup allocate throw  swap 2dup 2>r move 2r> ;
 
+\ Free the string that a 2VARIABLE holds.
+: free-mem-var ( addr -- )   dup 2@ drop free throw  0 0 rot 2! ;
+
 \ Make a block longer. The first address is that of the new part.
 : extend-mem ( addr1 u1 u -- addr addr2 u2 )   over >r + tuck resize throw  dup r> + swap rot ;
 

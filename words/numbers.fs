@@ -28,6 +28,8 @@
 : number? ( c-addr -- c-addr 0 | n -1 | d u )
    dup >r count snumber? ?dup-if  rdrop  else  r> 0  then ;
 
+: number ( c-addr -- d )   count (number) 0= abort" not a number" ;
+
 : base-execute ( i*x xt u -- j*x )   base @ >r base !  catch  r> base !  throw ;
 
 : dec.  ( n -- )         ['] . 10 base-execute ;

@@ -13,6 +13,7 @@
 
 : search-first ( wid -- )     >r some-order nip r> swap  set-order ; private
 : forth        ( -- )         forth-wordlist search-first ;
+: root         ( -- )         forth ;
 : seal         ( -- )         some-order over >r drop-order  r> 1 set-order ;
 : vocabulary   ( "name" -- )  wordlist create ,  does> @ search-first ;
 

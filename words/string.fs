@@ -24,6 +24,10 @@
 : skip ( c-addr u char -- c-addr' u' )
    >r  begin  dup  while  over c@ r@ =  while  1 /string  repeat  then  rdrop ;
 
+\ Drop the characters after the last of this one.
+: scan-back ( c-addr u char -- c-addr u' )
+   >r  begin  dup  while  2dup + 1- c@ r@ <>  while  1-  repeat  then  rdrop ;
+
 : str=           ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0= ;
 : str<           ( c-addr1 u1 c-addr2 u2 -- flag )   compare 0< ;
 : string-prefix? ( c-addr1 u1 c-addr2 u2 -- flag )   tuck 2>r min 2r> str= ;
@@ -46,6 +50,7 @@
 
 \ Strings in data space. All but the first are counted.
 : mem,    ( c-addr u -- )   here over allot swap move ;
+: save-mem-dict ( c-addr u -- c-addr' u )   here over 2swap mem, ;
 : string, ( c-addr u -- )   here over 1+ allot place ;
 : s,      ( c-addr u -- )   string, align ;
 : ,"      ( "text" -- )     '"' parse s, ;

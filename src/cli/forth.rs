@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::stdout::ProgramOutput;
-use super::{Failure, Outcome, output, view};
+use super::{Failure, Outcome, output, signals, view};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::forth::{self, Ending, Forth, Options, Throw, examine};
 use crate::ir::{Func, Module};
@@ -44,7 +44,14 @@ pub fn console() -> Options {
     let output =
         Box::new(if is_terminal { ProgramOutput::unbuffered() } else { ProgramOutput::buffered() });
     let input = Box::new(io::BufReader::new(io::stdin()));
-    Options { output, input, ..Options::default() }
+    Options {
+        output,
+        input,
+        #[cfg(unix)]
+        keyboard: Some(Box::new(super::keyboard::StandardInput::default())),
+        on_signal: Some(|action| Box::new(signals::before_ending(action))),
+        ..Options::default()
+    }
 }
 
 pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {

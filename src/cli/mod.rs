@@ -8,6 +8,8 @@ mod destination;
 mod failure;
 mod harness;
 mod input;
+#[cfg(unix)]
+mod keyboard;
 mod options;
 mod output;
 mod program;
@@ -52,6 +54,7 @@ struct Cli {
 }
 
 const AFTER_HELP: &str = "\
+`syforth FILE [ARG…]` is the same as `syforth run FILE -- [ARG…]`.
 `syforth --emit-ir FILE` is the same as `syforth emit llvm FILE`.
 `-` as FILE reads standard input.";
 
@@ -127,15 +130,20 @@ fn dispatch(command: Command) -> Outcome {
     }
 }
 
-fn parse(arguments: Vec<OsString>) -> Outcome<Command> {
+fn parse(mut arguments: Vec<OsString>) -> Outcome<Command> {
     let error = match Cli::try_parse_from(&arguments) {
         Ok(cli) => return Ok(cli.command),
         Err(error) => error,
     };
     match arguments.get(1).map(Path::new) {
-        Some(file) if error.kind() == ErrorKind::InvalidSubcommand && file.is_file() => {
-            let failure = Failure::usage(format!("`{}` is a file, not a command", file.display()));
-            Err(failure.help(format!("to run it, use `syforth run {}`", file.display())))
+        // `syforth FILE ARG…` is how a `#!` line calls us.
+        Some(file)
+            if error.kind() == ErrorKind::InvalidSubcommand
+                && (file.is_file() || file.extension().is_some()) =>
+        {
+            arguments.insert(1, "run".into());
+            arguments.insert(3, "--".into());
+            parse(arguments)
         }
         _ if error.use_stderr() => error.exit(),
         // This is the help or the version.

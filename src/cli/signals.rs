@@ -115,13 +115,13 @@ mod system {
     use std::ffi::c_int;
     use std::{fs, io};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU, SIGXFSZ};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
     use signal_hook::iterator::Signals;
 
     pub fn catch() -> io::Result<Signals> {
         // Where the system does not tell, `nohup` must still work.
         let ignored = ignored().unwrap_or(bit(SIGHUP));
-        let mut wanted = vec![SIGINT, SIGTERM, SIGHUP, SIGXCPU, SIGXFSZ];
+        let mut wanted = vec![SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGXCPU, SIGXFSZ];
         wanted.retain(|&signal| ignored & bit(signal) == 0);
         let signals = Signals::new(&wanted)?;
         wanted.into_iter().try_for_each(super::record)?;

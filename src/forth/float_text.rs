@@ -38,14 +38,21 @@ pub fn fit(float: f64, width: usize, decimals: usize, significant: i64) -> Strin
     if let Some(name) = special(float) {
         return format!("{name:width$.width$}");
     }
-    let mut fixed = format!("{float:.decimals$}") + if decimals == 0 { "." } else { "" };
+    // Rounding to the digits that will show gives the last digit that `REPRESENT` would.
+    let digits = scientific(float, MOST_DIGITS - 1).1 + 1 + decimals as i64;
+    let mut rounded = float;
+    if (1..=f64::DIGITS.into()).contains(&digits) {
+        let (text, exponent) = scientific(float, digits as usize - 1);
+        rounded = format!("{text}e{exponent}").parse().expect("it is a number");
+    }
+    let mut fixed = format!("{rounded:.decimals$}") + if decimals == 0 { "." } else { "" };
     let shown =
         fixed.trim_start_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
     let shown = match shown {
         0 => scientific(float, 0).1 + 1 + decimals as i64,
         count => count as i64,
     };
-    if fixed.len() > width && float.abs() < 1.0 {
+    if fixed.len() > width && float.abs() < 1.0 && float != 0.0 {
         fixed = fixed.replacen("0.", ".", 1);
     }
     if fixed.len() <= width && shown >= significant {
@@ -75,7 +82,28 @@ fn special(float: f64) -> Option<&'static str> {
 
 /// The significand, with one digit before its point, and the exponent of a finite number.
 fn scientific(float: f64, decimals: usize) -> (String, i64) {
+    // With all its digits a float is exact, so that it reads back the same.
+    let is_exact = decimals + 1 >= MOST_DIGITS || !(1e-300..1e300).contains(&float.abs());
+    let (float, power) = if is_exact { (float, 0) } else { scaled(float) };
     let text = format!("{float:.decimals$e}");
     let (significand, exponent) = text.split_once('e').expect("the format has an exponent");
-    (significand.to_owned(), exponent.parse().expect("an exponent is a small number"))
+    (significand.to_owned(), power + exponent.parse::<i64>().expect("it is a small number"))
+}
+
+/// A float with one digit before its point, and the power of ten that was taken out of it.
+///
+/// gforth gets its digits from C's `ecvt`, which scales first. That rounds once more, and so
+/// changes the 15th digit of about one float in thirty. Programs must print what they do there.
+fn scaled(float: f64) -> (f64, i64) {
+    let (size, mut factor, mut power) = (float.abs(), 1.0, 0);
+    while size * factor < 1.0 {
+        (factor, power) = (factor * 10.0, power - 1);
+    }
+    if power < 0 {
+        return (float * factor, power);
+    }
+    while size >= factor * 10.0 {
+        (factor, power) = (factor * 10.0, power + 1);
+    }
+    (float / factor, power)
 }

@@ -46,7 +46,8 @@ impl Forth {
     pub(super) fn leave_input(&mut self) {
         let Some(Input { outer, origin, .. }) = self.inputs.pop() else { return };
         if let Origin::Lines(lines) = origin {
-            self.files.close(lines.id);
+            // Only a file that `INCLUDE-FILE` was given is open, and nothing is pending in it.
+            _ = self.files.close(lines.id);
         }
         self.set(Variable::Position, outer.position);
         self.set(Variable::Block, outer.block);

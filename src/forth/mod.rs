@@ -42,6 +42,6 @@ mod primitives;
 pub use client::{Client, Workbench};
 pub use dictionary::{Wordlist, Xt};
 pub use examine::{Examination, check, examine, step_through};
-pub use options::{Keyboard, Options};
+pub use options::{Keyboard, OnSignal, Options};
 pub use system::Forth;
 pub use throw::{Ending, Throw};

@@ -135,7 +135,7 @@ impl Forth {
                 self.code.add_family(func, &mut funcs);
             }
         }
-        if funcs.iter().any(|&func| self.machine.is_loaded(func)) {
+        if !self.machine.forget(&funcs) {
             return;
         }
         for xt in self.dictionary.removable(first) {

@@ -1,5 +1,6 @@
 //! How a Forth meets the world.
 
+use std::any::Any;
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -15,6 +16,8 @@ pub struct Options {
     pub input: Box<dyn BufRead>,
     /// The device behind `input`. With none, `KEY?` waits for the input as `KEY` does.
     pub keyboard: Option<Box<dyn Keyboard>>,
+    /// With none, each write to a file goes straight out, so that a signal loses nothing.
+    pub on_signal: Option<OnSignal>,
     /// What `ARG` gives, from the name of the script on.
     pub arguments: Vec<Vec<u8>>,
     /// If false, every file and block word fails, and the program does not act either.
@@ -38,6 +41,7 @@ impl Default for Options {
             output: Box::new(io::sink()),
             input: Box::new(io::empty()),
             keyboard: None,
+            on_signal: None,
             arguments: Vec::new(),
             files: true,
             acts: true,
@@ -48,6 +52,9 @@ impl Default for Options {
         }
     }
 }
+
+/// Has an action run if a signal ends the process while the result lives.
+pub type OnSignal = fn(Box<dyn FnOnce() + Send>) -> Box<dyn Any>;
 
 /// A terminal or a pipe, which may have nothing to read yet.
 pub trait Keyboard {

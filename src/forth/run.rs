@@ -141,8 +141,7 @@ impl Forth {
     #[inline]
     fn load_function(&mut self, func: Func) -> Result<(), Throw> {
         if !self.machine.is_loaded(func) {
-            self.code.lower(func);
-            self.machine.load(&self.code.module, func)?;
+            self.code.load(&mut self.machine, func)?;
         }
         Ok(())
     }

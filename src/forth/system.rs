@@ -7,7 +7,7 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Xt};
-use super::host::{Console, Files, Heap, STDOUT, Script};
+use super::host::{Console, Files, Heap, STDOUT, Script, failure};
 use super::lower::Code;
 use super::memory::{self, Layout, Variable};
 use super::options::Options;
@@ -175,6 +175,7 @@ impl Forth {
     /// A system with no words yet.
     pub(super) fn new(sources: Sources, mut options: Options, arena: usize) -> Result<Self, Throw> {
         let mut code = Code::default();
+        code.keeps_lowered = options.stepping;
         let machine = memory::reserve(&code.module, arena, &options)?;
         let layout = Layout::new(machine.arena());
         let word = code.module.names.intern("");
@@ -236,9 +237,10 @@ impl Forth {
         self.console.end_line()
     }
 
-    /// Writes the output that is pending, and lets a terminal pass whole lines again.
+    /// Writes all that is pending, and lets a terminal pass whole lines again.
     pub fn flush(&mut self) -> Result<(), Throw> {
-        self.console.release()
+        let files = self.files.flush().map_err(|error| failure(&error));
+        self.console.release().and(files)
     }
 
     /// A warning, if the program tried to change something outside the process and may not.

@@ -4,6 +4,7 @@
 //! first looked up, so that a program pays for no word set that it does not use.
 
 use std::ops::Range;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
@@ -34,6 +35,19 @@ const OTHERS: &[WordSet] = word_sets!(
     "numbers.fs" "script.fs" "search.fs" "string.fs" "struct.fs" "substitute.fs" "tools.fs" "utility.fs"
     "xchar.fs"
 );
+
+/// What stands in for a file of gforth's library, which a program includes by this name.
+pub fn gforth_library(name: &Path) -> Option<&'static str> {
+    Some(match name.to_str()? {
+        "mini-oof.fs" => include_str!("../../words/gforth/mini-oof.fs"),
+        "random.fs" => include_str!("../../words/gforth/random.fs"),
+        "string.fs" => include_str!("../../words/gforth/string.fs"),
+        // Their words are always there.
+        "assert.fs" | "blocks.fs" | "debugs.fs" | "float.fs" | "glocals.fs" | "search.fs"
+        | "struct.fs" | "stuff.fs" => "",
+        _ => return None,
+    })
+}
 
 /// Outside a colon definition, the name that follows one of these is being defined.
 const DEFINING_WORDS: &[&str] = &[

@@ -6,8 +6,9 @@ use super::{ARENA_START, Fault};
 
 /// Serves an import that needs only its arguments and the arena, such as `MOVE` or `FSIN`.
 /// Machine code calls it directly. The arguments and the result are cells, or the bits of
-/// doubles; the arguments that the import does not have are 0.
-pub type Routine = fn(&mut Arena, [i64; 4]) -> Result<i64, Fault>;
+/// doubles; the arguments that the import does not have are 0. They are passed by reference, as
+/// a copy in one piece would have to wait for the four stores.
+pub type Routine = fn(&mut Arena, &[i64; 4]) -> Result<i64, Fault>;
 
 /// The bytes from [`ARENA_START`] on. No address is wild when a length is 0.
 pub struct Arena<'a>(pub(super) &'a mut [u8]);

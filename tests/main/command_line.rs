@@ -71,7 +71,6 @@ fn bad_usage_has_status_2() {
     {
         assert!(sysy(args, PROGRAM).failure(2).starts_with("error: "), "{args:?}");
     }
-    assert!(sysy(&[], PROGRAM).failure(2).contains("use `syforth run prog.sy`"));
     let message = sysy(&["emit", "ir", "--function", "twise"], PROGRAM).failure(2);
     assert!(message.contains("did you mean `twice`?"));
 }

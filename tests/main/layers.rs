@@ -56,7 +56,7 @@ fn the_ast_lowering_owes_nothing_to_the_control_flow_stack() {
 
 #[test]
 fn the_files_of_a_module_import_each_other_in_no_circle() {
-    for module in ["cli", "llvm"] {
+    for module in ["cli", "forth", "llvm"] {
         let mut needs = BTreeMap::<String, Vec<String>>::new();
         for entry in fs::read_dir(root().join("src").join(module)).unwrap() {
             let path = entry.unwrap().path();

@@ -96,6 +96,17 @@ fn prints_all(folder: &Folder, command: &str, signal: i32, expected: &str) {
 }
 
 #[test]
+fn what_forth_has_written_to_a_file_is_flushed() {
+    let code = r#"s" o" w/o create-file throw to outfile-id
+        : go 1000 0 do i . loop  stdout to outfile-id ." done" begin again ; go"#;
+    let folder = Folder::new().file("t.fs", code);
+    let mut running = Running::start(&folder, "exec syforth t.fs");
+    running.read(4);
+    running.end_by(TERMINATE);
+    assert_eq!(folder.read("o"), counted());
+}
+
+#[test]
 fn the_output_so_far_is_flushed() {
     let folder = Folder::new().file("short.sy", PRINT_THEN_LOOP).file("long.sy", COUNT_THEN_LOOP);
     let folder = folder.file("long.fs", FORTH_COUNT_THEN_LOOP);

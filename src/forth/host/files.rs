@@ -1,14 +1,16 @@
 //! The files that a program has open, and those that it has included.
 
 use std::ffi::OsString;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::buffer::WriteBuffer;
 use super::disk::{Access, Disk, Handle};
-use crate::forth::options::Options;
+use crate::forth::options::{OnSignal, Options};
+use crate::forth::throw::{self, Throw};
 use crate::source::{MAX_SOURCE_BYTES, SourceFile};
 
 /// The bits of a file access method, and the standard files, as `file.fs` names them.
@@ -18,11 +20,15 @@ pub const STDIN: i64 = 1;
 pub const STDOUT: i64 = 2;
 pub const STDERR: i64 = 3;
 
+/// So many writes to a file go straight out, and any failure is their own `ior`.
+const DIRECT_WRITES: u64 = 128;
+
 #[derive(Debug)]
 pub struct Files {
     pub disk: Disk,
     open: FxHashMap<i64, OpenFile>,
     last_id: i64,
+    on_signal: Option<OnSignal>,
     /// The further folders in which a file to include is looked for.
     pub search_path: Vec<PathBuf>,
     /// The files included, each with the size of the dictionary then.
@@ -31,13 +37,14 @@ pub struct Files {
     pub texts: FxHashMap<String, Arc<SourceFile>>,
 }
 
-/// Writes are not buffered, so none is lost however the process ends.
 #[derive(Debug)]
 pub struct OpenFile {
     pub path: PathBuf,
     pub reader: BufReader<Handle>,
     /// Whether a read has met the end of the file.
     pub at_end: bool,
+    writes: u64,
+    buffer: Option<WriteBuffer>,
 }
 
 impl OpenFile {
@@ -48,6 +55,12 @@ impl OpenFile {
             self.reader.seek(SeekFrom::Start(position))?;
         }
         Ok(self.reader.get_mut())
+    }
+
+    /// After a failure, which is reported once, writes go straight out again.
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.buffer.as_ref().map_or(Ok(()), WriteBuffer::flush);
+        flushed.inspect_err(|_| self.buffer = None)
     }
 
     /// The rest of the file, or enough of it to show that it is too long for source.
@@ -66,7 +79,8 @@ impl Files {
             (true, true) => Disk::Real,
         };
         let (open, search_path, included, texts) = Default::default();
-        Files { disk, open, last_id: STDERR, search_path, included, texts }
+        let on_signal = options.on_signal;
+        Files { disk, open, last_id: STDERR, on_signal, search_path, included, texts }
     }
 
     pub fn unused_id(&mut self) -> i64 {
@@ -83,16 +97,46 @@ impl Files {
     }
 
     fn open_file(&mut self, path: PathBuf, access: Access) -> io::Result<OpenFile> {
+        // It may be a file that the program has just written.
+        self.flush()?;
         let reader = BufReader::new(self.disk.open(&path, access)?);
-        Ok(OpenFile { path, reader, at_end: false })
+        Ok(OpenFile { path, reader, at_end: false, writes: 0, buffer: None })
     }
 
-    pub fn close(&mut self, id: i64) -> bool {
-        self.open.remove(&id).is_some()
+    pub fn close(&mut self, id: i64) -> io::Result<()> {
+        self.open.remove(&id).ok_or_else(|| not_open(id))?.flush()
     }
 
+    /// An open file, with no write pending.
     pub fn get(&mut self, id: i64) -> io::Result<&mut OpenFile> {
-        self.open.get_mut(&id).ok_or_else(|| io::Error::other(format!("{id} is not an open file")))
+        let file = self.open.get_mut(&id).ok_or_else(|| not_open(id))?;
+        file.flush()?;
+        Ok(file)
+    }
+
+    pub fn write(&mut self, id: i64, bytes: &[u8]) -> io::Result<()> {
+        let file = self.open.get_mut(&id).ok_or_else(|| not_open(id))?;
+        file.for_writing()?;
+        if let Some(buffer) = &file.buffer {
+            return buffer.write(bytes);
+        }
+        file.reader.get_mut().write_all(bytes)?;
+        file.writes += 1;
+        if file.writes == DIRECT_WRITES
+            && let (Handle::Real(real), Some(on_signal)) = (file.reader.get_ref(), self.on_signal)
+        {
+            file.buffer = WriteBuffer::new(real, on_signal);
+        }
+        Ok(())
+    }
+
+    /// Writes what is pending in every file, even if one fails.
+    pub fn flush(&mut self) -> io::Result<()> {
+        let mut outcome = Ok(());
+        for file in self.open.values_mut() {
+            outcome = outcome.and(file.flush());
+        }
+        outcome
     }
 
     /// Where a file to include is: beside the one that includes it, in the working directory,
@@ -108,17 +152,32 @@ impl Files {
         self.included.contains_key(&identity(path))
     }
 
-    /// Reads a file to include, when the dictionary has this many words.
-    pub fn include(&mut self, path: &Path, words: usize) -> io::Result<Vec<u8>> {
-        let text = self.open_file(path.to_owned(), Access::READ)?.read_source()?;
+    pub fn read_source(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.open_file(path.to_owned(), Access::READ)?.read_source()
+    }
+
+    /// Notes that a file is included when the dictionary has this many words.
+    pub fn note_included(&mut self, path: &Path, words: usize) {
         self.included.entry(identity(path)).or_insert(words);
-        Ok(text)
     }
 
     /// Lets `REQUIRED` read again what was included after a marker.
     pub fn forget(&mut self, words: usize) {
         self.included.retain(|_, then| *then <= words);
     }
+}
+
+fn not_open(id: i64) -> io::Error {
+    io::Error::other(format!("{id} is not an open file"))
+}
+
+/// What a file word gives for a failure.
+pub fn ior(error: &io::Error) -> i64 {
+    if error.kind() == io::ErrorKind::NotFound { throw::NO_FILE } else { throw::FILE_IO }
+}
+
+pub fn failure(error: &io::Error) -> Throw {
+    Throw::fault(ior(error), format!("file error: {error}"))
 }
 
 fn identity(path: &Path) -> PathBuf {

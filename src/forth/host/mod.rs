@@ -1,5 +1,6 @@
 //! What the primitives keep outside the arena.
 
+mod buffer;
 mod console;
 mod disk;
 mod files;
@@ -7,6 +8,7 @@ mod heap;
 mod script;
 
 pub use console::Console;
-pub use files::{Files, OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, os_string, path_of};
+pub use files::{Files, OpenFile, READ, STDERR, STDIN, STDOUT, WRITE};
+pub use files::{failure, ior, os_string, path_of};
 pub use heap::Heap;
 pub use script::Script;

@@ -16,8 +16,10 @@ const DEFINITION: usize = 16;
 
 #[derive(Default)]
 pub struct Code {
-    /// The lowered functions. The others have no blocks here.
+    /// Every function. One has blocks here only from when it is lowered until it is loaded.
     pub module: Module,
+    /// Whether it keeps them after that too.
+    pub keeps_lowered: bool,
     pub lowerings: PrimaryMap<Import, Lowering>,
     pub level: Level,
     /// How much of the capacity is in use.
@@ -47,7 +49,6 @@ pub(super) struct Body {
     pub is_system: bool,
     /// Whether this is the inside of a word with `TRY`, which can start at a handler.
     pub resumes: bool,
-    pub is_lowered: bool,
     pub summary: Option<Summary>,
     /// The version that takes its arguments as parameters.
     pub direct: Option<Func>,
@@ -106,13 +107,8 @@ impl Code {
         body.summary = None;
         if has_try {
             let inside = self.add_version(func);
-            self.bodies[inside] = Body {
-                resumes: true,
-                is_lowered: false,
-                direct: None,
-                guarded: None,
-                ..self.bodies[func].clone()
-            };
+            self.bodies[inside] =
+                Body { resumes: true, direct: None, guarded: None, ..self.bodies[func].clone() };
             self.bodies[func].isolates = Some(inside);
         }
     }

@@ -14,7 +14,7 @@ use crate::source::Span;
 use Stack::{Data, Float, Return};
 
 /// Gives a function with no slots its parameters and result.
-pub fn declare(function: &mut Function, signature: Signature) {
+fn declare(function: &mut Function, signature: Signature) {
     for (stack, effect) in [(Data, signature.data), (Float, signature.floats)] {
         let param = Variable::scalar(None, type_on(stack), Span::NONE);
         function.slots.extend(std::iter::repeat_n(param, effect.takes as usize));
@@ -48,7 +48,8 @@ pub fn emit(header: &Function, flat: Flat, regions: &Regions, signature: Signatu
         }
         emitter.block(&flat.blocks[index]);
     }
-    emitter.out.builder.finish()
+    // Unlike `finish`, this makes no copy.
+    std::mem::replace(emitter.out.builder.function_mut(), header.clone())
 }
 
 struct Emitter<'a> {

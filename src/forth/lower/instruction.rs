@@ -194,7 +194,8 @@ impl Summary {
     };
 
     /// Whether it leaves its caller's return stack alone.
-    pub fn is_ordinary(self) -> bool {
+    #[inline]
+    pub fn is_ordinary(&self) -> bool {
         self.address == Address::Unused && self.effects[RETURNS] == Some(Effect::NONE)
     }
 

@@ -17,21 +17,44 @@ mod summary;
 pub use code::{Code, Level};
 pub use instruction::{ANY_EFFECTS, Effects, Inline, Lowering, Routine, Unnamed, effects, on_data};
 
-use crate::ir::{Callee, Func};
+use crate::ir::{Callee, Func, Function};
 use crate::source::Span;
+use crate::threaded::{LoadError, Machine};
 use flatten::Purpose;
 use instruction::{Instruction, Signature};
 
 impl Code {
-    /// Makes a function ready to load, with all that it calls.
-    pub fn lower(&mut self, func: Func) {
-        let mut work = vec![(func, None)];
-        while let Some((func, direct)) = work.pop() {
-            let target = direct.map_or(func, |signature| self.direct(func, signature));
-            if !std::mem::replace(&mut self.bodies[target].is_lowered, true) {
-                self.lower_as(func, target, direct, &mut work);
+    /// Gives the machine the threaded code of a function, and of all that it calls. Their IR is
+    /// then freed, since what proves hot is lifted from that code.
+    #[inline(never)]
+    pub fn load(&mut self, machine: &mut Machine, func: Func) -> Result<(), LoadError> {
+        let lowered = self.lower_unless(func, |func| machine.is_loaded(func));
+        machine.load(&self.module, func)?;
+        if !self.keeps_lowered {
+            for func in lowered {
+                let function = &mut self.module.functions[func];
+                *function = Function::new(function.name, function.span, function.result);
             }
         }
+        Ok(())
+    }
+
+    /// Gives a function its IR, and all that it calls, to be looked at.
+    pub fn lower(&mut self, func: Func) {
+        self.lower_unless(func, |_| false);
+    }
+
+    /// Returns the functions that had no IR, and now have.
+    fn lower_unless(&mut self, func: Func, is_loaded: impl Fn(Func) -> bool) -> Vec<Func> {
+        let (mut work, mut lowered) = (vec![(func, None)], Vec::new());
+        while let Some((func, direct)) = work.pop() {
+            let target = if direct.is_some() { self.direct(func) } else { func };
+            if !is_loaded(target) && !self.module.functions[target].has_body() {
+                self.lower_as(func, target, direct, &mut work);
+                lowered.push(target);
+            }
+        }
+        lowered
     }
 
     /// Lowers a finished definition, and returns each function made of it.
@@ -46,10 +69,18 @@ impl Code {
 
     /// What `EXECUTE` and the interpreter run for a function. Their callers know nothing of
     /// it, so one that reaches into the return stack gets an empty one, and faults there.
+    #[inline]
     pub fn entry(&mut self, func: Func) -> Func {
-        if let Some(guarded) = self.bodies[func].guarded {
-            return guarded;
+        let body = &self.bodies[func];
+        match body.guarded {
+            Some(guarded) => guarded,
+            None if body.summary.as_ref().is_some_and(|it| it.is_ordinary()) => func,
+            None => self.first_entry(func),
         }
+    }
+
+    #[inline(never)]
+    fn first_entry(&mut self, func: Func) -> Func {
         if self.summary(func).is_ordinary() {
             return func;
         }
@@ -80,7 +111,7 @@ impl Code {
                 Instruction::Call(callee, _) => work.push((*callee, None)),
                 Instruction::Direct(callee, signature) => {
                     work.push((*callee, Some(*signature)));
-                    *callee = self.direct(*callee, *signature);
+                    *callee = self.direct(*callee);
                 }
                 _ => {}
             }
@@ -89,13 +120,11 @@ impl Code {
         self.module.functions[target] = emit::emit(header, flat, &regions, arguments);
     }
 
-    fn direct(&mut self, func: Func, signature: Signature) -> Func {
+    fn direct(&mut self, func: Func) -> Func {
         if let Some(version) = self.bodies[func].direct {
             return version;
         }
         let version = self.add_version(func);
-        // Its callers are checked against its parameters, before it has a body.
-        emit::declare(&mut self.module.functions[version], signature);
         *self.bodies[func].direct.insert(version)
     }
 }

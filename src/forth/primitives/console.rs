@@ -3,7 +3,7 @@
 use web_time::{Duration, SystemTime};
 
 use super::table::{Primitive, fixed, host};
-use crate::forth::host::STDOUT;
+use crate::forth::host::{STDOUT, failure};
 use crate::forth::lower::Lowering;
 use crate::forth::memory::Variable;
 use crate::forth::system::{Forth, Task};
@@ -75,11 +75,17 @@ impl Forth {
         if self.output == STDOUT {
             return self.console.print(bytes);
         }
-        self.write_file(self.output, bytes)?.map_err(|error| super::files::failure(&error))
+        self.write_file(self.output, bytes)?.map_err(|error| failure(&error))
     }
 }
 
+#[cfg(any(unix, windows))]
+fn cpu_time() -> Duration {
+    cpu_time::ProcessTime::now().as_duration()
+}
+
 /// Without a clock of the process, the time since this was first asked stands in.
+#[cfg(not(any(unix, windows)))]
 fn cpu_time() -> Duration {
     static START: std::sync::OnceLock<web_time::Instant> = std::sync::OnceLock::new();
     START.get_or_init(web_time::Instant::now).elapsed()

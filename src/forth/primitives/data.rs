@@ -15,31 +15,31 @@ pub const WORDS: &[Primitive] = &[
     host("roll", |forth| reach(forth, Stack::Data).map(|cells| cells.rotate_left(1)))
         .lowered(Lowering::Roll),
     fixed("allot", 1, 0, |forth| forth.pop().and_then(|bytes| forth.allot(bytes)).map(drop)),
-    routine("fill", &[Cell; 3], None, |arena, [address, length, byte, _]| {
+    routine("fill", &[Cell; 3], None, |arena, &[address, length, byte, _]| {
         arena.bytes_mut(address, length)?.fill(byte as u8);
         Ok(0)
     }),
-    routine("move", &[Cell; 3], None, |arena, [from, to, length, _]| {
+    routine("move", &[Cell; 3], None, |arena, &[from, to, length, _]| {
         arena.copy(from, to, length).and(Ok(0))
     }),
-    routine("compare", &[Cell; 4], Some(Cell), |arena, [a, a_length, b, b_length]| {
+    routine("compare", &[Cell; 4], Some(Cell), |arena, &[a, a_length, b, b_length]| {
         Ok(arena.bytes(a, a_length)?.cmp(arena.bytes(b, b_length)?) as i64)
     }),
     // `( c-addr1 u1 c-addr2 u2 -- offset | -1 )`
-    routine("(search)", &[Cell; 4], Some(Cell), |arena, [text, length, part, part_length]| {
+    routine("(search)", &[Cell; 4], Some(Cell), |arena, &[text, length, part, part_length]| {
         let part = arena.bytes(part, part_length)?;
         Ok(memchr::memmem::find(arena.bytes(text, length)?, part).map_or(-1, |at| at as i64))
     })
     .private(),
     // These three are `( d n -- quotient )`. The remainder follows from it.
-    routine("um/", &[Cell; 3], Some(Cell), |_, operands| {
+    routine("um/", &[Cell; 3], Some(Cell), |_, &operands| {
         let (dividend, divisor) = division(operands)?;
         let quotient = dividend as u128 / u128::from(divisor as u64);
         Ok(u64::try_from(quotient).map_err(overflow)? as i64)
     })
     .private(),
-    routine("sm/", &[Cell; 3], Some(Cell), |_, operands| divide(operands, false)).private(),
-    routine("fm/", &[Cell; 3], Some(Cell), |_, operands| divide(operands, true)).private(),
+    routine("sm/", &[Cell; 3], Some(Cell), |_, &operands| divide(operands, false)).private(),
+    routine("fm/", &[Cell; 3], Some(Cell), |_, &operands| divide(operands, true)).private(),
 ];
 
 fn pick(forth: &mut Forth, stack: Stack) -> Result<(), Throw> {

@@ -6,19 +6,22 @@ use std::sync::Arc;
 
 use super::table::{Primitive, fixed, host};
 use crate::diagnostic::Diagnostic;
-use crate::forth::host::{OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, path_of};
+use crate::forth::host::{OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, failure, ior, path_of};
 use crate::forth::origin::Origin;
 use crate::forth::system::Forth;
-use crate::forth::throw::{self, Throw};
+use crate::forth::throw::Throw;
+use crate::forth::word_sets;
 use crate::source::{self, Span};
 
 pub const WORDS: &[Primitive] = &[
     fixed("open-file", 3, 2, |forth| open(forth, false)),
     fixed("create-file", 3, 2, |forth| open(forth, true)),
     fixed("close-file", 1, 1, |forth| {
-        let id = forth.pop()?;
-        let closed = forth.files.close(id) || matches!(id, STDIN | STDOUT | STDERR);
-        forth.reply(if closed { Ok([]) } else { Err(io::ErrorKind::InvalidInput.into()) })
+        let closed = match forth.pop()? {
+            STDIN | STDOUT | STDERR => Ok(()),
+            id => forth.files.close(id),
+        };
+        forth.reply(closed.and(Ok([])))
     }),
     fixed("delete-file", 2, 1, |forth| {
         let path = forth.pop_path()?;
@@ -113,11 +116,7 @@ impl Forth {
                 self.console.flush()?;
                 io::stderr().write_all(bytes)
             }
-            _ => {
-                let file = self.files.get(id);
-                let written = file.and_then(|file| file.for_writing()?.write_all(bytes));
-                written.map(|()| self.note_change())
-            }
+            _ => self.files.write(id, bytes).map(|()| self.note_change()),
         })
     }
 
@@ -131,14 +130,6 @@ impl Forth {
         self.files.texts.insert(name, file);
         Ok(())
     }
-}
-
-fn ior(error: &io::Error) -> i64 {
-    if error.kind() == io::ErrorKind::NotFound { throw::NO_FILE } else { throw::FILE_IO }
-}
-
-pub fn failure(error: &io::Error) -> Throw {
-    Throw::fault(ior(error), format!("file error: {error}"))
 }
 
 /// `( c-addr u fam -- fileid ior )`
@@ -188,9 +179,15 @@ fn read<const N: usize>(forth: &mut Forth, fill: Fill<N>) -> Result<(), Throw> {
     forth.reply(result.map(|(results, _)| results))
 }
 
-fn read_bytes(from: &mut dyn BufRead, mut to: &mut [u8]) -> io::Result<([i64; 1], bool)> {
-    let length = io::copy(&mut from.take(to.len() as u64), &mut to)?;
-    Ok(([length as i64], !to.is_empty()))
+fn read_bytes(from: &mut dyn BufRead, to: &mut [u8]) -> io::Result<([i64; 1], bool)> {
+    let mut length = 0;
+    while length < to.len() {
+        match from.read(&mut to[length..])? {
+            0 => break,
+            count => length += count,
+        }
+    }
+    Ok(([length as i64], length < to.len()))
 }
 
 /// The length of the line, and whether there was one. What does not fit is left to read.
@@ -223,11 +220,20 @@ fn include_file(forth: &mut Forth) -> Result<(), Throw> {
 fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
     let name = forth.pop_path()?;
     let including = forth.innermost_file().map_or("", |(_, lines)| lines.file.name());
-    let path = forth.files.locate(&name, Path::new(including));
+    let mut path = forth.files.locate(&name, Path::new(including));
+    // The program's own file comes before a library of that name.
+    let mut library = None;
+    if forth.files.disk.is_writable(&path).is_err() {
+        library = word_sets::gforth_library(&name);
+    }
+    if library.is_some() {
+        path = Path::new("words/gforth").join(&name);
+    }
     if !again && forth.files.was_included(&path) {
         return Ok(());
     }
-    let text = forth.files.include(&path, forth.dictionary.len()).map_err(|error| {
+    let text = library.map_or_else(|| forth.files.read_source(&path), |text| Ok(text.into()));
+    let text = text.map_err(|error| {
         let message = match error.kind() {
             io::ErrorKind::NotFound => {
                 format!("cannot include `{}`: there is no such file", name.display())
@@ -237,6 +243,7 @@ fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
         let help = format!("it was looked for as `{}`", path.display());
         Throw::with(ior(&error), Diagnostic::error(Span::NONE, message).help(help))
     })?;
+    forth.files.note_included(&path, forth.dictionary.len());
     let id = forth.files.unused_id();
     forth.enter_text(&path, &text, id)
 }

@@ -25,10 +25,10 @@ fn bits(float: f64) -> i64 {
 /// `( F: r1 -- r2 )` or `( F: r1 r2 -- r3 )`, as Rust computes it.
 macro_rules! function {
     ($name:literal, $function:expr) => {
-        routine($name, &[Double], Some(Double), |_, [x, ..]| Ok(bits($function(float(x)))))
+        routine($name, &[Double], Some(Double), |_, &[x, ..]| Ok(bits($function(float(x)))))
     };
     ($name:literal, 2, $function:expr) => {
-        routine($name, &[Double; 2], Some(Double), |_, [x, y, ..]| {
+        routine($name, &[Double; 2], Some(Double), |_, &[x, y, ..]| {
             Ok(bits($function(float(x), float(y))))
         })
     };
@@ -79,19 +79,21 @@ pub const WORDS: &[Primitive] = &[
     function!("fatan2", 2, f64::atan2),
     function!("fmod", 2, std::ops::Rem::rem),
     function!("f**", 2, f64::powf),
-    routine("(d>f)", &[Cell; 2], Some(Double), |_, [low, high, ..]| {
+    routine("(d>f)", &[Cell; 2], Some(Double), |_, &[low, high, ..]| {
         Ok(bits(double(low, high) as f64))
     })
     .private(),
-    routine("f>low", &[Double], Some(Cell), |_, [x, ..]| Ok(float(x) as i128 as i64)).private(),
-    routine("f>high", &[Double], Some(Cell), |_, [x, ..]| Ok((float(x) as i128 >> 64) as i64))
+    routine("f>low", &[Double], Some(Cell), |_, &[x, ..]| Ok(float(x) as i128 as i64)).private(),
+    routine("f>high", &[Double], Some(Cell), |_, &[x, ..]| Ok((float(x) as i128 >> 64) as i64))
         .private(),
-    routine("single>f", &[Cell], Some(Double), |_, [x, ..]| {
+    routine("single>f", &[Cell], Some(Double), |_, &[x, ..]| {
         Ok(bits(f32::from_bits(x as u32).into()))
     })
     .private(),
-    routine("f>single", &[Double], Some(Cell), |_, [x, ..]| Ok((float(x) as f32).to_bits().into()))
-        .private(),
+    routine("f>single", &[Double], Some(Cell), |_, &[x, ..]| {
+        Ok((float(x) as f32).to_bits().into())
+    })
+    .private(),
     with_effects("fliteral", effects((0, 0), (0, 0), (1, 0)), |forth| {
         forth.pop_float().and_then(|float| forth.compile_number(Const::Double(float)))
     })

@@ -1,8 +1,7 @@
 //! The words for a script's arguments, environment and commands.
 
-use super::files::failure;
 use super::table::{Primitive, fixed};
-use crate::forth::host::{Script, os_string};
+use crate::forth::host::{Script, failure, os_string};
 use crate::forth::system::Forth;
 use crate::forth::throw::Throw;
 
@@ -30,7 +29,7 @@ fn system(forth: &mut Forth) -> Result<(), Throw> {
         forth.note_change();
         return forth.push(0);
     }
-    forth.console.release()?;
+    forth.flush()?;
     let status = Script::run(&command).map_err(|error| failure(&error))?;
     forth.push(status)
 }

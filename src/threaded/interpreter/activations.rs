@@ -147,24 +147,34 @@ impl Interpreter {
             return Suspension::Event(fault);
         }
         loop {
-            let stop = self.run_until_stopped();
-            match stop {
-                Stop::Event(Event::Host(import))
+            self.run_until_stopped();
+            // The usual reasons are read in place. A copy of the whole would have to wait for
+            // the smaller stores that have just written it.
+            match self.memory.core().active.stop {
+                Some(Stop::Event(Event::Host(import)))
                     if import != Import::LEAVE && self.routines[import].is_none() =>
                 {
                     return Suspension::Event(Event::Host(import));
                 }
-                _ if let Some(suspension) = self.serve(stop) => return suspension,
-                _ => {}
+                Some(Stop::Event(Event::Returned(result))) => {
+                    self.abandon();
+                    return Suspension::Event(Event::Returned(result));
+                }
+                Some(Stop::Enter) => self.enter_faster_code(),
+                _ => {
+                    if let Some(suspension) = self.serve() {
+                        return suspension;
+                    }
+                }
             }
         }
     }
 
     #[inline]
-    fn run_until_stopped(&mut self) -> Stop {
+    fn run_until_stopped(&mut self) {
         if let Some(running) = &mut self.running {
-            if let Some(stop) = running.resume() {
-                return stop;
+            if running.resume() {
+                return;
             }
             self.end_native();
         }
@@ -192,10 +202,23 @@ impl Interpreter {
         unit.instructions().find(|found| found.0 == position).map(|found| found.1)
     }
 
-    /// Does what a stop asks for, if the interpreter can do that alone.
-    fn serve(&mut self, stop: Stop) -> Option<Suspension> {
+    #[inline]
+    fn enter_faster_code(&mut self) {
+        let core = self.memory.core_pointer();
+        // SAFETY: Code: the registers are those of an `Enter`.
+        unsafe {
+            let promoted = loops::entered(core);
+            match &promoted.code {
+                Faster::Threaded(unit) => loops::enter(core, promoted, unit),
+                Faster::Native(_) => self.running = self.stacks.enter(core),
+            }
+        }
+    }
+
+    /// Does what any other stop asks for, if the interpreter can do that alone.
+    fn serve(&mut self) -> Option<Suspension> {
         let (core, at) = (self.memory.core_pointer(), self.memory.core().active.saved.at);
-        match stop {
+        match self.memory.core().active.stop? {
             Stop::Event(Event::Host(Import::LEAVE)) => {
                 let promoted = self.linked.find(at.addr()).and_then(|it| self.linked.promoted(it));
                 match (promoted, self.host_call()) {
@@ -212,25 +235,13 @@ impl Interpreter {
                     return Some(self.fail(fault));
                 }
             }
-            Stop::Event(event) => {
-                if let Event::Returned(_) = event {
-                    self.abandon();
-                }
-                return Some(Suspension::Event(event));
-            }
+            Stop::Event(event) => return Some(Suspension::Event(event)),
             Stop::Hot => {
                 let (part, _, position) =
                     self.linked.holder(at).expect("a counter is in some code");
                 return Some(Suspension::Hot(part.func, position));
             }
-            // SAFETY: Code: the registers are those of an `Enter`.
-            Stop::Enter => unsafe {
-                let promoted = loops::entered(core);
-                match &promoted.code {
-                    Faster::Threaded(unit) => loops::enter(core, promoted, unit),
-                    Faster::Native(_) => self.running = self.stacks.enter(core),
-                }
-            },
+            Stop::Enter => self.enter_faster_code(),
             #[cfg(feature = "dynamic")]
             Stop::CheckFailed { number, length } => {
                 let fault = self.failed_check(number, length).expect("the check has a site");

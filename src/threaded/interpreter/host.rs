@@ -177,7 +177,7 @@ impl Interpreter {
     pub(super) fn call_routine(&mut self, routine: Routine) -> Result<(), Fault> {
         let arguments = std::array::from_fn(|index| self.cell_argument(index));
         // SAFETY: as for `bytes`.
-        let result = routine(&mut Arena(unsafe { &mut *self.memory.arena() }), arguments)?;
+        let result = routine(&mut Arena(unsafe { &mut *self.memory.arena() }), &arguments)?;
         self.reply(Const::Cell(result));
         Ok(())
     }

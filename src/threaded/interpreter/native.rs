@@ -44,7 +44,7 @@ pub struct Native {
 }
 
 /// An activation's native frames.
-pub struct Running(Coroutine<(), Stop, ()>);
+pub struct Running(Coroutine<(), (), ()>);
 
 /// The native stacks that are not in use.
 pub struct Stacks {
@@ -70,10 +70,11 @@ impl Drop for Native {
 }
 
 impl Running {
-    /// None once the machine code has returned to threaded code.
+    /// True if the machine code has stopped, for the reason in the core. False once it has
+    /// returned to threaded code.
     #[inline]
-    pub fn resume(&mut self) -> Option<Stop> {
-        self.0.resume(()).as_yield()
+    pub fn resume(&mut self) -> bool {
+        self.0.resume(()).as_yield().is_some()
     }
 }
 
@@ -103,7 +104,7 @@ impl Stacks {
             return None;
         };
         unsafe { (*core).native.stack_limit = stack.limit().get() + SPARE_STACK_BYTES };
-        let run = move |way_out: &Yielder<(), Stop>, ()| unsafe { cross(core, way_out) };
+        let run = move |way_out: &Yielder<(), ()>, ()| unsafe { cross(core, way_out) };
         Some(Running(Coroutine::with_stack(stack, run)))
     }
 
@@ -115,7 +116,7 @@ impl Stacks {
 }
 
 /// Runs the machine code of the `Enter` that stopped, and sets the registers to go on after it.
-unsafe fn cross(core: *mut Core, way_out: &Yielder<(), Stop>) {
+unsafe fn cross(core: *mut Core, way_out: &Yielder<(), ()>) {
     // SAFETY: Native, and the invariants of the threaded code that stopped.
     unsafe {
         let (promoted, threaded, outer) =
@@ -174,7 +175,7 @@ impl Caller {
 
     /// Notes this place for a backtrace, and gives the way to the host.
     #[inline(always)]
-    unsafe fn call_out(&self) -> &Yielder<(), Stop> {
+    unsafe fn call_out(&self) -> &Yielder<(), ()> {
         // SAFETY: Native: machine code runs only under `cross`.
         unsafe {
             let crossing = &*(*self.core).native.crossing;
@@ -190,7 +191,7 @@ impl Caller {
             let Activation { stop: reason, saved } = &mut (*self.core).active;
             (*reason, saved.at, saved.ip) = (Some(stop), std::ptr::null(), ip);
             saved.fp = (*self.core).native.free;
-            self.call_out().suspend(stop);
+            self.call_out().suspend(());
         }
     }
 
@@ -209,12 +210,13 @@ impl Caller {
             fp.cast::<Header>().write(Header { return_to: (*core).halt, caller });
             (*core).active.saved = Saved { at: entry, sites: 0, ip: entry, fp, acc: 0, facc: 0.0 };
             loop {
-                match resume(core) {
-                    Stop::Event(Event::Returned(_)) => return caller.cast::<i64>().read(),
-                    Stop::Enter if loops::entered(core).code.as_unit().is_none() => {
+                resume(core);
+                match (*core).active.stop {
+                    Some(Stop::Event(Event::Returned(_))) => return caller.cast::<i64>().read(),
+                    Some(Stop::Enter) if loops::entered(core).code.as_unit().is_none() => {
                         cross(core, way_out)
                     }
-                    stop => way_out.suspend(stop),
+                    _ => way_out.suspend(()),
                 }
             }
         }
@@ -291,7 +293,7 @@ unsafe extern "C" fn routine(
         let routine: Routine = std::mem::transmute(routine);
         let first = core.cast::<u8>().add(ARENA_START as usize);
         let arena = std::slice::from_raw_parts_mut(first, (*core).arena_bytes as usize);
-        match routine(&mut Arena(arena), *arguments) {
+        match routine(&mut Arena(arena), arguments) {
             Ok(result) => result,
             Err(fault) => {
                 Caller::new(core, frame, code, site).fault(Stop::Event(Event::Fault(fault)))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::frames::Visitor;
 use super::link::Linked;
-use super::registers::{Core, NativeSite, Stop};
+use super::registers::{Core, NativeSite};
 
 pub enum Native {}
 pub enum Running {}
@@ -17,7 +17,7 @@ impl Native {
 }
 
 impl Running {
-    pub fn resume(&mut self) -> Option<Stop> {
+    pub fn resume(&mut self) -> bool {
         match *self {}
     }
 }

@@ -189,12 +189,12 @@ handlers!("sysv64");
 #[cfg(not(target_arch = "x86_64"))]
 handlers!("C");
 
-/// Runs from the saved registers until a handler stops.
+/// Runs from the saved registers until a handler stops, and leaves its reason in the core.
 ///
 /// # Safety
 /// The module's invariants hold for `core` and the registers saved in it.
 #[inline]
-pub unsafe fn resume(core: *mut Core) -> Stop {
+pub unsafe fn resume(core: *mut Core) {
     // SAFETY: the caller's promise.
     unsafe { resume_with(core, read((*core).active.saved.ip)) }
 }
@@ -204,7 +204,7 @@ pub unsafe fn resume(core: *mut Core) -> Stop {
 /// # Safety
 /// As for [`resume`], and `first` has that instruction's shape.
 #[inline]
-pub unsafe fn resume_with(core: *mut Core, first: Handler) -> Stop {
+pub unsafe fn resume_with(core: *mut Core, first: Handler) {
     let mut handler = first;
     loop {
         // SAFETY: the caller's promise, which every handler keeps.
@@ -212,12 +212,10 @@ pub unsafe fn resume_with(core: *mut Core, first: Handler) -> Stop {
             (*core).active.stop = None;
             let Saved { ip, fp, acc, facc, .. } = (*core).active.saved;
             handler(ip, fp, core, Spare::uninit(), acc, ip, facc, 0.0);
-            match (*core).active.stop {
-                // Copying only what the handler wrote keeps the load from waiting for the store.
-                Some(Stop::Event(Event::Host(import))) => return Stop::Event(Event::Host(import)),
-                Some(stop) => return stop,
-                None => handler = read((*core).active.saved.ip),
+            if (*core).active.stop.is_some() {
+                return;
             }
+            handler = read((*core).active.saved.ip);
         }
     }
 }

@@ -66,6 +66,15 @@ fn an_uncaught_exception_shows_the_words_that_were_running() {
 }
 
 #[test]
+fn recursion_goes_a_million_deep_and_faults_there() {
+    let down = ": down ( x n -- x' ) dup if 1- recurse 1+ else drop 6 swap / then ;";
+    let ran = run(&format!("{down} 2 1000000 down . 0 1000000 down"));
+    assert_eq!(ran.stdout, "1000003 ");
+    let report = ran.failure(70);
+    assert!(report.contains("division by zero") && report.contains("1000001 calls"), "{report}");
+}
+
+#[test]
 fn nesting_without_end_is_a_throw() {
     assert!(run(r#": t s" t" evaluate ; t"#).failure(70).contains("nested more than 1000 deep"));
     let catches = "defer d :noname ['] d catch throw ; is d ' d catch .";

@@ -79,6 +79,29 @@ fn a_write_that_fails_spoils_the_status() {
 }
 
 #[test]
+#[cfg(unix)]
+fn many_writes_are_there_for_whatever_comes_next() {
+    let start = r#"s" o" r/w create-file throw constant f
+        : many 500 0 do s" 1+ " f write-file throw loop ; many"#;
+    for (next, expected) in [
+        ("f file-size throw d. f file-position throw d.", "1500 1500 "),
+        (r#"0 include o . s" o" slurp-file nip ."#, "500 1500 "),
+        ("sh wc -c < o | tr -d ' \\n'", "1500"),
+        (
+            "3. f reposition-file throw pad 3 f read-file throw . many f file-size throw d.",
+            "3 1506 ",
+        ),
+        ("f close-file .", "0 "),
+        ("bye", ""),
+        ("0 @", ""),
+    ] {
+        let folder = Folder::new().file("t.fs", format!("{start}\n{next}"));
+        assert_eq!(folder.shell("syforth t.fs; true").stdout, expected, "{next}");
+        assert!(folder.read("o").starts_with(&"1+ ".repeat(500)), "{next}");
+    }
+}
+
+#[test]
 fn output_can_go_to_a_file() {
     let code = r#"s" o" w/o create-file throw constant f  'a' f emit-file throw
         1 ' . f outfile-execute  f to outfile-id 2 . stdout to outfile-id 3 ."#;

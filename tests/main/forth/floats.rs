@@ -18,6 +18,12 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
         " 12.346    12.1.2E1 -0.001-1.2E-3-.001",
     ),
     ("1e100 t -1e-20 t 0e t", "1.0E1001.0E1001E100-1.E-20-1.E-20*****  0.0000.000E00.000"),
+    // Exact rounding would give each another last digit.
+    (
+        "703.0407620656315e f. 0.009524673882682695e fs. 0.7046056278520025e 17 15 1 f.rdp",
+        "703.040762065632 9.52467388268269E-3 0.704605627852002",
+    ),
+    ("0e 5 4 1 f.rdp -0e 6 4 0 f.rdp", "0.0E0-0.0E0"),
     ("1e 2e f.s fdrop fdrop", "<2> 1.000000000000E0 2.000000000000E0 "),
     (
         "-2.7e f>s . 2.5e fround f. -7e 2e fmod f. 1e30 f>d d. -1. d>f f.",
@@ -41,6 +47,7 @@ fn floats_compute_and_print() {
     check_all(&[
         ("1e 0e f/ fdup f. fnegate fs. 0e 0e f/ fdup fe. fnegate f.", "inf -inf nan nan "),
         ("1e fvalue x 2e to x 0.5e +to x x f. : t {: | f: y :} 1e +to y y f. ; t", "2.5 1. "),
+        ("17 set-precision 0.1e fs.", "1.0000000000000001E-1 "),
         ("2 set-precision 123456e fe.", "120.E3 "),
         (": t 1e f>r 2e fr@ f+ fr> f+ f. ; t", "4. "),
     ]);

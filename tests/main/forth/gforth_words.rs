@@ -86,8 +86,33 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
         "0 1 1. d- d. 5. 7. d- d. -7. 2 fm/mod . . 1 1 2 um/mod u. .",
         "18446744073709551615 -2 -4 1 9223372036854775808 1 ",
     ),
+    (": kind 2 1 const-does> . . f. ; 1 2 3e kind kept kept", "2 1 3. "),
+    (r#": t c" -12" number -1 ?dnegate d. ; t !csp ?csp #tib @ source nip = ."#, "12 -1 "),
+    (r#"s" a/b/c.d" 2dup basename type dirname save-mem-dict type"#, "c.da/b/"),
+    (r#"2variable m s" abc" save-mem m 2! m free-mem-var m 2@ . ."#, "0 0 "),
+    ("also environment max-char . previous k1 k-f1 = .", "255 -1 "),
     ("cputime d+ 0. d>= . k-left . k-f1 k-shift-mask or ekey>fkey nip .", "-1 2147483648 -1 "),
 ];
+
+const LIBRARIES: &[(&str, &str)] = &[
+    ("require random.fs 7 seed ! require random.fs rnd . 100 random .", "1910709284 2 "),
+    (
+        r#"require string.fs variable a s" to be" a $! s" not " a 0 $ins s" !" a $+! a $@ type"#,
+        "not to be!",
+    ),
+    (r#"a 4 3 $del a bl :noname type ." |" ; $iter 3 a $!len a $@len . a $off"#, "not|be!|3 "),
+    ("require mini-oof.fs object class cell var x method show end-class point", ""),
+    (":noname x ? ; point defines show  point class cell var y end-class pair", ""),
+    (":noname dup [ point :: show ] y ? ; pair defines show", ""),
+    ("pair new 3 over x ! 4 over y ! show  require struct.fs", "3 4 "),
+];
+
+#[test]
+fn gforths_libraries_can_be_included_unless_the_program_has_its_own() {
+    check_all(LIBRARIES);
+    let folder = Folder::new().file("random.fs", "1 .");
+    assert_eq!(folder.syforth(&["run", "-e", "require random.fs"]).success(), "1 ");
+}
 
 #[test]
 fn the_words_do_what_gforths_do() {
@@ -98,6 +123,7 @@ fn the_words_do_what_gforths_do() {
 #[ignore = "needs Debian's gforth"]
 fn gforth_agrees() {
     check_with_gforth(AS_IN_GFORTH);
+    check_with_gforth(LIBRARIES);
 }
 
 #[test]

@@ -11,15 +11,19 @@ mod prompt;
 mod return_addresses;
 mod scripts;
 mod standard;
+#[cfg(unix)]
+mod terminal;
 mod words;
 
 use crate::support::{Folder, Ran, syforth};
 
-/// Runs Forth code at both levels of optimisation, which must agree in everything.
+/// Runs Forth code plainly, as usual, and as machine code, which must agree in everything.
 #[track_caller]
 fn run(code: &str) -> Ran {
     let ran = syforth(&["run", "-e", code]);
-    assert_eq!(ran, syforth(&["run", "-O0", "-e", code]), "-O1 and -O0 differ on: {code}");
+    for mode in ["-O0", "--dynamic=always"] {
+        assert_eq!(ran, syforth(&["run", mode, "-e", code]), "{mode} differs on: {code}");
+    }
     ran
 }
 

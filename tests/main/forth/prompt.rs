@@ -19,27 +19,6 @@ fn files_are_loaded_first_and_words_may_read_further_lines() {
 }
 
 #[test]
-#[cfg(unix)]
-fn an_interrupt_stops_the_running_word_and_not_the_prompt() {
-    use std::io::{BufRead, BufReader, Write};
-    use std::process::{Command, Stdio};
-
-    let mut child = Command::new(crate::support::binary())
-        .arg("repl")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let spin = ":noname .\" started\" cr stdout flush-file drop begin again ; catch .\n5 .\n";
-    child.stdin.take().unwrap().write_all(spin.as_bytes()).unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-    assert_eq!(lines.next().unwrap(), "started");
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(lines.collect::<Vec<_>>(), ["-28  ok", "5  ok"]);
-    assert!(child.wait().unwrap().success());
-}
-
-#[test]
 fn the_prompt_shows_floats_while_there_are_some() {
     let shown = Folder::new().syforth_with_input(&["repl"], "1.5e 1e-9\n7\nf+ fdrop\n").success();
     assert_eq!(shown, " ok  F:<2> 1.5e 1e-9\n ok  <1> 7  F:<2> 1.5e 1e-9\n ok  <1> 7\n");

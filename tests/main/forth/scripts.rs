@@ -13,6 +13,17 @@ fn a_script_gets_its_arguments() {
 }
 
 #[test]
+fn a_file_in_place_of_a_command_is_run() {
+    let folder = Folder::new().file("echo", ECHO).file("p.sy", "int main() { return 7; }");
+    assert_eq!(folder.syforth(&["echo", "--help", "--", "-e"]).success(), "4 echo --help|--|-e|1 ");
+    assert_eq!(folder.syforth(&["p.sy"]).status, 7);
+    assert!(folder.syforth(&["p.sy", "-O0"]).failure(2).contains("syforth run FILE OPTIONS"));
+    assert!(folder.syforth(&["gone.fs"]).failure(1).contains("cannot read `gone.fs`"));
+    #[cfg(unix)]
+    assert_eq!(folder.shell("chmod +x echo; ./echo a").success(), "2 ./echo a|1 ");
+}
+
+#[test]
 fn a_script_reads_its_environment() {
     let code = r#"s" COLOUR" getenv type s" NO SUCH" getenv . . s" a=b" getenv . ."#;
     let ran = finish(Folder::new().command().env("COLOUR", "red").args(["run", "-e", code]));

@@ -180,13 +180,9 @@ fn text_that_is_not_utf8_is_refused_outside_comments() {
 
 #[test]
 fn a_marker_frees_its_words_unless_they_are_running() {
-    use syforth::forth::{Forth, Options};
-    let mut forth = Forth::standard(Default::default(), Options::default()).unwrap();
-    let round = r#": round s" marker m : w 3 0 do i + loop ; ' w m" evaluate ;
-        round drop  round round ="#;
-    let file = forth.add_source("t.fs", round.into()).unwrap();
-    forth.interpret(&file).unwrap();
-    assert_eq!(forth.cells(), [-1], "the token is used again");
+    let round = r#": round s" marker m : w 3 0 do i + loop ; 1 w drop ' w m" evaluate ;
+        round drop  round round = ."#;
+    assert_eq!(output(round), "-1 ", "the token is used again");
     check_all(&[
         (r#"marker m : t m s" : u 2 ; u" evaluate 1 + . ; t"#, "3 "),
         (
