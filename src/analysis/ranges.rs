@@ -252,8 +252,10 @@ impl Ranges {
                 }
                 Op::GlobalArray(_, global) => break module.globals[global].variable.length(),
                 Op::LocalArray(slot) => break function.slots[slot].length(),
-                Op::Load(_, Place::Slot(slot)) if function.slots[slot].is_borrowed_array() => {
-                    break function.slots[slot].length();
+                Op::Load(_, Place::Slot(slot))
+                    if let (true, Some(length)) = function.extent(slot) =>
+                {
+                    break length;
                 }
                 _ => return false,
             }

@@ -14,6 +14,7 @@ use crate::inspect::graph::{self, Budget, Drawing, Graph};
 use crate::ir::{Func, Module, Printer};
 use crate::optimize::{Target, optimize};
 use crate::source::Sources;
+use crate::threaded::NewCode;
 use crate::{llvm, sysy, threaded};
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub struct Args {
     /// With `ir`: optimise, and show the IR after each pass that changes it
     #[arg(long)]
     passes: bool,
+    /// With `threaded`: the code as a run starts it, or as it becomes once it is hot
+    #[arg(long, value_enum)]
+    tier: Option<Tier>,
     /// With `cfg`: the kind of picture [default: svg for `-o NAME.svg`, else dot]
     #[arg(long, value_enum)]
     format: Option<Picture>,
@@ -62,6 +66,16 @@ enum Picture {
     Svg,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Tier {
+    /// Plain threaded code, with counters
+    First,
+    /// Optimised threaded code, as with `--dynamic never`
+    Optimized,
+    /// Machine code
+    Machine,
+}
+
 /// A compiled program, and the part of it to show.
 struct Subject {
     sources: Sources,
@@ -77,6 +91,9 @@ pub fn main(args: Args) -> Outcome {
     }
     if args.format.is_some() && args.form != Form::Cfg {
         return Err(Failure::usage("`--format` goes only with `emit cfg`"));
+    }
+    if args.tier.is_some() && args.form != Form::Threaded {
+        return Err(Failure::usage("`--tier` goes only with `emit threaded`"));
     }
     match args.form {
         Form::Ir => ir(&args),
@@ -125,12 +142,27 @@ fn pass_by_pass(
 
 fn threaded_code(args: &Args) -> Outcome<()> {
     let Subject { sources, module, functions, .. } = subject(args)?;
-    args.output.write(&sources, |out| {
-        functions.iter().enumerate().try_for_each(|(index, &func)| {
-            let gap = if index > 0 { "\n" } else { "" };
-            write!(out, "{gap}{}", threaded::disassemble(&module, func, &sources))
-        })
-    })
+    let each = |list: fn(&Module, Func, &Sources) -> String| {
+        functions.iter().map(|&func| list(&module, func, &sources)).collect()
+    };
+    let listings: Vec<String> = match args.tier {
+        None | Some(Tier::Optimized) => each(threaded::disassemble),
+        Some(Tier::First) => each(threaded::disassemble_first),
+        Some(Tier::Machine) => machine_code(&module, &functions)?,
+    };
+    args.output.write(&sources, |out| out.write_all(listings.join("\n").as_bytes()))
+}
+
+fn machine_code(module: &Module, functions: &[Func]) -> Outcome<Vec<String>> {
+    let codes = threaded::machine_code(module, functions).map_err(Failure::error)?;
+    let list = |(&func, code): (&Func, Option<NewCode>)| {
+        let name = &module.names[module.functions[func].name];
+        match code {
+            Some(code) => format!("{name}: {code}\n{}", code.listing),
+            None => format!("{name}: stays as it starts\n"),
+        }
+    };
+    Ok(functions.iter().zip(codes).map(list).collect())
 }
 
 fn llvm_ir(args: &Args) -> Outcome<()> {
@@ -179,11 +211,13 @@ fn cfg(args: &Args) -> Outcome<()> {
 
 /// Compiles the file, and optimises it if that is not to be watched.
 fn subject(args: &Args) -> Outcome<Subject> {
-    let optimizes = args.optimize.is_on() && !args.passes;
+    let optimizes = args.tier.is_some() || args.optimize.is_on() && !args.passes;
+    // A run starts from the IR as it was lowered, and optimises only then.
+    let is_as_lowered = matches!(args.tier, Some(Tier::First | Tier::Machine));
     let mut subject = match args.language.of(&args.file) {
         Language::Sysy => {
             let mut source = SysyFile::read(&args.file, &args.compile)?;
-            source.options.optimize = optimizes;
+            source.options.optimize = optimizes && !is_as_lowered;
             let module = source.compile()?.into_module();
             let functions = module.functions.keys().collect();
             Subject { sources: source.sources, module, functions, whole: true }
@@ -191,7 +225,10 @@ fn subject(args: &Args) -> Outcome<Subject> {
         Language::Forth => {
             let mut sources = Sources::default();
             let file = input::read(&mut sources, &args.file)?;
-            let (module, functions) = forth::compile(&mut sources, &file, optimizes)?;
+            let (mut module, functions) = forth::compile(&mut sources, &file, optimizes)?;
+            if optimizes && !is_as_lowered {
+                optimize(&mut module, Target::Threaded, None);
+            }
             Subject { sources, module, functions, whole: false }
         }
     };

@@ -11,12 +11,18 @@ use crate::forth::{self, Ending, Forth, Options, Throw, examine};
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
 
-/// Interprets the files in turn, in one system.
-pub fn run(sources: Sources, files: &[Arc<SourceFile>], options: Options) -> Outcome {
+/// Interprets the files in turn, in one system. `with_code` is for any list of promotions.
+pub fn run(
+    sources: Sources,
+    files: &[Arc<SourceFile>],
+    options: Options,
+    with_code: bool,
+) -> Outcome {
     let mut forth = start(sources, options)?;
     let ran = files.iter().try_for_each(|file| forth.interpret(file));
     // On a terminal, the message or the shell's prompt that comes next gets its own line.
     let ended = if io::stdout().is_terminal() { forth.end_line() } else { Ok(()) };
+    output::promotions(forth.promotions(), forth.sources(), with_code);
     let outcome = end(&mut forth, ran.and(ended).err().map(Throw::into_ending));
     // The process is about to end, which frees the system faster than dropping it would.
     std::mem::forget(forth);

@@ -13,6 +13,7 @@ use super::failure::Outcome;
 use super::input::is_standard;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use crate::threaded::Promotion;
 
 /// Writes results to stdout, buffered. A closed pipe ends the command quietly.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
@@ -78,6 +79,16 @@ impl OutputOption {
         match self.path() {
             Some(path) => OutputFile::new(path, sources)?.write(write),
             None => print(write),
+        }
+    }
+}
+
+/// Lists on stderr what a run has promoted.
+pub fn promotions(promotions: &[Promotion], sources: &Sources, with_code: bool) {
+    for promotion in promotions {
+        remark(&promotion.summary(sources));
+        if with_code {
+            promotion.code.listing.lines().for_each(remark);
         }
     }
 }

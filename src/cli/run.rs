@@ -34,6 +34,9 @@ pub struct Args {
     /// Print how often each line of SysY ran, to stderr
     #[arg(long)]
     profile: bool,
+    /// List what proved hot and was optimised, to stderr
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "list")]
+    promotions: Option<Listed>,
     #[command(flatten)]
     checked: CheckedOptions,
     #[command(flatten)]
@@ -44,6 +47,14 @@ pub struct Args {
     dynamic: DynamicOption,
     #[command(flatten)]
     language: LanguageOption,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Listed {
+    /// A line for each loop or function
+    List,
+    /// Its new code as well
+    Code,
 }
 
 pub fn main(args: Args) -> Outcome {
@@ -76,9 +87,10 @@ pub fn main(args: Args) -> Outcome {
                 arguments: name.chain(args.arguments).map(OsString::into_encoded_bytes).collect(),
                 optimize: args.optimize.is_on(),
                 dynamic: args.dynamic.get(),
+                lists_promotions: args.promotions.is_some(),
                 ..forth::console()
             };
-            forth::run(sources, &files, options)
+            forth::run(sources, &files, options, args.promotions == Some(Listed::Code))
         }
     }
 }
@@ -96,6 +108,7 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     let (mut input, mut output) = (io::stdin().lock(), ProgramOutput::buffered());
     let options = RunOptions {
         dynamic: args.dynamic.get(),
+        lists_promotions: args.promotions.is_some(),
         flushes_lines: io::stdout().is_terminal(),
         // Only what has reached `output` is safe from a signal.
         buffers: false,
@@ -109,6 +122,7 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     let run = program.run_watched(&mut input, &mut output, &mut log, &options);
     // The process is about to end, which frees the program faster than dropping it would.
     std::mem::forget(program);
+    output::promotions(&run.promotions, &source.sources, args.promotions == Some(Listed::Code));
     finish(run, &source.sources)
 }
 

@@ -92,6 +92,7 @@ pub fn reserve(
             interrupt: options.interrupt.clone(),
             optimize,
             dynamic: options.dynamic,
+            lists_promotions: options.lists_promotions,
             stepping: options.stepping,
             ..Config::default()
         };

@@ -28,6 +28,8 @@ pub struct Options {
     pub optimize: bool,
     /// Which threaded code becomes machine code. None does without `optimize`.
     pub dynamic: Dynamic,
+    /// Whether to keep a list of what proves hot.
+    pub lists_promotions: bool,
     /// Setting this makes the running word throw -28.
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Whether the machine pauses before each instruction, as [`super::step_through`] needs.
@@ -47,6 +49,7 @@ impl Default for Options {
             acts: true,
             optimize: true,
             dynamic: Dynamic::Auto,
+            lists_promotions: false,
             interrupt: None,
             stepping: false,
         }

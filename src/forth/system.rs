@@ -221,6 +221,11 @@ impl Forth {
         &self.sources
     }
 
+    /// What has proved hot, in order, if the options asked for the list.
+    pub fn promotions(&self) -> &[crate::threaded::Promotion] {
+        self.machine.promotions()
+    }
+
     /// Adds a text to interpret. `INCLUDED` looks beside `name` first.
     pub fn add_source(&mut self, name: &str, text: String) -> Result<Arc<SourceFile>, Throw> {
         let added = self.sources.add(name, text);

@@ -3,7 +3,9 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
-use super::{BinOp, Block, Const, Func, Inline, Op, Phi, Place, Slot, Type, Value, Variable};
+use super::{
+    BinOp, Block, Callee, Const, Func, Global, Inline, Op, Phi, Place, Slot, Type, Value, Variable,
+};
 use crate::source::{Span, Symbol};
 
 #[derive(Debug, Clone)]
@@ -27,6 +29,8 @@ pub struct Function {
     pub inlined_from: SecondaryMap<Value, PackedOption<Inline>>,
     /// The slot that [`Op::Deepen`] counts this function's own tail calls in.
     pub tail_calls: Option<Slot>,
+    /// What is known of an array parameter from all the calls.
+    pub passed: SecondaryMap<Slot, Option<Passed>>,
     pub(super) spans: Vec<Span>,
     /// The instructions of the blocks, as runs.
     pub(super) order: Vec<Value>,
@@ -73,6 +77,32 @@ pub struct InlinedCall {
     pub tail_calls: Option<Slot>,
 }
 
+/// The arrays that a parameter may be given. Each set has a bit for each member.
+#[derive(Debug, Clone, Copy)]
+pub struct Passed {
+    /// The parameter itself, those that may point into the same array, and the globals that it may.
+    pub own: u64,
+    pub params: u64,
+    pub globals: u64,
+    /// Whether it always points at the first element, and the length that all those arrays have.
+    pub is_whole: bool,
+    pub length: Option<u32>,
+}
+
+impl Passed {
+    /// Later globals and parameters share these bits with the first.
+    pub const GLOBAL_BITS: u32 = 48;
+    pub const PARAM_BITS: u32 = 16;
+
+    pub fn global_bit(global: Global) -> u64 {
+        1 << (global.as_u32() % Self::GLOBAL_BITS)
+    }
+
+    pub fn param_bit(param: Slot) -> u64 {
+        1 << (param.as_u32() % Self::PARAM_BITS)
+    }
+}
+
 impl Function {
     /// A function with no blocks yet.
     pub fn new(name: Symbol, span: Span, result: Option<Type>) -> Self {
@@ -89,10 +119,24 @@ impl Function {
             inlines: PrimaryMap::new(),
             inlined_from: SecondaryMap::new(),
             tail_calls: None,
+            passed: SecondaryMap::new(),
             spans: Vec::new(),
             order: Vec::new(),
             arguments: Vec::new(),
         }
+    }
+
+    /// The same function with no body.
+    pub fn header(&self) -> Function {
+        Function::new(self.name, self.span, self.result)
+    }
+
+    /// The function that each call calls, but for imports.
+    pub fn callees(&self) -> impl Iterator<Item = Func> {
+        self.all_insts().filter_map(|value| match self.ops[value] {
+            Op::Call { callee: Callee::Func(callee), .. } => Some(callee),
+            _ => None,
+        })
     }
 
     /// False for one that is only named, as its code is made already.
@@ -152,6 +196,58 @@ impl Function {
             Op::Const(number) => Some(number),
             _ => None,
         }
+    }
+
+    /// The int or the cell that `value` is, if it is one.
+    #[inline]
+    pub fn as_integer(&self, value: Value) -> Option<i64> {
+        match self.ops[value] {
+            Op::Const(number @ (Const::Int(_) | Const::Cell(_))) => Some(number.bits()),
+            _ => None,
+        }
+    }
+
+    /// The phis of a block, which stand first in it.
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = (Value, Phi)> {
+        self.insts(block).iter().map_while(|&value| match self.ops[value] {
+            Op::Phi(_, phi) => Some((value, phi)),
+            _ => None,
+        })
+    }
+
+    /// What a phi is when control comes from this block.
+    pub fn incoming(&self, phi: Phi, from: Block) -> Option<Value> {
+        self.phis[phi].iter().find(|edge| edge.0 == from).map(|edge| edge.1)
+    }
+
+    /// A pointer without its subscripts: an array, a parameter or a phi.
+    #[inline]
+    pub fn root(&self, mut pointer: Value) -> Op {
+        while let Op::Element { base, .. } = self.ops[pointer] {
+            pointer = base;
+        }
+        self.ops[pointer]
+    }
+
+    /// What is known of a slot that holds a pointer: whether it points at the first element of
+    /// its array, and that array's length.
+    pub fn extent(&self, slot: Slot) -> (bool, Option<u32>) {
+        match self.passed[slot] {
+            Some(passed) => (passed.is_whole, passed.length),
+            None if self.slots[slot].is_borrowed_array() => (true, Some(self.slots[slot].length())),
+            None => (false, None),
+        }
+    }
+
+    /// True only if two pointers cannot point into the same array.
+    pub fn are_different_arrays(&self, a: Value, b: Value) -> bool {
+        let is_named = |root: Op| match root {
+            Op::Load(_, Place::Slot(slot)) => self.slots[slot].is_borrowed_array(),
+            _ => root.is_constant(),
+        };
+        let (root_a, root_b) = (self.root(a), self.root(b));
+        self.type_of(a) != self.type_of(b)
+            || is_named(root_a) && is_named(root_b) && root_a != root_b
     }
 
     /// The type of an instruction's result; none if it has no result.

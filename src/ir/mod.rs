@@ -19,7 +19,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 pub use builder::{Arm, Builder, Hole};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
-pub use function::{BlockData, Function, InlinedCall, List, Terminator};
+pub use function::{BlockData, Function, InlinedCall, List, Passed, Terminator};
 pub use nesting::{LoopRange, loop_ranges};
 pub use op::{BinOp, Callee, Const, Op, Place, Relation, Stack, Type, UnOp, Width};
 pub use print::Printer;

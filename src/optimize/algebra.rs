@@ -1,6 +1,6 @@
 //! Identities of single instructions. Each holds for every operand, with wrapping.
 
-use super::edit::{self, as_integer};
+use super::edit;
 use crate::ir::{BinOp, Const, Function, Op, Relation, Type, UnOp, Value, eval};
 
 /// What an instruction can be written as.
@@ -66,13 +66,13 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
             | (UnOp::ToBits, Op::Unary(UnOp::FromBits, x)) => Some(Simpler::Value(x)),
             _ => None,
         },
-        Op::Binary(by, ty, a, b) => match as_integer(f, b) {
+        Op::Binary(by, ty, a, b) => match f.as_integer(b) {
             Some(number) => with_number(r, by, ty, a, number),
             None => with_value(f, by, ty, a, b),
         },
         Op::Compare(by, ty, a, b) => comparison(r, by, ty, a, b),
         Op::Select(ty, test, yes, no) => {
-            match (as_integer(f, test), as_integer(f, yes), as_integer(f, no)) {
+            match (f.as_integer(test), f.as_integer(yes), f.as_integer(no)) {
                 (Some(test), ..) => Some(Simpler::Value(if test != 0 { yes } else { no })),
                 _ if yes == no => Some(Simpler::Value(yes)),
                 (_, Some(yes), Some(no)) if ty == Type::Int && (yes | no, yes & no) == (1, 0) => {
@@ -86,7 +86,7 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
             let Op::Element { base: array, index: row, stride: width, .. } = f.ops[base] else {
                 return None;
             };
-            let (row, index) = (as_integer(f, row)?, as_integer(f, index)?);
+            let (row, index) = (f.as_integer(row)?, f.as_integer(index)?);
             let flat = (row * i64::from(width)).checked_add(index * i64::from(stride))?;
             let index = r.integer(Type::Int, i32::try_from(flat).ok()?.into());
             Some(Simpler::Op(Op::Element { ty, base: array, index, stride: 1 }))
@@ -100,7 +100,7 @@ fn with_number(r: &mut impl Rewriter, op: BinOp, ty: Type, a: Value, k: i64) -> 
     let is_near = r.is_near(a);
     let f = r.function();
     let inner = match f.ops[a] {
-        Op::Binary(op, _, x, j) => as_integer(f, j).map(|j| (op, x, j)),
+        Op::Binary(op, _, x, j) => f.as_integer(j).map(|j| (op, x, j)),
         _ => None,
     };
     let bits = if ty == Type::Int { 32 } else { 64 };
@@ -138,7 +138,7 @@ fn with_value(f: &mut Function, op: BinOp, ty: Type, a: Value, b: Value) -> Opti
             Some(Simpler::Value(if x == b { y } else { x }))
         }
         (BinOp::Add | BinOp::Sub, _, Op::Binary(BinOp::Sub, _, zero, y))
-            if as_integer(f, zero) == Some(0) =>
+            if f.as_integer(zero) == Some(0) =>
         {
             let opposite = if op == BinOp::Add { BinOp::Sub } else { BinOp::Add };
             Some(Simpler::Op(Op::Binary(opposite, ty, a, y)))
@@ -157,12 +157,12 @@ fn comparison(
     let f = r.function();
     // Nothing is below zero, so for those two relations any operand is as good as zero.
     let against_least =
-        matches!(by, Relation::Below | Relation::AboveOrEq) && as_integer(f, b) == Some(0);
+        matches!(by, Relation::Below | Relation::AboveOrEq) && f.as_integer(b) == Some(0);
     if a == b || against_least {
         let holds = eval::compare(by, Const::Int(0), Const::Int(0));
         return Some(Simpler::Op(Op::Const(Const::Int(holds.into()))));
     }
-    let k = as_integer(f, b).filter(|_| matches!(by, Relation::Eq | Relation::Ne))?;
+    let k = f.as_integer(b).filter(|_| matches!(by, Relation::Eq | Relation::Ne))?;
     let op = match (f.ops[a], k) {
         (Op::Compare(..), 0 | 1) if (by == Relation::Ne) == (k == 0) => {
             return Some(Simpler::Value(a));
@@ -176,7 +176,7 @@ fn comparison(
         (Op::Binary(BinOp::Sub | BinOp::Xor, _, x, y), 0) => Op::Compare(by, ty, x, y),
         (Op::Binary(BinOp::Rem, Type::Int, x, divisor), 0..) => {
             // A remainder above zero also needs a dividend above zero.
-            let divisor = as_integer(f, divisor).filter(|&by| by > k && by.count_ones() == 1)?;
+            let divisor = f.as_integer(divisor).filter(|&by| by > k && by.count_ones() == 1)?;
             let mask = r.integer(ty, (divisor - 1) | if k > 0 { 1 << 31 } else { 0 });
             Op::Compare(by, ty, r.emit(Op::Binary(BinOp::And, ty, x, mask)), b)
         }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Plan;
-use crate::ir::{Callee, Func, Function, Module, Op, loop_ranges};
+use crate::ir::{Func, Function, Module, loop_ranges};
 
 /// Some passes take time in the product of a function's blocks and slots, or of its size and
 /// the depth of its loops. A function past one of these is left as it is.
@@ -30,7 +30,7 @@ impl CallGraph {
         let mut is_bounded = FxHashSet::default();
         for &func in &postorder {
             // A callee that comes later closes a cycle. One with no body may do anything.
-            if callees(&module.functions[func]).all(|callee| is_bounded.contains(&callee)) {
+            if module.functions[func].callees().all(|callee| is_bounded.contains(&callee)) {
                 is_bounded.insert(func);
             }
         }
@@ -55,13 +55,6 @@ impl CallGraph {
     }
 }
 
-fn callees(function: &Function) -> impl Iterator<Item = Func> {
-    function.all_insts().filter_map(|value| match function.ops[value] {
-        Op::Call { callee: Callee::Func(callee), .. } => Some(callee),
-        _ => None,
-    })
-}
-
 /// A depth-first search, with a stack of its own since calls may nest to any depth.
 fn postorder(module: &Module, roots: &[Func]) -> Vec<Func> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
@@ -72,7 +65,7 @@ fn postorder(module: &Module, roots: &[Func]) -> Vec<Func> {
                 && module.functions[func].has_body()
                 && seen.insert(func)
             {
-                path.push((func, callees(&module.functions[func])));
+                path.push((func, module.functions[func].callees()));
             }
             let Some((func, callees)) = path.last_mut() else { break };
             next = callees.next();

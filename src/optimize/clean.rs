@@ -36,7 +36,7 @@ fn skip_empty_successors(function: &mut Function, block: Block) {
         for _ in 0..MAX_STEPS {
             let Terminator::Jump(to) = function.terminator(middle) else { break };
             let mut present = function.terminator(block).successors();
-            let phis: Vec<_> = edit::phis(function, to).map(|(_, phi)| phi).collect();
+            let phis: Vec<_> = function.phis(to).map(|(_, phi)| phi).collect();
             // A phi cannot tell two edges from one block apart.
             let clashes = !phis.is_empty() && present.clone().any(|other| other == to);
             if !function.insts(middle).is_empty()
@@ -46,7 +46,7 @@ fn skip_empty_successors(function: &mut Function, block: Block) {
                 break;
             }
             for phi in phis {
-                let value = edit::incoming(function, phi, middle);
+                let value = function.incoming(phi, middle);
                 function.phis[phi].retain(|edge| edge.0 != block);
                 function.phis[phi].extend(value.map(|value| (block, value)));
             }
@@ -68,7 +68,7 @@ fn prune_phis(function: &mut Function, cfg: &Cfg) -> bool {
     let mut all = Vec::new();
     for &block in cfg.order() {
         let first = all.len();
-        all.extend(edit::phis(function, block));
+        all.extend(function.phis(block));
         for &(_, phi) in &all[first..] {
             let mut edges = std::mem::take(&mut function.phis[phi]);
             let leads_here = |from| function.terminator(from).successors().any(|to| to == block);

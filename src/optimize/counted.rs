@@ -1,9 +1,9 @@
 //! Removes a loop that is sure to end and does nothing but count. What it would have
 //! counted up to is computed from the number of turns.
 
-use super::edit::{self, Replacements, as_integer};
+use super::edit::{self, Replacements};
 use super::{Context, preheaders, simplify};
-use crate::analysis::{Loop, Loops};
+use crate::analysis::{Homes, Loop, Loops};
 use crate::ir::{BinOp, Block, Function, Op, Relation, Terminator, Type, Value};
 
 /// A loop becomes innermost when those within it are gone.
@@ -22,7 +22,7 @@ pub fn run(function: &mut Function, context: &Context) {
         if quiet.is_empty() {
             return;
         }
-        let homes = edit::homes(function);
+        let homes = Homes::new(function);
         let escaping = escaping_values(function, &loops, &homes);
         let mut replacements = Replacements::default();
         let mut changed = false;
@@ -41,11 +41,11 @@ pub fn run(function: &mut Function, context: &Context) {
 }
 
 /// The values that are used outside their innermost loop.
-fn escaping_values(function: &Function, loops: &Loops, homes: &edit::Homes) -> Vec<Value> {
+fn escaping_values(function: &Function, loops: &Loops, homes: &Homes) -> Vec<Value> {
     let mut escaping = Vec::new();
     for &block in loops.cfg.order() {
         let mut note = |value: Value| {
-            let each = homes[value].expand().and_then(|home| loops.around(home));
+            let each = homes[value].and_then(|home| loops.around(home));
             escaping.extend(each.filter(|each| !loops.contains(each, block)).map(|_| value));
         };
         function.insts(block).iter().for_each(|&value| function.each_operand(value, &mut note));
@@ -59,7 +59,7 @@ fn escaping_values(function: &Function, loops: &Loops, homes: &edit::Homes) -> V
 struct Idle<'a> {
     loops: &'a Loops,
     each: &'a Loop,
-    homes: &'a edit::Homes,
+    homes: &'a Homes,
 }
 
 /// A value that is `start + step` on the first turn, and grows by `step` on each.
@@ -72,7 +72,7 @@ struct Counter {
 
 impl Idle<'_> {
     fn is_invariant(&self, value: Value) -> bool {
-        self.homes[value].expand().is_none_or(|home| !self.loops.contains(self.each, home))
+        self.homes[value].is_none_or(|home| !self.loops.contains(self.each, home))
     }
 
     fn remove(
@@ -88,7 +88,7 @@ impl Idle<'_> {
         let Op::Compare(by, _, next, bound) = function.ops[test] else { return None };
         let (by, exit) = if yes == self.each.header { (by, no) } else { (by.negated(), yes) };
         let counter = self.counter(function, next, latch).filter(|_| self.is_invariant(bound))?;
-        let step = as_integer(function, counter.step)?;
+        let step = function.as_integer(counter.step)?;
         if !matches!((by, step), (Relation::Lt, 1) | (Relation::Gt, -1) | (Relation::Ne, 1 | -1)) {
             return None;
         }
@@ -100,9 +100,9 @@ impl Idle<'_> {
             .iter()
             .flat_map(|&from| function.terminator(from).successors().map(move |to| (from, to)));
         let is_alike = |from| {
-            edit::phis(function, exit).all(|(_, phi)| {
-                edit::incoming(function, phi, from) == edit::incoming(function, phi, latch)
-            })
+            function
+                .phis(exit)
+                .all(|(_, phi)| function.incoming(phi, from) == function.incoming(phi, latch))
         };
         let leaves_alike = |(from, to)| {
             self.loops.contains(self.each, to)
@@ -140,9 +140,9 @@ impl Idle<'_> {
             return None;
         };
         let (old, step) = if self.is_invariant(b) { (a, b) } else { (b, a) };
-        let (_, phi) = edit::phis(function, self.each.header).find(|phi| phi.0 == old)?;
-        let start = edit::incoming(function, phi, self.loops.preheader(self.each))?;
-        (self.is_invariant(step) && edit::incoming(function, phi, latch) == Some(next))
+        let (_, phi) = function.phis(self.each.header).find(|phi| phi.0 == old)?;
+        let start = function.incoming(phi, self.loops.preheader(self.each))?;
+        (self.is_invariant(step) && function.incoming(phi, latch) == Some(next))
             .then_some(Counter { ty, start, step })
     }
 }

@@ -16,5 +16,5 @@ pub fn run(function: &mut Function) {
             function.each_operand(value, |operand| work.push(operand));
         }
     }
-    edit::retain(function, |value| live.contains(value.index()));
+    edit::retain(function, |_, value| live.contains(value.index()));
 }

@@ -4,7 +4,8 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Const, Function, Op, Phi, Place, Slot, Terminator, Type, Value, Variable};
+use crate::analysis::Homes;
+use crate::ir::{Block, Const, Function, Op, Place, Slot, Terminator, Type, Value, Variable};
 use crate::source::Span;
 
 /// The value that takes the place of each of some others.
@@ -29,7 +30,7 @@ impl Replacements {
         if self.0.is_empty() {
             return;
         }
-        retain(function, |value| self.0[value].is_none());
+        retain(function, |_, value| self.0[value].is_none());
         for index in 0..function.layout.len() {
             let block = function.layout[index];
             for at in 0..function.insts(block).len() {
@@ -43,12 +44,12 @@ impl Replacements {
 }
 
 /// Keeps only the instructions that pass.
-pub fn retain(function: &mut Function, keep: impl Fn(Value) -> bool) {
+pub fn retain(function: &mut Function, keep: impl Fn(&Function, Value) -> bool) {
     let mut kept = Vec::new();
     for index in 0..function.layout.len() {
         let block = function.layout[index];
         kept.clear();
-        kept.extend(function.insts(block).iter().filter(|&&value| keep(value)));
+        kept.extend(function.insts(block).iter().filter(|&&value| keep(function, value)));
         function.set_insts(block, &kept);
     }
 }
@@ -74,12 +75,6 @@ pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
     )
 }
 
-/// The int or cell that `value` is, if it is one.
-#[inline]
-pub fn as_integer(function: &Function, value: Value) -> Option<i64> {
-    function.as_const(value).filter(|number| !number.ty().is_floating()).map(Const::bits)
-}
-
 pub fn new_slot(function: &mut Function, ty: Type) -> Slot {
     function.slots.push(Variable::scalar(None, ty, Span::NONE))
 }
@@ -97,19 +92,6 @@ pub fn new_block(function: &mut Function, like: Block, terminator: Terminator) -
     function.blocks[block].span = function.blocks[like].span;
     function.layout.push(block);
     block
-}
-
-/// The phis of a block, which stand first in it.
-pub fn phis(function: &Function, block: Block) -> impl Iterator<Item = (Value, Phi)> {
-    function.insts(block).iter().map_while(|&value| match function.ops[value] {
-        Op::Phi(_, phi) => Some((value, phi)),
-        _ => None,
-    })
-}
-
-/// What a phi is when control comes from this block.
-pub fn incoming(function: &Function, phi: Phi, from: Block) -> Option<Value> {
-    function.phis[phi].iter().find(|edge| edge.0 == from).map(|edge| edge.1)
 }
 
 /// Tells the phis of `block` that `new` now stands for its predecessor `old`.
@@ -141,17 +123,6 @@ pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
         function.terminator(block).operand().into_iter().for_each(|operand| uses[operand] += 1);
     }
     uses
-}
-
-/// The block of each instruction; none for a constant.
-pub type Homes = SecondaryMap<Value, PackedOption<Block>>;
-
-pub fn homes(function: &Function) -> Homes {
-    let mut homes = SecondaryMap::with_capacity(function.ops.len());
-    for &block in &function.layout {
-        function.insts(block).iter().for_each(|&value| homes[value] = block.into());
-    }
-    homes
 }
 
 pub fn size(function: &Function, blocks: &[Block]) -> usize {
@@ -216,16 +187,16 @@ pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'
             function.terminator(block).successors().for_each(|to| lower_phis(function, to));
         }
     }
-    let homes = homes(function);
+    let homes = Homes::new(function);
     let mut slots = FxHashMap::<Value, Slot>::default();
     let mut reload = |function: &mut Function, value: Value, user: Block| {
-        let home = region[homes[value].expand()?];
+        let home = region[homes[value]?];
         let ty = function.type_of(value).filter(|_| home != 0 && home != region[user])?;
         let slot = *slots.entry(value).or_insert_with(|| slot_like(function, value, ty));
         Some(add_like(function, Op::Load(ty, Place::Slot(slot)), value))
     };
     for block in function.layout.clone() {
-        for (_, phi) in phis(function, block).collect::<Vec<_>>() {
+        for (_, phi) in function.phis(block).collect::<Vec<_>>() {
             for edge in 0..function.phis[phi].len() {
                 let (from, value) = function.phis[phi][edge];
                 if let Some(load) = reload(function, value, from) {

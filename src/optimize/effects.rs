@@ -1,46 +1,107 @@
-//! What each instruction may read and write, calls included.
+//! Alias and side-effect analysis: what each instruction may read and write, calls included.
+//!
+//! One array may have two names: a global's and a parameter's, or those of two parameters. A read
+//! lists only the name that it uses, and a write lists every name that its array may have. So an
+//! instruction can change what another one reads only if the two lists meet.
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Callee, Func, Function, Global, Module, Op, Place, Slot, Value};
+use crate::ir::{Block, Callee, Func, Function, Global, Module, Op, Passed, Place, Slot, Value};
 
 /// A set of variables. Several may share a bit, which only makes the answers more cautious.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Places(u128);
 
+/// Where each kind of variable starts among the bits.
+const FIRST_PARAM: u32 = Passed::GLOBAL_BITS;
+const FIRST_SCALAR: u32 = FIRST_PARAM + Passed::PARAM_BITS;
+const FIRST_OWN: u32 = 110;
+const FIRST_OUTSIDE: u32 = 126;
+
 impl Places {
     pub const NONE: Places = Places(0);
     const ALL: Places = Places(u128::MAX);
-    /// The first 48 bits are for the global scalars, and the next 48 for the global arrays.
-    const GLOBAL_BITS: usize = 48;
-    const GLOBALS: Places = Places((1 << 96) - 1);
-    const GLOBAL_ARRAYS: Places = Places(Self::GLOBALS.0 >> 48 << 48);
+    const GLOBAL_ARRAYS: Places = Places::between(0, FIRST_PARAM);
+    /// The arrays that the function was passed.
+    const PARAMS: Places = Places::between(FIRST_PARAM, FIRST_SCALAR);
+    /// The function's own arrays.
+    const OWN: Places = Places::between(FIRST_OWN, FIRST_OUTSIDE);
     /// Forth's arena, and the world that the host sees.
-    const ARENA: Places = Places(1 << 96);
-    const STACKS: Places = Places(1 << 97);
+    const ARENA: Places = Places(1 << FIRST_OUTSIDE);
+    const STACKS: Places = Places(2 << FIRST_OUTSIDE);
     pub const OUTSIDE: Places = Places(Self::ARENA.0 | Self::STACKS.0);
-    /// Whatever the function was passed.
-    const PASSED: Places = Places(1 << 98);
-    /// The last sixteen bits are for the function's own arrays.
-    const OWN: Places = Places(0xffff << 112);
+
+    const fn between(first: u32, end: u32) -> Places {
+        Places((1 << end) - (1 << first))
+    }
 
     fn scalar(global: Global) -> Places {
-        Places(1 << (global.index() % Self::GLOBAL_BITS))
+        Places(1 << (FIRST_SCALAR + global.as_u32() % (FIRST_OWN - FIRST_SCALAR)))
     }
 
-    fn array(global: Global) -> Places {
-        Places(Places::scalar(global).0 << Self::GLOBAL_BITS)
+    fn own(slot: Slot) -> Places {
+        Places(1 << (FIRST_OWN as usize + slot.index() % (FIRST_OUTSIDE - FIRST_OWN) as usize))
     }
 
-    fn local(slot: Slot) -> Places {
-        Places(1 << (112 + slot.as_u32() % 16))
+    /// These two take the bits of a [`Passed`].
+    fn arrays(bits: u64) -> Places {
+        Places(bits.into()) & Places::GLOBAL_ARRAYS
+    }
+
+    fn params(bits: u64) -> Places {
+        Places(u128::from(bits) << FIRST_PARAM) & Places::PARAMS
     }
 
     pub fn meets(self, other: Places) -> bool {
         self.0 & other.0 != 0
+    }
+
+    /// The name by which a load or a store reaches its place.
+    pub fn of(function: &Function, place: Place) -> Places {
+        match place {
+            Place::Slot(_) => Places::NONE,
+            Place::Global(global) => Places::scalar(global),
+            Place::Element(pointer) => Places::of_pointer(function, pointer),
+        }
+    }
+
+    /// None if the value is not a pointer.
+    fn of_pointer(function: &Function, pointer: Value) -> Places {
+        let outer = Places::PARAMS | Places::GLOBAL_ARRAYS;
+        match function.root(pointer) {
+            Op::GlobalArray(_, global) => Places::arrays(Passed::global_bit(global)),
+            Op::LocalArray(slot) => Places::own(slot),
+            _ if !function.type_of(pointer).is_some_and(|ty| ty.is_pointer()) => Places::NONE,
+            Op::Load(_, Place::Slot(slot)) if slot.as_u32() < function.param_count => {
+                match function.passed[slot] {
+                    Some(passed) => Places::params(passed.own),
+                    None if function.slots[slot].is_borrowed_array() => Places::own(slot),
+                    None => outer,
+                }
+            }
+            _ => outer | Places::OWN,
+        }
+    }
+
+    /// These, and every other name that they may have in a function.
+    pub fn with_aliases(self, function: &Function) -> Places {
+        let mut all = self;
+        if self.meets(Places::PARAMS | Places::GLOBAL_ARRAYS) {
+            for passed in function.passed.values().flatten() {
+                let own = Places::params(passed.own);
+                let aliases = Places::params(passed.params) | Places::arrays(passed.globals);
+                if self.meets(own) {
+                    all |= aliases;
+                }
+                if self.meets(aliases) {
+                    all |= own;
+                }
+            }
+        }
+        all
     }
 }
 
@@ -115,71 +176,58 @@ impl Effects {
     }
 
     fn summary(&self, function: &Function) -> Effect {
-        let Effect { reads, writes } = self.of_blocks(function, &function.layout);
-        Effect { reads: reads & !Places::OWN, writes: writes & !Places::OWN }
-    }
-
-    /// The arrays that a value may point into; none if it is not a pointer.
-    fn targets(function: &Function, mut pointer: Value) -> Places {
-        while let Op::Element { base, .. } = function.ops[pointer] {
-            pointer = base;
+        let mut all = Effect::default();
+        for value in function.all_insts() {
+            all |= self.by_name(function, value);
         }
-        let outer = Places::PASSED | Places::GLOBAL_ARRAYS;
-        match function.ops[pointer] {
-            Op::GlobalArray(_, global) => Places::array(global),
-            Op::LocalArray(slot) => Places::local(slot),
-            _ if !function.type_of(pointer).is_some_and(|ty| ty.is_pointer()) => Places::NONE,
-            Op::Load(_, Place::Slot(slot)) if function.slots[slot].is_borrowed_array() => {
-                Places::local(slot)
-            }
-            Op::Load(_, Place::Slot(slot)) if slot.as_u32() < function.param_count => outer,
-            _ => outer | Places::OWN,
-        }
+        Effect { reads: all.reads & !Places::OWN, writes: all.writes & !Places::OWN }
     }
 
     pub fn of_inst(&self, function: &Function, value: Value) -> Effect {
+        let Effect { reads, writes } = self.by_name(function, value);
+        Effect { reads, writes: writes.with_aliases(function) }
+    }
+
+    /// What any instruction of these blocks may write.
+    pub fn writes(&self, function: &Function, blocks: &[Block]) -> Places {
+        let mut all = Places::NONE;
+        for &value in blocks.iter().flat_map(|&block| function.insts(block)) {
+            all |= self.by_name(function, value).writes;
+        }
+        all.with_aliases(function)
+    }
+
+    /// An instruction's effect on the names that it uses itself.
+    fn by_name(&self, function: &Function, value: Value) -> Effect {
         let reading = |reads| Effect { reads, writes: Places::NONE };
         let writing = |writes| Effect { reads: Places::NONE, writes };
-        let place = |place| match place {
-            Place::Slot(_) => Places::NONE,
-            Place::Global(global) => Places::scalar(global),
-            Place::Element(pointer) => Effects::targets(function, pointer),
-        };
         match function.ops[value] {
-            Op::Load(_, from) => reading(place(from)),
-            Op::Store(to, _) => writing(place(to)),
-            Op::Zero(array) | Op::Init { array, .. } => writing(Places::local(array)),
+            Op::Load(_, from) => reading(Places::of(function, from)),
+            Op::Store(to, _) => writing(Places::of(function, to)),
+            Op::Zero(array) | Op::Init { array, .. } => writing(Places::own(array)),
             Op::Fetch(..) => reading(Places::ARENA),
             Op::Put(..) => writing(Places::ARENA),
             Op::Peek(..) | Op::Depth(_) | Op::Require(..) => reading(Places::STACKS),
             Op::Poke(..) | Op::Shift(..) => writing(Places::STACKS),
             Op::Execute(_) => Effect::ANY,
             Op::Call { callee, args, .. } => {
-                let host = Places::PASSED | Places::OUTSIDE;
+                let host = Places::PARAMS | Places::OUTSIDE;
                 let summary = match callee {
                     Callee::Func(func) => self.summaries.get(&func).copied().unwrap_or(Effect::ANY),
                     Callee::Import(_) => Effect { reads: host, writes: host },
                 };
-                let passed = function
-                    .args(args)
-                    .iter()
-                    .fold(Places::NONE, |all, &arg| all | Effects::targets(function, arg));
-                let here = |places: Places| {
-                    let shared = places & (Places::GLOBALS | Places::OUTSIDE);
-                    if places.meets(Places::PASSED) { shared | passed } else { shared }
+                let mut arguments = Places::NONE;
+                for &arg in function.args(args) {
+                    arguments |= Places::of_pointer(function, arg);
+                }
+                // The callee's parameters are the caller's arguments.
+                let in_caller = |places: Places| {
+                    let shared = places & !(Places::PARAMS | Places::OWN);
+                    if places.meets(Places::PARAMS) { shared | arguments } else { shared }
                 };
-                Effect { reads: here(summary.reads), writes: here(summary.writes) }
+                Effect { reads: in_caller(summary.reads), writes: in_caller(summary.writes) }
             }
             _ => Effect::default(),
         }
-    }
-
-    /// What any instruction of these blocks may do.
-    pub fn of_blocks(&self, function: &Function, blocks: &[Block]) -> Effect {
-        let mut all = Effect::default();
-        for &value in blocks.iter().flat_map(|&block| function.insts(block)) {
-            all |= self.of_inst(function, value);
-        }
-        all
     }
 }

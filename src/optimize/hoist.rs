@@ -4,8 +4,8 @@
 //! is shown to be safe.
 
 use super::effects::Places;
-use super::{Context, edit, preheaders};
-use crate::analysis::Ranges;
+use super::{Context, preheaders};
+use crate::analysis::{Homes, Ranges};
 use crate::ir::{Function, Op, Place};
 
 pub fn run(function: &mut Function, context: &Context) {
@@ -14,18 +14,17 @@ pub fn run(function: &mut Function, context: &Context) {
         return;
     }
     let ranges = Ranges::new(function, &loops);
-    let mut homes = edit::homes(function);
+    let mut homes = Homes::new(function);
     let mut staying = Vec::new();
     for each in &loops.all {
         let preheader = loops.preheader(each);
-        let writes = context.effects.of_blocks(function, &each.blocks).writes;
+        let writes = context.effects.writes(function, &each.blocks);
         for &block in &each.blocks {
             let mut is_first = block == each.header;
             for value in function.insts(block).to_vec() {
                 let mut is_invariant = true;
                 function.each_operand(value, |operand| {
-                    is_invariant &=
-                        homes[operand].expand().is_none_or(|home| !loops.contains(each, home));
+                    is_invariant &= homes[operand].is_none_or(|home| !loops.contains(each, home));
                 });
                 let op = function.ops[value];
                 let effect = context.effects.of_inst(function, value);
@@ -38,7 +37,7 @@ pub fn run(function: &mut Function, context: &Context) {
                 };
                 if is_invariant && may_move {
                     function.append(preheader, value);
-                    homes[value] = preheader.into();
+                    homes.set(value, preheader);
                 } else {
                     is_first = is_first
                         && !op.has_effect()

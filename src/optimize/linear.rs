@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::edit::{self, Replacements, as_integer};
+use super::edit::{self, Replacements};
 use super::{Context, dead};
 use crate::analysis::Loops;
 use crate::ir::{BinOp, Function, Op, Type, Value};
@@ -62,7 +62,7 @@ impl Pass<'_> {
         let Op::Binary(op, ty @ (Type::Int | Type::Cell), a, b) = self.function.ops[value] else {
             return None;
         };
-        let parts = match (op, as_integer(self.function, b)) {
+        let parts = match (op, self.function.as_integer(b)) {
             (BinOp::Add, _) => [(a, 1), (b, 1)],
             (BinOp::Sub, _) => [(a, 1), (b, -1)],
             (BinOp::Mul, Some(factor)) => [(a, factor), (b, 0)],
@@ -96,7 +96,7 @@ impl Pass<'_> {
         let mut sum = Sum::default();
         for (part, by) in parts {
             let inner = self.sums[part].clone().filter(|_| through_shared || self.uses[part] == 1);
-            let inner = inner.unwrap_or_else(|| match as_integer(self.function, part) {
+            let inner = inner.unwrap_or_else(|| match self.function.as_integer(part) {
                 Some(constant) => Sum { terms: Vec::new(), constant },
                 None => Sum { terms: vec![(part, 1)], constant: 0 },
             });

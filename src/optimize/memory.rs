@@ -1,7 +1,6 @@
 //! What memory is known to hold at a point: the loads that need not be made again.
 
 use super::Context;
-use super::edit::as_integer;
 use super::effects::Places;
 use crate::ir::{BinOp, Const, Function, Op, Place, Value};
 
@@ -63,7 +62,7 @@ fn differ(function: &Function, a: Value, b: Value) -> bool {
         let Op::Element { base, index, stride, .. } = function.ops[pointer] else { return None };
         Some(match function.ops[index] {
             Op::Const(number) => ((base, stride, None), number.bits()),
-            Op::Binary(BinOp::Add, _, x, k) if let Some(k) = as_integer(function, k) => {
+            Op::Binary(BinOp::Add, _, x, k) if let Some(k) = function.as_integer(k) => {
                 ((base, stride, Some(x)), k)
             }
             _ => ((base, stride, Some(index)), 0),
@@ -80,14 +79,14 @@ pub fn initial_value(function: &Function, context: &Context, place: Place) -> Op
             Op::Element { base, index, stride: 1, .. }
                 if let Op::GlobalArray(_, global) = function.ops[base] =>
             {
-                (global, u32::try_from(as_integer(function, index)?).ok()?)
+                (global, u32::try_from(function.as_integer(index)?).ok()?)
             }
             _ => return None,
         },
         Place::Slot(_) => return None,
     };
     let data = &context.module.globals[global];
-    if context.plan.written.contains(global) || index >= data.variable.length() {
+    if context.plan.summary.is_written(global) || index >= data.variable.length() {
         return None;
     }
     let item = data.init.binary_search_by_key(&index, |item| item.0);

@@ -24,6 +24,7 @@ mod memory;
 mod narrow;
 mod outline;
 mod plan;
+mod points_to;
 mod preheaders;
 mod promote;
 mod recompute;
@@ -39,7 +40,8 @@ mod unroll;
 mod unswitch;
 
 pub use outline::{Outlined, Outliner};
-pub use plan::{Plan, Target, Written};
+pub use plan::{Plan, Summary, Target};
+pub use points_to::PointsTo;
 
 use crate::ir::{Func, Function, Module, Printer, verify_function};
 use calls::CallGraph;
@@ -95,17 +97,21 @@ const FOR_THREADED_CODE: &[Pass] = &[
     ("duplicate tails", duplicate::run),
 ];
 
-const FOR_MACHINE_CODE: &[Pass] = &[("lay out", layout::run)];
+/// The tests of a vector loop go in its preheader.
+const FOR_MACHINE_CODE: &[Pass] =
+    &[("add preheaders", |function, _| drop(preheaders::add(function)))];
 
 type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
 
 /// Optimises every function of a whole program. `watch` sees the module after each pass, with
 /// the pass's name.
 pub fn optimize(module: &mut Module, target: Target, watch: Option<Watcher>) {
-    let mut written = Written::default();
-    module.functions.values().for_each(|function| written.note(function));
+    let mut summary = Summary::default();
+    module.functions.iter().for_each(|(func, function)| summary.note(func, function));
+    let points_to = summary.arguments.solve(module);
+    module.functions.iter_mut().for_each(|(func, function)| points_to.apply(func, function));
     let roots: Vec<Func> = module.functions.keys().collect();
-    let plan = Plan { roots: &roots, cold: &[], written: &written, table_room: u32::MAX, target };
+    let plan = Plan { roots: &roots, cold: &[], summary: &summary, table_room: u32::MAX, target };
     run_plan(&plan, module, watch);
 }
 
@@ -121,8 +127,7 @@ pub fn run_plan(plan: &Plan, module: &mut Module, mut watch: Option<Watcher>) {
         |module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, show: Watcher| {
             for &(name, pass) in passes {
                 for &func in funcs {
-                    let Function { name: its_name, span, result, .. } = module.functions[func];
-                    let stand_in = Function::new(its_name, span, result);
+                    let stand_in = module.functions[func].header();
                     let mut function = std::mem::replace(&mut module.functions[func], stand_in);
                     pass(&mut function, &Context { module, func, effects, calls: &calls, plan });
                     module.functions[func] = function;

@@ -4,7 +4,7 @@
 //! What it writes equals the original only under the guards above it, but is as safe to
 //! compute anywhere.
 
-use super::edit::{self, Replacements, as_integer};
+use super::edit::{self, Replacements};
 use super::{Context, simplify};
 use crate::analysis::{Loops, Ranges};
 use crate::ir::{BinOp, Function, Op, Type};
@@ -29,8 +29,7 @@ pub fn run(function: &mut Function, context: &Context) {
                     }
                 }
                 Op::Binary(op @ (BinOp::Div | BinOp::Rem), Type::Int, a, b)
-                    if let (Some(range), Some(divisor @ 1..)) =
-                        (at(a), as_integer(function, b)) =>
+                    if let (Some(range), Some(divisor @ 1..)) = (at(a), function.as_integer(b)) =>
                 {
                     let is_less = -divisor < range.low && range.high < divisor;
                     let (op, operand) = match op {

@@ -167,7 +167,9 @@ impl<'a> Copier<'a> {
         for &slot in inputs {
             let variable = &whole.slots[slot];
             let ty = if variable.is_array() { variable.ty.pointer() } else { variable.ty };
-            slots[slot] = builder.param(Variable { ty, ..variable.clone() }).into();
+            let param = builder.param(Variable { ty, ..variable.clone() });
+            (slots[slot], builder.function_mut().passed[param]) =
+                (param.into(), whole.passed[slot]);
         }
         Copier { whole, builder, slots, values: FxHashMap::default() }
     }

@@ -3,14 +3,15 @@
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 
-use crate::ir::{Func, Function, Global, Op, Place, Value};
+use super::points_to::ArrayArguments;
+use crate::ir::{Callee, Func, Function, Global, Op, Place, Value};
 
 pub struct Plan<'a> {
     /// The functions whose code is wanted.
     pub roots: &'a [Func],
     /// Callees that have never run, and so are not worth inlining.
     pub cold: &'a [Func],
-    pub written: &'a Written,
+    pub summary: &'a Summary,
     /// How many elements the constant tables that the optimiser adds may have in all.
     pub table_room: u32,
     pub target: Target,
@@ -23,38 +24,48 @@ pub enum Target {
     Machine,
 }
 
-/// The globals that any function of the program may write. The others keep their first values.
+/// What the optimiser must know of every function of a program, hot or not.
 #[derive(Default)]
-pub struct Written(FixedBitSet);
+pub struct Summary {
+    written: FixedBitSet,
+    pub arguments: ArrayArguments,
+}
 
-impl Written {
-    /// Adds what a function may write. An array counts as written once it is passed on.
-    pub fn note(&mut self, function: &Function) {
+impl Summary {
+    /// Adds `function`, which is `func`.
+    pub fn note(&mut self, func: Func, function: &Function) {
         for op in function.ops.values() {
             match *op {
-                Op::Store(Place::Global(global), _) => self.0.grow_and_insert(global.index()),
-                Op::Store(Place::Element(pointer), _) | Op::Store(Place::Slot(_), pointer) => {
+                Op::Store(Place::Global(global), _) => self.written.grow_and_insert(global.index()),
+                Op::Store(Place::Element(pointer), _) => self.note_array(function, pointer),
+                Op::Store(Place::Slot(slot), pointer) if function.slots[slot].ty.is_pointer() => {
                     self.note_array(function, pointer);
+                    if slot.as_u32() < function.param_count {
+                        self.arguments.note_store(func, slot);
+                    }
                 }
-                Op::Call { args, .. } => {
-                    function.args(args).iter().for_each(|&arg| self.note_array(function, arg));
+                Op::Call { callee, args, .. } => {
+                    let args = function.args(args);
+                    args.iter().for_each(|&arg| self.note_array(function, arg));
+                    if let Callee::Func(callee) = callee {
+                        self.arguments.note(func, function, callee, args);
+                    }
                 }
                 _ => {}
             }
         }
     }
 
+    /// An array counts as written once it is passed on.
     #[inline]
-    fn note_array(&mut self, function: &Function, mut pointer: Value) {
-        while let Op::Element { base, .. } = function.ops[pointer] {
-            pointer = base;
-        }
-        if let Op::GlobalArray(_, global) = function.ops[pointer] {
-            self.0.grow_and_insert(global.index());
+    fn note_array(&mut self, function: &Function, pointer: Value) {
+        if let Op::GlobalArray(_, global) = function.root(pointer) {
+            self.written.grow_and_insert(global.index());
         }
     }
 
-    pub fn contains(&self, global: Global) -> bool {
-        self.0.contains(global.index())
+    /// False if the global always has its first value.
+    pub fn is_written(&self, global: Global) -> bool {
+        self.written.contains(global.index())
     }
 }

@@ -22,7 +22,7 @@ pub fn add(function: &mut Function) -> Loops {
 fn add_preheader(function: &mut Function, header: Block, outside: &[Block]) {
     let preheader = edit::new_block(function, header, Terminator::Jump(header));
     outside.iter().for_each(|&from| edit::retarget(function, from, header, preheader));
-    for (value, phi) in edit::phis(function, header).collect::<Vec<_>>() {
+    for (value, phi) in function.phis(header).collect::<Vec<_>>() {
         let edges: Vec<_> =
             function.phis[phi].extract_if(.., |edge| outside.contains(&edge.0)).collect();
         let merged = match (&edges[..], function.ops[value]) {

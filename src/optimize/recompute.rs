@@ -5,9 +5,9 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::edit::{self, as_integer};
+use super::edit;
 use super::{Context, dead};
-use crate::analysis::Loops;
+use crate::analysis::{Homes, Loops};
 use crate::ir::{BinOp, Function, Op, Value};
 
 pub fn run(function: &mut Function, _: &Context) {
@@ -15,12 +15,11 @@ pub fn run(function: &mut Function, _: &Context) {
 
     // Each round reaches the operands of the copies that the last one made.
     for _ in 0..3 {
-        let (homes, uses) = (edit::homes(function), edit::use_counts(function));
+        let (homes, uses) = (Homes::new(function), edit::use_counts(function));
         let is_final = final_steps(function, &loops);
         for &block in loops.cfg.order() {
             edit::replace_uses(function, block, |function, value, user| {
-                let home =
-                    homes[value].expand().filter(|&home| uses[value] > 1 || home != block)?;
+                let home = homes[value].filter(|&home| uses[value] > 1 || home != block)?;
                 let user = user.map(|user| function.ops[user]);
                 let is_free = match function.ops[value] {
                     Op::Compare(..) => matches!(user, None | Some(Op::Select(..))),
@@ -34,7 +33,7 @@ pub fn run(function: &mut Function, _: &Context) {
                             Some(Op::Put(_, address, _)) => address == value,
                             _ => matches!(user, Some(Op::Element { .. } | Op::Fetch(..))),
                         };
-                        is_address && as_integer(function, step).is_some() && !is_final[value]
+                        is_address && function.as_integer(step).is_some() && !is_final[value]
                     }
                     _ => false,
                 };
@@ -58,7 +57,7 @@ fn final_steps(function: &Function, loops: &Loops) -> SecondaryMap<Value, bool> 
         function.each_operand(value, |operand| places[operand].1 = place);
     }
     let mut is_final = SecondaryMap::new();
-    for (_, phi) in loops.cfg.order().iter().flat_map(|&block| edit::phis(function, block)) {
+    for (_, phi) in loops.cfg.order().iter().flat_map(|&block| function.phis(block)) {
         for &(_, step) in &function.phis[phi] {
             if let Op::Binary(BinOp::Add, _, old, _) = function.ops[step] {
                 is_final[step] = places[old].1 <= places[step].0;

@@ -9,8 +9,10 @@ use super::algebra::{self, Rewriter, Simpler};
 use super::edit::{self, Replacements};
 use super::effects::Places;
 use super::memory::{self, Known};
-use crate::analysis::Loops;
-use crate::ir::{Block, Const, Function, Op, Place, Relation, Terminator, Type, Value};
+use crate::analysis::{Homes, Loops};
+use crate::ir::{
+    BinOp, Block, Const, Function, Op, Place, Relation, Terminator, Type, Value, Width,
+};
 
 /// Says whether the test of any branch became a number.
 pub fn run(function: &mut Function, context: &Context) -> bool {
@@ -28,7 +30,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         replacements: Replacements::default(),
         insts: Vec::new(),
         known: Known::default(),
-        homes: edit::Homes::new(),
+        homes: Homes::default(),
     };
     let mut at_ends = SecondaryMap::<Block, Option<Known>>::new();
     let mut decided = false;
@@ -37,12 +39,13 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
         walk.known = walk.known_at_start(&at_ends);
         walk.assume_branch();
         walk.assume_loop_test();
-        for at in 0..walk.function.insts(block).len() {
+        let phis = walk.visit_phis();
+        for at in phis..walk.function.insts(block).len() {
             walk.visit(walk.function.insts(block)[at]);
         }
         decided |= walk.terminator();
         walk.function.set_insts(block, &walk.insts);
-        walk.insts.iter().for_each(|&value| walk.homes[value] = block.into());
+        walk.insts.iter().for_each(|&value| walk.homes.set(value, block));
         walk.insts.clear();
         at_ends[block] = Some(std::mem::take(&mut walk.known));
     }
@@ -62,7 +65,7 @@ struct Walk<'a> {
     insts: Vec<Value>,
     known: Known,
     /// The block of each instruction passed so far.
-    homes: edit::Homes,
+    homes: Homes,
     /// The instruction being rewritten.
     origin: Option<Value>,
 }
@@ -78,7 +81,7 @@ impl Walk<'_> {
         let mut known = paths.next().flatten().cloned().unwrap_or_default();
         paths.for_each(|path| known.meet(path.unwrap_or(&Known::default())));
         if let Some(each) = self.loops.around(self.block).filter(|each| each.header == self.block) {
-            known.forget(self.context.effects.of_blocks(self.function, &each.blocks).writes);
+            known.forget(self.context.effects.writes(self.function, &each.blocks));
         }
         known
     }
@@ -100,10 +103,8 @@ impl Walk<'_> {
             return None;
         };
         let is_fixed = self.function.ops[bound].is_constant()
-            || self.homes[bound]
-                .expand()
-                .is_some_and(|home| self.loops.dominators.dominates(home, entry));
-        let mut phis = edit::phis(self.function, self.block);
+            || self.homes[bound].is_some_and(|home| self.loops.dominators.dominates(home, entry));
+        let mut phis = self.function.phis(self.block);
         let (counter, phi) =
             phis.find(|&(_, phi)| self.function.phis[phi].iter().any(|edge| edge.1 == next))?;
         drop(phis);
@@ -145,11 +146,38 @@ impl Walk<'_> {
         }
     }
 
+    /// Replaces a phi of one computation, as where each path ends in `i = i + 1`, with that
+    /// computation. Gives the number of phis that the block had.
+    fn visit_phis(&mut self) -> usize {
+        let phis: Vec<_> = self.function.phis(self.block).collect();
+        let mut replaced = Vec::new();
+        for &(value, phi) in &phis {
+            let edges = &self.function.phis[phi];
+            let mut ops = edges.iter().map(|edge| self.function.ops[self.replacements.get(edge.1)]);
+            // On a way back, the same operands would have the values of another turn.
+            let cfg = &self.loops.cfg;
+            let goes_forward = edges
+                .iter()
+                .all(|edge| cfg.is_reachable(edge.0) && cfg.rank(edge.0) < cfg.rank(self.block));
+            match ops.next() {
+                Some(op @ Op::Binary(BinOp::Add, ..))
+                    if goes_forward && ops.all(|other| other == op) =>
+                {
+                    replaced.push((value, op));
+                }
+                _ => self.insts.push(value),
+            }
+        }
+        for (value, op) in replaced {
+            self.origin = Some(value);
+            let result = self.emit(op);
+            self.replacements.insert(value, result);
+        }
+        phis.len()
+    }
+
     fn visit(&mut self, value: Value) {
         self.origin = Some(value);
-        if let Op::Phi(..) = self.function.ops[value] {
-            return self.insts.push(value);
-        }
         let mut operands = Vec::new();
         let mut op = self.function.ops[value];
         match op {
@@ -211,7 +239,7 @@ impl Walk<'_> {
         self.table.insert(key(op), (value, home));
         if !op.is_constant() {
             self.insts.push(value);
-            self.homes[value] = home.into();
+            self.homes.set(value, home);
         }
         value
     }
@@ -256,7 +284,9 @@ impl Walk<'_> {
         } else if let Some((place, stored)) = stored
             && let Some(ty) = self.function.type_of(stored)
         {
-            self.known.learn(Op::Load(ty, place), stored, effect.writes);
+            self.known.learn(Op::Load(ty, place), stored, Places::of(self.function, place));
+        } else if let Op::Put(Width::Cell, address, cell) = op {
+            self.known.learn(Op::Fetch(Width::Cell, address), cell, effect.writes);
         }
         self.insts.push(value);
         value

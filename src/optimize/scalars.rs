@@ -2,9 +2,9 @@
 //! assigns it, if nothing else in the loop can see it. A fault in between does no harm,
 //! since nothing runs after one.
 
-use super::effects::Places;
+use super::effects::{Effect, Places};
 use super::{Context, edit, preheaders, rebuild};
-use crate::analysis::{Loop, Loops, Ranges};
+use crate::analysis::{Homes, Loop, Loops, Ranges};
 use crate::ir::{Block, Function, Op, Place, Value};
 
 /// Each place costs a load before the loop and a store on each way out.
@@ -17,7 +17,7 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let survey = Survey {
         ranges: Ranges::new(function, &loops),
-        homes: edit::homes(function),
+        homes: Homes::new(function),
         loops: &loops,
         context,
     };
@@ -50,7 +50,7 @@ struct Survey<'a> {
     context: &'a Context<'a>,
     loops: &'a Loops,
     ranges: Ranges,
-    homes: edit::Homes,
+    homes: Homes,
 }
 
 fn place(function: &Function, value: Value) -> Option<Place> {
@@ -64,9 +64,8 @@ impl Survey<'_> {
     /// The first load of each place that the loop can keep.
     fn candidates(&self, function: &Function, each: &Loop) -> Vec<Value> {
         let insts = || each.blocks.iter().flat_map(|&block| function.insts(block)).copied();
-        let is_outside = |value: Value| {
-            self.homes[value].expand().is_none_or(|home| !self.loops.contains(each, home))
-        };
+        let is_outside =
+            |value: Value| self.homes[value].is_none_or(|home| !self.loops.contains(each, home));
         let mut places = Vec::new();
         for stored in insts()
             .filter(|&value| function.ops[value].has_effect())
@@ -84,17 +83,17 @@ impl Survey<'_> {
             else {
                 continue;
             };
-            let mut others = Places::NONE;
+            let mut others = Effect::default();
             for value in insts().filter(|value| !own(value)) {
                 // Only a call can reach a global scalar but by its name.
                 if matches!(stored, Place::Element(_)) || place(function, value).is_none() {
-                    let effect = self.context.effects.of_inst(function, value);
-                    others |= effect.reads | effect.writes;
+                    others |= self.context.effects.of_inst(function, value);
                 }
             }
-            if !others.meets(self.context.effects.of_inst(function, first).reads)
-                && self.can_load_early(function, each, first, &kept)
-            {
+            let name = Places::of(function, stored);
+            let is_shared =
+                others.writes.meets(name) || others.reads.meets(name.with_aliases(function));
+            if !is_shared && self.can_load_early(function, each, first, &kept) {
                 kept.push(first);
             }
         }

@@ -42,7 +42,7 @@ fn sink(function: &mut Function, loops: &Loops) {
             needed[value] =
                 above.find(|&block| dominators.dominates(block, user)).unwrap_or(user).into();
         };
-    for (_, phi) in loops.cfg.order().iter().flat_map(|&block| edit::phis(function, block)) {
+    for (_, phi) in loops.cfg.order().iter().flat_map(|&block| function.phis(block)) {
         function.phis[phi].iter().for_each(|&(from, value)| need(&mut needed, value, from));
     }
     // Each block's instructions, last first.
@@ -80,7 +80,7 @@ fn sink(function: &mut Function, loops: &Loops) {
         }
     }
     for &block in loops.cfg.order() {
-        let phis = edit::phis(function, block).map(|phi| phi.0);
+        let phis = function.phis(block).map(|phi| phi.0);
         let insts: Vec<Value> = phis.chain(placed[block].drain(..).rev()).collect();
         function.set_insts(block, &insts);
     }

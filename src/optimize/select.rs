@@ -73,10 +73,10 @@ impl Diamond {
     /// Each phi of the join, with its values on the two paths.
     fn choices(&self, function: &Function) -> Vec<(Value, [Value; 2])> {
         let both = |(value, phi)| {
-            let [yes, no] = self.arms.map(|arm| edit::incoming(function, phi, arm));
+            let [yes, no] = self.arms.map(|arm| function.incoming(phi, arm));
             Some((value, [yes?, no?]))
         };
-        edit::phis(function, self.join).filter_map(both).collect()
+        function.phis(self.join).filter_map(both).collect()
     }
 
     fn is_worth_it(&self, function: &Function, is_safe: impl Fn(Value) -> bool) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use cranelift_entity::SecondaryMap;
 
 use super::dead;
-use super::edit::{self, as_integer};
+use super::edit;
 use super::effects::{Effects, Places};
 use crate::ir::{
     Block, Cfg, Const, Dominators, Func, Function, GlobalData, Module, Op, Place, Slot, Value,
@@ -40,7 +40,7 @@ pub fn run(module: &mut Module, func: Func, effects: &Effects, room: &mut u32) {
             *op = globals[slot].unwrap_or(*op);
         }
     }
-    edit::retain(function, |value| !is_filler[value]);
+    edit::retain(function, |_, value| !is_filler[value]);
     dead::run(function);
 }
 
@@ -83,7 +83,9 @@ fn survey(function: &Function, effects: &Effects) -> SecondaryMap<Slot, Table> {
                 Op::Init { array, .. } => touch(array),
                 Op::Element { .. } => {}
                 _ => function.each_operand(value, |operand| {
-                    array_of(function, operand).into_iter().for_each(&mut touch)
+                    if let Op::LocalArray(array) = function.root(operand) {
+                        touch(array);
+                    }
                 }),
             }
         }
@@ -102,20 +104,10 @@ fn filler(function: &Function, value: Value) -> Option<(Slot, Option<(u32, Const
                 return None;
             };
             let Op::LocalArray(array) = function.ops[base] else { return None };
-            (array, as_integer(function, index)?.try_into().ok()?, stored)
+            (array, function.as_integer(index)?.try_into().ok()?, stored)
         }
         _ => return None,
     };
     let number = function.as_const(stored).filter(|_| index < function.slots[array].length())?;
     Some((array, Some((index, number))))
-}
-
-fn array_of(function: &Function, mut pointer: Value) -> Option<Slot> {
-    loop {
-        match function.ops[pointer] {
-            Op::Element { base, .. } => pointer = base,
-            Op::LocalArray(slot) => return Some(slot),
-            _ => return None,
-        }
-    }
 }

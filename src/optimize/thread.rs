@@ -17,7 +17,7 @@ pub fn run(function: &mut Function, context: &Context) {
         let mut joins: Vec<(Block, Vec<Block>)> = Vec::new();
         for &block in loops.cfg.order() {
             let Terminator::Branch(test, ..) = function.terminator(block) else { continue };
-            let phis = edit::phis(function, block).count();
+            let phis = function.phis(block).count();
             // Copying a header would give its loop a second way in.
             let is_header = loops.around(block).is_some_and(|each| each.header == block);
             if phis > 0 && !is_header && function.insts(block).len() <= phis + MAX_SIZE {
@@ -53,7 +53,7 @@ fn on_path(
     match function.ops[value] {
         Op::Const(number) => Some(number),
         Op::Phi(_, phi) if function.insts(block).contains(&value) => {
-            function.as_const(edit::incoming(function, phi, from)?)
+            function.as_const(function.incoming(phi, from)?)
         }
         op => algebra::evaluate(op, |operand| {
             on_path(function, block, from, operand, steps.checked_sub(1)?)

@@ -61,9 +61,9 @@ fn turns(function: &Function, each: &Loop, entry: Block, latch: Block) -> Option
     let Terminator::Branch(test, yes, _) = function.terminator(latch) else { return None };
     let arriving = |from, known: &[(Value, Const)]| -> Vec<(Value, Const)> {
         let start = |(value, phi)| {
-            Some((value, number(function, known, edit::incoming(function, phi, from)?, 4)?))
+            Some((value, number(function, known, function.incoming(phi, from)?, 4)?))
         };
-        edit::phis(function, each.header).filter_map(start).collect()
+        function.phis(each.header).filter_map(start).collect()
     };
     let mut known = arriving(entry, &[]);
     for turn in 1..=MAX_TURNS {

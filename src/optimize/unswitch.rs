@@ -2,7 +2,7 @@
 //! loop for each answer.
 
 use super::{Context, edit, preheaders, rebuild};
-use crate::analysis::Loop;
+use crate::analysis::{Homes, Loop};
 use crate::ir::{Block, Function, Op, Terminator, Value};
 
 /// The largest loop to copy, and the most that a function may gain.
@@ -15,13 +15,13 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut room = MAX_GROWTH;
     for _ in 0..ROUNDS {
         let loops = preheaders::add(function);
-        let homes = edit::homes(function);
+        let homes = Homes::new(function);
         let mut innermost: Vec<&Loop> = loops.all.iter().filter(|each| each.is_innermost).collect();
         innermost.sort_by_key(|each| std::cmp::Reverse(each.depth));
         let mut chosen: Vec<(&Loop, Block, Value)> = Vec::new();
         for each in innermost {
             let is_invariant =
-                |value: Value| homes[value].expand().is_none_or(|home| !loops.contains(each, home));
+                |value: Value| homes[value].is_none_or(|home| !loops.contains(each, home));
             let found = each.blocks.iter().find_map(|&block| match function.terminator(block) {
                 Terminator::Branch(test, ..)
                     if let Op::Compare(_, _, a, b) = function.ops[test] =>

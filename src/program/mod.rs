@@ -18,7 +18,7 @@ use crate::optimize::{Target, optimize};
 use crate::source::{SourceFile, Sources};
 use crate::sysy::checked::{self, Checks};
 use crate::sysy::runtime::replay::{Printed, Tape};
-use crate::sysy::runtime::{self, Console, Run, STACK_BYTES, Stop, Timers};
+use crate::sysy::runtime::{self, Console, Run, STACK_BYTES, Stop};
 use crate::sysy::{self, Compilation};
 use crate::threaded::{Code, Config, Dynamic};
 use order::Rerun;
@@ -127,6 +127,8 @@ pub enum Checking {
 pub struct RunOptions {
     /// Which threaded code becomes machine code. None does if the program is not optimised.
     pub dynamic: Dynamic,
+    /// Whether to fill [`Run::promotions`].
+    pub lists_promotions: bool,
     /// Whether to pass on each line of output at once, as someone at a terminal expects.
     pub flushes_lines: bool,
     /// Whether to gather the output into large writes. Turn it off if the output does that itself.
@@ -142,6 +144,7 @@ impl Default for RunOptions {
         let dynamic = Dynamic::default();
         RunOptions {
             dynamic,
+            lists_promotions: false,
             flushes_lines: false,
             buffers: true,
             stack_bytes: STACK_BYTES,
@@ -207,8 +210,7 @@ impl Program {
         options: &RunOptions,
     ) -> Run {
         if let Some(fault) = &self.failed_constant {
-            let ending = Err(Stop::Fault(Box::new(fault.clone())));
-            return Run { ending, timers: Timers::default() };
+            return Run::stopped(Stop::Fault(Box::new(fault.clone())));
         }
         if let Some(checks) = &self.checks {
             return self.run_checked(checks, input, output, log, options);
@@ -279,6 +281,7 @@ impl Program {
             interrupt: options.interrupt.clone(),
             optimize: self.options.optimize && !self.options.readable,
             dynamic: options.dynamic,
+            lists_promotions: options.lists_promotions,
             ..Config::default()
         }
     }

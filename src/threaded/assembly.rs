@@ -1,13 +1,14 @@
 //! One function's threaded code with its operands still named: what the encoder makes and
 //! the disassembler shows.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::frame::FrameLayout;
 use super::globals::Globals;
 use super::interpreter::Opcode;
 use super::object::{Object, Site};
+use super::shape::{Kind, Node};
 use crate::ir::{Block, Func, Function, Global, Import, Value};
 use crate::source::Span;
 
@@ -65,6 +66,35 @@ pub enum Operand {
     Reach(i32),
 }
 
+impl Operand {
+    /// The operand that has these words, in a function with a frame of this size.
+    fn named(kind: Kind, words: &[u32], frame_size: u32, globals: &Globals) -> Option<Operand> {
+        let word = words[0];
+        Some(match kind {
+            Kind::Word | Kind::Label => Operand::Word(word),
+            Kind::Number if word >= frame_size => Operand::NumberArgument(word - frame_size),
+            Kind::NewPointer if word >= frame_size => Operand::PointerArgument(word - frame_size),
+            Kind::Number => Operand::Number(word),
+            Kind::Pointer | Kind::NewPointer => Operand::Pointer(word),
+            Kind::Global => {
+                let global = globals.holder(word)?;
+                Operand::Global(global, word - globals.places[global].start)
+            }
+            Kind::GlobalArray => Operand::GlobalArray(globals.holder(word)?),
+            Kind::LocalArray => Operand::LocalArray { offset: word, length: words[1] },
+            Kind::Callee => Operand::Callee(Func::from_bits(word)),
+            Kind::Host => Operand::Host {
+                import: Import::from_bits(word),
+                count: words[1],
+                pointers: words[2] as u16,
+            },
+            Kind::FrameSize => Operand::FrameSize,
+            Kind::Extent => Operand::Extent,
+            Kind::Reach => Operand::Reach(word.cast_signed()),
+        })
+    }
+}
+
 impl Assembly {
     /// Each instruction that takes room, with its index and its operands.
     #[inline]
@@ -84,6 +114,40 @@ impl Assembly {
             end
         });
         std::iter::once(0).chain(ends).collect()
+    }
+
+    /// Gives the numbers of an object their names again. Each label becomes a block of its own.
+    pub fn of(object: &Object, globals: &Globals) -> Option<Assembly> {
+        let mut assembly = Assembly { frame: object.frame.clone(), ..Assembly::default() };
+        let (mut position, mut targets) = (0, Vec::new());
+        while let Some((opcode, mut words)) = object.instruction(position) {
+            let first = assembly.operands.len();
+            for &kind in opcode.shape().nodes().flat_map(Node::operands) {
+                let own = words.split_off(..kind.words() as usize)?;
+                if kind == Kind::Label {
+                    assembly.operands.push(Operand::Label(Block::new(targets.len())));
+                    targets.push(own[0]);
+                } else {
+                    assembly.operands.push(Operand::named(kind, own, object.frame.size, globals)?);
+                }
+            }
+            let sites =
+                &object.sites[object.sites.partition_point(|it| it.position < position as u32)..];
+            let span = sites.first().filter(|it| it.position == position as u32).map(|it| it.span);
+            assembly.instructions.push(Instruction {
+                opcode: Some(opcode),
+                operand_count: (assembly.operands.len() - first) as u8,
+                site_count: 0,
+                is_target: false,
+                span: span.unwrap_or(Span::NONE),
+            });
+            position += opcode.words() as usize;
+        }
+        let positions = assembly.positions();
+        for (label, target) in targets.iter().enumerate() {
+            assembly.labels[Block::new(label)] = positions.binary_search(target).ok()? as u32;
+        }
+        Some(assembly)
     }
 
     /// Replaces each name with its number.

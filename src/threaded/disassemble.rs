@@ -7,6 +7,8 @@ use cranelift_entity::SecondaryMap;
 use super::assembly::{Assembly, Operand};
 use super::encode::Encoder;
 use super::frame::HEADER_BYTES;
+use super::globals::Globals;
+use super::quick::QuickEncoder;
 use super::shape::{Node, Shape};
 use crate::ir::{Block, Callee, Const, Func, Function, Module, Printer, Slot, Type};
 use crate::source::{Sources, Span};
@@ -20,6 +22,19 @@ pub fn disassemble(module: &Module, func: Func, sources: &Sources) -> String {
     match Encoder::new(false).encode(module, function) {
         Ok(assembly) => Listing::new(module, function, assembly).text(sources),
         Err(why) => format!("{}: invalid threaded code: {why}\n", &module.names[function.name]),
+    }
+}
+
+/// The same for the code that the function starts as when it is run with counters.
+pub fn disassemble_first(module: &Module, func: Func, sources: &Sources) -> String {
+    let (function, mut globals) = (&module.functions[func], Globals::starting_at(0));
+    globals.place(module);
+    let (mut quick, mut counting) = (QuickEncoder::default(), Encoder::counting());
+    let quickly =
+        quick.encode(function, &globals).and_then(|object| Assembly::of(object, &globals));
+    match quickly.as_ref().or_else(|| counting.encode(module, function).ok()) {
+        Some(assembly) => Listing::new(module, function, assembly).text(sources),
+        None => disassemble(module, func, sources),
     }
 }
 

@@ -8,7 +8,7 @@ use super::quick::QuickEncoder;
 use super::verify::{Verified, Verifier};
 use super::{ARENA_START, Config, LoadError};
 use crate::ir::{Func, Function, Module};
-use crate::optimize::Written;
+use crate::optimize::{PointsTo, Summary};
 
 /// The code of a machine that is yet to be made. It can be begun before the program is all
 /// compiled, so that no function's IR need be kept.
@@ -23,7 +23,8 @@ impl Code {
         let arena_end = (ARENA_START as u64).saturating_add(config.arena_bytes as u64);
         let loader = Loader {
             globals: Globals::starting_at(arena_end.div_ceil(64) * 16),
-            written: Written::default(),
+            summary: Summary::default(),
+            points_to: None,
             counts: config.counts(),
             encoder: encoder_for(&config),
             first_encoder: Encoder::counting(),
@@ -62,8 +63,10 @@ fn encoder_for(config: &Config) -> Encoder {
 /// Keeps its buffers from one function to the next.
 pub(super) struct Loader {
     pub globals: Globals,
-    /// What the functions so far may write.
-    pub written: Written,
+    /// Of the functions so far.
+    pub summary: Summary,
+    /// Found when the first function is hot. No call that passes an array may be added then.
+    points_to: Option<PointsTo>,
     /// Whether a function's first code has counters.
     counts: bool,
     encoder: Encoder,
@@ -122,7 +125,11 @@ impl Loader {
         function: &Function,
     ) -> Result<(), LoadError> {
         if self.counts {
-            self.written.note(function);
+            let known = self.summary.arguments.len();
+            self.summary.note(func, function);
+            if self.points_to.is_some() && self.summary.arguments.len() > known {
+                return Err(LoadError::Invalid("an array is passed by code that came too late"));
+            }
             if let Some(object) = self.quick.encode(function, &self.globals) {
                 let verified = self.verifier.verify(function, object, &self.globals);
                 linked.add(func, function, &verified.map_err(LoadError::Invalid)?);
@@ -132,6 +139,13 @@ impl Loader {
         let verified = self.encode_with(self.counts, module, function);
         linked.add(func, function, &verified.map_err(LoadError::Invalid)?);
         Ok(())
+    }
+
+    /// Tells a hot function what its array parameters are.
+    pub fn describe_arrays(&mut self, module: &Module, func: Func, function: &mut Function) {
+        self.points_to
+            .get_or_insert_with(|| self.summary.arguments.solve(module))
+            .apply(func, function);
     }
 
     /// The fastest threaded code of a function, with no counters.

@@ -4,8 +4,9 @@ use std::ops::{Deref, DerefMut};
 
 use super::interpreter::{Interpreter, Suspension};
 use super::loader::{Code, Loader};
-use super::tiers::{Promotion, TABLE_WORDS, Tiers};
-use super::{Config, Event, LoadError};
+use super::promotion::{NewCode, Promotion};
+use super::tiers::{TABLE_WORDS, Tiers};
+use super::{Config, Direct, Dynamic, Event, LoadError};
 use crate::ir::{Func, Global, Module};
 
 /// An [`Interpreter`], whose methods it has too, with what gives it its code.
@@ -71,7 +72,20 @@ impl Machine {
     /// The same, but a machine with [`Config::stepping`] gives none before each instruction.
     #[inline]
     pub fn step(&mut self, module: &Module) -> Option<Event> {
-        match self.interpreter.resume() {
+        let suspension = self.interpreter.resume();
+        self.handle(suspension, module)
+    }
+
+    /// The same, with a quicker way to serve the simplest imports.
+    #[inline]
+    pub fn step_with(&mut self, module: &Module, direct: Direct) -> Option<Event> {
+        let suspension = self.interpreter.resume_with(direct);
+        self.handle(suspension, module)
+    }
+
+    #[inline]
+    fn handle(&mut self, suspension: Suspension, module: &Module) -> Option<Event> {
+        match suspension {
             Suspension::Event(event) => return Some(event),
             Suspension::Hot(func, position) => {
                 self.tiers.counter_ran_out(
@@ -97,6 +111,29 @@ impl Machine {
     pub fn promotions(&self) -> &[Promotion] {
         &self.tiers.promotions
     }
+}
+
+/// The machine code that each of `funcs` would get if it proved hot; none for one that would not.
+pub fn machine_code(module: &Module, funcs: &[Func]) -> Result<Vec<Option<NewCode>>, LoadError> {
+    // Nothing runs, so any sizes that a program might have will do.
+    let config = Config {
+        frame_bytes: 1 << 20,
+        stack_cells: 1 << 10,
+        arena_bytes: 1 << 26,
+        optimize: true,
+        dynamic: Dynamic::Always,
+        lists_promotions: true,
+        ..Config::default()
+    };
+    let mut machine = Machine::new(module, config)?;
+    // What the optimiser may assume of a global depends on every function that can run.
+    for &func in module.main.iter().chain(funcs) {
+        machine.load(module, func)?;
+    }
+    let Machine { interpreter, loader, tiers } = &mut machine;
+    let mut promote =
+        |func| Some(tiers.promote_function(interpreter, loader, module, func)?.code.clone());
+    Ok(funcs.iter().map(|&func| promote(func)).collect())
 }
 
 impl Deref for Machine {

@@ -23,6 +23,7 @@ mod interpreter;
 mod loader;
 mod machine;
 mod object;
+mod promotion;
 mod quick;
 mod shape;
 #[cfg(test)]
@@ -35,12 +36,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use arena::{Arena, Routine};
-pub use disassemble::{Edge, Input, code_size, disassemble, disassemble_stepped};
+pub use disassemble::{
+    Edge, Input, code_size, disassemble, disassemble_first, disassemble_stepped,
+};
 pub use dispatches::{Dispatch, dispatches};
 pub use interpreter::{ArrayArgument, Contents, Interpreter, LiveFrame};
 pub use loader::Code;
-pub use machine::Machine;
-pub use tiers::Promotion;
+pub use machine::{Machine, machine_code};
+pub use promotion::{NewCode, Promotion};
 
 use crate::ir::eval::DivisionError;
 use crate::ir::{Func, Import, Stack};
@@ -98,6 +101,11 @@ pub enum LoadError {
     #[error("invalid threaded code: {0}")]
     Invalid(&'static str),
 }
+
+/// Serves an import with no switch of stacks, which is several times quicker. It is offered the
+/// calls that machine code makes with at most one int or float, and takes and gives their bits.
+/// If it gives none, the call becomes an [`Event::Host`] as usual.
+pub type Direct<'a> = &'a mut dyn FnMut(Import, u32) -> Option<u32>;
 
 /// Why [`Machine::run`] stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

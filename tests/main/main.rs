@@ -24,5 +24,6 @@ mod output_file;
 mod signals;
 mod test_command;
 mod tiers;
+mod vectors;
 mod views;
 mod warnings;

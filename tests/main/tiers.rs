@@ -33,7 +33,7 @@ fn outcome(
 
 /// Runs a program in every way, and gives what all of them did.
 #[track_caller]
-fn agreed(text: &str, input: &[u8], seed: u64) -> Option<(String, String)> {
+pub fn agreed(text: &str, input: &[u8], seed: u64) -> Option<(String, String)> {
     let expected = outcome(text, input, Checking::Usual, None);
     for dynamic in [Dynamic::Never, Dynamic::Auto, Dynamic::Always, Dynamic::AtRandom { seed }] {
         assert_eq!(

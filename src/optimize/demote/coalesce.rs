@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysis, Direction, Loops, Set, solve};
+use crate::analysis::{Analysis, Direction, Homes, Loops, Set, solve};
 use crate::ir::{Block, Function, Op, Place, Slot, Type, Value, Variable};
 use crate::optimize::edit;
 
@@ -67,13 +67,10 @@ struct Stored {
 
 impl Stored {
     fn new(function: &Function) -> Self {
-        let homes = edit::homes(function);
+        let homes = Homes::new(function);
         let mut stored = Stored { values: Vec::new(), numbers: SecondaryMap::new() };
         let mut add = |value: Value, user: Option<Block>| {
-            if homes[value].is_some()
-                && homes[value].expand() != user
-                && stored.numbers[value].is_none()
-            {
+            if homes[value].is_some() && homes[value] != user && stored.numbers[value].is_none() {
                 stored.numbers[value] = Some(stored.values.len() as u32);
                 stored.values.push(value);
             }
@@ -109,8 +106,8 @@ impl Stored {
         mut define: impl FnMut(usize, &Set),
     ) {
         let terminator = function.terminator(block);
-        let phis = terminator.successors().flat_map(|to| edit::phis(function, to));
-        let passed = phis.filter_map(|(_, phi)| edit::incoming(function, phi, block));
+        let phis = terminator.successors().flat_map(|to| function.phis(to));
+        let passed = phis.filter_map(|(_, phi)| function.incoming(phi, block));
         live.extend(passed.chain(terminator.operand()).filter_map(|value| self.number(value)));
         let is_given = |value: &&Value| {
             matches!(function.ops[**value], Op::Phi(..) | Op::Load(_, Place::Slot(_)))
@@ -170,8 +167,7 @@ impl Classes {
 
     fn join_phis(&mut self, function: &Function, loops: &Loops, stored: &Stored) {
         let mut copies = Vec::new();
-        for (value, phi) in loops.cfg.order().iter().flat_map(|&block| edit::phis(function, block))
-        {
+        for (value, phi) in loops.cfg.order().iter().flat_map(|&block| function.phis(block)) {
             for &(from, operand) in &function.phis[phi] {
                 let pair = stored.number(value).zip(stored.number(operand));
                 copies.extend(pair.map(|pair| (std::cmp::Reverse(loops.depth(from)), pair)));

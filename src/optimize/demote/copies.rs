@@ -24,7 +24,7 @@ impl Source {
 
 pub fn of_phis(function: &Function, slot_of: impl Fn(Value) -> Option<Slot>) -> Edges {
     let mut edges = Edges::new();
-    for (value, phi) in function.layout.iter().flat_map(|&block| edit::phis(function, block)) {
+    for (value, phi) in function.layout.iter().flat_map(|&block| function.phis(block)) {
         let Some(target) = slot_of(value) else { continue };
         for &(from, operand) in &function.phis[phi] {
             let source = slot_of(operand).map_or(Source::Value(operand), Source::Slot);

@@ -14,7 +14,7 @@ pub fn run(function: &mut Function, context: &Context) {
     for block in function.layout.clone() {
         if let branch @ Terminator::Branch(..) = function.terminator(block) {
             for to in branch.successors() {
-                if edit::phis(function, to).next().is_some() {
+                if function.phis(to).next().is_some() {
                     edit::split_edge(function, block, to);
                 }
             }
@@ -29,7 +29,7 @@ pub fn run(function: &mut Function, context: &Context) {
     let edges = copies::of_phis(function, slot_of);
     let given: SecondaryMap<Value, bool> =
         function.all_insts().map(|value| (value, is_given(function, value))).collect();
-    edit::retain(function, |value| !given[value]);
+    edit::retain(function, |_, value| !given[value]);
     for block in function.layout.clone() {
         edit::replace_uses(function, block, |function, value, user| {
             let load = Op::Load(function.type_of(value)?, Place::Slot(slot_of(value)?));

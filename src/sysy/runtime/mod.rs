@@ -20,7 +20,7 @@ use super::library::Library;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Import, Module};
 use crate::source::Sources;
-use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine};
+use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine, Promotion};
 
 /// The room for call frames and local arrays, in bytes.
 pub const STACK_BYTES: usize = if cfg!(target_family = "wasm") { 64 << 20 } else { 1 << 30 };
@@ -69,14 +69,15 @@ fn run_observed(
 ) -> Run {
     let machine = match load(module, code) {
         Ok(machine) => machine,
-        Err(error) => return Run { ending: Err(Stop::Load(error)), timers: Timers::default() },
+        Err(error) => return Run::stopped(Stop::Load(error)),
     };
     let (numeral, timers) = Default::default();
     let mut process =
         Process { machine, elements_read: 0, module, sources, console, numeral, timers };
     let ending = process.run(foreign, observe);
     let flushed = process.console.flush();
-    Run { ending: ending.and_then(|status| flushed.map(|()| status)), timers: process.timers }
+    let ending = ending.and_then(|status| flushed.map(|()| status));
+    Run { ending, timers: process.timers, promotions: process.machine.promotions().to_vec() }
 }
 
 /// What came of running a program.
@@ -85,6 +86,15 @@ pub struct Run {
     /// The exit status, or why there is none.
     pub ending: Result<u8, Stop>,
     pub timers: Timers,
+    /// What proved hot, in order, if the list was asked for.
+    pub promotions: Vec<Promotion>,
+}
+
+impl Run {
+    /// A run that could not start.
+    pub fn stopped(stop: Stop) -> Run {
+        Run { ending: Err(stop), timers: Timers::default(), promotions: Vec::new() }
+    }
 }
 
 /// Why a program did not reach its end.
@@ -131,7 +141,15 @@ impl Process<'_, '_> {
         let main = self.module.main.expect("`load` found it");
         self.machine.start(main).map_err(|fault| self.fault(fault))?;
         loop {
-            let event = match self.machine.step(self.module) {
+            let (console, numeral, mut failure) = (&mut self.console, &mut self.numeral, None);
+            let event = self.machine.step_with(self.module, &mut |import, argument| {
+                let result = console.serve(library[import]?, argument, numeral)?;
+                result.map_err(|stop| failure = Some(stop)).ok()
+            });
+            if let Some(stop) = failure {
+                return Err(stop);
+            }
+            let event = match event {
                 Some(event) => event,
                 None if observe(&self.machine) => continue,
                 None => Event::Fault(Fault::Interrupted),

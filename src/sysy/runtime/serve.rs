@@ -7,6 +7,34 @@ use crate::sysy::format::{Count, Flags, Piece, pieces};
 use crate::sysy::library::Library;
 use crate::threaded::{ArrayArgument, Fault};
 
+impl Console<'_> {
+    /// Does a function that takes and gives at most the bits of a number. None, with nothing
+    /// done, for any other, and for one that may fault.
+    #[inline]
+    pub(super) fn serve(
+        &mut self,
+        function: Library,
+        argument: u32,
+        numeral: &mut String,
+    ) -> Option<Result<u32, Stop>> {
+        Some(match function {
+            Library::GetInt if !self.needs_numbers => {
+                self.scan_int().map(|int| int.unwrap_or(0) as u32)
+            }
+            Library::GetFloat if !self.needs_numbers => {
+                self.scan_float(numeral).map(|float| float.map_or(0, f32::to_bits))
+            }
+            Library::GetCh => self.next_if(|_| true).map(|byte| byte.map_or(u32::MAX, u32::from)),
+            Library::PutInt => self.write(|out| print::decimal(out, argument as i32)).map(|()| 0),
+            Library::PutCh => self.write(|out| out.push(argument as u8)).map(|()| 0),
+            Library::PutFloat => {
+                self.write(|out| print::hex(out, f32::from_bits(argument))).map(|()| 0)
+            }
+            _ => return None,
+        })
+    }
+}
+
 impl Process<'_, '_> {
     #[inline]
     pub(super) fn serve(&mut self, function: Library) -> Result<(), Stop> {
@@ -22,9 +50,6 @@ impl Process<'_, '_> {
                 self.console.next_if(|_| true)?;
                 self.machine.reply(Const::Int(int));
             }
-            Library::GetCh => {
-                machine.reply(Const::Int(console.next_if(|_| true)?.map_or(-1, i32::from)));
-            }
             Library::GetFloat => {
                 let float = console.scan_float(numeral)?;
                 if float.is_none() {
@@ -38,9 +63,10 @@ impl Process<'_, '_> {
             Library::GetFArray => {
                 self.get_array(|console, text| Ok(console.scan_float(text)?.map(f32::to_bits)))?;
             }
-            Library::PutInt => console.write(|out| print::decimal(out, machine.int_argument(0)))?,
-            Library::PutCh => console.write(|out| out.push(machine.int_argument(0) as u8))?,
-            Library::PutFloat => console.write(|out| print::hex(out, machine.float_argument(0)))?,
+            Library::GetCh | Library::PutInt | Library::PutCh | Library::PutFloat => {
+                let result = console.serve(function, machine.int_argument(0) as u32, numeral);
+                machine.reply(Const::Int(result.unwrap_or(Ok(0))? as i32));
+            }
             Library::PutArray => self.put_array(|out, bits| print::decimal(out, bits as i32))?,
             Library::PutFArray => {
                 self.put_array(|out, bits| print::hex(out, f32::from_bits(bits)))?;

@@ -4,10 +4,11 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
 
 use super::translate::{Translator, parts};
+use super::vector::{constant, shuffle};
 use crate::ir::eval::DivisionError;
 use crate::ir::{BinOp, Const, Relation, Type, UnOp, Value};
 use crate::threaded::Fault;
-use crate::threaded::encode::reciprocal;
+use crate::threaded::encode::{is_modular_sum, reciprocal};
 
 impl Translator<'_> {
     pub fn unary(&mut self, op: UnOp, operand: Value) -> clif::Value {
@@ -33,6 +34,11 @@ impl Translator<'_> {
     ) -> clif::Value {
         let a = self.number(left);
         match self.function.as_const(right) {
+            Some(Const::Int(divisor))
+                if op == BinOp::Rem && is_modular_sum(self.function, left, divisor) =>
+            {
+                self.reduce(a, divisor as u32)
+            }
             Some(Const::Int(divisor @ 2..)) if op.is_division() => {
                 let range = self.ranges.at(self.function, left, self.block);
                 self.divide_by_constant(op, a, divisor as u32, range.low < 0 || range.is_empty())
@@ -68,43 +74,92 @@ impl Translator<'_> {
         }
     }
 
-    /// An int over a constant above 1, by shifting or by multiplying with its reciprocal.
-    fn divide_by_constant(
+    /// A shift of an int, or of each int of a vector.
+    pub fn shift_by(&mut self, op: BinOp, a: clif::Value, bits: u32) -> clif::Value {
+        let bits = self.b.ins().iconst(types::I32, i64::from(bits));
+        self.apply(op, Type::Int, a, bits)
+    }
+
+    /// An int, or a vector of them, over a constant above 1: by shifting, or by multiplying with
+    /// its reciprocal (Granlund and Montgomery).
+    pub fn divide_by_constant(
         &mut self,
         op: BinOp,
         a: clif::Value,
         divisor: u32,
         may_be_negative: bool,
     ) -> clif::Value {
+        let sign = self.shift_by(BinOp::Shr, a, 31);
         let quotient = if divisor.is_power_of_two() {
             // A negative number is moved up, so that rounding it down rounds towards zero.
-            let shift = i64::from(divisor.ilog2());
-            let sign = if shift == 1 { a } else { self.b.ins().sshr_imm_s(a, 31) };
-            let bias = self.b.ins().ushr_imm_s(sign, 32 - shift);
+            let shift = divisor.ilog2();
+            let bias =
+                self.shift_by(BinOp::ShrUnsigned, if shift == 1 { a } else { sign }, 32 - shift);
             let biased = self.b.ins().iadd(a, bias);
             if op == BinOp::Rem {
-                let multiple = self.b.ins().band_imm_s(biased, -i64::from(divisor));
+                let mask = self.int_like(a, divisor.wrapping_neg());
+                let multiple = self.b.ins().band(biased, mask);
                 return self.b.ins().isub(a, multiple);
             }
-            self.b.ins().sshr_imm_s(biased, shift)
+            self.shift_by(BinOp::Shr, biased, shift)
+        } else if self.b.func.dfg.value_type(a).is_vector() {
+            // Vectors multiply without signs, so the sign is taken off and put back.
+            let size = self.b.ins().iabs(a);
+            let quotient = self.vector_quotient(size, divisor);
+            let flipped = self.b.ins().bxor(quotient, sign);
+            self.b.ins().isub(flipped, sign)
         } else {
             let (multiplier, shift) = reciprocal(divisor);
             let wide = self.b.ins().sextend(types::I64, a);
             let product = self.b.ins().imul_imm_s(wide, i64::from(multiplier));
             let floor = self.b.ins().sshr_imm_s(product, i64::from(shift));
             let floor = self.b.ins().ireduce(types::I32, floor);
-            if may_be_negative {
-                let sign = self.b.ins().sshr_imm_s(a, 31);
-                self.b.ins().isub(floor, sign)
-            } else {
-                floor
-            }
+            if may_be_negative { self.b.ins().isub(floor, sign) } else { floor }
         };
         if op == BinOp::Div {
             return quotient;
         }
-        let multiple = self.b.ins().imul_imm_s(quotient, i64::from(divisor));
+        let divisor = self.int_like(a, divisor);
+        let multiple = self.b.ins().imul(quotient, divisor);
         self.b.ins().isub(a, multiple)
+    }
+
+    /// A constant int, or a vector of them if `model` is one.
+    fn int_like(&mut self, model: clif::Value, bits: u32) -> clif::Value {
+        match self.b.func.dfg.value_type(model).is_vector() {
+            true => constant(self, [bits as i32; 4]),
+            false => self.b.ins().iconst(types::I32, i64::from(bits)),
+        }
+    }
+
+    fn vector_quotient(&mut self, sizes: clif::Value, divisor: u32) -> clif::Value {
+        let (multiplier, shift) = reciprocal(divisor);
+        let both = [sizes, self.int_like(sizes, multiplier)];
+        let [a, b] = both.map(|vector| self.b.ins().uwiden_low(vector));
+        let [c, d] = both.map(|vector| self.b.ins().uwiden_high(vector));
+        let products = [self.b.ins().imul(a, b), self.b.ins().imul(c, d)];
+        let upper_halves = shuffle(self, products, [1, 3, 5, 7]);
+        self.shift_by(BinOp::ShrUnsigned, upper_halves, shift - 32)
+    }
+
+    /// The remainder of a sum that is likely to be below twice the divisor, as in modular
+    /// addition. One subtraction is then enough, and is a quarter as slow as dividing.
+    fn reduce(&mut self, a: clif::Value, divisor: u32) -> clif::Value {
+        let done = self.b.create_block();
+        let result = self.b.append_block_param(done, types::I32);
+        let limit = (2 * i64::from(divisor)).min(1 << 31);
+        let is_large = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, a, limit);
+        self.if_rarely(is_large, |this| {
+            let rest = this.divide_by_constant(BinOp::Rem, a, divisor, true);
+            this.b.ins().jump(done, &[BlockArg::Value(rest)]);
+        });
+        // If the difference is negative, it is the greater without a sign.
+        let difference = self.b.ins().iadd_imm_s(a, -i64::from(divisor));
+        let rest = self.b.ins().umin(a, difference);
+        self.b.ins().jump(done, &[BlockArg::Value(rest)]);
+        self.b.seal_block(done);
+        self.b.switch_to_block(done);
+        result
     }
 
     /// The processor traps on a divisor of 0, and on the least number over -1. So those two

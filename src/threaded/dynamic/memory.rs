@@ -37,6 +37,12 @@ impl Pointer {
         Pointer { base, offset: Offset::Zero, length: Length::Known(length) }
     }
 
+    /// The same pointer, with what [`Function::extent`](crate::ir::Function::extent) says of it.
+    pub fn knowing(self, (is_whole, length): (bool, Option<u32>)) -> Pointer {
+        let offset = if is_whole { Offset::Zero } else { self.offset };
+        Pointer { offset, length: length.map_or(self.length, Length::Known), ..self }
+    }
+
     pub fn passed(base: clif::Value, offset: clif::Value, length: clif::Value) -> Pointer {
         Pointer { base, offset: Offset::Wide(offset), length: Length::Passed(length) }
     }
@@ -232,6 +238,10 @@ impl Translator<'_> {
                 this.fail(Some(site), Fault::OutOfBounds { index: 0, length: 0 }, numbers);
             });
         }
+        self.element_address(pointer, offset)
+    }
+
+    pub fn element_address(&mut self, pointer: Pointer, offset: clif::Value) -> clif::Value {
         let bytes = self.b.ins().ishl_imm_s(offset, 2);
         self.b.ins().iadd(pointer.base, bytes)
     }

@@ -2,14 +2,15 @@
 //! through Cranelift.
 //!
 //! `translate` walks a function's blocks, and `arithmetic`, `memory` and `calls` give each
-//! instruction's code, with the same checks in the same order as its handler makes. `runtime` is
-//! all that the code knows of the machine. Nothing here runs the code: `interpreter::native` does.
+//! instruction's code, with the same checks in the same order as its handler makes. `vector`
+//! speeds up innermost loops. `runtime` is all that the code knows of the machine. Nothing here runs the code: `interpreter::native` does.
 
 mod arithmetic;
 mod calls;
 mod memory;
 pub mod runtime;
 mod translate;
+mod vector;
 
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
@@ -20,8 +21,10 @@ use cranelift_module::{Module as _, default_libcall_names};
 
 use super::globals::Globals;
 use super::interpreter::Interpreter;
+use super::promotion::NewCode;
 use super::unit::HiddenCalls;
 use crate::ir::{Func, Module, Type, verify_function};
+use crate::optimize::Target;
 use runtime::{Compiled, MAX_FRAME_BYTES};
 use translate::{Surroundings, Translation};
 
@@ -66,7 +69,7 @@ impl Backend {
         globals: &Globals,
         module: &Module,
         func: Func,
-    ) -> Option<Compiled> {
+    ) -> Option<(Compiled, NewCode)> {
         let Cranelift { isa, context, variables } = &mut **self.cranelift.as_mut()?.as_mut()?;
         let function = &module.functions[func];
         // The code is safe to run only if this holds.
@@ -94,7 +97,7 @@ impl Backend {
             polls,
             isa: &**isa,
         };
-        let Some(Translation { sites, counters }) =
+        let Some(Translation { sites, counters, vector_loops }) =
             translate::function(&surroundings, &mut context.func, variables)
         else {
             *variables = FunctionBuilderContext::new();
@@ -116,7 +119,7 @@ impl Backend {
         // Only calls were given a location, which is the number of their site.
         let located = code.buffer.get_srclocs_sorted().iter().filter(|it| !it.loc.is_default());
         let calls = located.map(|it| (it.end, it.loc.bits())).collect();
-        let (length, listing) = (code.code_buffer().len(), code.vcode.clone().unwrap_or_default());
+        let (bytes, listing) = (code.code_buffer().len(), code.vcode.clone().unwrap_or_default());
 
         context.clear();
         let callee = jit.declare_func_in_func(body, &mut context.func);
@@ -126,8 +129,9 @@ impl Backend {
         jit.finalize_definitions().ok()?;
         let [start, from_frame] =
             [body, from_frame].map(|id| jit.get_finalized_function(id).expose_provenance());
-        let body = start..start + length;
-        Some(Compiled { memory: Some(jit), body, from_frame, sites, calls, hidden_calls, listing })
+        let body = start..start + bytes;
+        let compiled = Compiled { memory: Some(jit), body, from_frame, sites, calls, hidden_calls };
+        Some((compiled, NewCode { target: Target::Machine, bytes, vector_loops, listing }))
     }
 }
 

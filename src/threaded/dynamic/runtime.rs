@@ -22,6 +22,8 @@ pub struct Runtime {
     pub tokens: usize,
     pub token_count: usize,
     pub interrupt: usize,
+    /// Where a failed check leaves its index or address, and its length.
+    pub failed_numbers: [usize; 2],
     pub stacks: [StackAddresses; 3],
     pub frame_limit: usize,
     pub tail_call_limit: i32,
@@ -40,7 +42,7 @@ pub struct StackAddresses {
 /// Functions in `interpreter::native`. All but the last take first the core, the native frame,
 /// an address in the code and the number of a site. Each gives the bits of a result.
 pub struct Helpers {
-    /// `(…, number, length)`, which does not return.
+    /// `(…)`, which does not return.
     pub check_failed: usize,
     /// `(…, import, form)`, with the arguments in the free frames.
     pub host: usize,
@@ -73,7 +75,6 @@ pub struct Compiled {
     /// For each call, in the order of the code: where it ends in the body, and its site.
     pub calls: Vec<(u32, u32)>,
     pub hidden_calls: Option<Box<HiddenCalls>>,
-    pub listing: String,
 }
 
 /// A check or a call.
@@ -84,10 +85,6 @@ pub struct NativeSite {
 }
 
 impl Compiled {
-    pub fn bytes(&self) -> usize {
-        self.body.len()
-    }
-
     pub fn site_of_call(&self, return_address: usize) -> Option<u32> {
         let offset = (return_address - self.body.start) as u32;
         self.calls.get(self.calls.partition_point(|&(end, _)| end < offset)).map(|call| call.1)

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::memory::{Arrays, Pointer};
 use super::runtime::{NativeSite, Runtime};
-use crate::analysis::{Loops, Ranges};
+use super::vector::Plan;
+use crate::analysis::{Homes, Loops, Ranges};
 use crate::ir::{Block, Callee, Const, Func, Function, Import, Module, Op, Place, Slot};
 use crate::ir::{Terminator, Type, Value};
 use crate::source::Span;
@@ -31,11 +32,12 @@ pub struct Surroundings<'a> {
     pub isa: &'a dyn TargetIsa,
 }
 
-/// What a backtrace needs.
+/// What a backtrace and a listing need.
 pub struct Translation {
     pub sites: Vec<NativeSite>,
     /// Where each count of tail calls is kept.
     pub counters: FxHashMap<Slot, clif::StackSlot>,
+    pub vector_loops: usize,
 }
 
 /// None if a call is past a limit.
@@ -52,6 +54,7 @@ pub fn function(
         function,
         ranges: &Ranges::new(function, &loops),
         loops: &loops,
+        homes: &Homes::new(function),
         block: function.entry(),
         blocks: FxHashMap::default(),
         values: SecondaryMap::new(),
@@ -63,6 +66,7 @@ pub fn function(
         arrays: Arrays::default(),
         tops: [None; 3],
         routine_arguments: None,
+        vector_loops: 0,
         b,
     };
     translator.make_blocks();
@@ -71,16 +75,17 @@ pub fn function(
         translator.block(block)?;
     }
     translator.failure_block();
-    let Translator { mut b, sites, counters, .. } = translator;
+    let Translator { mut b, sites, counters, vector_loops, .. } = translator;
     b.seal_all_blocks();
     b.finalize(around.isa.frontend_config());
-    Some(Translation { sites, counters })
+    Some(Translation { sites, counters, vector_loops })
 }
 
 pub struct Translator<'a> {
     pub around: &'a Surroundings<'a>,
     pub function: &'a Function,
     pub loops: &'a Loops,
+    homes: &'a Homes,
     pub ranges: &'a Ranges,
     pub b: FunctionBuilder<'a>,
     /// The block being translated. Its checks make many of Cranelift's blocks of it.
@@ -91,7 +96,7 @@ pub struct Translator<'a> {
     variables: SecondaryMap<Slot, Vec<Variable>>,
     counters: FxHashMap<Slot, clif::StackSlot>,
     sites: Vec<NativeSite>,
-    /// Where every failed check goes, with its site and its two numbers.
+    /// Where every failed check goes, with its site.
     failure: clif::Block,
     /// The checks made so far, each with the last block that made it.
     checked: FxHashMap<Check, Block>,
@@ -99,6 +104,7 @@ pub struct Translator<'a> {
     /// The top of each Forth stack that the function uses.
     pub tops: [Option<Variable>; 3],
     pub routine_arguments: Option<clif::StackSlot>,
+    vector_loops: usize,
 }
 
 /// What a value is in Cranelift's IR.
@@ -241,6 +247,15 @@ impl Translator<'_> {
 
     fn terminator(&mut self, block: Block) {
         match self.function.terminator(block) {
+            Terminator::Jump(to)
+                if let Some(each) = self.loops.around(to)
+                    && each.header == to
+                    && !self.loops.contains(each, block)
+                    && let Some(plan) = Plan::new(self.function, self.loops, self.homes, each) =>
+            {
+                self.vector_loop(&plan, self.blocks[&to]);
+                self.vector_loops += 1;
+            }
             Terminator::Jump(to) => {
                 let arguments = self.phi_arguments(to);
                 self.b.ins().jump(self.blocks[&to], &arguments);
@@ -265,10 +280,9 @@ impl Translator<'_> {
     /// What the phis of `to` get from the block being translated.
     pub fn phi_arguments(&mut self, to: Block) -> Vec<BlockArg> {
         let mut arguments = Vec::new();
-        for &value in self.function.insts(to) {
-            let Op::Phi(_, phi) = self.function.ops[value] else { break };
-            let edge = self.function.phis[phi].iter().find(|edge| edge.0 == self.block);
-            let incoming = self.parts_of(edge.expect("the IR was verified").1);
+        for (_, phi) in self.function.phis(to) {
+            let incoming = self.function.incoming(phi, self.block).expect("the IR was verified");
+            let incoming = self.parts_of(incoming);
             arguments.extend(incoming.into_iter().map(BlockArg::Value));
         }
         arguments
@@ -285,10 +299,11 @@ impl Translator<'_> {
     fn load_slot(&mut self, slot: Slot) -> Operand {
         let parts: Vec<_> =
             self.variables_of(slot).into_iter().map(|it| self.b.use_var(it)).collect();
-        let variable = &self.function.slots[slot];
-        match variable.is_borrowed_array() {
-            true => Operand::Pointer(Pointer::whole(parts[0], variable.length())),
-            false => Operand::joined(&parts),
+        match Operand::joined(&parts) {
+            Operand::Pointer(pointer) => {
+                Operand::Pointer(pointer.knowing(self.function.extent(slot)))
+            }
+            number => number,
         }
     }
 
@@ -428,21 +443,25 @@ impl Translator<'_> {
 
     /// Ends the block with a fault. `numbers` are its index or address, and its length.
     pub fn fail(&mut self, site: Option<Value>, fault: Fault, numbers: [Option<clif::Value>; 2]) {
+        // As parameters of the block, the numbers would compete for registers in the hot code.
+        for (number, address) in numbers.into_iter().zip(self.around.runtime.failed_numbers) {
+            if let Some(number) = number {
+                self.store_at(address, number);
+            }
+        }
         let site = self.site(site, fault);
         let site = self.b.ins().iconst(types::I64, i64::from(site));
-        let arguments = [site, numbers[0].unwrap_or(site), numbers[1].unwrap_or(site)];
-        self.b.ins().jump(self.failure, &arguments.map(BlockArg::Value));
+        self.b.ins().jump(self.failure, &[BlockArg::Value(site)]);
     }
 
     fn failure_block(&mut self) {
         if self.b.func.layout.blocks().all(|block| !self.jumps_to_failure(block)) {
             return;
         }
-        let [site, number, length] =
-            [(); 3].map(|()| self.b.append_block_param(self.failure, types::I64));
+        let site = self.b.append_block_param(self.failure, types::I64);
         self.b.set_cold_block(self.failure);
         self.b.switch_to_block(self.failure);
-        self.call_helper(self.around.runtime.helpers.check_failed, site, &[number, length]);
+        self.call_helper(self.around.runtime.helpers.check_failed, site, &[]);
         self.b.ins().trap(TrapCode::unwrap_user(1));
     }
 

@@ -27,10 +27,7 @@ impl Encoder {
             }
             (BinOp::Div | BinOp::Rem, Some(Const::Int(divisor @ 2..))) => {
                 let (mut node, words, count) = constant_divisor(divisor as u32);
-                if (op, node) == (BinOp::Rem, Node::Reciprocal)
-                    && divisor >= LEAST_MODULUS
-                    && is_plain_sum(function, left)
-                {
+                if op == BinOp::Rem && is_modular_sum(function, left, divisor) {
                     node = Node::Modulus;
                 }
                 (site, inputs[1]) = (None, self.leaf(node, ty, Form::Words(words, count)));
@@ -68,8 +65,12 @@ impl Encoder {
 /// A sum taken modulo a smaller number than this is seldom a modular addition.
 const LEAST_MODULUS: i32 = 1 << 12;
 
-/// Whether a value is a sum with no product among its first terms.
-fn is_plain_sum(function: &Function, value: Value) -> bool {
+/// Whether `value % divisor` looks like modular addition: the divisor is large, and the value is
+/// a sum with no product among its first terms.
+pub fn is_modular_sum(function: &Function, value: Value, divisor: i32) -> bool {
+    if divisor < LEAST_MODULUS || divisor.count_ones() == 1 {
+        return false;
+    }
     let terms = |value| match function.ops[value] {
         Op::Binary(BinOp::Add | BinOp::Sub, _, a, b) => Some([a, b]),
         _ => None,

@@ -19,7 +19,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 
 pub use arithmetic::constant_divisor;
 #[cfg(feature = "dynamic")]
-pub use arithmetic::reciprocal;
+pub use arithmetic::{is_modular_sum, reciprocal};
 
 use super::assembly::{Assembly, Operand};
 use super::frame::{SMALL_FRAME_BYTES, arrays};

@@ -9,7 +9,7 @@ use super::registers::{Activation, Header, NativeState, Saved, Stop, Token, resu
 use super::{Interpreter, loops};
 use crate::ir::{Const, Func, Import};
 use crate::threaded::frame::{HEADER_BYTES, host_argument};
-use crate::threaded::{Config, Event, Fault, LoadError};
+use crate::threaded::{Config, Direct, Event, Fault, LoadError};
 
 /// An activation under the innermost.
 pub(super) struct Displaced {
@@ -137,6 +137,15 @@ impl Interpreter {
         saved.fp.wrapping_add(bytes as usize)
     }
 
+    /// The same as [`Self::resume`], and machine code offers its calls of the host to `direct`.
+    #[inline]
+    pub(in crate::threaded) fn resume_with(&mut self, mut direct: Direct) -> Suspension {
+        self.memory.core_mut().direct = (&raw mut direct).cast();
+        let suspension = self.resume();
+        self.memory.core_mut().direct = std::ptr::null_mut();
+        suspension
+    }
+
     /// Continues the innermost activation.
     #[inline]
     pub(in crate::threaded) fn resume(&mut self) -> Suspension {
@@ -243,8 +252,8 @@ impl Interpreter {
             }
             Stop::Enter => self.enter_faster_code(),
             #[cfg(feature = "dynamic")]
-            Stop::CheckFailed { number, length } => {
-                let fault = self.failed_check(number, length).expect("the check has a site");
+            Stop::CheckFailed => {
+                let fault = self.failed_check().expect("the check has a site");
                 return Some(self.fail(fault));
             }
             Stop::Paused => return Some(Suspension::Paused),

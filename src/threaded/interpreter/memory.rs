@@ -71,6 +71,8 @@ impl Memory {
             interrupt: Arc::as_ptr(&interrupt),
             halt,
             native: NativeState { crossing: std::ptr::null(), free: frames, stack_limit: 0 },
+            failed_numbers: [0; 2],
+            direct: std::ptr::null_mut(),
         };
         // SAFETY: the mapping is aligned, and the core is smaller than `ARENA_START`.
         unsafe { at(0).cast::<Core>().write(core) };

@@ -23,9 +23,9 @@ use crate::threaded::arena::{Arena, Routine};
 use crate::threaded::dynamic::runtime::{
     Compiled, Helpers, KnownCallee, MAX_FRAME_BYTES, Runtime, StackAddresses,
 };
-use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES};
+use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES, host_argument};
 use crate::threaded::unit::Transfer;
-use crate::threaded::{ARENA_START, Event, Fault};
+use crate::threaded::{ARENA_START, Direct, Event, Fault};
 
 /// A call is made only with this much of the stack left: for the callee's frame, and for a
 /// helper and the handlers that it runs.
@@ -228,10 +228,8 @@ unsafe extern "C" fn check_failed(
     frame: *const usize,
     code: usize,
     site: u32,
-    number: i64,
-    length: u32,
 ) -> ! {
-    unsafe { Caller::new(core, frame, code, site).fault(Stop::CheckFailed { number, length }) }
+    unsafe { Caller::new(core, frame, code, site).fault(Stop::CheckFailed) }
 }
 
 /// `form` has the count of the arguments, and above that a bit for each pointer.
@@ -243,6 +241,18 @@ unsafe extern "C" fn host(
     import: u32,
     form: u64,
 ) -> i64 {
+    // SAFETY: `direct` is null, or points into the frame of the `resume` that is running. The
+    // first argument has been written, if there is one.
+    unsafe {
+        if form <= 1
+            && let Some(direct) = (*core).direct.cast::<Direct>().as_mut()
+        {
+            let argument = (*core).native.free.add(host_argument(0) as usize).cast::<u32>().read();
+            if let Some(result) = direct(Import::from_bits(import), argument) {
+                return result.into();
+            }
+        }
+    }
     // The host finds the arguments, and replies, as it does for a `Host` instruction.
     let call =
         HostCall { count: form as u32, pointers: (form >> 32) as u32, frame_size: 0, result: 0 };
@@ -375,6 +385,7 @@ impl Interpreter {
             tokens: (&raw const core.tokens).addr(),
             token_count: (&raw const core.token_count).addr(),
             interrupt: core.interrupt.expose_provenance(),
+            failed_numbers: core.failed_numbers.each_ref().map(|it| std::ptr::from_ref(it).addr()),
             stacks: core.stacks.each_ref().map(stack),
             frame_limit: core.frame_limit,
             tail_call_limit: core.tail_call_limit,
@@ -424,11 +435,14 @@ impl Interpreter {
     }
 
     /// The fault of the check that machine code has just failed.
-    pub(super) fn failed_check(&self, number: i64, length: u32) -> Option<Fault> {
+    pub(super) fn failed_check(&self) -> Option<Fault> {
+        let [number, length] = self.memory.core().failed_numbers;
         // SAFETY: Native: it is suspended under its crossing.
         let (_, site) = unsafe { self.memory.core().native.crossing.as_ref() }?.called_out.get();
         Some(match holder(&self.linked, site.code)?.1.sites[site.number as usize].fault {
-            Fault::OutOfBounds { .. } => Fault::OutOfBounds { index: number, length },
+            Fault::OutOfBounds { .. } => {
+                Fault::OutOfBounds { index: number, length: length as u32 }
+            }
             Fault::WildAddress(_) => Fault::WildAddress(number),
             // This clears the flag, so that it stops the program once.
             Fault::Interrupted if self.memory.core().interrupted() => Fault::Interrupted,

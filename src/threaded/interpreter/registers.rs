@@ -28,6 +28,10 @@ pub struct Core {
     /// What an activation's first frame returns to.
     pub halt: Address,
     pub native: NativeState,
+    /// The index or address, and the length, of the last check that failed in machine code.
+    pub failed_numbers: [i64; 2],
+    /// While the host is resuming with a [`Direct`](crate::threaded::Direct), where that is.
+    pub direct: *mut (),
 }
 
 /// What an execution token calls: threaded code or null, and machine code or 0.
@@ -76,12 +80,9 @@ pub enum Stop {
     Hot,
     /// An `Enter` instruction was reached.
     Enter,
-    /// A check in machine code failed on this index or address, and this length.
+    /// A check in machine code failed.
     #[cfg(feature = "dynamic")]
-    CheckFailed {
-        number: i64,
-        length: u32,
-    },
+    CheckFailed,
     /// A machine that is stepped has reached its next instruction.
     Paused,
 }

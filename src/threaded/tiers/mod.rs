@@ -8,6 +8,7 @@
 
 mod lift;
 mod profile;
+mod workshop;
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -18,30 +19,19 @@ use rustc_hash::FxHashMap;
 use super::interpreter::{Interpreter, Linked};
 use super::loader::Loader;
 use super::object::FIRST_TURNS;
+use super::promotion::{NewCode, Promotion};
 use super::unit::{Input, Transfer};
 use super::{Config, Dynamic};
-use crate::ir::{Callee, Func, Function, Module, Op, Slot, verify_function};
+use crate::ir::{Func, Function, Module, Slot};
 use crate::optimize::{self, Outlined, Outliner, Plan, Target};
-use crate::source::Span;
 use lift::{Lifted, lift};
 use profile::Profile;
+use workshop::Workshop;
 
 /// The room after the globals for the constant tables that the optimiser makes.
 pub const TABLE_WORDS: u64 = 1 << 14;
 /// The callees that a promotion reads may have this many words of code, and twice its own.
 const CALLEE_WORDS: usize = 5000;
-
-/// One loop or function that was promoted.
-#[derive(Debug, Clone)]
-pub struct Promotion {
-    pub func: Func,
-    /// The head of the loop; none for the whole function.
-    pub head: Option<Span>,
-    pub target: Target,
-    /// The size of the new code, and that code as text.
-    pub bytes: usize,
-    pub listing: String,
-}
 
 pub struct Tiers {
     dynamic: Dynamic,
@@ -50,12 +40,18 @@ pub struct Tiers {
     profiles: FxHashMap<Func, Profile>,
     /// The functions that have had a loop promoted, as IR, since another loop may follow.
     lifted: FxHashMap<Func, LiftedWhole>,
-    /// What the optimiser works in: the program's globals, and the functions of one promotion.
-    workshop: Option<Module>,
+    workshop: Workshop,
     /// The word at which the room for globals ends.
     globals_end: u64,
     #[cfg(feature = "dynamic")]
     backend: super::dynamic::Backend,
+}
+
+/// What one counter heads: the whole function if it is the first, and else a loop.
+struct Part {
+    func: Func,
+    counter: usize,
+    positions: Range<u32>,
 }
 
 struct LiftedWhole {
@@ -72,7 +68,7 @@ impl Tiers {
             promotions: Vec::new(),
             profiles: FxHashMap::default(),
             lifted: FxHashMap::default(),
-            workshop: None,
+            workshop: Workshop::default(),
             globals_end,
             #[cfg(feature = "dynamic")]
             backend: super::dynamic::Backend::new(
@@ -146,7 +142,8 @@ impl Tiers {
         };
         if let Some(counter) = chosen {
             let positions = profile.counters[counter].first..profile.counters[counter].last + 1;
-            let promoted = self.promote(interpreter, loader, module, func, (counter, positions));
+            let part = Part { func, counter, positions };
+            let promoted = self.promote(interpreter, loader, module, &part);
             profile.settle(&mut interpreter.linked, counter, promoted.is_some());
         }
         let turns = if profile.is_settled(hot) { u32::MAX } else { FIRST_TURNS };
@@ -154,72 +151,86 @@ impl Tiers {
         self.profiles.insert(func, profile);
     }
 
-    /// Promotes the part of a function that a counter heads, which lies at these positions.
-    fn promote(
+    /// Promotes a whole function now, whether it is hot or not.
+    pub fn promote_function(
         &mut self,
         interpreter: &mut Interpreter,
         loader: &mut Loader,
         module: &Module,
         func: Func,
-        (counter, positions): (usize, Range<u32>),
+    ) -> Option<&Promotion> {
+        let positions = 0..interpreter.linked.get(func)?.first.words() as u32;
+        self.promote(interpreter, loader, module, &Part { func, counter: 0, positions })?;
+        self.promotions.last()
+    }
+
+    fn promote(
+        &mut self,
+        interpreter: &mut Interpreter,
+        loader: &mut Loader,
+        module: &Module,
+        part: &Part,
     ) -> Option<()> {
-        let linked = &interpreter.linked;
-        let sites = &linked.get(func)?.first.sites;
-        let head = sites.iter().find(|site| site.position == positions.start).map(|site| site.span);
-        let (function, transfer) = match counter {
-            0 => (lift(module, linked, &loader.globals, func)?.function, None),
-            _ => {
-                let (function, transfer) =
-                    self.outline(module, linked, loader, func, &positions)?;
-                (function, Some(transfer))
-            }
+        let (func, is_loop) = (part.func, part.counter > 0);
+        let with_names = self.lists_promotions || cfg!(debug_assertions);
+        let (root, transfer) = if is_loop {
+            let (function, transfer) = self.outline(module, &interpreter.linked, loader, part)?;
+            (self.workshop.open(module, None, function, with_names), Some(transfer))
+        } else {
+            let mut function = lift(module, &interpreter.linked, &loader.globals, func)?.function;
+            loader.describe_arrays(module, func, &mut function);
+            (self.workshop.open(module, Some(func), function, with_names), None)
         };
-        let head = head.filter(|_| transfer.is_some());
+        let budget = CALLEE_WORDS + 2 * part.positions.len();
+        self.workshop.lift_callees(module, &interpreter.linked, &loader.globals, budget);
         let target = self.target(interpreter);
+        let code = self
+            .optimize(interpreter, loader, module, root, target)
+            .and_then(|()| self.install(interpreter, loader, part, (root, transfer), target));
+        self.workshop.close();
 
-        let mut workshop = self.open_workshop(module);
-        let root = if transfer.is_some() { workshop.functions.next_key() } else { func };
-        let mut used = vec![root];
-        set_function(&mut workshop, root, function);
-        let budget = CALLEE_WORDS + 2 * positions.len();
-        let cold = self.lift_callees(
-            &mut interpreter.linked,
-            loader,
-            module,
-            &mut workshop,
-            &mut used,
-            budget,
-        );
-        let is_valid = |&func: &Func| {
-            let function = &workshop.functions[func];
-            let verdict =
-                if function.has_body() { verify_function(&workshop, function) } else { Ok(()) };
-            debug_assert!(
-                verdict.is_ok() || module.main.is_none(),
-                "lifting went wrong: {verdict:?}"
-            );
-            verdict.is_ok()
-        };
-        let mut made = None;
-        if used.iter().all(is_valid) {
-            let table_room = (self.globals_end - loader.globals.words.end) as u32 / 2;
-            let plan =
-                Plan { roots: &[root], cold: &cold, written: &loader.written, table_room, target };
-            optimize::run_plan(&plan, &mut workshop, None);
-            let subject = Subject { func, counter, root, transfer };
-            made = add_tables(interpreter, loader, &workshop)
-                .and_then(|()| self.install(interpreter, loader, &workshop, subject, target));
-        }
-        for func in used {
-            let Function { name, span, result, .. } = workshop.functions[func];
-            workshop.functions[func] = Function::new(name, span, result);
-        }
-        self.workshop = Some(workshop);
-
-        let (bytes, listing) = made?;
+        let code = code?;
         interpreter.rebind(|bound| bound == func);
         if self.lists_promotions {
-            self.promotions.push(Promotion { func, head, target, bytes, listing });
+            let sites = &interpreter.linked.get(func)?.first.sites;
+            let head = sites.iter().find(|site| site.position == part.positions.start);
+            let Function { name, span, .. } = module.functions[func];
+            let (name, span) = (module.names[name].to_owned(), head.map_or(span, |site| site.span));
+            self.promotions.push(Promotion { name, span, is_loop, code });
+        }
+        Some(())
+    }
+
+    /// Optimises `root` in the workshop, and gives its constant tables their places and values.
+    fn optimize(
+        &mut self,
+        interpreter: &mut Interpreter,
+        loader: &mut Loader,
+        module: &Module,
+        root: Func,
+        target: Target,
+    ) -> Option<()> {
+        if !self.workshop.is_valid() {
+            debug_assert!(self.workshop.module.main.is_none(), "SysY was lifted wrongly");
+            return None;
+        }
+        let mut cold = Vec::new();
+        for &callee in &self.workshop.funcs[1..] {
+            loader.describe_arrays(module, callee, &mut self.workshop.module.functions[callee]);
+            let left = interpreter.linked.turns_left(callee, 0).copied();
+            if left == Some(FIRST_TURNS) && !self.profiles.contains_key(&callee) {
+                cold.push(callee);
+            }
+        }
+        let table_room = (self.globals_end - loader.globals.words.end) as u32 / 2;
+        let plan =
+            Plan { roots: &[root], cold: &cold, summary: &loader.summary, table_room, target };
+        optimize::run_plan(&plan, &mut self.workshop.module, None);
+
+        let placed = loader.globals.places.len();
+        loader.globals.place(&self.workshop.module);
+        for (global, data) in self.workshop.module.globals.iter().skip(placed) {
+            interpreter.initialise(loader.globals.places[global].clone(), &data.init).ok()?;
         }
         Some(())
     }
@@ -236,18 +247,19 @@ impl Tiers {
         Target::Threaded
     }
 
-    /// The loop at these positions as a function, and how to get into it and out.
+    /// A loop as a function, and how to get into it and out.
     fn outline(
         &mut self,
         module: &Module,
         linked: &Linked,
-        loader: &Loader,
-        func: Func,
-        range: &Range<u32>,
+        loader: &mut Loader,
+        part: &Part,
     ) -> Option<(Function, Transfer)> {
+        let (func, range) = (part.func, &part.positions);
         if let Entry::Vacant(entry) = self.lifted.entry(func) {
-            let Lifted { function, positions, places } =
+            let Lifted { mut function, positions, places } =
                 lift(module, linked, &loader.globals, func)?;
+            loader.describe_arrays(module, func, &mut function);
             entry.insert(LiftedWhole { outliner: Outliner::new(function), positions, places });
         }
         let LiftedWhole { outliner, positions, places } = &self.lifted[&func];
@@ -272,119 +284,35 @@ impl Tiers {
         ))
     }
 
-    fn open_workshop(&mut self, module: &Module) -> Module {
-        let new =
-            || Module { globals: module.globals.clone(), main: module.main, ..Module::default() };
-        let mut workshop = self.workshop.take().unwrap_or_else(new);
-        // A Forth program goes on growing as it runs.
-        workshop.imports.clone_from(&module.imports);
-        if self.lists_promotions || cfg!(debug_assertions) {
-            (workshop.names, workshop.texts) = (module.names.clone(), module.texts.clone());
-        }
-        // An outlined loop takes the number after the program's last function.
-        let mut functions: Vec<Function> = std::mem::take(&mut workshop.functions).into();
-        functions.truncate(module.functions.len());
-        let later = module.functions.values().skip(functions.len());
-        functions.extend(later.map(|function| Function::new(function.name, function.span, None)));
-        workshop.functions = functions.into();
-        workshop
-    }
-
-    /// Lifts what the functions in `used` call, and so on, until `budget` words are spent. Adds
-    /// all of those callees to `used`, and gives the ones that have never run.
-    fn lift_callees(
-        &self,
-        linked: &mut Linked,
-        loader: &Loader,
-        module: &Module,
-        workshop: &mut Module,
-        used: &mut Vec<Func>,
-        mut budget: usize,
-    ) -> Vec<Func> {
-        let mut is_used: rustc_hash::FxHashSet<Func> = used.iter().copied().collect();
-        let (mut cold, mut next) = (Vec::new(), 0);
-        while let Some(&caller) = used.get(next) {
-            next += 1;
-            let calls = workshop.functions[caller].ops.values().filter_map(|op| match *op {
-                Op::Call { callee: Callee::Func(callee), .. } => Some(callee),
-                _ => None,
-            });
-            for callee in calls.filter(|&callee| is_used.insert(callee)).collect::<Vec<_>>() {
-                used.push(callee);
-                let Some(first) = linked.get(callee).map(|loaded| &loaded.first) else { continue };
-                let Function { name, span, .. } = module.functions[callee];
-                let mut function = Function::new(name, span, first.description.result);
-                if let Some(left) = budget.checked_sub(first.words())
-                    && let Some(lifted) = lift(module, linked, &loader.globals, callee)
-                {
-                    (function, budget) = (lifted.function, left);
-                }
-                workshop.functions[callee] = function;
-                let is_untouched =
-                    linked.turns_left(callee, 0).is_some_and(|left| *left == FIRST_TURNS);
-                if is_untouched && !self.profiles.contains_key(&callee) {
-                    cold.push(callee);
-                }
-            }
-        }
-        cold
-    }
-
-    /// Makes code of an optimised function, and leads the counter there. Gives the size of the
-    /// code, and its listing if one is wanted.
+    /// Makes code of the optimised `root`, and leads the part's counter there.
     fn install(
         &mut self,
         interpreter: &mut Interpreter,
         loader: &mut Loader,
-        workshop: &Module,
-        Subject { func, counter, root, transfer }: Subject,
+        &Part { func, counter, .. }: &Part,
+        (root, transfer): (Func, Option<Transfer>),
         target: Target,
-    ) -> Option<(usize, String)> {
+    ) -> Option<NewCode> {
+        let (module, function) = (&self.workshop.module, &self.workshop.module.functions[root]);
         #[cfg(feature = "dynamic")]
         if target == Target::Machine {
-            let compiled = self.backend.compile(interpreter, &loader.globals, workshop, root)?;
-            let made = (compiled.bytes(), compiled.listing.clone());
-            interpreter.promote_to_native(
-                func,
-                counter,
-                (&workshop.functions[root], compiled),
-                transfer,
-            )?;
-            return Some(made);
+            let (compiled, code) =
+                self.backend.compile(interpreter, &loader.globals, module, root)?;
+            interpreter.promote_to_native(func, counter, (function, compiled), transfer)?;
+            return Some(code);
         }
-        debug_assert_eq!(target, Target::Threaded);
-        let function = &workshop.functions[root];
-        let verified = loader.encode(workshop, function)?;
+        let verified = loader.encode(module, function)?;
         interpreter.linked.promote_to_threaded(func, counter, (function, &verified), transfer)?;
-        let listing = match self.lists_promotions {
-            true => super::disassemble(workshop, root, &Default::default()),
-            false => String::new(),
-        };
-        Some((4 * verified.parts().0.words.len(), listing))
+        let mut listing = String::new();
+        if self.lists_promotions {
+            let text = super::disassemble(module, root, &Default::default());
+            listing.extend(text.split_inclusive('\n').skip(1));
+        }
+        Some(NewCode {
+            target,
+            bytes: 4 * verified.parts().0.words.len(),
+            vector_loops: 0,
+            listing,
+        })
     }
-}
-
-/// The counter that a promotion is for, and its function in the workshop.
-struct Subject {
-    func: Func,
-    counter: usize,
-    root: Func,
-    transfer: Option<Transfer>,
-}
-
-fn set_function(module: &mut Module, func: Func, function: Function) {
-    match module.functions.get_mut(func) {
-        Some(old) => *old = function,
-        None => drop(module.functions.push(function)),
-    }
-}
-
-/// Gives the constant tables that the optimiser has just made their places and their values.
-fn add_tables(interpreter: &mut Interpreter, loader: &mut Loader, workshop: &Module) -> Option<()> {
-    let placed = loader.globals.places.len();
-    loader.globals.place(workshop);
-    for (global, data) in workshop.globals.iter().skip(placed) {
-        interpreter.initialise(loader.globals.places[global].clone(), &data.init).ok()?;
-    }
-    Some(())
 }

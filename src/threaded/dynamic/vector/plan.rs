@@ -1,0 +1,243 @@
+//! Decides whether a loop can run several turns at once, and lists what must be tested first.
+//!
+//! A turn may depend on the turns before it only through a counter or a *reduction*: a sum, a
+//! minimum or a maximum of ints, whose order does not matter. A sum of floats is none.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Homes, Inductions, Loop, Loops, Step};
+use crate::ir::{BinOp, Block, Function, Op, Place, Relation, Terminator, Type, UnOp, Value};
+
+/// Every instruction runs on every turn, so a long loop with branches may lose.
+const MAX_INSTRUCTIONS: usize = 120;
+/// Each pair of accesses may need a test.
+const MAX_ACCESSES: usize = 24;
+/// With longer rows, the arithmetic of the range test could wrap.
+const MAX_STRIDE: u32 = 1 << 24;
+
+pub struct Plan<'a> {
+    pub each: &'a Loop,
+    pub inductions: Inductions<'a>,
+    /// Every way out of the loop.
+    pub exits: Vec<Exit>,
+    /// The loads and stores, in the order of the loop's blocks.
+    pub accesses: Vec<Access>,
+    pub reductions: Vec<Reduction>,
+}
+
+/// The loop stays while `counter relation bound` holds.
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub counter: Value,
+    pub step: i32,
+    pub relation: Relation,
+    pub bound: Value,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub pointer: Value,
+    pub step: Step,
+    pub is_store: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    /// A phi of the header; or the load of an element that is the same on every turn.
+    pub before: Value,
+    /// What a turn makes of that.
+    pub after: Value,
+    pub combine: Combine,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Combine {
+    Sum,
+    Minimum,
+    Maximum,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        function: &Function,
+        loops: &'a Loops,
+        homes: &'a Homes,
+        each: &'a Loop,
+    ) -> Option<Plan<'a>> {
+        if !each.is_innermost || instructions(function, each).count() > MAX_INSTRUCTIONS {
+            return None;
+        }
+        let inductions = Inductions::new(function, loops, homes, each)?;
+        let (exits, accesses, reductions) = Default::default();
+        let mut plan = Plan { each, inductions, exits, accesses, reductions };
+        for &block in &each.blocks {
+            for &value in function.insts(block) {
+                plan.admit(function, value, block)?;
+            }
+            plan.admit_terminator(function, loops, block)?;
+        }
+        if plan.exits.is_empty() || plan.accesses.len() > MAX_ACCESSES {
+            return None;
+        }
+        plan.check_sums(function)?;
+        Some(plan)
+    }
+
+    /// None for an instruction that has no vector form.
+    fn admit(&mut self, function: &Function, value: Value, block: Block) -> Option<()> {
+        let is_admitted = match function.ops[value] {
+            Op::Phi(Type::Int, phi) if block == self.each.header => {
+                if self.inductions.step(value).is_none() {
+                    let after = function.incoming(phi, self.inductions.latch)?;
+                    let combine = self.extreme(function, value, after).unwrap_or(Combine::Sum);
+                    self.reductions.push(Reduction { before: value, after, combine });
+                }
+                true
+            }
+            Op::Phi(ty, _) => is_lane(ty) && block != self.each.header,
+            Op::Unary(op, _) => matches!(op, UnOp::Negate | UnOp::IntToFloat | UnOp::FloatToInt),
+            Op::Binary(BinOp::Div | BinOp::Rem, Type::Int, _, divisor) => {
+                function.as_integer(divisor)? >= 2
+            }
+            Op::Binary(BinOp::Shl | BinOp::Shr, Type::Int, _, by) => {
+                function.as_const(by).is_some()
+            }
+            Op::Binary(_, ty, ..) | Op::Compare(_, ty, ..) | Op::Select(ty, ..) => is_lane(ty),
+            Op::Element { stride, .. } => stride <= MAX_STRIDE,
+            Op::Load(_, Place::Element(pointer)) => {
+                let step = self.inductions.step(pointer)?;
+                self.accesses.push(Access { pointer, step, is_store: false });
+                true
+            }
+            Op::Store(Place::Element(pointer), stored) => {
+                let step = self.inductions.step(pointer)?;
+                self.accesses.push(Access { pointer, step, is_store: true });
+                if step == Step::NONE {
+                    let before = self.only_load(function, pointer)?;
+                    self.reductions.push(Reduction {
+                        before,
+                        after: stored,
+                        combine: Combine::Sum,
+                    });
+                }
+                true
+            }
+            _ => false,
+        };
+        if is_admitted { Some(()) } else { None }
+    }
+
+    /// The load of an int, if the loop loads it once and stores it once, as in `c[i] = c[i] + x`.
+    fn only_load(&self, function: &Function, pointer: Value) -> Option<Value> {
+        let place = Place::Element(pointer);
+        let uses = |&value: &Value| matches!(function.ops[value], Op::Load(_, it) | Op::Store(it, _) if it == place);
+        match instructions(function, self.each).filter(uses).collect::<Vec<_>>()[..] {
+            [load, _] if function.ops[load] == Op::Load(Type::Int, place) => Some(load),
+            _ => None,
+        }
+    }
+
+    fn admit_terminator(&mut self, function: &Function, loops: &Loops, block: Block) -> Option<()> {
+        let terminator = function.terminator(block);
+        // A `switch` can make a cycle that is no loop, since it has two ways in.
+        let goes_back = |to| to != self.each.header && loops.cfg.rank(to) <= loops.cfg.rank(block);
+        if terminator.successors().any(|to| loops.contains(self.each, to) && goes_back(to)) {
+            return None;
+        }
+        let Terminator::Branch(test, yes, no) = terminator else { return Some(()) };
+        let [stays_if_true, stays_if_false] = [yes, no].map(|to| loops.contains(self.each, to));
+        if stays_if_true && stays_if_false {
+            return if is_lane(function.type_of(test)?) && yes != no { Some(()) } else { None };
+        }
+        let Op::Compare(relation, Type::Int, a, b) = function.ops[test] else { return None };
+        let relation = if stays_if_true { relation } else { relation.negated() };
+        let (counter, relation, bound) = match self.inductions.step(b)? {
+            Step::NONE => (a, relation, b),
+            _ if self.inductions.step(a)? == Step::NONE => (b, relation.swapped(), a),
+            _ => return None,
+        };
+        let Step::Known(step) = self.inductions.step(counter)? else { return None };
+        match (relation, step.signum()) {
+            (Relation::Lt | Relation::Le | Relation::Ne, 1)
+            | (Relation::Gt | Relation::Ge | Relation::Ne, -1) => {
+                self.exits.push(Exit { counter, step, relation, bound });
+                Some(())
+            }
+            _ => None,
+        }
+    }
+
+    /// Recognises `after = x < before ? x : before` and its relatives, if nothing else in the
+    /// loop reads what those compute.
+    fn extreme(&self, function: &Function, before: Value, after: Value) -> Option<Combine> {
+        let Op::Select(Type::Int, test, yes, no) = function.ops[after] else { return None };
+        let Op::Compare(relation, Type::Int, a, b) = function.ops[test] else { return None };
+        let relation = match (a, b) {
+            _ if (a, b) == (yes, no) => relation,
+            _ if (a, b) == (no, yes) => relation.swapped(),
+            _ => return None,
+        };
+        let uses = |value| uses(function, self.each, value);
+        if (a == before) == (b == before) || [before, test, after].map(uses) != [2, 1, 1] {
+            return None;
+        }
+        match relation {
+            Relation::Lt | Relation::Le => Some(Combine::Minimum),
+            Relation::Gt | Relation::Ge => Some(Combine::Maximum),
+            _ => None,
+        }
+    }
+
+    /// Each lane will hold only a part of a sum. So the loop may add to a sum, and choose between
+    /// two versions of it, and do nothing else with it.
+    fn check_sums(&self, function: &Function) -> Option<()> {
+        let sums = self.reductions.iter().filter(|it| it.combine == Combine::Sum);
+        // For each version of a sum, the sum as the turn found it.
+        let mut sum_of: FxHashMap<Value, Value> =
+            sums.clone().map(|sum| (sum.before, sum.before)).collect();
+        // The phis of the header come first, and start the next turn.
+        let phis = function.phis(self.each.header).count();
+        for value in instructions(function, self.each).skip(phis) {
+            let mut operands = Vec::new();
+            function.each_operand(value, |operand| operands.push(sum_of.get(&operand).copied()));
+            let Some(&sum) = operands.iter().flatten().next() else { continue };
+            let is_version = match (function.ops[value], &operands[..]) {
+                (Op::Binary(BinOp::Add | BinOp::Sub, ..), [Some(_), None]) => true,
+                (Op::Binary(BinOp::Add, ..), [None, Some(_)]) => true,
+                (Op::Select(..), [None, choices @ ..]) | (Op::Phi(..), choices) => {
+                    choices.iter().all(|&choice| choice == Some(sum))
+                }
+                (Op::Store(place, _), _) if function.ops[sum] == Op::Load(Type::Int, place) => {
+                    continue;
+                }
+                _ => false,
+            };
+            if !is_version {
+                return None;
+            }
+            sum_of.insert(value, sum);
+        }
+        let mut tests = self.each.blocks.iter().filter_map(|&it| function.terminator(it).operand());
+        let is_sound = !tests.any(|test| sum_of.contains_key(&test))
+            && sums.into_iter().all(|sum| sum_of.get(&sum.after) == Some(&sum.before));
+        if is_sound { Some(()) } else { None }
+    }
+}
+
+fn is_lane(ty: Type) -> bool {
+    matches!(ty, Type::Int | Type::Float)
+}
+
+pub fn instructions<'a>(function: &'a Function, each: &'a Loop) -> impl Iterator<Item = Value> {
+    each.blocks.iter().flat_map(|&block| function.insts(block)).copied()
+}
+
+/// How often a loop reads a value.
+fn uses(function: &Function, each: &Loop, value: Value) -> usize {
+    let tests = each.blocks.iter().filter_map(|&block| function.terminator(block).operand());
+    let mut count = tests.filter(|&test| test == value).count();
+    for user in instructions(function, each) {
+        function.each_operand(user, |operand| count += usize::from(operand == value));
+    }
+    count
+}
