@@ -28,19 +28,27 @@ impl Checker<'_> {
     pub(super) fn print_formatted(&mut self, callee: Name, arguments: &[Operand], span: Span) {
         let (string, arguments) = (&arguments[0], &arguments[1..]);
         let Form::String(number) = string.form else { return };
-        let format = self.format_in_dialect(number, string.span);
-        let wrong_count = wrong_count(&format, string.span, arguments);
-        if pieces(&format).any(|piece| piece == Piece::Unknown) {
-            // Beihang's programs run with no option, and their `printf` prints such a `%`. But if
-            // an argument is left over, a conversion was meant.
-            let is_text = wrong_count.is_none() && self.text(callee.span) == "printf";
-            if !is_text {
+        let mut format = self.format_in_dialect(number, string.span);
+        let fits = |format: &[u8]| wrong_count(format, string.span, arguments).is_none();
+        let mut has_text_percent = pieces(&format).any(|piece| piece == Piece::Unknown);
+        // Beihang's programs run with no option, and to their `printf` the `% d` of "100% done"
+        // is text. The number of arguments tells which reading was meant.
+        let is_printf = self.text(callee.span) == "printf";
+        if is_printf && self.dialect == Dialect::Full && !fits(&format) {
+            let as_at_beihang = with_conversions(&format, b"dc");
+            if fits(&as_at_beihang) {
+                (format, has_text_percent) = (as_at_beihang, true);
+            }
+        }
+        if has_text_percent {
+            if !is_printf || !fits(&format) {
                 return self.error(unknown_conversion(string.span));
             }
-            let message = "a `%` in this format starts no conversion, and is printed as it is";
-            self.warning(Code::FormatConversion.warning(string.span, message).help("write `%%`"));
+            let message = "a `%` in this format has no argument, and is printed as it is";
+            let help = "pass a value for it, or write `%%` for a `%`";
+            self.warning(Code::FormatConversion.warning(string.span, message).help(help));
         }
-        if let Some(error) = wrong_count {
+        if let Some(error) = wrong_count(&format, string.span, arguments) {
             return self.error(error.within(callee.span));
         }
         let mut arguments = arguments.iter();
@@ -83,14 +91,7 @@ impl Checker<'_> {
             let what = "an escape other than `\\n` in a format";
             self.report(self.dialect.lacks(span, what, "print that character with `%c`"));
         }
-        let mut format = Vec::new();
-        for (at, &byte) in written.iter().enumerate() {
-            format.push(byte);
-            if byte == b'%' && !written.get(at + 1).is_some_and(|next| letters.contains(next)) {
-                format.push(b'%');
-            }
-        }
-        format
+        with_conversions(&written, letters)
     }
 
     fn require_conversion(&mut self, written: &[u8], format: Span) {
@@ -163,6 +164,18 @@ impl Checker<'_> {
         let is_left_aligned = self.int(conversion.flags.left.into());
         self.call_library(Library::PutString, &[array, is_left_aligned, width, precision], span);
     }
+}
+
+/// The format in which each `%` is text, unless one of `letters` comes straight after it.
+fn with_conversions(written: &[u8], letters: &[u8]) -> Vec<u8> {
+    let mut format = Vec::new();
+    for (at, &byte) in written.iter().enumerate() {
+        format.push(byte);
+        if byte == b'%' && !written.get(at + 1).is_some_and(|next| letters.contains(next)) {
+            format.push(b'%');
+        }
+    }
+    format
 }
 
 fn argument_count(conversion: &Conversion) -> usize {

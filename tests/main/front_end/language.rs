@@ -152,6 +152,11 @@ fn conversions_print_as_the_c_library_prints_them() {
 #[test]
 fn printf_prints_a_percent_sign_that_starts_no_conversion() {
     assert_eq!(prints(r#"printf("7 % 4 = %d, 100%", 3);"#), "7 % 4 = 3, 100%");
+    // C would read `% d`, `% o` and `%%` here. Beihang's reading is the one that fits.
+    assert_eq!(prints(r#"printf("100% done, %d% of %d%%d", 1, 2, 3);"#), "100% done, 1% of 2%3");
+    assert_eq!(prints(r#"printf("% d%%", 1);"#), " 1%");
+    let text = diagnose(r#"int main() { printf("%f"); }"#, Full);
+    assert!(text.starts_with("warning: a `%` in this format has no argument"), "{text}");
     let text = diagnose(r#"int main() { printf("%ld", 1); }"#, Full);
     assert!(text.starts_with("error: this format has an unknown conversion"), "{text}");
 }
