@@ -2,7 +2,7 @@
 
 use syforth::ir::*;
 use syforth::source::Span;
-use syforth::threaded::{Config, Event, Fault, Machine};
+use syforth::threaded::{Config, Event, Fault, LoadError, Machine};
 
 const HERE: Span = Span::NONE;
 const ECHO: ImportData =
@@ -88,6 +88,18 @@ fn a_cell_that_straddles_the_end_of_the_arena_is_wild() {
         let mut machine = machine(&module);
         machine.start(func).unwrap();
         assert_eq!(machine.run(&module), event);
+    }
+}
+
+#[test]
+fn a_size_whose_sum_would_wrap_is_refused() {
+    for size in [usize::MAX, usize::MAX - 0xFFFF, usize::MAX / 8 + 1, usize::MAX / 24 + 1] {
+        let arena = Config { arena_bytes: size, ..Config::default() };
+        let stacks = Config { stack_cells: size, ..Config::default() };
+        for config in [arena, stacks] {
+            let machine = Machine::new(&Module::default(), config);
+            assert!(matches!(machine, Err(LoadError::OutOfMemory(_))), "{size:#x}");
+        }
     }
 }
 

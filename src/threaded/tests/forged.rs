@@ -70,6 +70,23 @@ fn no_operand_may_point_outside_what_it_is_for() {
 }
 
 #[test]
+fn the_counter_that_a_backtrace_reads_must_lie_in_the_frame() {
+    let mut builder = Builder::new(Module::default().names.intern("f"), Span::NONE, None);
+    let counter = builder.slot(Variable::scalar(None, Type::Int, Span::NONE));
+    builder.function_mut().tail_calls = Some(counter);
+    let exit = Opcode::find(Shape::of(Node::Exit)).unwrap();
+    let mut object = Object { words: vec![exit.number(), 0], ..Object::default() };
+    object.frame.lay_out(builder.function(), 0);
+    object.frame.extent = 64;
+    for (place, is_inside) in [(object.frame.slots[counter], true), (1 << 30, false)] {
+        object.frame.slots[counter] = place;
+        let mut verifier = Verifier::default();
+        let found = verifier.verify(builder.function(), &object, &Globals::starting_at(0));
+        assert_eq!(found.is_ok(), is_inside);
+    }
+}
+
+#[test]
 fn code_must_be_whole_instructions_that_end_in_a_jump() {
     let mut builder = Builder::new(Module::default().names.intern("f"), Span::NONE, None);
     builder.terminate(Terminator::Return(None), Span::NONE);
