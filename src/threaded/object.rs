@@ -53,6 +53,12 @@ impl Object {
         self.words.len() as u32 - ADDRESS_WORDS
     }
 
+    /// Whether a branch may lead to the instruction at a position.
+    #[inline]
+    pub fn is_target(&self, position: usize) -> bool {
+        self.words[position + 1] != 0
+    }
+
     /// The opcode and the operands of the instruction at a position, if it is a whole one.
     #[inline]
     pub fn instruction(&self, position: usize) -> Option<(Opcode, &[u32])> {
