@@ -195,11 +195,37 @@ fn a_function_that_the_quick_encoder_gives_up_on_runs_the_same() {
         let program = format!("int main() {{ int x = getint(); putint({sum}); return 0; }}");
         assert_eq!(agreed(&program, b"7", 5).unwrap().0, if depth % 2 == 0 { "7" } else { "14" });
     }
+}
+
+#[test]
+fn a_value_that_is_used_twice_or_late_runs_the_same() {
     let source = "int a[4], k; int next() { k = k + 1; return k % 4; }
         int main() { int i = 0, x = 3;
           while (i < 30) { a[next()] += x * 2 + (i > 4 && x > 1) * x; x = x + 1; i = i + 1; }
           putarray(4, a); return 0; }";
     assert_eq!(agreed(source, b"", 6).unwrap().0, "4: 372 398 428 352\n");
+    let source = "int m[2][2] = {1, 2, 3, 4}; int pick(int row[], int i, float by) { return row[i] * by; }
+        int main() { int i = 0, s = 0;
+          while (i < 900) {
+            switch (i % 5 > 1) { case 0: s += 1; break; case 1: for (int j = 0; j < 2; j++) s += j; }
+            switch (i) { case 3: s *= 2; default: i++; case -1: s += pick(m[i % 2], i > 2 && i < 9, i * 0.5); }
+          }
+          putint(s); return 0; }";
+    assert_eq!(agreed(source, b"", 7).unwrap().0, "405930");
+}
+
+#[test]
+fn a_large_frame_runs_the_same_and_checks_the_stack_for_itself() {
+    for length in [8_000, 9_000, 16_300, 20_000] {
+        let source = format!(
+            "int f(int n) {{ int a[{length}]; a[n] = n; if (n == 0) return 0; return f(n - 1) + a[n]; }}
+             int dive(int n) {{ int a[{length}]; a[0] = n; return dive(n + 1) + a[0]; }}
+             int main() {{ putint(f(600)); return dive(0); }}"
+        );
+        let (output, fault) = outcome(&source, b"", Checking::Usual, Some(Dynamic::Auto)).unwrap();
+        assert_eq!(output, "180300");
+        assert!(fault.contains("the call stack is full"), "{fault}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use crate::ir::{Const, Function, Type};
 use crate::source::Span;
-use crate::threaded::frame::{HEADER_BYTES, NUMBER_BYTES, place_bytes};
+use crate::threaded::frame::{NUMBER_BYTES, place_bytes};
 use crate::threaded::interpreter::Opcode;
 use crate::threaded::object::{ADDRESS_WORDS, Object, Site};
 use crate::threaded::shape::{Node, ShortShape};
@@ -20,7 +20,10 @@ const REMEMBERED_SHAPES: usize = 1024;
 #[derive(Clone, Copy)]
 pub struct Leaf {
     pub node: Node,
-    pub words: [u32; 2],
+    /// Its operand: a number, or a place.
+    pub word: u32,
+    /// The second operand of an array.
+    length: u32,
     /// The number of its temporary, from 1.
     temporary: u32,
 }
@@ -31,12 +34,12 @@ impl Leaf {
 
     #[inline]
     pub const fn new(node: Node, word: u32) -> Leaf {
-        Leaf { node, words: [word, 0], temporary: NO_TEMPORARY }
+        Leaf { node, word, length: 0, temporary: NO_TEMPORARY }
     }
 
     #[inline]
-    pub fn array(node: Node, words: [u32; 2]) -> Leaf {
-        Leaf { words, ..Leaf::new(node, 0) }
+    pub fn array(node: Node, [place, length]: [u32; 2]) -> Leaf {
+        Leaf { length, ..Leaf::new(node, place) }
     }
 
     #[inline]
@@ -50,9 +53,10 @@ impl Leaf {
         matches!(self.node, Node::Pointer | Node::GlobalArray)
     }
 
+    /// The node that writes this to a place in the frame.
     #[inline]
-    pub fn never_changes(self) -> bool {
-        matches!(self.node, Node::IntConst | Node::FloatConst | Node::GlobalArray)
+    pub fn setter(self) -> Node {
+        if self.is_pointer() { Node::SetPointer } else { Node::Set }
     }
 
     #[inline]
@@ -83,13 +87,17 @@ pub struct Writer {
 }
 
 impl Writer {
+    /// None if no stack could hold the function's frame.
     pub fn start(&mut self, function: &Function) -> Option<()> {
         let frame = &mut self.object.frame;
-        frame.lay_out(function, TEMPORARIES).then_some(())?;
+        if !frame.lay_out(function, TEMPORARIES) {
+            return None;
+        }
         self.temporaries = [frame.scratch + NUMBER_BYTES, frame.size];
-        (0..TEMPORARIES).for_each(|_| _ = frame.new_place(Type::IntPointer));
-        frame.extent = frame.size + HEADER_BYTES;
-        self.object.clear();
+        for _ in 0..TEMPORARIES {
+            frame.new_place(Type::IntPointer);
+        }
+        self.object.sites.clear();
         self.remembered.resize(REMEMBERED_SHAPES, Default::default());
         (self.end, self.top, self.open, self.at_target, self.failed) = (0, 0, 0, false, false);
         Some(())
@@ -97,8 +105,11 @@ impl Writer {
 
     /// None if something had no handler, or a temporary did not last.
     pub fn finish(&mut self) -> Option<&mut Object> {
+        if self.failed {
+            return None;
+        }
         self.object.words.truncate(self.end);
-        (!self.failed).then_some(&mut self.object)
+        Some(&mut self.object)
     }
 
     /// The position of the next word.
@@ -133,7 +144,7 @@ impl Writer {
     pub fn value(&mut self, ty: Type, inputs: &[Leaf], nodes: &[Node], operands: &[u32]) -> Leaf {
         self.write(inputs, nodes, Some(Node::setting(ty)), operands);
         let leaf = self.temporary(ty);
-        self.object.words[self.end] = leaf.words[0];
+        self.object.words[self.end] = leaf.word;
         (self.end, self.open) = (self.end + 1, leaf.temporary);
         leaf
     }
@@ -153,21 +164,18 @@ impl Writer {
 
     #[inline(always)]
     fn write(&mut self, inputs: &[Leaf], nodes: &[Node], set: Option<Node>, operands: &[u32]) {
-        let spell = |start: ShortShape, inputs: &[Leaf]| {
-            let inputs = inputs.iter().map(|input| input.node);
-            inputs.chain(nodes.iter().copied()).chain(set).fold(start, ShortShape::then)
-        };
+        // If the last instruction only computes the first input, one handler may do both.
         if let [first, others @ ..] = inputs
             && self.is_last(*first)
             && self.last.1.has_room_for(inputs.len() + nodes.len())
-            && let shape = spell(self.last.1.without_last(), others)
+            && let shape = spell(self.last.1.without_last(), others, nodes, set)
             && let Some(opcode) = self.find(shape)
         {
             self.object.words[self.last.0] = opcode.number();
             (self.last.1, self.end, self.top) = (shape, self.end - 1, self.top - 1);
             return self.append(None, others, operands);
         }
-        let shape = spell(ShortShape::default(), inputs);
+        let shape = spell(ShortShape::default(), inputs, nodes, set);
         match self.find(shape) {
             Some(opcode) => self.append(Some((opcode, shape)), inputs, operands),
             None => self.write_from_frame(inputs, nodes, set, operands),
@@ -199,7 +207,7 @@ impl Writer {
     #[inline(always)]
     fn append(&mut self, new: Option<(Opcode, ShortShape)>, inputs: &[Leaf], operands: &[u32]) {
         if self.object.words.len() < self.end + MOST_WORDS {
-            self.object.words.resize(self.end + 16 * MOST_WORDS, 0);
+            self.object.words.resize(self.end + 8 * MOST_WORDS, 0);
         }
         let (words, mut at) = (&mut self.object.words[self.end..][..MOST_WORDS], 0);
         if let Some((opcode, shape)) = new {
@@ -213,9 +221,10 @@ impl Writer {
                 std::hint::cold_path();
                 self.failed = true;
             }
-            (words[at], words[at + 1]) = (input.words[0], input.words[1]);
+            (words[at], words[at + 1]) = (input.word, input.length);
             at += 1 + usize::from(matches!(input.node, Node::GlobalArray | Node::LocalArray));
         }
+        // The inputs' temporaries are free again, in whichever order they lie on the stack.
         for _ in inputs {
             self.top -=
                 inputs.iter().map(|input| u32::from(input.temporary == self.top)).sum::<u32>();
@@ -233,6 +242,18 @@ impl Writer {
         }
         entry.1
     }
+}
+
+/// `shape`, and then these.
+#[inline(always)]
+fn spell(mut shape: ShortShape, inputs: &[Leaf], nodes: &[Node], set: Option<Node>) -> ShortShape {
+    for input in inputs {
+        shape = shape.then(input.node);
+    }
+    for &node in nodes {
+        shape = shape.then(node);
+    }
+    set.map_or(shape, |node| shape.then(node))
 }
 
 #[cold]
