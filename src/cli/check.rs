@@ -63,8 +63,9 @@ pub fn main(args: Args) -> Outcome {
             output::diagnostics(&diagnostics, &sources);
         }
     }
-    let printed = is_json.then(|| output::print_json(&json!({ "diagnostics": documents })));
-    match printed.unwrap_or(Ok(())) {
+    let printed =
+        if is_json { output::print_json(&json!({ "diagnostics": documents })) } else { Ok(()) };
+    match printed {
         Ok(()) | Err(Failure::ClosedPipe) if refused => Err(Failure::Reported),
         printed => printed.map(|()| ExitCode::SUCCESS),
     }

@@ -15,12 +15,12 @@ pub const STDIN: &str = "<stdin>";
 /// Reads a file, or standard input for `-`, into `sources`.
 pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
     let name = name(path);
-    match text(path) {
-        Ok(Some(text)) => {
-            if limits::may_exhaust_memory(text.len()) {
+    match bytes(path) {
+        Ok(Some(bytes)) => {
+            if limits::may_exhaust_memory(bytes.len()) {
                 fail_when_memory_runs_out();
             }
-            Ok(sources.add(&name, text)?)
+            Ok(sources.add(&name, source::into_text(bytes))?)
         }
         Ok(None) => Err(TooLarge(name).into()),
         Err(error) => Err(Failure::error(format!("cannot read `{name}`: {}", reason(&error)))),
@@ -56,21 +56,20 @@ pub fn is_script(path: &Path) -> bool {
 }
 
 /// None if it is too long, which is known before more than the limit is read.
-fn text(path: &Path) -> io::Result<Option<String>> {
+fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     const LIMIT: u64 = MAX_SOURCE_BYTES as u64;
-    let mut text = String::new();
-    let bytes: Box<dyn Read> = if is_standard(path) {
-        Box::new(io::stdin().lock())
+    let mut bytes = Vec::new();
+    if is_standard(path) {
+        io::stdin().take(LIMIT + 1).read_to_end(&mut bytes)?;
     } else {
         let file = File::open(path)?;
         let length = file.metadata()?.len();
         if length > LIMIT {
             return Ok(None);
         }
-        text.try_reserve_exact(length as usize)?;
-        Box::new(file)
-    };
-    let mut bytes = bytes.take(LIMIT + 1);
-    source::decoding(&mut bytes).read_to_string(&mut text)?;
-    Ok((bytes.limit() > 0).then_some(text))
+        bytes.try_reserve_exact(length as usize)?;
+        // A pipe or a device does not tell its length.
+        file.take(LIMIT + 1).read_to_end(&mut bytes)?;
+    }
+    Ok(if bytes.len() as u64 > LIMIT { None } else { Some(bytes) })
 }

@@ -112,6 +112,7 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
         flushes_lines: io::stdout().is_terminal(),
         // Only what has reached `output` is safe from a signal.
         buffers: false,
+        ends_process: true,
         ..RunOptions::default()
     };
     let mut log: Box<dyn Write> = match io::stderr() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::options::Options;
 use super::throw::{self, Throw};
 use crate::ir::Module;
-use crate::threaded::{ARENA_START, Config, Machine};
+use crate::threaded::{ARENA_START, Config, Machine, take_what_fits};
 
 /// A browser has to clear all the memory that it gives.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
@@ -77,32 +77,18 @@ impl Layout {
 }
 
 /// A machine with as much of `arena_bytes` as the system will give.
-pub fn reserve(
-    module: &Module,
-    mut arena_bytes: usize,
-    options: &Options,
-) -> Result<Machine, Throw> {
-    // The kernel's words do little but call the host.
-    let (mut cramped, optimize) = (false, options.optimize && arena_bytes > SMALL);
-    loop {
-        let config = Config {
-            frame_bytes: FRAME_BYTES,
-            stack_cells: STACK_CELLS,
-            arena_bytes,
-            interrupt: options.interrupt.clone(),
-            optimize,
-            dynamic: options.dynamic,
-            lists_promotions: options.lists_promotions,
-            stepping: options.stepping,
-            ..Config::default()
-        };
-        match Machine::new(module, config) {
-            Ok(machine) if !cramped || arena_bytes == SMALL => return Ok(machine),
-            // Under a memory cap, leave half of what there is to the compiler.
-            Ok(_) => cramped = false,
-            Err(_) if arena_bytes > SMALL => cramped = true,
-            Err(error) => return Err(error.into()),
-        }
-        arena_bytes /= 2;
-    }
+pub fn reserve(module: &Module, arena_bytes: usize, options: &Options) -> Result<Machine, Throw> {
+    let config = Config {
+        frame_bytes: FRAME_BYTES,
+        stack_cells: STACK_CELLS,
+        interrupt: options.interrupt.clone(),
+        // The kernel's words do little but call the host.
+        optimize: options.optimize && arena_bytes > SMALL,
+        dynamic: options.dynamic,
+        lists_promotions: options.lists_promotions,
+        stepping: options.stepping,
+        ..Config::default()
+    };
+    let machine = |arena_bytes| Machine::new(module, Config { arena_bytes, ..config.clone() });
+    Ok(take_what_fits(arena_bytes, SMALL, machine)?)
 }

@@ -3,6 +3,9 @@
 //! The text has typed pointers, the one syntax that LLVM 14 and 19 both read with no flag.
 //! The plain [`text`] asks of its surroundings only the SysY library and libc.
 
+// Without the command line, nothing asks for an executable.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 mod extensions;
 mod function;
 mod globals;
@@ -17,11 +20,12 @@ mod clang;
 #[cfg(feature = "cli")]
 mod executable;
 #[cfg(feature = "cli")]
-pub mod library;
+pub(crate) mod library;
 
 #[cfg(feature = "cli")]
-pub use clang::{BuildError, DEFAULT_CLANG};
+pub(crate) use clang::{BuildError, DEFAULT_CLANG};
 #[cfg(feature = "cli")]
-pub use executable::Build;
-pub use function::{Bounds, Unsupported};
-pub use module::{executable_text, function_text, text};
+pub(crate) use executable::Build;
+#[cfg(feature = "cli")]
+pub(crate) use {function::Bounds, module::function_text};
+pub use {function::Unsupported, module::text};

@@ -3,8 +3,11 @@
 use crate::ir::{Const, ImportData, Relation, Type, Variable};
 
 pub fn param_types(import: &ImportData) -> String {
-    let params = import.params.iter().map(|&param| type_name(param));
-    params.chain(import.variadic.then_some("...")).collect::<Vec<_>>().join(", ")
+    let mut params: Vec<_> = import.params.iter().map(|&param| type_name(param)).collect();
+    if import.variadic {
+        params.push("...");
+    }
+    params.join(", ")
 }
 
 pub fn type_name(ty: Type) -> &'static str {

@@ -137,6 +137,8 @@ pub struct RunOptions {
     pub stack_bytes: usize,
     /// If given, the program polls this at each call and loop, and faults when it is set.
     pub interrupt: Option<Arc<AtomicBool>>,
+    /// Whether the process ends with this run, so that its memory need not be freed.
+    pub ends_process: bool,
 }
 
 impl Default for RunOptions {
@@ -149,6 +151,7 @@ impl Default for RunOptions {
             buffers: true,
             stack_bytes: STACK_BYTES,
             interrupt: None,
+            ends_process: false,
         }
     }
 }
@@ -282,6 +285,8 @@ impl Program {
             optimize: self.options.optimize && !self.options.readable,
             dynamic: options.dynamic,
             lists_promotions: options.lists_promotions,
+            // A checked program runs again.
+            ends_process: options.ends_process && self.checks.is_none(),
             ..Config::default()
         }
     }

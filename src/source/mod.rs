@@ -2,12 +2,10 @@
 
 mod symbol;
 
-use std::io::Read;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use encoding_rs::UTF_8;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use symbol::{Interner, Symbol};
 
@@ -68,9 +66,14 @@ pub fn decode(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.into_owned()
 }
 
-/// The same as it is read, so that a long file is not held twice.
-pub fn decoding(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(bytes)
+/// The same, and plain UTF-8 is not copied.
+#[cfg(any(feature = "cli", test))]
+pub(crate) fn into_text(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{FEFF}') => text,
+        Ok(marked) => decode(marked.as_bytes()),
+        Err(other) => decode(other.as_bytes()),
+    }
 }
 
 /// One file's name and text.
@@ -209,7 +212,7 @@ mod tests {
         ];
         for (bytes, text) in files {
             assert_eq!(decode(bytes), text);
-            assert_eq!(std::io::read_to_string(decoding(bytes)).unwrap(), text);
+            assert_eq!(into_text(bytes.to_vec()), text);
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct Compilation {
     /// Errors and warnings, in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
     /// What is undefined in its constant expressions, for `--checked` to report.
-    pub failed: Vec<Failed>,
+    pub(crate) failed: Vec<Failed>,
     pub trace: Trace,
     pub derivations: Derivations,
     pub statistics: SecondaryMap<Func, Statistics>,

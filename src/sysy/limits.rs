@@ -28,7 +28,8 @@ pub(super) fn lacks_memory(source_bytes: usize) -> bool {
 }
 
 /// Whether it leaves too little for the densest program of this length.
-pub fn may_exhaust_memory(source_bytes: usize) -> bool {
+#[cfg(feature = "cli")]
+pub(crate) fn may_exhaust_memory(source_bytes: usize) -> bool {
     !has_room_for(source_bytes, 2048)
 }
 

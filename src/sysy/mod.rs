@@ -6,14 +6,14 @@
 
 mod ast;
 mod check;
-pub mod checked;
+pub(crate) mod checked;
 mod compilation;
 pub mod derivation;
 mod dialect;
 pub mod error_list;
-pub mod float;
+pub(crate) mod float;
 mod format;
-pub mod library;
+pub(crate) mod library;
 pub mod limits;
 mod options;
 pub mod runtime;
@@ -40,7 +40,7 @@ pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options)
 
 /// The same, and the single pass adds each function to `code` as soon as its `}` is read. The
 /// module then has no body for that function, which saves the time and the memory of keeping it.
-pub fn compile_into(
+pub(crate) fn compile_into(
     sources: &mut Sources,
     file: &Arc<SourceFile>,
     options: &Options,

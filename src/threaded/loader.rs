@@ -35,6 +35,10 @@ impl Code {
         Code { loader, linked: Linked::new(config.stepping), config }
     }
 
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
     /// Adds `function` as `func`. The functions that it calls may come later.
     pub fn add(
         &mut self,

@@ -60,7 +60,7 @@ impl Machine {
     }
 
     /// Continues the innermost activation until it needs the host, or ends.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, module: &Module) -> Event {
         loop {
             if let Some(event) = self.step(module) {
@@ -70,7 +70,7 @@ impl Machine {
     }
 
     /// The same, but a machine with [`Config::stepping`] gives none before each instruction.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, module: &Module) -> Option<Event> {
         let suspension = self.interpreter.resume();
         self.handle(suspension, module)

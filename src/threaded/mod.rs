@@ -22,6 +22,7 @@ mod globals;
 mod interpreter;
 mod loader;
 mod machine;
+mod memory_cap;
 mod object;
 mod promotion;
 mod quick;
@@ -43,6 +44,7 @@ pub use dispatches::{Dispatch, dispatches};
 pub use interpreter::{ArrayArgument, Contents, Interpreter, LiveFrame};
 pub use loader::Code;
 pub use machine::{Machine, machine_code};
+pub(crate) use memory_cap::take_what_fits;
 pub use promotion::{NewCode, Promotion};
 
 use crate::ir::eval::DivisionError;
@@ -71,6 +73,8 @@ pub struct Config {
     /// Whether [`Machine::step`] runs one instruction at a time. Nothing is optimised, fused
     /// or polled then.
     pub stepping: bool,
+    /// Whether the process ends with the run. That frees the machine faster than a drop would.
+    pub ends_process: bool,
 }
 
 impl Config {

@@ -56,13 +56,14 @@ fn the_ast_lowering_owes_nothing_to_the_control_flow_stack() {
 
 #[test]
 fn the_files_of_a_module_import_each_other_in_no_circle() {
-    for module in ["cli", "forth", "llvm"] {
+    let sysy = ["sysy/syntax", "sysy/check", "sysy/single_pass", "sysy/checked", "sysy/runtime"];
+    for module in ["cli", "forth", "llvm"].into_iter().chain(sysy) {
         let mut needs = BTreeMap::<String, Vec<String>>::new();
         for entry in fs::read_dir(root().join("src").join(module)).unwrap() {
             let path = entry.unwrap().path();
             let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-            let named =
-                [named_after("super::", &path), named_after(&format!("crate::{module}::"), &path)];
+            let whole_path = format!("crate::{}::", module.replace('/', "::"));
+            let named = [named_after("super::", &path), named_after(&whole_path, &path)];
             let others = named.concat().into_iter().map(|(_, it)| it).filter(|it| *it != name);
             needs.entry(name.clone()).or_default().extend(others);
         }

@@ -165,12 +165,10 @@ impl<'s, 't> Actions<'s> for TreeBuilder<'s, 't> {
         self.node(ExprKind::Cast(to, operand), span)
     }
 
-    fn left_operand(&mut self, left: Self::Expr) -> Self::Expr {
-        left
-    }
+    fn left_operand(&mut self, _: &mut Self::Expr) {}
 
-    fn binary(&mut self, op: Binary, left: Self::Expr, right: Self::Expr) -> Self::Expr {
-        self.node(ExprKind::Binary(op, left, right), left.span.to(right.span))
+    fn binary(&mut self, op: Binary, left: &mut Self::Expr, right: &mut Self::Expr) {
+        *left = self.node(ExprKind::Binary(op, left, right), left.span.to(right.span));
     }
 
     fn logic(&mut self, op: Logic, left: Self::Expr) -> Self::Expr {

@@ -50,7 +50,9 @@ impl Printer<'_> {
             Control::Block(items) => self.section("block", None, items),
             Control::If(condition, yes, no) => {
                 self.section("if", Some(condition), yes);
-                no.into_iter().for_each(|no| self.section("else", None, no));
+                if let Some(no) = no {
+                    self.section("else", None, no);
+                }
             }
             Control::While(condition, body) => self.section("while", Some(condition), body),
             Control::Do(body, condition) => self.section("do-while", Some(condition), body),

@@ -31,7 +31,10 @@ impl Checker<'_> {
 
     /// The number that a constant expression is; none if it has been reported.
     pub fn int_constant(&mut self, operand: Operand, role: &str) -> Option<i32> {
-        self.is_int(&operand, role).then(|| Some(operand.as_const()?.bits() as i32))?
+        if !self.is_int(&operand, role) {
+            return None;
+        }
+        Some(operand.as_const()?.bits() as i32)
     }
 
     /// Works out an operation whose right operand is a number, if its left one is too.
@@ -53,7 +56,9 @@ impl Checker<'_> {
         let number = match op {
             Binary::Arithmetic(op) if overflows(op, a, b) => {
                 let values = [a, b].map(|int| int.bits() as i32);
-                self.is_worked_out_anyway(Check::Overflow(op), span, values).then_some(())?;
+                if !self.is_worked_out_anyway(Check::Overflow(op), span, values) {
+                    return None;
+                }
                 eval::binary(op, a, b).ok()?
             }
             Binary::Arithmetic(op) => eval::binary(op, a, b).ok()?,
@@ -72,7 +77,9 @@ impl Checker<'_> {
         values: [i32; 2],
     ) -> bool {
         let is_needed = self.constancy.need != Need::Nothing;
-        self.findings.failed.extend(is_needed.then_some(Failed { check, span, values }));
+        if is_needed {
+            self.findings.failed.push(Failed { check, span, values });
+        }
         is_needed
     }
 

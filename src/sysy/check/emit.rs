@@ -9,11 +9,18 @@ use crate::sysy::undefined::Check;
 impl Checker<'_> {
     /// Reads a place now, so that later side effects cannot change the operand.
     #[inline(always)]
-    pub fn read(&mut self, operand: Operand) -> Operand {
+    pub fn load(&mut self, operand: &mut Operand) {
         match operand.form {
-            Form::Number(_) | Form::Value(_) | Form::Row(_) | Form::String(_) => operand,
-            _ => Operand { form: Form::Value(self.value(&operand)), ..operand },
+            Form::Number(_) | Form::Value(_) | Form::Row(_) | Form::String(_) => {}
+            _ => operand.form = Form::Value(self.value(operand)),
         }
+    }
+
+    /// The operand after a [`load`](Self::load).
+    #[inline(always)]
+    pub fn read(&mut self, mut operand: Operand) -> Operand {
+        self.load(&mut operand);
+        operand
     }
 
     /// The operand as an instruction's input.

@@ -157,50 +157,55 @@ impl Checker<'_> {
         Operand::new(self.convert(Operand { span, ..value }, ty).form, ty, span)
     }
 
-    /// The operand that was evaluated first has been [`read`](Self::read).
+    /// The operand that was evaluated first has been [`read`](Self::read). The result takes the
+    /// place of the left one.
     #[inline]
-    pub fn binary(&mut self, op: Binary, left: Operand, right: Operand) -> Operand {
+    pub fn binary(&mut self, op: Binary, left: &mut Operand, right: &Operand) {
         let span = left.span.to(right.span);
         let ty = match op {
-            Binary::Arithmetic(BinOp::Rem) => self.rule_rem(&left, &right, span),
-            Binary::Arithmetic(_) => self.rule_arith(&left, &right, span),
-            Binary::Comparison(_) => self.rule_compare(&left, &right, span),
+            Binary::Arithmetic(BinOp::Rem) => self.rule_rem(left, right, span),
+            Binary::Arithmetic(_) => self.rule_arith(left, right, span),
+            Binary::Comparison(_) => self.rule_compare(left, right, span),
         };
         if op == Binary::Arithmetic(BinOp::Div) && self.lints.is_some() {
-            self.note_division(ty, &left, &right);
+            self.note_division(ty, left, right);
         }
-        self.operate(op, ty, left, right)
+        self.operate(op, ty, left, right);
     }
 
     /// Applies an operator to operands that a rule has given the type `ty`.
     #[inline(always)]
-    fn operate(&mut self, op: Binary, ty: Ty, left: Operand, right: Operand) -> Operand {
+    fn operate(&mut self, op: Binary, ty: Ty, left: &mut Operand, right: &Operand) {
         let span = left.span.to(right.span);
         if !matches!(ty, Ty::Int | Ty::Float) {
             return self.operate_on_chars(op, ty, left, right);
         }
         if let Form::Number(bits) = right.form
             && (bits == 0 || matches!(left.form, Form::Number(_)))
-            && let Some(folded) = self.fold(op, ty, left, right)
+            && let Some(folded) = self.fold(op, ty, *left, *right)
         {
-            return folded;
+            *left = folded;
+            return;
         }
-        let (a, b) = (self.value_as(&left, ty), self.value_as(&right, ty));
+        let (a, b) = (self.value_as(left, ty), self.value_as(right, ty));
         let (op, ty) = match op {
             Binary::Arithmetic(op) => (Op::Binary(op, ty.in_ir(), a, b), ty),
             Binary::Comparison(by) => (Op::Compare(by, ty.in_ir(), a, b), Ty::Int),
         };
-        Operand::new(Form::Value(self.builder.emit(op, span)), ty, span)
+        *left = Operand::new(Form::Value(self.builder.emit(op, span)), ty, span);
     }
 
     /// Under strict types, arithmetic on chars wraps after every operator.
     #[inline(never)]
-    fn operate_on_chars(&mut self, op: Binary, ty: Ty, left: Operand, right: Operand) -> Operand {
+    fn operate_on_chars(&mut self, op: Binary, ty: Ty, left: &mut Operand, right: &Operand) {
         if ty == Ty::Error {
-            return Operand::error(left.span.to(right.span));
+            *left = Operand::error(left.span.to(right.span));
+            return;
         }
-        let int = self.operate(op, Ty::Int, left, right);
-        if let Binary::Arithmetic(_) = op { self.convert(int, Ty::Char) } else { int }
+        self.operate(op, Ty::Int, left, right);
+        if let Binary::Arithmetic(_) = op {
+            *left = self.convert(*left, Ty::Char);
+        }
     }
 
     /// The result of `&&` or `||`, once the lowering has branched on both conditions.
@@ -228,9 +233,9 @@ impl Checker<'_> {
 
     /// The value of a condition, after its branches have met again.
     pub fn truth_in(&mut self, slot: Slot, condition: Operand) -> Operand {
-        match condition.truth().filter(|_| self.constancy.need == Need::Hoped) {
-            Some(holds) => Operand { form: Form::Number(holds.into()), ..condition },
-            None => self.read(Operand { form: Form::Local(slot), ..condition }),
+        match (self.constancy.need, condition.truth()) {
+            (Need::Hoped, Some(holds)) => Operand { form: Form::Number(holds.into()), ..condition },
+            _ => self.read(Operand { form: Form::Local(slot), ..condition }),
         }
     }
 
@@ -248,7 +253,8 @@ impl Checker<'_> {
         let Update { op, target, value } = update;
         let value = value.unwrap_or(Operand::constant(Const::Int(1), span));
         let ty = self.rule_update(op, &target, &value, span);
-        let new = self.operate(Binary::Arithmetic(op), ty, old, value);
+        let mut new = old;
+        self.operate(Binary::Arithmetic(op), ty, &mut new, &value);
         let Some(mut place) = target.as_place() else { return };
         let new = self.value_as(&new, target.ty);
         if let Place::Element(pointer) = &mut place

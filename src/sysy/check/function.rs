@@ -92,8 +92,11 @@ impl Checker<'_> {
     ///         Γ ⊢ R f(T₁, …, Tₙ); : unit
     /// ```
     pub fn prototype(&mut self, span: Span, intact: bool) {
-        let signature = self.end_header(intact);
-        self.functions.prototypes.extend(signature.filter(|_| intact));
+        if let Some(signature) = self.end_header(intact)
+            && intact
+        {
+            self.functions.prototypes.push(signature);
+        }
         self.leave_scope();
         self.conclude(Rule::Proto, span, Ty::Unit);
     }
@@ -127,35 +130,33 @@ impl Checker<'_> {
     /// ────────────────────────────────────────────────────────────────── Fun, which adds f to Γ
     ///                  Γ ⊢ R f(T₁ x₁, …, Tₙ xₙ) s : unit
     /// ```
-    /// `take` is offered the function. If it says that it took it, the module keeps no body.
+    /// If the IR `is_sound`, then `take` is offered the function. If it says that it took it,
+    /// the module keeps no body.
     pub fn end_body(
         &mut self,
         definition: Span,
         body: Span,
+        is_sound: bool,
         take: impl FnOnce(&Module, &Function) -> bool,
     ) -> Func {
         if self.builder.current().is_some() {
             let brace = Span { start: body.end - 1, ..body };
             self.builder.terminate(Terminator::Return(None), brace);
         }
-        if self.header.skips_declarations {
+        if is_sound && self.header.skips_declarations {
             unset_skipped_variables(self.builder.function_mut());
         }
         let function = self.builder.function();
-        let function = match take(&self.output.module, function) {
-            true => Function::new(function.name, function.span, function.result),
-            false => self.builder.finish(),
+        let function = if is_sound && take(&self.output.module, function) {
+            Function::new(function.name, function.span, function.result)
+        } else {
+            self.builder.finish()
         };
         let func = self.output.module.functions.push(function);
         self.conclude(Rule::Seq, body, Ty::Unit);
         self.leave_scope();
         self.conclude(Rule::Fun, definition, Ty::Unit);
         func
-    }
-
-    /// Says that the function has a `switch`. Its IR must be sound when it ends.
-    pub fn may_skip_declarations(&mut self) {
-        self.header.skips_declarations = true;
     }
 
     fn main(&self) -> Option<Func> {

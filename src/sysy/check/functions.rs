@@ -76,7 +76,7 @@ pub struct Header {
     pub result: Option<Scalar>,
     /// Whether a variable has its name already, and stays in force.
     pub is_hidden: bool,
-    /// Whether it has a branch that may pass a declaration.
+    /// Whether a `switch` in it branches past a declaration, into its scope.
     pub skips_declarations: bool,
     pub first_parameter: usize,
     /// The first parameter with no name, which only a prototype may have.

@@ -327,7 +327,10 @@ fn cast_help(to: &str) -> String {
 }
 
 fn suggest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut meant = closest(name, candidates);
     // Every name of two letters is close to `if` or `do`.
-    let keyword = || closest(name, keywords()).filter(|_| name.len() > 3);
-    closest(name, candidates).or_else(keyword).map(|meant| format!("did you mean `{meant}`?"))
+    if meant.is_none() && name.len() > 3 {
+        meant = closest(name, keywords());
+    }
+    meant.map(|meant| format!("did you mean `{meant}`?"))
 }

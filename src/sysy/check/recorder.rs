@@ -59,11 +59,11 @@ impl Recorder {
         let failure = self.failures.drain(first.map_or(0, |last| last + 1)..).next();
 
         let holds = |&premise: &Judgment| judgments[premise].ty.is_some();
-        let ty = ty.filter(|_| failure.is_none() && premises.iter().all(holds));
+        let ty = if failure.is_none() && premises.iter().all(holds) { ty } else { None };
         let newest = self.context.last().copied();
         let context = self.context.iter().copied().rfind(|&it| is_outside(assumptions[it].span));
         let declares = matches!(rule, Rule::Decl | Rule::Fun | Rule::Proto);
-        let extends = newest.filter(|_| declares && newest != context);
+        let extends = if declares && newest != context { newest } else { None };
         let data =
             JudgmentData { rule, context, subject, ty, premises, condition, failure, extends };
         roots.push(judgments.push(data));

@@ -80,8 +80,9 @@ impl Checker<'_> {
         keep_to_limit(&mut diagnostics, limits::most_diagnostics(self.dialect));
 
         self.output.module.names = names;
+        let is_refused = diagnostics.iter().any(Diagnostic::is_error);
         Compilation {
-            module: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(self.output.module),
+            module: if is_refused { None } else { Some(self.output.module) },
             diagnostics,
             failed,
             derivations: self.recorder.map(|recorder| recorder.finish()).unwrap_or_default(),

@@ -18,6 +18,8 @@ pub struct Labels<T> {
     pub selector: Operand,
     /// How many scopes are open around the statement.
     scopes: usize,
+    /// How many declarations are in scope there.
+    declarations: usize,
     cases: FxHashMap<i32, (T, Span)>,
     default: Option<(T, Span)>,
 }
@@ -43,7 +45,8 @@ impl Checker<'_> {
         } else {
             self.int_operand(selector, "the value that a `switch` tests")
         };
-        Labels { selector, scopes: self.scope_depth(), cases: FxHashMap::default(), default: None }
+        let (scopes, declarations) = (self.scope_depth(), self.scopes.bindings().len());
+        Labels { selector, scopes, declarations, cases: FxHashMap::default(), default: None }
     }
 
     /// `word` is the `case`, and `labels` are those of the innermost `switch`, if there is one.
@@ -85,14 +88,15 @@ impl Checker<'_> {
         labels: Option<&'a mut Labels<T>>,
         word: Span,
     ) -> Option<&'a mut Labels<T>> {
-        match &labels {
-            None => self.error(outside_switch(word)),
-            Some(labels) if self.scope_depth() > labels.scopes + 1 => {
-                self.require(Feature::LooseSwitch, word);
-            }
-            Some(_) => {}
+        let Some(labels) = labels else {
+            self.error(outside_switch(word));
+            return None;
+        };
+        if self.scope_depth() > labels.scopes + 1 {
+            self.require(Feature::LooseSwitch, word);
         }
-        labels
+        self.header.skips_declarations |= self.scopes.bindings().len() > labels.declarations;
+        Some(labels)
     }
 
     #[cold]

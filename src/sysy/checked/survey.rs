@@ -137,7 +137,9 @@ fn effectful_functions(module: &Module) -> EntitySet<Func> {
                 _ => {}
             }
         }
-        work.extend(has_effect.then_some(func));
+        if has_effect {
+            work.push(func);
+        }
     }
     let mut effectful = EntitySet::new();
     while let Some(func) = work.pop() {

@@ -47,8 +47,7 @@ fn only_the_library(_: &mut Process, import: Import) -> Result<(), Stop> {
 }
 
 /// The same on a machine of the caller's choice, with any code that was made while `module` was
-/// compiled. `foreign` serves the imports that are
-/// not the library's, and may stop the program.
+/// compiled. `foreign` serves the imports that are not the library's, and may stop the program.
 pub fn run_with(
     module: &Module,
     sources: &Sources,
@@ -67,6 +66,7 @@ fn run_observed(
     foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
     observe: impl FnMut(&Machine) -> bool,
 ) -> Run {
+    let ends_process = code.config().ends_process;
     let machine = match load(module, code) {
         Ok(machine) => machine,
         Err(error) => return Run::stopped(Stop::Load(error)),
@@ -77,7 +77,11 @@ fn run_observed(
     let ending = process.run(foreign, observe);
     let flushed = process.console.flush();
     let ending = ending.and_then(|status| flushed.map(|()| status));
-    Run { ending, timers: process.timers, promotions: process.machine.promotions().to_vec() }
+    let promotions = process.machine.promotions().to_vec();
+    if ends_process {
+        std::mem::forget(process.machine);
+    }
+    Run { ending, timers: process.timers, promotions }
 }
 
 /// What came of running a program.

@@ -2,6 +2,7 @@
 
 use web_time::Instant;
 
+use super::cells::Switches;
 use super::{SinglePass, Task};
 use crate::forth::Client;
 use crate::ir::Const;
@@ -84,21 +85,25 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     }
 
     #[inline]
-    fn left_operand(&mut self, left: Operand) -> Operand {
-        let left = self.settle(left);
-        self.checker.read(left)
+    fn left_operand(&mut self, left: &mut Operand) {
+        if left.has_branched() {
+            *left = self.truth_value(*left);
+        }
+        self.checker.load(left);
     }
 
     #[inline]
-    fn binary(&mut self, op: Binary, left: Operand, right: Operand) -> Operand {
-        let right = self.settle(right);
-        self.checker.binary(op, left, right)
+    fn binary(&mut self, op: Binary, left: &mut Operand, right: &mut Operand) {
+        if right.has_branched() {
+            *right = self.truth_value(*right);
+        }
+        self.checker.binary(op, left, right);
     }
 
     #[inline(never)]
     fn logic(&mut self, op: Logic, left: Operand) -> Operand {
         let operator = self.parser.previous();
-        let Some(word) = self.operators[op as usize].filter(|_| !self.checker.requires_constant())
+        let (Some(word), false) = (self.operators[op as usize], self.checker.requires_constant())
         else {
             let left = self.checker.begin_constant_logic(op, left);
             let right = syntax::right_operand(self, op);
@@ -180,17 +185,16 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     fn end_body(&mut self, definition: Span, body: Span) {
         (self.in_function, self.site.span) = (false, self.parser.previous());
         let ended = self.end_function();
-        let is_sound = ended.is_ok() && !self.checker.has_errors() && !self.parser.has_mistakes();
         self.values.end_function();
+        self.switches = Switches::default();
         // With a user's words, the IR is not known to be sound until it has been verified.
-        if self.switches.end_function() && is_sound && self.uses.is_none() {
-            self.checker.may_skip_declarations();
-        }
-        let func = self.checker.end_body(definition, body, |module, function| {
-            let Some(code) = self.code.as_mut().filter(|_| self.uses.is_none()) else {
-                return false;
-            };
-            !is_sound || code.add(module, module.functions.next_key(), function).is_ok()
+        let is_sound = ended.is_ok()
+            && !self.checker.has_errors()
+            && !self.parser.has_mistakes()
+            && self.uses.is_none();
+        let func = self.checker.end_body(definition, body, is_sound, |module, function| {
+            let Some(code) = &mut self.code else { return false };
+            code.add(module, module.functions.next_key(), function).is_ok()
         });
         match (ended, &mut self.statistics) {
             // An expression with an error in it may have been dropped with its origs.

@@ -45,11 +45,3 @@ pub struct Switches {
     /// The selector and the sorted cases of the one that was closed last.
     pub closed: Option<(Operand, Vec<(i32, i64)>)>,
 }
-
-impl Switches {
-    /// Forgets the function that has ended, and says whether it had any.
-    pub fn end_function(&mut self) -> bool {
-        self.open.clear();
-        self.closed.take().is_some()
-    }
-}

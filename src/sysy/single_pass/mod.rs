@@ -123,9 +123,10 @@ impl<'s> SinglePass<'s> {
         file: &'s SourceFile,
         options: &Options,
     ) -> Result<Self, Box<Diagnostic>> {
-        let forth = match options.words.is_empty() {
-            true => Forth::kernel(sources.clone()),
-            false => Forth::standard(sources.clone(), forth::Options::default()),
+        let forth = if options.words.is_empty() {
+            Forth::kernel(sources.clone())
+        } else {
+            Forth::standard(sources.clone(), forth::Options::default())
         };
         let mut pass = SinglePass {
             parser: Parser::new(file, options),

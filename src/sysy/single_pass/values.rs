@@ -94,12 +94,12 @@ impl SinglePass<'_> {
         let Some(op) = syntax::operator(&self.forth.string()?) else {
             return Err(misuse("compute", "only with one of + - * / % < <= > >= == !="));
         };
-        let (right, left) = (self.pop_value("compute")?, self.pop_value("compute")?);
-        let result = self.checker.without_judgments(|checker| {
-            let left = checker.read(left);
-            checker.binary(op, left, right)
+        let (right, mut left) = (self.pop_value("compute")?, self.pop_value("compute")?);
+        self.checker.without_judgments(|checker| {
+            checker.load(&mut left);
+            checker.binary(op, &mut left, &right);
         });
-        self.push_value(result)
+        self.push_value(left)
     }
 
     /// `ELEMENT ( array index -- value )`

@@ -120,10 +120,10 @@ impl SinglePass<'_> {
     #[inline]
     fn pop_token(&mut self) -> Result<Symbol, Throw> {
         let cell = self.forth.pop()? as usize;
-        let is_token = cell < self.parser.names().count() && !syntax::is_placeholder(cell);
-        is_token
-            .then(|| Symbol::new(cell))
-            .ok_or_else(|| misuse("(expect)", "only with a cell from `token`"))
+        if cell >= self.parser.names().count() || syntax::is_placeholder(cell) {
+            return Err(misuse("(expect)", "only with a cell from `token`"));
+        }
+        Ok(Symbol::new(cell))
     }
 
     /// `(EXPECT) ( token -- )`
@@ -236,7 +236,9 @@ impl SinglePass<'_> {
         let Task::Truth(slot) = self.site.task else {
             return Err(misuse("yield", "only in `truth-value`"));
         };
-        self.forth.pop().map(|truth| self.checker.set_truth(slot, truth as i32, self.site.span))
+        let truth = self.forth.pop()?;
+        self.checker.set_truth(slot, truth as i32, self.site.span);
+        Ok(())
     }
 
     /// `OUTSIDE-LOOP ( -- )` reports that the statement needs a loop around it.
@@ -248,9 +250,9 @@ impl SinglePass<'_> {
     /// `REFUSE ( c-addr u -- )` reports an error in the statement read so far, and goes on.
     fn refuse(&mut self) -> Result<(), Throw> {
         let span = self.parser.since(self.word_span());
-        self.forth
-            .string()
-            .map(|message| self.checker.error(Code::RefusedByWord.error(span, message)))
+        let message = self.forth.string()?;
+        self.checker.error(Code::RefusedByWord.error(span, message));
+        Ok(())
     }
 }
 

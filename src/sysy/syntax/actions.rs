@@ -29,8 +29,9 @@ pub trait Actions<'s>: Sized {
     fn unary(&mut self, op: Unary, operand: Self::Expr, span: Span) -> Self::Expr;
     fn cast(&mut self, to: Scalar, operand: Self::Expr, span: Span) -> Self::Expr;
     /// The left operand is complete, and the right one is about to be read.
-    fn left_operand(&mut self, left: Self::Expr) -> Self::Expr;
-    fn binary(&mut self, op: Binary, left: Self::Expr, right: Self::Expr) -> Self::Expr;
+    fn left_operand(&mut self, left: &mut Self::Expr);
+    /// The result takes the place of the left operand.
+    fn binary(&mut self, op: Binary, left: &mut Self::Expr, right: &mut Self::Expr);
     /// The operator was just read. This reads the rest, with [`super::right_operand`].
     fn logic(&mut self, op: Logic, left: Self::Expr) -> Self::Expr;
     /// The expressions read from now on must be constant, or need no longer be.

@@ -83,8 +83,8 @@ pub fn constant<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 
 /// The rest of an expression whose first operand has been read.
 #[inline]
-pub(super) fn rest_of_expression<'s, A: Actions<'s>>(a: &mut A, first: A::Expr) -> A::Expr {
-    operations(a, first, OR)
+pub(super) fn rest_of_expression<'s, A: Actions<'s>>(a: &mut A, first: &mut A::Expr) {
+    operations(a, first, OR);
 }
 
 /// What follows `&&` or `||`.
@@ -112,19 +112,19 @@ fn inner<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 /// the left, so a chain of any length is a loop.
 #[inline(always)]
 fn binary<'s, A: Actions<'s>>(a: &mut A, loosest: Precedence) -> A::Expr {
-    let left = unary(a);
-    operations(a, left, loosest)
+    let mut left = unary(a);
+    operations(a, &mut left, loosest);
+    left
 }
 
+/// The loop of [`binary`]. Each result takes the place of `left`: copying an operand that was just
+/// written stalls the processor.
 #[inline(always)]
-fn operations<'s, A: Actions<'s>>(a: &mut A, mut left: A::Expr, loosest: Precedence) -> A::Expr {
-    loop {
-        match infix(a.parser().token.kind) {
-            Some((precedence, infix)) if precedence >= loosest => {
-                operation(a, &mut left, precedence, infix)
-            }
-            _ => return left,
-        }
+fn operations<'s, A: Actions<'s>>(a: &mut A, left: &mut A::Expr, loosest: Precedence) {
+    while let Some((precedence, infix)) = infix(a.parser().token.kind)
+        && precedence >= loosest
+    {
+        operation(a, left, precedence, infix);
     }
 }
 
@@ -146,11 +146,12 @@ fn operation<'s, A: Actions<'s>>(
     if precedence <= ORDER {
         a.parser().truth_value(operator);
     }
-    *left = match infix {
-        Infix::ShortCircuit(op) => a.logic(op, *left),
+    match infix {
+        Infix::ShortCircuit(op) => *left = a.logic(op, *left),
         Infix::Strict(op) => {
-            let left = a.left_operand(*left);
-            let right = binary(a, precedence + 1);
+            a.left_operand(left);
+            let mut right = unary(a);
+            operations(a, &mut right, precedence + 1);
             let parser = a.parser();
             if parser.lints
                 && precedence <= ORDER
@@ -158,7 +159,7 @@ fn operation<'s, A: Actions<'s>>(
             {
                 parser.warn_of_chained_comparison(operator);
             }
-            a.binary(op, left, right)
+            a.binary(op, left, &mut right);
         }
     }
 }

@@ -46,12 +46,13 @@ impl Parser<'_> {
         let opener = self.opener.map(|name| name.span).filter(|span| span.start == self.clause);
         let before = self.file.slice(Span { start: self.clause, end: self.previous.start });
         // In `(char) x` and `sizeof(int)`, the word is further back.
-        let earlier = before.trim_end().rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
-        let earlier = earlier.filter(|_| matches!(self.file.slice(self.previous), "(" | ")"));
-        let earlier = earlier.map(|word| {
+        let mut earlier = None;
+        if matches!(self.file.slice(self.previous), "(" | ")") {
             let end = self.clause + before.trim_end().len() as u32;
-            Span { start: end - word.len() as u32, end }
-        });
+            let length =
+                before.trim_end().bytes().rev().take_while(u8::is_ascii_alphanumeric).count();
+            earlier = Some(Span { start: end - length as u32, end });
+        }
         let suspects = [opener, earlier, Some(self.previous), Some(self.token.span)];
         suspects.into_iter().flatten().filter(|span| span.start >= self.clause).find_map(|span| {
             let word = self.file.slice(span);
@@ -150,7 +151,8 @@ impl Parser<'_> {
             has_no_value(here).help("assign in a statement of its own")
         } else if let Some(span) = any(&["<<", ">>"]) {
             lacks(span, "shifts", "multiply or divide by a power of two")
-        } else if let Some(span) = find("->").or(after.starts_with('.').then_some(here)) {
+        } else if find("->").is_some() || after.starts_with('.') {
+            let span = find("->").unwrap_or(here);
             lacks(span, "structures", "use a variable or an array for each member")
         } else {
             match self.file.slice(here) {

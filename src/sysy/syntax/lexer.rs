@@ -159,7 +159,9 @@ impl<'s> Lexer<'s> {
         let length = self.run(start + 1, WORD) - start;
         let symbol = self.intern(start, length);
         let kind = Kind::of_word(symbol);
-        if let Some(&chunk) = self.text.as_bytes()[start..].first_chunk().filter(|_| length <= 8) {
+        if length <= 8
+            && let Some(&chunk) = self.text.as_bytes()[start..].first_chunk()
+        {
             let (key, place) = recent_key(chunk, length);
             self.recent[place] = (key, symbol, kind);
         }

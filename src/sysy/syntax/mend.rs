@@ -54,13 +54,12 @@ impl Parser<'_> {
             return false;
         }
         let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let defined = (words.next() == Some("define")).then(|| words.find(|word| !word.is_empty()));
-        let (help, names) = match defined.flatten() {
-            Some(name) => (
+        let (help, names) = match (words.next(), words.find(|word| !word.is_empty())) {
+            (Some("define"), Some(name)) => (
                 format!("declare a constant, as in `const int {name} = 10;`, or a function"),
                 vec![self.lexer.names.intern(name)],
             ),
-            None => ("delete the line".to_owned(), Vec::new()),
+            _ => ("delete the line".to_owned(), Vec::new()),
         };
         let diagnostic = Code::ForeignSyntax.error(span, "SysY has no preprocessor").help(help);
         self.note_mistake(Mistake { diagnostic, extent: span, names });

@@ -221,10 +221,11 @@ impl<'s> Parser<'s> {
     #[inline]
     pub(super) fn accept_name(&mut self) -> Option<Name> {
         let Token { symbol, span, .. } = self.token;
-        self.at(Kind::Name).then(|| {
-            self.advance();
-            Name { symbol, span }
-        })
+        if !self.at(Kind::Name) {
+            return None;
+        }
+        self.advance();
+        Some(Name { symbol, span })
     }
 
     /// Reports something that does not stop the parser.

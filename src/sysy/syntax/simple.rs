@@ -28,7 +28,7 @@ pub(super) fn simple<'s, A: Actions<'s>>(a: &mut A) -> bool {
             count(a, op, left, first.span);
             return true;
         }
-        left = rest_of_expression(a, left);
+        rest_of_expression(a, &mut left);
     }
     if !a.parser().accept(Kind::Assign) {
         return compound_or_discard(a, left, first.span);
@@ -55,7 +55,8 @@ fn compound_or_discard<'s, A: Actions<'s>>(a: &mut A, left: A::Expr, first: Span
     };
     let operator = a.parser().advance();
     a.parser().require(Feature::CompoundAssignment, operator);
-    let old = a.left_operand(left);
+    let mut old = left;
+    a.left_operand(&mut old);
     let value = Some(expression(a));
     let span = a.parser().since(first);
     a.update(Update { op, target: left, value }, old, span);
@@ -89,7 +90,8 @@ fn count_or_two_signs<'s, A: Actions<'s>>(a: &mut A) -> Option<A::Expr> {
 fn count<'s, A: Actions<'s>>(a: &mut A, op: BinOp, target: A::Expr, first: Span) {
     let span = a.parser().since(first);
     a.parser().require(Feature::Counting, span);
-    let old = a.left_operand(target);
+    let mut old = target;
+    a.left_operand(&mut old);
     a.update(Update { op, target, value: None }, old, span);
 }
 

@@ -28,7 +28,8 @@ fn unnested<'s, A: Actions<'s>>(a: &mut A) {
         if a.word_statement() {
             return;
         }
-        a.parser().opener = is_name.then_some(Name { symbol: first.symbol, span: first.span });
+        a.parser().opener =
+            if is_name { Some(Name { symbol: first.symbol, span: first.span }) } else { None };
     }
     match first.kind {
         Kind::Semicolon => {

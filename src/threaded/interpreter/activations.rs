@@ -147,7 +147,7 @@ impl Interpreter {
     }
 
     /// Continues the innermost activation.
-    #[inline]
+    #[inline(always)]
     pub(in crate::threaded) fn resume(&mut self) -> Suspension {
         let Some(activation) = self.innermost() else {
             return Suspension::Event(Event::Returned(0));
@@ -179,7 +179,7 @@ impl Interpreter {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_until_stopped(&mut self) {
         if let Some(running) = &mut self.running {
             if running.resume() {

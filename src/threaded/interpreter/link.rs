@@ -184,7 +184,9 @@ impl Linked {
     /// Takes back the functions that were added since calls were last closed.
     pub fn take_back_open(&mut self) {
         self.open_calls.clear();
-        std::mem::take(&mut self.open_functions).into_iter().for_each(|func| self.remove(func));
+        for func in std::mem::take(&mut self.open_functions) {
+            self.remove(func);
+        }
     }
 
     /// Frees functions that no other function calls. False, with nothing done, if one does.
@@ -206,7 +208,9 @@ impl Linked {
         for callee in callees {
             self.get_mut(callee).expect("a call leads to it").callers -= 1;
         }
-        funcs.into_iter().for_each(|func| self.remove(func));
+        for func in funcs {
+            self.remove(func);
+        }
         true
     }
 

@@ -12,7 +12,7 @@ use super::mapping::Mapping;
 use super::registers::{Activation, Address, Core, NativeState, Saved, StackBounds};
 use crate::ir::{Const, Stack};
 use crate::threaded::frame::{MAX_FRAME_BYTES, SMALL_FRAME_BYTES};
-use crate::threaded::{ARENA_START, Config, LoadError};
+use crate::threaded::{ARENA_START, Config, LoadError, take_what_fits};
 
 /// A pointer's base is a 32-bit count of words.
 const MAX_BYTES: u64 = 4 << 32;
@@ -135,21 +135,17 @@ impl Memory {
     }
 }
 
-/// Maps `fixed` bytes and the frames after them. Under a memory cap the frames shrink, to
-/// at most half of what is left, since the heap needs room too.
+/// Maps `fixed` bytes and the frames after them. Under a memory cap the frames shrink.
 fn reserve(fixed: u64, wanted: usize) -> Result<(Mapping, usize), LoadError> {
-    let map = |frames: usize| {
-        let bytes = Some(fixed + frames as u64).filter(|&bytes| bytes < MAX_BYTES)?;
-        Mapping::new(bytes.try_into().ok()?)
-    };
     let wanted = wanted.clamp(MIN_FRAME_BYTES, MAX_FRAME_BYTES as usize);
-    let mut frames = wanted;
-    while frames >= MIN_FRAME_BYTES {
-        let spare = frames == wanted || map(2 * frames).is_some();
-        if let Some(map) = spare.then(|| map(frames)).flatten() {
+    take_what_fits(wanted, MIN_FRAME_BYTES, |frames| {
+        let bytes = fixed + frames as u64;
+        if bytes < MAX_BYTES
+            && let Ok(bytes) = bytes.try_into()
+            && let Some(map) = Mapping::new(bytes)
+        {
             return Ok((map, frames));
         }
-        frames /= 2;
-    }
-    Err(LoadError::OutOfMemory(fixed as usize + MIN_FRAME_BYTES))
+        Err(LoadError::OutOfMemory(bytes.try_into().unwrap_or(usize::MAX)))
+    })
 }

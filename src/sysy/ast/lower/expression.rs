@@ -94,8 +94,9 @@ impl<'t> Lowerer<'_, '_, 't> {
         for place in (outer..self.spine.len()).rev() {
             match self.spine[place].kind {
                 ExprKind::Binary(op, _, right) => {
-                    let (read, right) = (self.checker.read(left), self.value(right));
-                    left = self.checker.binary(op, read, right);
+                    self.checker.load(&mut left);
+                    let right = self.value(right);
+                    self.checker.binary(op, &mut left, &right);
                 }
                 ExprKind::Logic(op, _, right) => {
                     let (tested, right) =
@@ -115,8 +116,11 @@ impl<'t> Lowerer<'_, '_, 't> {
             rights.push((op, self.evaluated(right)));
             expr = left;
         }
-        let first = self.value(expr);
-        rights.into_iter().rfold(first, |left, (op, right)| self.checker.binary(op, left, right))
+        let mut left = self.value(expr);
+        for (op, right) in rights.into_iter().rev() {
+            self.checker.binary(op, &mut left, &right);
+        }
+        left
     }
 
     /// 1 or 0, stored on the two ways out of a condition.

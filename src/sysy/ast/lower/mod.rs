@@ -217,7 +217,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         };
         self.checker.begin_body(function.intact);
         self.statements(statements, Exits::default());
-        let func = self.checker.end_body(span, body, |_, _| false);
+        let func = self.checker.end_body(span, body, true, |_, _| false);
         if let Some((parsing, started)) = started {
             self.statistics[func] =
                 Statistics { time: parsing.time + started.elapsed(), ..parsing };

@@ -26,7 +26,6 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.search(&labels.selector, &labels.sorted_cases(), labels.default().unwrap_or(end), at);
         self.checker.builder.function_mut().layout.extend(arms);
         self.enter(end, at);
-        self.checker.may_skip_declarations();
     }
 
     /// `case value:`, or with no value `default:`.
