@@ -18,6 +18,9 @@ pub trait Rewriter {
     /// does not would keep its operand alive beside it.
     fn is_near(&self, value: Value) -> bool;
 
+    /// Whether the branches that lead here have shown that `value & mask` is 0.
+    fn has_no_bits(&mut self, value: Value, mask: i64) -> bool;
+
     fn integer(&mut self, ty: Type, number: i64) -> Value {
         edit::integer(self.function(), ty, number)
     }
@@ -98,6 +101,8 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
 fn with_number(r: &mut impl Rewriter, op: BinOp, ty: Type, a: Value, k: i64) -> Option<Simpler> {
     use BinOp::*;
     let is_near = r.is_near(a);
+    let is_exact =
+        (op, ty) == (Div, Type::Int) && k > 1 && k.count_ones() == 1 && r.has_no_bits(a, k - 1);
     let f = r.function();
     let inner = match f.ops[a] {
         Op::Binary(op, _, x, j) => f.as_integer(j).map(|j| (op, x, j)),
@@ -115,6 +120,8 @@ fn with_number(r: &mut impl Rewriter, op: BinOp, ty: Type, a: Value, k: i64) -> 
         }
         (Rem, 1.., Some((Rem, _, j))) if (1..=k).contains(&j) => return Some(Simpler::Value(a)),
         (Mul, -1, _) => return Some(Simpler::Op(Op::Binary(Sub, ty, r.integer(ty, 0), a))),
+        // With no remainder there is nothing to round.
+        _ if is_exact => (Shr, a, k.ilog2().into()),
         (Sub, ..) => (Add, a, k.wrapping_neg()),
         (Shl, ..) if (0..bits).contains(&k) => (Mul, a, 1 << k),
         (DivFloor, 1.., _) if k.count_ones() == 1 => (Shr, a, k.ilog2().into()),

@@ -214,6 +214,12 @@ impl Walk<'_> {
         }
     }
 
+    /// The value of a computation that was made, or a test that was decided, on the way here.
+    fn find(&self, op: Op) -> Option<Value> {
+        let &(value, home) = self.table.get(&key(op))?;
+        if self.loops.dominators.dominates(home, self.block) { Some(value) } else { None }
+    }
+
     /// The value of a computation. `spare` is an instruction to keep if it is needed.
     fn compute(&mut self, mut op: Op, spare: Option<Value>) -> Value {
         while let Some(simpler) = algebra::simplify(self, op) {
@@ -223,11 +229,8 @@ impl Walk<'_> {
             }
             op.each_operand_mut(|operand| *operand = self.canonical(*operand));
         }
-        match self.table.get(&key(op)) {
-            Some(&(value, home)) if self.loops.dominators.dominates(home, self.block) => {
-                return value;
-            }
-            _ => {}
+        if let Some(value) = self.find(op) {
+            return value;
         }
         let value = match (spare.filter(|_| !op.is_constant()), self.origin) {
             (Some(spare), _) => spare,
@@ -315,6 +318,14 @@ impl Rewriter for Walk<'_> {
     fn emit(&mut self, mut op: Op) -> Value {
         op.each_operand_mut(|operand| *operand = self.canonical(*operand));
         self.compute(op, None)
+    }
+
+    fn has_no_bits(&mut self, value: Value, mask: i64) -> bool {
+        let [mask, zero] = [mask, 0].map(|int| self.emit(Op::Const(Const::Int(int as i32))));
+        let bits = self.find(Op::Binary(BinOp::And, Type::Int, value, mask));
+        let test =
+            bits.and_then(|bits| self.find(Op::Compare(Relation::Eq, Type::Int, bits, zero)));
+        test.is_some_and(|test| self.function.as_integer(test) == Some(1))
     }
 
     fn is_near(&self, value: Value) -> bool {

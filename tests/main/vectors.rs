@@ -64,7 +64,9 @@ fn loops_over_rows_become_vector_loops() {
         "for (i = 0; i <= n; i++) r[1][k] += p[i] * q[i * k];",
         "for (i = n; i >= k; i--) if (p[i - k] + 3 > p[i]) p[i] = p[i - k] + 3;",
         "for (i = 0; i < n; i++) { if (p[i] < s) s = p[i]; if (t <= q[i]) t = q[i]; }",
-        "for (i = 0; i < n; i += 2) own[i] = p[i] / 7 + p[i] % 1000000007 + p[i] / 8 + p[i] % 4 + i;",
+        "for (i = 0; i < n; i++) if (r[0][1] < r[2][i] + r[i][3]) r[0][1] = r[2][i] + r[i][3];",
+        "for (i = 0; i < n; i++) own[i] = p[i] / 7 + p[i] % 1000000007 + p[i] / 8 + p[i] % 4 + i;",
+        "for (i = 0; i < n; i += 3) s += p[i] * i;",
         "for (i = 0; i != n; i++) { u[i] = -u[i] * z + q[i] / v[i + k]; own[i] = u[i] * 1e7; }",
         "i = 0; while (i < n) { if (i < k) { i = i + 1; continue; } p[i + k] = p[i]; i = i + 1; }",
     ] {
@@ -81,6 +83,7 @@ fn loops_whose_turns_depend_on_each_other_do_not() {
         "for (i = 0; i < n; i++) { s += p[i]; t += s; }",
         "for (i = 0; i < n; i++) if (s < 100) s += q[i];",
         "for (i = 0; i < n; i++) if (p[i] < s) { s = p[i]; t = i; }",
+        "for (i = 0; i < n; i++) if (r[0][1] < p[i]) { r[0][1] = p[i]; t = t + 1; }",
         "for (i = 0; i < n; i++) own[b[i] + 6] += 1;",
         "for (i = 0; i < n; i++) p[i] = 100 / q[i];",
         "for (i = 0; i < n; i++) if (q[i] == 6) break;",
@@ -110,6 +113,10 @@ impl Generator {
         let index =
             self.pick("i|i|i|i|i|i + 1|i + 3|i + 4|i + k|k|2 * i|i * k|n - i|40 - i|j|j + i");
         self.pick(arrays).replace('#', index)
+    }
+
+    fn target(&mut self, arrays: &str) -> String {
+        format!("{}[{}]", self.pick(arrays), self.pick("i|i|i|i + 1|i + 3|i + 4|i + k|k|n - i|j"))
     }
 
     fn int(&mut self, depth: u32) -> String {
@@ -145,12 +152,19 @@ impl Generator {
         match self.pick(if depth == 0 {
             "=|=|+=|float|sum|max"
         } else {
-            "=|+=|float|sum|if|if float|else"
+            "=|+=|float|sum|stored max|if|if float|else"
         }) {
-            "float" => format!("{} = {};", self.element("u[#]|v[#]"), self.float(2)),
+            "float" => format!("{} = {};", self.target("u|v"), self.float(2)),
             "sum" => format!("s {} {};", self.pick("+=|-="), self.int(2)),
             "max" => {
                 format!("{{ int w = {}; if (w {} t) t = w; }}", self.int(1), self.pick("<|>="))
+            }
+            "stored max" => {
+                let (element, int) = (self.pick("p[k]|own[2]|r[k][1]"), self.int(1));
+                format!(
+                    "{{ int w = {int}; if (w {} {element}) {element} = w; }}",
+                    self.pick("<|>=")
+                )
             }
             "if" => {
                 format!("if ({} && {}) {}", self.int(1), self.int(1), self.statement(depth - 1))
@@ -164,7 +178,7 @@ impl Generator {
                 self.statement(0),
                 self.statement(depth - 1)
             ),
-            op => format!("{} {op} {};", self.fill("e", 0), self.int(2)),
+            op => format!("{} {op} {};", self.target("p|q|a|own|r[1]"), self.int(2)),
         }
     }
 

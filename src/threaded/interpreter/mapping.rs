@@ -22,14 +22,12 @@ mod system {
             self.0.as_mut_ptr()
         }
 
-        /// Arrays that are walked by column run faster on huge pages. But one touch clears a
-        /// whole page, which in a virtual machine can cost five times what small pages would.
-        /// So the first globals stay on small pages, and only a few huge ones follow.
-        pub fn prefer_huge_pages(&self, globals: Range<usize>) {
+        /// Asks for huge pages, which make long arrays quicker to reach, from a little way into
+        /// these bytes. One touch clears a whole page, and an array is often used only at its start.
+        pub fn prefer_huge_pages(&self, bytes: Range<usize>, most_bytes: usize) {
             const PAGE: usize = 2 << 20;
-            const MOST_PAGES: usize = 6;
-            let start = (globals.start + PAGE / 2).next_multiple_of(PAGE);
-            let length = globals.end.saturating_sub(start).min(MOST_PAGES * PAGE);
+            let start = (bytes.start + PAGE / 2).next_multiple_of(PAGE);
+            let length = bytes.end.saturating_sub(start).min(most_bytes);
             // It is only advice, and a system may have no huge pages.
             if length >= PAGE {
                 #[cfg(target_os = "linux")]
@@ -60,7 +58,7 @@ mod system {
             self.0.as_ptr()
         }
 
-        pub fn prefer_huge_pages(&self, _: Range<usize>) {}
+        pub fn prefer_huge_pages(&self, _: Range<usize>, _: usize) {}
     }
 
     impl Drop for Mapping {

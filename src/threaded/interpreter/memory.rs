@@ -20,6 +20,10 @@ const MAX_BYTES: u64 = 4 << 32;
 /// code for its small arrays and then the frame that it calls.
 const SPARE_BYTES: usize = 4 * SMALL_FRAME_BYTES as usize;
 const MIN_FRAME_BYTES: usize = 2 * SPARE_BYTES;
+/// How much of all the globals gets huge pages at the start, and how much of each array once the
+/// program is hot. In a virtual machine, a huge page can cost five times what its small ones would.
+const FIRST_HUGE_BYTES: usize = 12 << 20;
+const HOT_HUGE_BYTES: usize = 256 << 20;
 
 pub struct Memory {
     map: Mapping,
@@ -50,7 +54,7 @@ impl Memory {
         let stack_bytes = 8 * config.stack_cells as u64 + 2 * padding;
         let frames_start = globals_end + 3 * stack_bytes;
         let (map, frame_bytes) = reserve(frames_start, config.frame_bytes)?;
-        map.prefer_huge_pages(globals_start as usize..globals_end as usize);
+        map.prefer_huge_pages(globals_start as usize..globals_end as usize, FIRST_HUGE_BYTES);
 
         let at = |offset: u64| map.start().wrapping_add(offset as usize);
         let stack = |start| {
@@ -85,6 +89,15 @@ impl Memory {
             && words.start <= words.end
             && u64::from(words.end) <= self.globals.end;
         is_inside.then(|| self.words(words.start, words.len()))
+    }
+
+    pub fn prefer_huge_pages(&self, global: Range<u32>) {
+        if self.global(global.clone()).is_some() {
+            self.map.prefer_huge_pages(
+                4 * global.start as usize..4 * global.end as usize,
+                HOT_HUGE_BYTES,
+            );
+        }
     }
 
     /// Gives a global its first values.

@@ -36,6 +36,8 @@ const CALLEE_WORDS: usize = 5000;
 pub struct Tiers {
     dynamic: Dynamic,
     lists_promotions: bool,
+    /// Whether anything has been promoted.
+    is_hot: bool,
     pub promotions: Vec<Promotion>,
     profiles: FxHashMap<Func, Profile>,
     /// The functions that have had a loop promoted, as IR, since another loop may follow.
@@ -65,6 +67,7 @@ impl Tiers {
         Tiers {
             dynamic: config.dynamic,
             lists_promotions: config.lists_promotions,
+            is_hot: false,
             promotions: Vec::new(),
             profiles: FxHashMap::default(),
             lifted: FxHashMap::default(),
@@ -171,6 +174,13 @@ impl Tiers {
         module: &Module,
         part: &Part,
     ) -> Option<()> {
+        if !std::mem::replace(&mut self.is_hot, true) {
+            loader
+                .globals
+                .places
+                .values()
+                .for_each(|words| interpreter.prefer_huge_pages(words.clone()));
+        }
         let (func, is_loop) = (part.func, part.counter > 0);
         let with_names = self.lists_promotions || cfg!(debug_assertions);
         let (root, transfer) = if is_loop {

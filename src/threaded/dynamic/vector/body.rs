@@ -7,6 +7,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, types};
 use rustc_hash::FxHashMap;
 
+use super::guard::{Path, Paths};
 use super::plan::Plan;
 use super::{LANES, Vectors};
 use crate::analysis::Step;
@@ -44,7 +45,7 @@ struct Body<'a, 'b> {
     t: &'a mut Translator<'b>,
     plan: &'a Plan<'a>,
     /// The address that each pointer has in the first lane, and its step.
-    addresses: &'a FxHashMap<Value, (clif::Value, clif::Value)>,
+    addresses: &'a Paths,
     lanes: FxHashMap<Value, Lanes>,
     /// The lanes that take each edge and that reach this block; none stands for all.
     edges: FxHashMap<(Block, Block), Option<clif::Value>>,
@@ -53,12 +54,7 @@ struct Body<'a, 'b> {
 
 /// Writes four turns. `vectors` has what is known before them, and is given the reductions after
 /// them.
-pub fn write(
-    t: &mut Translator,
-    plan: &Plan,
-    addresses: &FxHashMap<Value, (clif::Value, clif::Value)>,
-    vectors: &mut Vectors,
-) {
+pub fn write(t: &mut Translator, plan: &Plan, addresses: &Paths, vectors: &mut Vectors) {
     let function = t.function;
     let lanes = vectors.iter().map(|(&value, &vector)| (value, Lanes::Numbers(vector))).collect();
     let mut body = Body { t, plan, addresses, lanes, edges: FxHashMap::default(), mask: None };
@@ -66,8 +62,7 @@ pub fn write(
         body.enter(block);
         for &value in function.insts(block) {
             match function.ops[value] {
-                _ if vectors.contains_key(&value) => {}
-                Op::Element { .. } => {}
+                _ if vectors.contains_key(&value) || !plan.in_lanes.contains(&value) => {}
                 Op::Store(Place::Element(pointer), stored) => body.store(pointer, stored, vectors),
                 op => {
                     let result = body.compute(op, block);
@@ -162,7 +157,7 @@ impl Body<'_, '_> {
     }
 
     fn load(&mut self, pointer: Value) -> clif::Value {
-        let (mut address, step) = self.addresses[&pointer];
+        let Path { first: mut address, step, .. } = self.addresses[&pointer];
         let b = &mut self.t.b;
         match self.plan.inductions.step(pointer) {
             Some(Step::Known(1)) => b.ins().load(types::I32X4, IN_BOUNDS, address, 0),
@@ -186,7 +181,7 @@ impl Body<'_, '_> {
     fn store(&mut self, pointer: Value, stored: Value, vectors: &mut Vectors) {
         let mut vector = self.numbers(stored);
         let load = Op::Load(Type::Int, Place::Element(pointer));
-        // A sum in memory stays in its vector until the loop ends.
+        // A reduction in memory stays in its vector until the loop ends.
         if let Some(sum) =
             self.plan.reductions.iter().find(|it| self.t.function.ops[it.before] == load)
         {
@@ -198,21 +193,12 @@ impl Body<'_, '_> {
             let old = self.load(pointer);
             vector = self.blend(self.mask, vector, old);
         }
-        let (mut address, step) = self.addresses[&pointer];
-        match self.plan.inductions.step(pointer) {
-            Some(Step::Known(1)) => _ = self.t.b.ins().store(IN_BOUNDS, vector, address, 0),
-            Some(Step::Known(-1)) => {
-                let backwards = shuffle(self.t, [vector; 2], [3, 2, 1, 0]);
-                self.t.b.ins().store(IN_BOUNDS, backwards, address, -12);
-            }
-            _ => {
-                for lane in 0..LANES as u8 {
-                    let element = self.t.b.ins().extractlane(vector, lane);
-                    self.t.b.ins().store(IN_BOUNDS, element, address, 0);
-                    address = self.t.b.ins().iadd(address, step);
-                }
-            }
+        let mut address = self.addresses[&pointer].first;
+        if self.plan.inductions.step(pointer) == Some(Step::Known(-1)) {
+            vector = shuffle(self.t, [vector; 2], [3, 2, 1, 0]);
+            address = self.t.b.ins().iadd_imm_s(address, -12);
         }
+        self.t.b.ins().store(IN_BOUNDS, vector, address, 0);
     }
 
     fn blend(

@@ -19,8 +19,10 @@ use crate::threaded::dynamic::translate::{Operand, Translator};
 pub struct Passed {
     /// How many turns the vector loop makes. It is a multiple of [`TURNS_AT_ONCE`].
     pub turns: clif::Value,
-    pub paths: FxHashMap<Value, Path>,
+    pub paths: Paths,
 }
+
+pub type Paths = FxHashMap<Value, Path>;
 
 /// The addresses that a pointer has on the first turn and the last, and its step in bytes.
 #[derive(Clone, Copy)]
@@ -163,16 +165,12 @@ impl Guard<'_, '_> {
         });
         let step = match access.step {
             Step::Known(step) => self.t.b.ins().iconst(types::I64, 4 * i64::from(step)),
-            Step::Unknown => {
-                // With a step of 0, every lane would be the same element.
-                self.fail_if(IntCC::Equal, first, second);
-                self.t.b.ins().isub(second, first)
-            }
+            Step::Unknown => self.t.b.ins().isub(second, first),
         };
         Path { first, last, step }
     }
 
-    fn test_overlaps(&mut self, paths: &FxHashMap<Value, Path>) {
+    fn test_overlaps(&mut self, paths: &Paths) {
         let (accesses, function) = (&self.plan.accesses, self.t.function);
         let mut is_tested = FxHashSet::default();
         for (index, later) in accesses.iter().enumerate() {

@@ -102,48 +102,63 @@ impl Translator<'_> {
 
     /// Writes the loop itself, and leaves the last version of each reduction in `vectors`.
     fn vector_turns(&mut self, plan: &Plan, passed: &Passed, vectors: &mut Vectors) {
-        let carried = |turn: clif::Value, vectors: &Vectors| -> Vec<BlockArg> {
-            let reductions = plan.reductions.iter().map(|it| vectors[&it.before]);
-            std::iter::once(turn).chain(reductions).map(BlockArg::Value).collect()
+        let counters = plan.counters_in_lanes();
+        for counter in &counters {
+            vectors.insert(counter.phi, self.first_lanes(counter));
+        }
+
+        // All that changes from turn to turn is a parameter of the loop's one block.
+        let mut carried: Vec<Value> = counters.iter().map(|counter| counter.phi).collect();
+        carried.extend(plan.reductions.iter().map(|reduction| reduction.before));
+        let arguments = |turn: clif::Value, vectors: &Vectors| {
+            let mut all = vec![BlockArg::Value(turn)];
+            all.extend(carried.iter().map(|value| BlockArg::Value(vectors[value])));
+            all
         };
         let (head, done) = (self.b.create_block(), self.b.create_block());
         let zero = self.b.ins().iconst(types::I64, 0);
-        self.b.ins().jump(head, &carried(zero, vectors));
+        self.b.ins().jump(head, &arguments(zero, vectors));
         self.b.switch_to_block(head);
-        let mut turn = self.b.append_block_param(head, types::I64);
-        for reduction in &plan.reductions {
-            vectors.insert(reduction.before, self.b.append_block_param(head, types::I32X4));
+        let turn = self.b.append_block_param(head, types::I64);
+        for &value in &carried {
+            vectors.insert(value, self.b.append_block_param(head, types::I32X4));
         }
-        let mut addresses = FxHashMap::default();
-        for (&pointer, path) in &passed.paths {
+
+        let mut addresses = passed.paths.clone();
+        for path in addresses.values_mut() {
             let distance = self.b.ins().imul(turn, path.step);
-            addresses.insert(pointer, (self.b.ins().iadd(path.first, distance), path.step));
+            path.first = self.b.ins().iadd(path.first, distance);
         }
         for _ in 0..TURNS_AT_ONCE / LANES {
-            for counter in &plan.inductions.counters {
-                vectors.insert(counter.phi, self.counter_lanes(counter, turn));
-            }
             body::write(self, plan, &addresses, vectors);
-            for (address, step) in addresses.values_mut() {
-                let distance = self.b.ins().imul_imm_s(*step, LANES);
-                *address = self.b.ins().iadd(*address, distance);
+            for path in addresses.values_mut() {
+                let distance = self.b.ins().imul_imm_s(path.step, LANES);
+                path.first = self.b.ins().iadd(path.first, distance);
             }
-            turn = self.b.ins().iadd_imm_s(turn, LANES);
+            for counter in &counters {
+                let step = self.number(counter.step);
+                let distance = self.b.ins().imul_imm_s(step, LANES);
+                let distances = self.b.ins().splat(types::I32X4, distance);
+                vectors.insert(counter.phi, self.b.ins().iadd(vectors[&counter.phi], distances));
+            }
         }
-        let goes_on = self.b.ins().icmp(IntCC::SignedLessThan, turn, passed.turns);
-        self.b.ins().brif(goes_on, head, &carried(turn, vectors), done, &[]);
+        let next = self.b.ins().iadd_imm_s(turn, TURNS_AT_ONCE);
+        let goes_on = self.b.ins().icmp(IntCC::SignedLessThan, next, passed.turns);
+        self.b.ins().brif(goes_on, head, &arguments(next, vectors), done, &[]);
         self.b.seal_block(head);
         self.b.seal_block(done);
         self.b.switch_to_block(done);
     }
 
-    /// A counter on this turn and the next three.
-    fn counter_lanes(&mut self, counter: &Counter, turn: clif::Value) -> clif::Value {
-        let [first, step] = [self.counter_at(counter, turn), self.number(counter.step)]
-            .map(|int| self.b.ins().splat(types::I32X4, int));
-        let lanes = constant(self, [0, 1, 2, 3]);
-        let growth = self.b.ins().imul(step, lanes);
-        self.b.ins().iadd(first, growth)
+    /// A counter on the first four turns.
+    fn first_lanes(&mut self, counter: &Counter) -> clif::Value {
+        let [start, step] = [counter.start, counter.step].map(|value| {
+            let int = self.number(value);
+            self.b.ins().splat(types::I32X4, int)
+        });
+        let turns = constant(self, [0, 1, 2, 3]);
+        let growth = self.b.ins().imul(step, turns);
+        self.b.ins().iadd(start, growth)
     }
 
     fn combine_lanes(&mut self, combine: Combine, mut vector: clif::Value) -> clif::Value {

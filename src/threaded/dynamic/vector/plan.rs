@@ -3,9 +3,9 @@
 //! A turn may depend on the turns before it only through a counter or a *reduction*: a sum, a
 //! minimum or a maximum of ints, whose order does not matter. A sum of floats is none.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Homes, Inductions, Loop, Loops, Step};
+use crate::analysis::{Counter, Homes, Inductions, Loop, Loops, Step};
 use crate::ir::{BinOp, Block, Function, Op, Place, Relation, Terminator, Type, UnOp, Value};
 
 /// Every instruction runs on every turn, so a long loop with branches may lose.
@@ -23,6 +23,8 @@ pub struct Plan<'a> {
     /// The loads and stores, in the order of the loop's blocks.
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,
+    /// The instructions that the vector loop must compute: not those that only make addresses.
+    pub in_lanes: FxHashSet<Value>,
 }
 
 /// The loop stays while `counter relation bound` holds.
@@ -68,11 +70,11 @@ impl<'a> Plan<'a> {
             return None;
         }
         let inductions = Inductions::new(function, loops, homes, each)?;
-        let (exits, accesses, reductions) = Default::default();
-        let mut plan = Plan { each, inductions, exits, accesses, reductions };
+        let (exits, accesses, reductions, in_lanes) = Default::default();
+        let mut plan = Plan { each, inductions, exits, accesses, reductions, in_lanes };
         for &block in &each.blocks {
             for &value in function.insts(block) {
-                plan.admit(function, value, block)?;
+                plan.admit(function, loops, value, block)?;
             }
             plan.admit_terminator(function, loops, block)?;
         }
@@ -80,11 +82,40 @@ impl<'a> Plan<'a> {
             return None;
         }
         plan.check_sums(function)?;
+        plan.find_lanes(function, loops);
         Some(plan)
     }
 
+    pub fn counters_in_lanes(&self) -> Vec<&Counter> {
+        self.inductions.counters.iter().filter(|it| self.in_lanes.contains(&it.phi)).collect()
+    }
+
+    /// Marks the stores, the reductions and the branches inside the loop, and all that they need.
+    fn find_lanes(&mut self, function: &Function, loops: &Loops) {
+        let mut work: Vec<Value> = self.reductions.iter().map(|it| it.after).collect();
+        work.extend(instructions(function, self.each).filter(|&it| function.ops[it].has_effect()));
+        for &block in &self.each.blocks {
+            let terminator = function.terminator(block);
+            if terminator.successors().all(|to| loops.contains(self.each, to)) {
+                work.extend(terminator.operand());
+            }
+        }
+        while let Some(value) = work.pop() {
+            let is_pointer = matches!(function.ops[value], Op::Element { .. });
+            if !is_pointer && !self.inductions.is_invariant(value) && self.in_lanes.insert(value) {
+                function.each_operand(value, |operand| work.push(operand));
+            }
+        }
+    }
+
     /// None for an instruction that has no vector form.
-    fn admit(&mut self, function: &Function, value: Value, block: Block) -> Option<()> {
+    fn admit(
+        &mut self,
+        function: &Function,
+        loops: &Loops,
+        value: Value,
+        block: Block,
+    ) -> Option<()> {
         let is_admitted = match function.ops[value] {
             Op::Phi(Type::Int, phi) if block == self.each.header => {
                 if self.inductions.step(value).is_none() {
@@ -114,13 +145,12 @@ impl<'a> Plan<'a> {
                 self.accesses.push(Access { pointer, step, is_store: true });
                 if step == Step::NONE {
                     let before = self.only_load(function, pointer)?;
-                    self.reductions.push(Reduction {
-                        before,
-                        after: stored,
-                        combine: Combine::Sum,
-                    });
+                    let extreme = self.stored_extreme(function, loops, before, stored, block);
+                    let combine = extreme.unwrap_or(Combine::Sum);
+                    self.reductions.push(Reduction { before, after: stored, combine });
                 }
-                true
+                // Stores to scattered elements are no quicker from a vector.
+                matches!(step, Step::Known(-1..=1))
             }
             _ => false,
         };
@@ -171,20 +201,35 @@ impl<'a> Plan<'a> {
     /// loop reads what those compute.
     fn extreme(&self, function: &Function, before: Value, after: Value) -> Option<Combine> {
         let Op::Select(Type::Int, test, yes, no) = function.ops[after] else { return None };
-        let Op::Compare(relation, Type::Int, a, b) = function.ops[test] else { return None };
-        let relation = match (a, b) {
-            _ if (a, b) == (yes, no) => relation,
-            _ if (a, b) == (no, yes) => relation.swapped(),
-            _ => return None,
-        };
-        let uses = |value| uses(function, self.each, value);
-        if (a == before) == (b == before) || [before, test, after].map(uses) != [2, 1, 1] {
+        let uses = [before, test, after].map(|value| uses(function, self.each, value));
+        if (yes == before) == (no == before) || uses != [2, 1, 1] {
             return None;
         }
-        match relation {
-            Relation::Lt | Relation::Le => Some(Combine::Minimum),
-            Relation::Gt | Relation::Ge => Some(Combine::Maximum),
-            _ => None,
+        choice(function, test, yes, no)
+    }
+
+    /// The same for `if (x < before) element = x;`, whose store is all of `block`.
+    fn stored_extreme(
+        &self,
+        function: &Function,
+        loops: &Loops,
+        before: Value,
+        stored: Value,
+        block: Block,
+    ) -> Option<Combine> {
+        let &[top] = loops.cfg.predecessors(block) else { return None };
+        let Terminator::Branch(test, yes, no) = function.terminator(top) else { return None };
+        let join = if yes == block { no } else { yes };
+        let only_stores = function.insts(block).len() == 1
+            && function.terminator(block) == Terminator::Jump(join)
+            && function.phis(join).next().is_none();
+        if !only_stores || [before, test].map(|value| uses(function, self.each, value)) != [1, 1] {
+            return None;
+        }
+        if yes == block {
+            choice(function, test, stored, before)
+        } else {
+            choice(function, test, before, stored)
         }
     }
 
@@ -221,6 +266,20 @@ impl<'a> Plan<'a> {
         let is_sound = !tests.any(|test| sum_of.contains_key(&test))
             && sums.into_iter().all(|sum| sum_of.get(&sum.after) == Some(&sum.before));
         if is_sound { Some(()) } else { None }
+    }
+}
+
+/// What `test ? yes : no` is, if the test compares those two.
+fn choice(function: &Function, test: Value, yes: Value, no: Value) -> Option<Combine> {
+    let relation = match function.ops[test] {
+        Op::Compare(relation, Type::Int, a, b) if (a, b) == (yes, no) => relation,
+        Op::Compare(relation, Type::Int, a, b) if (a, b) == (no, yes) => relation.swapped(),
+        _ => return None,
+    };
+    match relation {
+        Relation::Lt | Relation::Le => Some(Combine::Minimum),
+        Relation::Gt | Relation::Ge => Some(Combine::Maximum),
+        _ => None,
     }
 }
 
