@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Analysis, Direction, Flat, Lattice, Map, Variables};
+use super::{Analysis, Direction, Flat, Map, Variables};
 use crate::ir::{Block, Const, Function, Op, Place, Terminator, Value, eval};
 
 /// Forward. A fact says whether control gets here, and what each variable holds by number.
@@ -70,16 +70,16 @@ impl Analysis for Constants {
     }
 
     fn exit(&self, function: &Function, block: Block, (reached, held): &Self::Fact) -> Terminator {
-        match function.terminator(block) {
+        let terminator = function.terminator(block);
+        match terminator {
             _ if !reached => Terminator::Unreachable,
-            branch @ Terminator::Branch(test, yes, no) => {
+            Terminator::Branch(test, ..) => {
                 match self.evaluate(function, block, &mut held.clone()).get(test) {
                     Flat::Bottom => Terminator::Unreachable,
-                    Flat::Just(test) => Terminator::Jump(if test.is_true() { yes } else { no }),
-                    Flat::Top => branch,
+                    known => terminator.decided(|_| known.value()),
                 }
             }
-            other => other,
+            _ => terminator,
         }
     }
 }
@@ -104,31 +104,15 @@ impl Known<'_> {
         }
     }
 
-    fn compute(&self, op: Op) -> Flat<Const> {
-        match op {
-            Op::Unary(op, a) => self.fold(a, a, |a, _| Some(eval::unary(op, a))),
-            Op::Binary(op, _, a, b) => self.fold(a, b, |a, b| eval::binary(op, a, b).ok()),
-            Op::Compare(relation, _, a, b) => {
-                self.fold(a, b, |a, b| Some(Const::Int(eval::compare(relation, a, b).into())))
-            }
-            Op::Select(_, test, a, b) => match self.get(test) {
-                Flat::Bottom => Flat::Bottom,
-                Flat::Just(test) => self.get(if test.is_true() { a } else { b }),
-                Flat::Top => {
-                    let mut either = self.get(a);
-                    either.join(&self.get(b));
-                    either
-                }
-            },
-            _ => Flat::Top,
+    fn compute(&self, mut op: Op) -> Flat<Const> {
+        if let Some(number) = eval::fold(op, |operand| self.get(operand).value()) {
+            return Flat::Just(number);
         }
-    }
-
-    fn fold(&self, a: Value, b: Value, op: impl Fn(Const, Const) -> Option<Const>) -> Flat<Const> {
-        match (self.get(a), self.get(b)) {
-            (Flat::Just(a), Flat::Just(b)) => op(a, b).map_or(Flat::Top, Flat::Just),
-            (Flat::Bottom, _) | (_, Flat::Bottom) => Flat::Bottom,
-            _ => Flat::Top,
+        // An operand with no value yet may still turn out to be a number.
+        let mut waits = false;
+        if let Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Select(..) = op {
+            op.each_operand_mut(|operand| waits |= self.get(*operand) == Flat::Bottom);
         }
+        if waits { Flat::Bottom } else { Flat::Top }
     }
 }

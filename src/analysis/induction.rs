@@ -70,7 +70,7 @@ impl<'a> Inductions<'a> {
                 found.counters.push(counter);
             }
         }
-        for &value in each.blocks.iter().flat_map(|&block| function.insts(block)) {
+        for value in each.insts(function) {
             if let Some(step) = found.derived_step(function, value) {
                 found.steps.insert(value, step);
             }

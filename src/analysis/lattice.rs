@@ -90,6 +90,16 @@ pub enum Flat<T> {
     Top,
 }
 
+impl<T> Flat<T> {
+    /// The one value, if it is exactly one.
+    pub fn value(self) -> Option<T> {
+        match self {
+            Flat::Just(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
 impl<T: Clone + Eq> Lattice for Flat<T> {
     #[inline]
     fn join(&mut self, other: &Self) -> bool {

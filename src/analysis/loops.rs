@@ -1,8 +1,9 @@
-//! The natural loops of a function.
+//! The natural loops of a function. An edge to a block that dominates its source is a back edge.
+//! Its loop is all that reaches that source without passing the block, which is the header.
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Block, Cfg, Dominators, Function};
+use crate::ir::{Block, Cfg, Dominators, Function, Value};
 
 pub struct Loops {
     pub cfg: Cfg,
@@ -21,6 +22,13 @@ pub struct Loop {
     pub depth: u32,
     pub is_innermost: bool,
     parent: Option<u32>,
+}
+
+impl Loop {
+    /// Its instructions, with those of inner loops.
+    pub fn insts<'a>(&'a self, function: &'a Function) -> impl Iterator<Item = Value> {
+        self.blocks.iter().flat_map(|&block| function.insts(block)).copied()
+    }
 }
 
 impl Loops {
@@ -85,6 +93,22 @@ impl Loops {
             .iter()
             .copied()
             .filter(move |&from| self.dominators.dominates(header, from))
+    }
+
+    /// The edges that leave a loop.
+    pub fn exits<'a>(
+        &'a self,
+        function: &'a Function,
+        each: &'a Loop,
+    ) -> impl Iterator<Item = (Block, Block)> {
+        let edges =
+            |&from: &Block| function.terminator(from).successors().map(move |to| (from, to));
+        each.blocks.iter().flat_map(edges).filter(|&(_, to)| !self.contains(each, to))
+    }
+
+    /// The loop whose header a block is.
+    pub fn headed_by(&self, block: Block) -> Option<&Loop> {
+        self.around(block).filter(|each| each.header == block)
     }
 
     /// The block that control comes from whenever it does not come round a loop.

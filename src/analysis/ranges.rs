@@ -1,4 +1,5 @@
-//! The least and greatest that each int can be, given the branches that lead to it.
+//! Value range analysis: the least and the greatest that each int of a function in SSA form can
+//! be, given the branches that lead to it. In the body of `for (i = 0; i < 9; i++)`, `i` is 0 to 8.
 
 use cranelift_entity::SecondaryMap;
 
@@ -19,7 +20,7 @@ pub struct Interval {
 }
 
 impl Interval {
-    const ANY: Interval = Interval { low: i32::MIN as i64, high: i32::MAX as i64 };
+    pub const ANY: Interval = Interval { low: i32::MIN as i64, high: i32::MAX as i64 };
     const EMPTY: Interval = Interval { low: Self::ANY.high, high: Self::ANY.low };
 
     /// Anything at all if the ends may have wrapped.

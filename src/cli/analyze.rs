@@ -13,7 +13,7 @@ use super::program::{SysyFile, refuse};
 use super::view::WidthOption;
 use super::{Failure, Outcome, output};
 use crate::inspect::Terminal;
-use crate::inspect::flow::{Analyzer, ChainTable, Listing, Problem, Table};
+use crate::inspect::flow::{Analyzer, ChainTable, Listing, LoopTable, Problem, RangeTable, Table};
 
 /// The most facts that are listed for one function.
 const MOST_FACTS: usize = 2_000_000;
@@ -58,11 +58,17 @@ enum Name {
     UseDef,
     /// Blocks that every path from the entry passes
     Dominators,
+    /// Natural loops, with their back edges and exits
+    Loops,
+    /// The least and the greatest that each int can be, in SSA form
+    Ranges,
 }
 
 enum Report<'a> {
     Table(Table, Box<Listing<'a>>),
     Chains(ChainTable),
+    Loops(LoopTable),
+    Ranges(RangeTable),
 }
 
 pub fn main(args: Args) -> Outcome {
@@ -80,7 +86,10 @@ pub fn main(args: Args) -> Outcome {
             let failure = Failure::usage("chains have no rounds of their own");
             return Err(failure.help("they are read off `syforth analyze reaching --steps`"));
         }
-        Name::UseDef => None,
+        Name::Loops | Name::Ranges if args.steps => {
+            return Err(Failure::usage("only the analyses with IN and OUT have rounds to show"));
+        }
+        Name::UseDef | Name::Loops | Name::Ranges => None,
     };
     let mut source = SysyFile::read(&args.file, &args.compile)?;
     source.options.optimize = args.optimize.is_on();
@@ -101,12 +110,14 @@ pub fn main(args: Args) -> Outcome {
     let analyzer = Analyzer::new(&module, &source.sources);
     let reports = functions.into_iter().map(|func| {
         let listing = analyzer.listing(&module.functions[func]);
-        Ok(match problem {
-            Some(problem) => {
+        Ok(match (problem, args.analysis) {
+            (Some(problem), _) => {
                 let table = analyzer.table(&listing, problem, args.steps, MOST_FACTS)?;
                 Report::Table(table, Box::new(listing))
             }
-            None => Report::Chains(analyzer.chains(&listing, MOST_FACTS)?),
+            (_, Name::Loops) => Report::Loops(analyzer.loops(&listing)?),
+            (_, Name::Ranges) => Report::Ranges(analyzer.ranges(&listing)?),
+            _ => Report::Chains(analyzer.chains(&listing, MOST_FACTS)?),
         })
     });
     let reports: Vec<Report> = reports.collect::<Outcome<_>>()?;
@@ -125,6 +136,8 @@ impl Report<'_> {
         match self {
             Report::Table(table, listing) => table.to_json(listing, steps),
             Report::Chains(chains) => json!(chains),
+            Report::Loops(loops) => json!(loops),
+            Report::Ranges(ranges) => json!(ranges),
         }
     }
 }
@@ -140,6 +153,8 @@ fn write(
         match report {
             Report::Table(table, listing) => table.write(out, listing, steps, terminal),
             Report::Chains(chains) => chains.write(out, terminal),
+            Report::Loops(loops) => loops.write(out, terminal),
+            Report::Ranges(ranges) => ranges.write(out, terminal),
         }
     })
 }

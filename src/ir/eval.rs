@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Sub};
 
-use super::{BinOp, Const, Relation, UnOp};
+use super::{BinOp, Const, Op, Relation, UnOp, Value};
 
 /// A division with no result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +14,20 @@ pub enum DivisionError {
     /// The least cell over -1. An int wraps instead.
     #[error("the quotient is out of range")]
     Overflow,
+}
+
+/// The result of an instruction, if `number` knows the operands that it needs and it cannot fault.
+pub fn fold(op: Op, number: impl Fn(Value) -> Option<Const>) -> Option<Const> {
+    match op {
+        Op::Const(number) => Some(number),
+        Op::Unary(op, a) => Some(unary(op, number(a)?)),
+        Op::Binary(op, _, a, b) => binary(op, number(a)?, number(b)?).ok(),
+        Op::Compare(relation, _, a, b) => {
+            Some(Const::Int(compare(relation, number(a)?, number(b)?).into()))
+        }
+        Op::Select(_, test, yes, no) => number(if number(test)?.is_true() { yes } else { no }),
+        _ => None,
+    }
 }
 
 pub fn unary(op: UnOp, operand: Const) -> Const {

@@ -281,6 +281,28 @@ impl Function {
         }
     }
 
+    /// Whether an instruction may be left out if its result is not used.
+    #[inline]
+    pub fn is_removable(&self, value: Value) -> bool {
+        !self.ops[value].has_effect() && !self.may_fault(value)
+    }
+
+    /// A block's terminator, with a branch on a number as the jump that it is.
+    #[inline]
+    pub fn decided_terminator(&self, block: Block) -> Terminator {
+        self.terminator(block).decided(|test| self.as_const(test))
+    }
+
+    /// Visits the values that a block's instructions and its terminator read.
+    pub fn each_use_in(&self, block: Block, mut visit: impl FnMut(Value)) {
+        for &value in self.insts(block) {
+            self.each_operand(value, &mut visit);
+        }
+        if let Some(operand) = self.terminator(block).operand() {
+            visit(operand);
+        }
+    }
+
     /// Visits the values that an instruction reads, in the order of evaluation.
     #[inline]
     pub fn each_operand(&self, value: Value, mut visit: impl FnMut(Value)) {
@@ -361,6 +383,17 @@ impl Terminator {
             _ => ([Block::HOLE; 2], 0),
         };
         targets.into_iter().take(count)
+    }
+
+    /// A branch as the jump that it is, if `number` knows its test. Anything else as it is.
+    #[inline]
+    pub fn decided(self, number: impl FnOnce(Value) -> Option<Const>) -> Terminator {
+        match self {
+            Terminator::Branch(test, yes, no) if let Some(test) = number(test) => {
+                Terminator::Jump(if test.is_true() { yes } else { no })
+            }
+            other => other,
+        }
     }
 
     pub fn map_successors(&mut self, mut map: impl FnMut(Block) -> Block) {

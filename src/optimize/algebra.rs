@@ -1,4 +1,5 @@
-//! Identities of single instructions. Each holds for every operand, with wrapping.
+//! Algebraic simplification, which `gvn` applies to each instruction: `x * 1` is `x`, and
+//! `x + 1 + 2` is `x + 3`. Each identity holds for every operand, with wrapping.
 
 use super::edit;
 use crate::ir::{BinOp, Const, Function, Op, Relation, Type, UnOp, Value, eval};
@@ -26,22 +27,11 @@ pub trait Rewriter {
     }
 }
 
-/// The result of an instruction whose operands are all known numbers.
-pub fn evaluate(op: Op, number: impl Fn(Value) -> Option<Const>) -> Option<Const> {
-    match op {
-        Op::Unary(op, a) => Some(eval::unary(op, number(a)?)),
-        Op::Binary(op, _, a, b) => eval::binary(op, number(a)?, number(b)?).ok(),
-        Op::Compare(by, _, a, b) => {
-            Some(Const::Int(eval::compare(by, number(a)?, number(b)?).into()))
-        }
-        Op::Select(_, test, yes, no) => number(if number(test)?.is_true() { yes } else { no }),
-        _ => None,
-    }
-}
-
 pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
     let f = r.function();
-    if let Some(number) = evaluate(op, |value| f.as_const(value)) {
+    if !op.is_constant()
+        && let Some(number) = eval::fold(op, |value| f.as_const(value))
+    {
         return Some(Simpler::Op(Op::Const(number)));
     }
     let is_number = |value| f.as_const(value).is_some();
@@ -57,7 +47,10 @@ pub fn simplify(r: &mut impl Rewriter, op: Op) -> Option<Simpler> {
             let Const::Float(divisor) = f.as_const(b)? else { return None };
             let exact =
                 divisor.to_bits() << 9 == 0 && divisor.is_normal() && divisor.recip().is_normal();
-            let reciprocal = exact.then(|| edit::constant(f, Const::Float(divisor.recip())))?;
+            if !exact {
+                return None;
+            }
+            let reciprocal = edit::constant(f, Const::Float(divisor.recip()));
             Some(Simpler::Op(Op::Binary(BinOp::Mul, Type::Float, a, reciprocal)))
         }
         Op::Binary(BinOp::Mul, Type::Float, a, b) if f.as_const(b) == Some(Const::Float(1.0)) => {

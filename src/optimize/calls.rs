@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Plan;
+use super::plan::Plan;
 use crate::ir::{Func, Function, Module, loop_ranges};
 
 /// Some passes take time in the product of a function's blocks and slots, or of its size and
@@ -78,7 +78,7 @@ fn postorder(module: &Module, roots: &[Func]) -> Vec<Func> {
     order
 }
 
-fn is_tractable(function: &Function) -> bool {
+pub fn is_tractable(function: &Function) -> bool {
     let mut place = cranelift_entity::SecondaryMap::<_, u32>::new();
     function.layout.iter().zip(0..).for_each(|(&block, at)| place[block] = at);
     let place = &place;

@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Homes;
-use crate::ir::{Block, Const, Function, Op, Place, Slot, Terminator, Type, Value, Variable};
+use crate::ir::{Block, Const, Function, Op, Place, Slot, Terminator, Type, Value, Variable, eval};
 use crate::source::Span;
 
 /// The value that takes the place of each of some others.
@@ -75,6 +75,36 @@ pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
     )
 }
 
+/// The phis of `to` that are numbers when control comes from `from`, given those that are `known`.
+pub fn phis_on_edge(
+    function: &Function,
+    from: Block,
+    to: Block,
+    known: &[(Value, Const)],
+) -> Vec<(Value, Const)> {
+    let arriving =
+        |(value, phi)| Some((value, evaluate(function, known, function.incoming(phi, from)?)?));
+    function.phis(to).filter_map(arriving).collect()
+}
+
+/// The number that a value is if these phis are these numbers. It looks a few instructions back.
+pub fn evaluate(function: &Function, known: &[(Value, Const)], value: Value) -> Option<Const> {
+    fn within(
+        steps: u32,
+        function: &Function,
+        known: &[(Value, Const)],
+        value: Value,
+    ) -> Option<Const> {
+        match known.iter().find(|fact| fact.0 == value) {
+            Some(&(_, number)) => Some(number),
+            None => eval::fold(function.ops[value], |operand| {
+                within(steps.checked_sub(1)?, function, known, operand)
+            }),
+        }
+    }
+    within(4, function, known, value)
+}
+
 pub fn new_slot(function: &mut Function, ty: Type) -> Slot {
     function.slots.push(Variable::scalar(None, ty, Span::NONE))
 }
@@ -117,10 +147,7 @@ pub fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
 pub fn use_counts(function: &Function) -> SecondaryMap<Value, u32> {
     let mut uses = SecondaryMap::with_capacity(function.ops.len());
     for &block in &function.layout {
-        for &value in function.insts(block) {
-            function.each_operand(value, |operand| uses[operand] += 1);
-        }
-        function.terminator(block).operand().into_iter().for_each(|operand| uses[operand] += 1);
+        function.each_use_in(block, |operand| uses[operand] += 1);
     }
     uses
 }
@@ -171,14 +198,17 @@ pub fn append_copy(
         function.append(to, copy);
     }
     let mut terminator = function.terminator(from);
-    terminator.operand_mut().into_iter().for_each(|operand| *operand = map(values, *operand));
+    if let Some(operand) = terminator.operand_mut() {
+        *operand = map(values, *operand);
+    }
     (function.blocks[to].terminator, function.blocks[to].span) =
         (terminator, function.blocks[from].span);
 }
 
 /// Makes regions safe to copy: their phis, those of their successors, and the values that
-/// leave them all go through new slots. `promote` turns those into values again.
+/// leave them all go through new slots. `mem2reg` turns those into values again.
 pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'a [Block]>) {
+    // The regions are numbered from 1.
     let mut region = SecondaryMap::<Block, u32>::new();
     for (blocks, number) in regions.into_iter().zip(1..) {
         for &block in blocks {
@@ -191,7 +221,10 @@ pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'
     let mut slots = FxHashMap::<Value, Slot>::default();
     let mut reload = |function: &mut Function, value: Value, user: Block| {
         let home = region[homes[value]?];
-        let ty = function.type_of(value).filter(|_| home != 0 && home != region[user])?;
+        if home == 0 || home == region[user] {
+            return None;
+        }
+        let ty = function.type_of(value)?;
         let slot = *slots.entry(value).or_insert_with(|| slot_like(function, value, ty));
         Some(add_like(function, Op::Load(ty, Place::Slot(slot)), value))
     };
@@ -254,8 +287,9 @@ pub fn store_results(function: &mut Function, slot_of: impl Fn(Value) -> Option<
         for at in 0..function.insts(block).len() {
             let value = function.insts(block)[at];
             insts.push(value);
-            let store = slot_of(value).map(|slot| Op::Store(Place::Slot(slot), value));
-            insts.extend(store.map(|store| add_like(function, store, value)));
+            if let Some(slot) = slot_of(value) {
+                insts.push(add_like(function, Op::Store(Place::Slot(slot), value), value));
+            }
         }
         function.set_insts(block, &insts);
     }
@@ -278,7 +312,7 @@ fn lower_phis(function: &mut Function, block: Block) {
     }
 }
 
-/// A phi has the span of its variable's declaration, by which `demote` finds its name.
+/// A phi has the span of its variable's declaration, by which `out_of_ssa` finds its name.
 fn slot_like(function: &mut Function, value: Value, ty: Type) -> Slot {
     function.slots.push(Variable::scalar(None, ty, function.span_of(value)))
 }

@@ -1,12 +1,26 @@
-//! Replaces calls with the bodies of their callees, the calls in the deepest loops first.
+//! Inlining: replaces calls with the bodies of their callees, the calls in the deepest loops first.
 //!
-//! Callees are optimised before their callers. A small recursive function is also inlined
-//! into itself, which leaves fewer calls to make.
+//! ```c
+//! int square(int x) { return x * x; }
+//! int f(int a) { return square(a + 1); }
+//! ```
+//! ```text
+//! before                  │ after
+//! entry:                  │ entry:
+//!   %0 = load a           │   %0 = load a
+//!   %1 = add %0, 1        │   %1 = add %0, 1
+//!   %2 = call square(%1)  │   %2 = mul %1, %1
+//!   return %2             │   return %2
+//! ```
+//!
+//! Callees are optimised before their callers. A small recursive function is also inlined into
+//! itself, which leaves fewer calls to make.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::{Context, edit, rebuild, simplify};
+use super::context::Context;
+use super::{edit, simplify};
 use crate::analysis::Loops;
 use crate::ir::{Block, Callee, Const, Func, Function, Inline, InlinedCall, Op, Place, Slot};
 use crate::ir::{Terminator, Value};
@@ -21,9 +35,9 @@ const MAX_SELF_GROWTH: usize = 150;
 const MAX_ELEMENTS: u32 = 256;
 
 pub fn run(function: &mut Function, context: &Context) {
-    simplify(function, context);
     let is_recursive = calls(function).any(|call| call.callee == context.func);
-    let mut sites: Vec<Site> = calls(function).filter(|call| call.callee != context.func).collect();
+    let mut sites: Vec<CallSite> =
+        calls(function).filter(|call| call.callee != context.func).collect();
     if !sites.is_empty() {
         let loops = Loops::new(function);
         sites.sort_by_key(|site| std::cmp::Reverse(loops.depth(site.block)));
@@ -44,7 +58,7 @@ pub fn run(function: &mut Function, context: &Context) {
     if is_recursive && function.slots.values().all(|slot| !slot.is_array()) {
         let (itself, mut room) = (function.clone(), MAX_SELF_GROWTH);
         loop {
-            let sites: Vec<Site> =
+            let sites: Vec<CallSite> =
                 calls(function).filter(|call| call.callee == context.func).collect();
             let growth = sites.len() * edit::size(&itself, &itself.layout);
             if growth > room || sites.is_empty() {
@@ -57,16 +71,16 @@ pub fn run(function: &mut Function, context: &Context) {
 }
 
 #[derive(Clone, Copy)]
-struct Site {
+struct CallSite {
     block: Block,
     call: Value,
     callee: Func,
 }
 
-fn calls(function: &Function) -> impl Iterator<Item = Site> {
+fn calls(function: &Function) -> impl Iterator<Item = CallSite> {
     function.layout.iter().flat_map(move |&block| {
         function.insts(block).iter().filter_map(move |&call| match function.ops[call] {
-            Op::Call { callee: Callee::Func(callee), .. } => Some(Site { block, call, callee }),
+            Op::Call { callee: Callee::Func(callee), .. } => Some(CallSite { block, call, callee }),
             _ => None,
         })
     })
@@ -88,21 +102,24 @@ fn cost(callee: &Function, func: Func, context: &Context) -> Option<usize> {
 fn expand<'a>(
     function: &mut Function,
     context: &Context,
-    mut sites: Vec<Site>,
+    mut sites: Vec<CallSite>,
     body: impl Fn(Func) -> &'a Function,
 ) {
     if sites.is_empty() {
         return;
     }
     // The last call of a block goes first, so that the others stay in that block.
-    let place = |site: &Site| function.insts(site.block).iter().position(|&inst| inst == site.call);
+    let place =
+        |site: &CallSite| function.insts(site.block).iter().position(|&inst| inst == site.call);
     sites.sort_by_cached_key(|site| std::cmp::Reverse(place(site)));
-    sites.into_iter().for_each(|site| splice(function, site, body(site.callee)));
-    rebuild(function, context);
+    for site in sites {
+        splice(function, site, body(site.callee));
+    }
+    simplify::back_into_ssa(function, context);
 }
 
-/// Arguments and the result pass through slots, which `promote` then removes.
-fn splice(function: &mut Function, site: Site, callee: &Function) {
+/// Arguments and the result pass through slots, which `mem2reg` then removes.
+fn splice(function: &mut Function, site: CallSite, callee: &Function) {
     let Op::Call { args, result, .. } = function.ops[site.call] else { return };
     let insts = function.insts(site.block).to_vec();
     let at = insts.iter().position(|&inst| inst == site.call).unwrap_or_default();
@@ -114,7 +131,7 @@ fn splice(function: &mut Function, site: Site, callee: &Function) {
     function.set_insts(site.block, &insts[..at]);
     function.set_insts(after, &insts[at + usize::from(result.is_none())..]);
 
-    let mut copy = Copy::new(function, site, callee);
+    let mut copy = Copier::new(function, site, callee);
     let span = function.span_of(site.call);
     for (param, arg) in callee.params().zip(function.args(args).to_vec()) {
         edit::append(function, site.block, Op::Store(Place::Slot(copy.slot(param)), arg), span);
@@ -131,10 +148,9 @@ fn splice(function: &mut Function, site: Site, callee: &Function) {
         function.set_insts(block, &insts);
         let mut terminator = callee.terminator(original);
         terminator.map_successors(|to| copy.block(to));
-        terminator
-            .operand_mut()
-            .into_iter()
-            .for_each(|operand| *operand = copy.value(function, *operand));
+        if let Some(operand) = terminator.operand_mut() {
+            *operand = copy.value(function, *operand);
+        }
         if let Terminator::Return(returned) = terminator {
             if let Some((ty, place)) = result {
                 let returned =
@@ -149,7 +165,7 @@ fn splice(function: &mut Function, site: Site, callee: &Function) {
 }
 
 /// What each handle of the callee is in the caller.
-struct Copy<'a> {
+struct Copier<'a> {
     callee: &'a Function,
     first_slot: u32,
     first_block: u32,
@@ -158,9 +174,9 @@ struct Copy<'a> {
     values: SecondaryMap<Value, PackedOption<Value>>,
 }
 
-impl<'a> Copy<'a> {
-    fn new(function: &mut Function, site: Site, callee: &'a Function) -> Self {
-        let copy = Copy {
+impl<'a> Copier<'a> {
+    fn new(function: &mut Function, site: CallSite, callee: &'a Function) -> Self {
+        let copy = Copier {
             callee,
             first_slot: function.slots.len() as u32,
             first_block: function.blocks.len() as u32,
@@ -205,7 +221,9 @@ impl<'a> Copy<'a> {
     fn value(&mut self, function: &mut Function, original: Value) -> Value {
         self.values[original].expand().unwrap_or_else(|| {
             let mut op = self.callee.ops[original];
-            op.slot_mut().into_iter().for_each(|slot| *slot = self.slot(*slot));
+            if let Some(slot) = op.slot_mut() {
+                *slot = self.slot(*slot);
+            }
             let value = function.add(op, self.callee.span_of(original));
             function.inlined_from[value] =
                 self.inline(self.callee.inlined_from[original].expand()).into();

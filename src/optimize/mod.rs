@@ -1,181 +1,176 @@
-//! IR to IR, a pass per file.
+//! IR to IR, a pass per file. Each opens with an example, which `tests/main/passes.rs` runs.
 //!
 //! No pass changes a result, or which fault comes first, or the line and calls that it is
 //! reported with; only the depth at which the stack fills may differ.
 //!
-//! From `promote` on, the IR is in static single assignment form (SSA): scalars are values,
-//! joined by phis. Machine code is made from that. For threaded code, `demote` leaves SSA again.
+//! From `mem2reg` on, the IR is in static single assignment form (SSA): scalars are values,
+//! joined by phis. Machine code is made from that. For threaded code, `out_of_ssa` leaves it again.
 
 mod algebra;
+mod block_layout;
 mod calls;
-mod clean;
-mod constants;
-mod counted;
-mod dead;
-mod demote;
-mod duplicate;
+mod constant_tables;
+mod context;
+mod dce;
 mod edit;
 mod effects;
-mod hoist;
+mod gvn;
+mod if_conversion;
 mod inline;
-mod layout;
-mod linear;
-mod memory;
-mod narrow;
+mod jump_threading;
+mod known_loads;
+mod licm;
+mod loop_deletion;
+mod loop_rotation;
+mod mem2reg;
+mod out_of_ssa;
 mod outline;
 mod plan;
 mod points_to;
 mod preheaders;
-mod promote;
-mod recompute;
-mod redundancy;
-mod rotate;
-mod scalars;
+mod range_propagation;
+mod reassociate;
+mod rematerialize;
+mod scalar_promotion;
 mod schedule;
-mod select;
-mod tables;
-mod tail;
-mod thread;
+mod simplify;
+mod simplify_cfg;
+mod tail_duplication;
+mod tail_recursion;
 mod unroll;
 mod unswitch;
 
-pub use outline::{Outlined, Outliner};
-pub use plan::{Plan, Summary, Target};
-pub use points_to::PointsTo;
+pub(crate) use calls::is_tractable;
+pub(crate) use mem2reg::run as into_ssa;
+pub(crate) use outline::{Outlined, Outliner};
+pub use plan::Target;
+pub(crate) use plan::{Plan, Summary};
+pub(crate) use points_to::PointsTo;
 
 use crate::ir::{Func, Function, Module, Printer, verify_function};
 use calls::CallGraph;
+use context::Context;
 use effects::Effects;
-
-/// What a pass may know beyond the function that it rewrites.
-struct Context<'a> {
-    /// The function itself is only a stand-in here.
-    module: &'a Module,
-    func: Func,
-    effects: &'a Effects,
-    calls: &'a CallGraph,
-    plan: &'a Plan<'a>,
-}
 
 type Pass = (&'static str, fn(&mut Function, &Context));
 
 /// These need to know nothing of other functions.
-const FIRST: &[Pass] = &[
-    ("clean", clean::run),
-    ("tail recursion", tail::run),
-    ("rotate loops", rotate::run),
-    ("promote", promote::run),
-    ("clean", clean::run),
+const INTO_SSA: &[Pass] = &[
+    ("simplify cfg", |function, _| _ = simplify_cfg::run(function)),
+    ("tail recursion", tail_recursion::run),
+    ("loop rotation", |function, _| loop_rotation::run(function)),
+    ("mem2reg", |function, _| mem2reg::run(function)),
+    ("simplify cfg", |function, _| _ = simplify_cfg::run(function)),
+];
+
+/// A callee goes through these before its callers do.
+const INLINING: &[Pass] = &[
+    ("gvn", |function, context| _ = gvn::run(function, context)),
+    ("dce", |function, _| dce::run(function)),
+    ("simplify", simplify::run),
+    ("inline", inline::run),
 ];
 
 const EARLY: &[Pass] = &[
-    ("constants", constants::run),
-    ("simplify", simplify),
-    ("thread jumps", thread::run),
-    ("hoist", hoist::run),
-    ("counted loops", counted::run),
-    ("scalars in loops", scalars::run),
+    ("jump threading", jump_threading::run),
+    ("licm", licm::run),
+    ("loop deletion", loop_deletion::run),
+    ("scalar promotion", scalar_promotion::run),
     ("unroll", unroll::run),
 ];
 
 const LATE: &[Pass] = &[
-    ("narrow", narrow::run),
-    ("hoist", hoist::run),
+    ("range propagation", range_propagation::run),
+    ("licm", licm::run),
     ("unswitch", unswitch::run),
-    ("sums", linear::run),
-    ("hoist", hoist::run),
-    ("simplify", simplify),
-    ("select", select::run),
+    ("reassociate", |function, _| reassociate::run(function)),
+    ("licm", licm::run),
+    ("simplify", simplify::run),
+    ("if conversion", if_conversion::run),
 ];
 
 /// These make the inner interpreter dispatch fewer instructions.
 const FOR_THREADED_CODE: &[Pass] = &[
-    ("recompute", recompute::run),
-    ("schedule", schedule::run),
-    ("demote", demote::run),
-    ("lay out", layout::run),
-    ("duplicate tails", duplicate::run),
+    ("rematerialize", |function, _| rematerialize::run(function)),
+    ("schedule", |function, _| schedule::run(function)),
+    ("out of ssa", |function, _| out_of_ssa::run(function)),
+    ("block layout", |function, _| block_layout::run(function)),
+    ("tail duplication", |function, _| tail_duplication::run(function)),
 ];
 
 /// The tests of a vector loop go in its preheader.
-const FOR_MACHINE_CODE: &[Pass] =
-    &[("add preheaders", |function, _| drop(preheaders::add(function)))];
+const FOR_MACHINE_CODE: &[Pass] = &[("preheaders", |function, _| _ = preheaders::add(function))];
 
-type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
+/// Sees the module after each pass, with the pass's name.
+pub type Watcher<'a> = &'a mut dyn FnMut(&str, &Module);
 
-/// Optimises every function of a whole program. `watch` sees the module after each pass, with
-/// the pass's name.
+/// Optimises every function of a whole program.
 pub fn optimize(module: &mut Module, target: Target, watch: Option<Watcher>) {
+    let mut ignore = |_: &str, _: &Module| {};
+    let watch = watch.unwrap_or(&mut ignore);
     let mut summary = Summary::default();
-    module.functions.iter().for_each(|(func, function)| summary.note(func, function));
+    for (func, function) in &module.functions {
+        summary.note(func, function);
+    }
     let points_to = summary.arguments.solve(module);
-    module.functions.iter_mut().for_each(|(func, function)| points_to.apply(func, function));
+    for (func, function) in &mut module.functions {
+        points_to.apply(func, function);
+    }
+    watch("points to", module);
     let roots: Vec<Func> = module.functions.keys().collect();
     let plan = Plan { roots: &roots, cold: &[], summary: &summary, table_room: u32::MAX, target };
     run_plan(&plan, module, watch);
 }
 
 /// Optimises the roots of a plan. What they call is read and changed too, if it has a body.
-pub fn run_plan(plan: &Plan, module: &mut Module, mut watch: Option<Watcher>) {
-    let mut show = |name: &str, module: &Module| {
-        if let Some(watch) = &mut watch {
+pub(crate) fn run_plan(plan: &Plan, module: &mut Module, watch: Watcher) {
+    let calls = &CallGraph::new(module, plan);
+    let mut pipeline = Pipeline { module, plan, calls, effects: Effects::default(), watch };
+    pipeline.run(INTO_SSA, &calls.tractable);
+    pipeline.effects = Effects::of(pipeline.module, &calls.postorder);
+    pipeline.run(INLINING, &calls.warm);
+    pipeline.run(EARLY, &calls.roots);
+
+    // This pass alone adds to the module.
+    let mut room = plan.table_room;
+    for &func in &calls.roots {
+        constant_tables::run(pipeline.module, func, &pipeline.effects, &mut room);
+    }
+    (pipeline.watch)("constant tables", pipeline.module);
+
+    pipeline.run(LATE, &calls.roots);
+    match plan.target {
+        Target::Threaded => pipeline.run(FOR_THREADED_CODE, &calls.roots),
+        Target::Machine => pipeline.run(FOR_MACHINE_CODE, &calls.roots),
+    }
+}
+
+struct Pipeline<'a> {
+    module: &'a mut Module,
+    plan: &'a Plan<'a>,
+    calls: &'a CallGraph,
+    effects: Effects,
+    watch: Watcher<'a>,
+}
+
+impl Pipeline<'_> {
+    fn run(&mut self, passes: &[Pass], funcs: &[Func]) {
+        let Pipeline { module, plan, calls, effects, watch } = self;
+        for &(name, pass) in passes {
+            for &func in funcs {
+                // The function is taken out, so that the pass can read the rest of the module.
+                let stand_in = module.functions[func].header();
+                let mut function = std::mem::replace(&mut module.functions[func], stand_in);
+                pass(&mut function, &Context { module, func, effects, calls, plan });
+                module.functions[func] = function;
+                let function = &module.functions[func];
+                if cfg!(debug_assertions)
+                    && let Err(invalid) = verify_function(module, function)
+                {
+                    panic!("after {name}: {invalid}\n{}", Printer::new(module, function));
+                }
+            }
             watch(name, module);
         }
-    };
-    let calls = CallGraph::new(module, plan);
-    let run =
-        |module: &mut Module, funcs: &[Func], passes: &[Pass], effects: &Effects, show: Watcher| {
-            for &(name, pass) in passes {
-                for &func in funcs {
-                    let stand_in = module.functions[func].header();
-                    let mut function = std::mem::replace(&mut module.functions[func], stand_in);
-                    pass(&mut function, &Context { module, func, effects, calls: &calls, plan });
-                    module.functions[func] = function;
-                    debug_verify(module, func, name);
-                }
-                show(name, module);
-            }
-        };
-    run(module, &calls.tractable, FIRST, &Effects::default(), &mut show);
-    let effects = Effects::of(module, &calls.postorder);
-    run(module, &calls.warm, &[("inline", inline::run)], &effects, &mut show);
-    run(module, &calls.roots, EARLY, &effects, &mut show);
-    let mut room = plan.table_room;
-    calls.roots.iter().for_each(|&func| tables::run(module, func, &effects, &mut room));
-    show("constant tables", module);
-    run(module, &calls.roots, LATE, &effects, &mut show);
-    let last = match plan.target {
-        Target::Threaded => FOR_THREADED_CODE,
-        Target::Machine => FOR_MACHINE_CODE,
-    };
-    run(module, &calls.roots, last, &effects, &mut show);
-}
-
-fn debug_verify(module: &Module, func: Func, pass: &str) {
-    let function = &module.functions[func];
-    if cfg!(debug_assertions)
-        && let Err(invalid) = verify_function(module, function)
-    {
-        panic!("after {pass}: {invalid}\n{}", Printer::new(module, function));
     }
-}
-
-/// Tidies up after a pass. Each step may make work for the others.
-fn simplify(function: &mut Function, context: &Context) {
-    const ROUNDS: usize = 4;
-    clean::run(function, context);
-    for _ in 0..ROUNDS {
-        let decided = redundancy::run(function, context);
-        dead::run(function);
-        if !(clean::tidy(function) | decided) {
-            break;
-        }
-    }
-}
-
-/// After a pass that moved values into slots, so that it could copy blocks.
-fn rebuild(function: &mut Function, context: &Context) {
-    clean::run(function, context);
-    promote::run(function, context);
-    simplify(function, context);
 }

@@ -1,13 +1,23 @@
-//! Interprocedural points-to analysis: which arrays each array parameter may be given.
+//! Interprocedural points-to analysis: finds which arrays each array parameter may be given. One
+//! that always gets the same global becomes that global.
 //!
+//! ```c
+//! int x[9];
+//! void f(int a[]) { a[2] = 7; }
+//! int main() { f(x); return 0; }
+//! ```
 //! ```text
-//! void add(int a[], int b[], int c[]);        a: always x, so it is x
-//! add(x, y, z);                          →    b: y or z, whole; never the array that c is
-//! add(x, z, y);                               c: likewise
+//! before                │ after
+//! entry:                │ entry:
+//!   %0 = load a         │   %0 = element @x, 2
+//!   %1 = element %0, 2  │   store [%0], 7
+//!   store [%1], 7       │   return
+//!   return              │
 //! ```
 //!
-//! A store through `b` then leaves a load through `c` alone, and both have a known length.
-//! The analysis is flow-insensitive: it looks only at the arguments of the calls.
+//! Where the calls are `g(x, y)` and `g(y, x)`, it still finds that the two parameters are never
+//! one array. A store through one then leaves a load through the other alone. The analysis is flow-
+//! insensitive: it looks only at the arguments of the calls.
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;

@@ -1,16 +1,32 @@
-//! Moves each pure computation to where it is needed.
+//! Code sinking and instruction scheduling: moves each pure computation to where it is needed.
 //!
-//! A value computed late is not computed on paths that do not need it, can overwrite the
-//! variable that it replaces, and stands beside its user, with which it may share a handler.
+//! ```c
+//! int f(int a) { int b = a * 3; if (a > 0) return b; return 0; }
+//! ```
+//! ```text
+//! before                            │ after
+//! entry:                            │ entry:
+//!   %0 = load a                     │   %0 = load a
+//!   %1 = mul %0, 3                  │   %1 = gt %0, 0
+//!   %2 = gt %0, 0                   │   branch %1, if.then.1, if.end.2
+//!   branch %2, if.then.1, if.end.2  │ if.then.1:
+//! if.then.1:                        │   %2 = mul %0, 3
+//!   return %1                       │   return %2
+//! if.end.2:                         │ if.end.2:
+//!   return 0                        │   return 0
+//! ```
+//!
+//! A value computed late is not computed on paths that do not need it, can overwrite the variable
+//! that it replaces, and stands beside its user, with which it may share a handler.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::{Context, edit};
+use super::edit;
 use crate::analysis::Loops;
 use crate::ir::{Block, Function, Op, Value};
 
-pub fn run(function: &mut Function, _: &Context) {
+pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
     sink(function, &loops);
     let mut order = Order {

@@ -1,8 +1,26 @@
-//! Writes out in full a small loop whose number of turns is known.
+//! Full loop unrolling: writes out a small loop whose number of turns is known.
+//!
+//! ```c
+//! void f() { int i = 0; while (i < 3) { putint(i); i = i + 1; } }
+//! ```
+//! ```text
+//! before                                  │ after
+//! entry:                                  │ entry:
+//!   jump while.body.1                     │   call putint(0)
+//! while.body.1:                           │   call putint(1)
+//!   %0 = phi entry: 0, while.body.1: %1   │   call putint(2)
+//!   call putint(%0)                       │   return
+//!   %1 = add %0, 1                        │
+//!   %2 = lt %1, 3                         │
+//!   branch %2, while.body.1, while.end.2  │
+//! while.end.2:                            │
+//!   return                                │
+//! ```
 
-use super::{Context, algebra, edit, rebuild};
+use super::context::Context;
+use super::{edit, simplify};
 use crate::analysis::{Loop, Loops};
-use crate::ir::{Block, Const, Function, Op, Terminator, Value};
+use crate::ir::{Block, Function, Terminator};
 
 /// The most instructions that one loop may become, and that a function may gain.
 const MAX_SIZE: usize = 400;
@@ -15,17 +33,12 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut room = MAX_GROWTH;
     for _ in 0..ROUNDS {
         let loops = Loops::new(function);
-        // A loop that runs once would gain nothing that matters.
-        let repeats = |each: &Loop| each.depth > 1 || context.module.main != Some(context.func);
         let mut chosen: Vec<(&Loop, Block, usize)> = Vec::new();
-        for each in loops.all.iter().filter(|each| each.is_innermost && repeats(each)) {
-            let (Some(entry), Some(latch)) = (only(loops.entries(each)), only(loops.latches(each)))
-            else {
-                continue;
-            };
+        for each in loops.all.iter().filter(|each| each.is_innermost) {
+            let &[entry, latch] = loops.cfg.predecessors(each.header) else { continue };
             let size = edit::size(function, &each.blocks);
             if let Some(turns) = turns(function, each, entry, latch)
-                .filter(|turns| turns * size <= MAX_SIZE.min(room))
+                && turns * size <= MAX_SIZE.min(room)
             {
                 room -= turns * size;
                 chosen.push((each, latch, turns));
@@ -44,48 +57,24 @@ pub fn run(function: &mut Function, context: &Context) {
             };
             let latches = [latch].into_iter().chain(copies.iter().map(|copy| copy[&latch]));
             let next = copies.iter().map(|copy| copy[&each.header]).chain([exit]);
-            latches.zip(next).for_each(|(latch, next)| {
-                function.blocks[latch].terminator = Terminator::Jump(next)
-            });
+            for (latch, next) in latches.zip(next) {
+                function.blocks[latch].terminator = Terminator::Jump(next);
+            }
         }
-        rebuild(function, context);
+        simplify::back_into_ssa(function, context);
     }
-}
-
-fn only(mut blocks: impl Iterator<Item = Block>) -> Option<Block> {
-    blocks.next().filter(|_| blocks.next().is_none())
 }
 
 /// Runs the loop's counters, and counts the turns until the latch's test leaves it.
 fn turns(function: &Function, each: &Loop, entry: Block, latch: Block) -> Option<usize> {
-    let Terminator::Branch(test, yes, _) = function.terminator(latch) else { return None };
-    let arriving = |from, known: &[(Value, Const)]| -> Vec<(Value, Const)> {
-        let start = |(value, phi)| {
-            Some((value, number(function, known, function.incoming(phi, from)?, 4)?))
-        };
-        function.phis(each.header).filter_map(start).collect()
-    };
-    let mut known = arriving(entry, &[]);
+    let mut known = edit::phis_on_edge(function, entry, each.header, &[]);
     for turn in 1..=MAX_TURNS {
-        if number(function, &known, test, 4)?.is_true() != (yes == each.header) {
-            return Some(turn);
+        let branch = function.terminator(latch);
+        match branch.decided(|test| edit::evaluate(function, &known, test)) {
+            Terminator::Jump(to) if to != each.header => return Some(turn),
+            Terminator::Jump(_) => known = edit::phis_on_edge(function, latch, each.header, &known),
+            _ => return None,
         }
-        known = arriving(latch, &known);
     }
     None
-}
-
-fn number(
-    function: &Function,
-    known: &[(Value, Const)],
-    value: Value,
-    steps: u32,
-) -> Option<Const> {
-    match function.ops[value] {
-        Op::Const(number) => Some(number),
-        Op::Phi(..) => known.iter().find(|fact| fact.0 == value).map(|fact| fact.1),
-        op => {
-            algebra::evaluate(op, |operand| number(function, known, operand, steps.checked_sub(1)?))
-        }
-    }
 }

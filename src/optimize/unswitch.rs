@@ -1,7 +1,34 @@
-//! Takes out of a small loop a test that is the same on every turn, and makes a copy of the
-//! loop for each answer.
+//! Loop unswitching: takes out of a small loop a test that is the same on every turn, and makes a
+//! copy of the loop for each answer.
+//!
+//! ```c
+//! void f(int a) { do { if (a > 0) putch(43); } while (getch()); }
+//! ```
+//! ```text
+//! before                             │ after
+//! entry:                             │ entry:
+//!   %0 = load a                      │   %0 = load a
+//!   %1 = gt %0, 0                    │   %1 = gt %0, 0
+//!   jump do.body.1                   │   branch %1, if.then.5, do.cond.4
+//! do.body.1:                         │ if.then.1:
+//!   branch %1, if.then.2, do.cond.3  │   call putch(43)
+//! if.then.2:                         │   %2 = call getch()
+//!   call putch(43)                   │   %3 = ne %2, 0
+//!   jump do.cond.3                   │   branch %3, if.then.1, do.end.2
+//! do.cond.3:                         │ do.end.2:
+//!   %2 = call getch()                │   return
+//!   %3 = ne %2, 0                    │ do.cond.3:
+//!   branch %3, do.body.1, do.end.4   │   %4 = call getch()
+//! do.end.4:                          │   %5 = ne %4, 0
+//!   return                           │   branch %5, do.cond.3, do.end.2
+//!                                    │ do.cond.4:
+//!                                    │   jump do.cond.3
+//!                                    │ if.then.5:
+//!                                    │   jump if.then.1
+//! ```
 
-use super::{Context, edit, preheaders, rebuild};
+use super::context::Context;
+use super::{edit, preheaders, simplify};
 use crate::analysis::{Homes, Loop};
 use crate::ir::{Block, Function, Op, Terminator, Value};
 
@@ -20,20 +47,19 @@ pub fn run(function: &mut Function, context: &Context) {
         innermost.sort_by_key(|each| std::cmp::Reverse(each.depth));
         let mut chosen: Vec<(&Loop, Block, Value)> = Vec::new();
         for each in innermost {
-            let is_invariant =
-                |value: Value| homes[value].is_none_or(|home| !loops.contains(each, home));
-            let found = each.blocks.iter().find_map(|&block| match function.terminator(block) {
-                Terminator::Branch(test, ..)
-                    if let Op::Compare(_, _, a, b) = function.ops[test] =>
-                {
-                    (is_invariant(a) && is_invariant(b)).then_some((each, block, test))
-                }
-                _ => None,
-            });
+            let is_invariant = |value| homes.is_invariant(&loops, each, value);
             let size = edit::size(function, &each.blocks);
-            if let Some(found) = found.filter(|_| size <= MAX_SIZE.min(room)) {
-                room -= size;
-                chosen.push(found);
+            for &block in &each.blocks {
+                if let Terminator::Branch(test, ..) = function.terminator(block)
+                    && let Op::Compare(_, _, a, b) = function.ops[test]
+                    && is_invariant(a)
+                    && is_invariant(b)
+                    && size <= MAX_SIZE.min(room)
+                {
+                    room -= size;
+                    chosen.push((each, block, test));
+                    break;
+                }
             }
         }
         if chosen.is_empty() {
@@ -55,6 +81,6 @@ pub fn run(function: &mut Function, context: &Context) {
             let choice = Terminator::Branch(test, each.header, copies[&each.header]);
             function.blocks[loops.preheader(each)].terminator = choice;
         }
-        rebuild(function, context);
+        simplify::back_into_ssa(function, context);
     }
 }

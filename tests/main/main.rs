@@ -21,6 +21,7 @@ mod optimize;
 #[cfg(unix)]
 mod output_file;
 #[cfg(unix)]
+mod passes;
 mod signals;
 mod test_command;
 mod tiers;

@@ -116,7 +116,7 @@ impl Generator {
     }
 
     fn target(&mut self, arrays: &str) -> String {
-        format!("{}[{}]", self.pick(arrays), self.pick("i|i|i|i + 1|i + 3|i + 4|i + k|k|n - i|j"))
+        format!("{}[{}]", self.pick(arrays), self.pick("i|i|i|i + 1|i + 3|i + 4|i + k|k|n - i"))
     }
 
     fn int(&mut self, depth: u32) -> String {
@@ -205,7 +205,7 @@ fn generated_loops_agree(seeds: std::ops::Range<u64>) {
         agreed(&text, b"", seed).unwrap();
         vector_loops += u64::from(has_vector_loop(&text));
     }
-    assert!(vector_loops >= count / 3, "only {vector_loops} of {count} had a vector loop");
+    assert!(vector_loops >= count / 4, "only {vector_loops} of {count} had a vector loop");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Both;
-use crate::ir::{Block, Const, Func, Function, Module, Op, Place, Printer, Slot, Terminator};
+use crate::ir::{Block, Func, Function, Module, Op, Place, Printer, Slot, Terminator};
 use crate::ir::{Type, Value};
 use crate::source::{Sources, Span};
 
@@ -161,17 +161,9 @@ impl<'a> Walk<'a> {
 
     /// A block's terminator, with its targets past any empty blocks.
     fn terminator(&mut self, block: Block) -> Terminator {
-        let mut terminator = self.decided(block);
+        let mut terminator = self.function.decided_terminator(block);
         terminator.map_successors(|target| self.landing(target));
         terminator
-    }
-
-    /// A branch on a constant is a jump: its other arm is unreachable.
-    fn decided(&self, block: Block) -> Terminator {
-        let terminator = self.function.terminator(block);
-        let Terminator::Branch(test, yes, no) = terminator else { return terminator };
-        let jump = |test: Const| Terminator::Jump(if test.is_true() { yes } else { no });
-        self.function.as_const(test).map_or(terminator, jump)
     }
 
     /// Each empty block is marked as it is passed, so a loop of them lands on one of its own.
@@ -179,7 +171,7 @@ impl<'a> Walk<'a> {
         let mut passed = Vec::new();
         while self.landings[block].is_none()
             && self.function.insts(block).is_empty()
-            && let Terminator::Jump(next) = self.decided(block)
+            && let Terminator::Jump(next) = self.function.decided_terminator(block)
         {
             self.landings[block] = Some(block);
             passed.push(block);

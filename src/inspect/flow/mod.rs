@@ -1,11 +1,13 @@
 //! Data-flow analyses as tables of IN and OUT, in the source's own names.
 
 mod chains;
+mod loops;
 mod report;
 
 use rustc_hash::FxHashMap;
 
 pub use chains::ChainTable;
+pub use loops::{LoopTable, RangeTable};
 
 use super::TooLarge;
 use super::graph::Graph;

@@ -248,8 +248,7 @@ impl Translator<'_> {
     fn terminator(&mut self, block: Block) {
         match self.function.terminator(block) {
             Terminator::Jump(to)
-                if let Some(each) = self.loops.around(to)
-                    && each.header == to
+                if let Some(each) = self.loops.headed_by(to)
                     && !self.loops.contains(each, block)
                     && let Some(plan) = Plan::new(self.function, self.loops, self.homes, each) =>
             {

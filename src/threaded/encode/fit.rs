@@ -1,4 +1,7 @@
-//! The search for a handler that covers an operation and as much of its inputs as it can.
+//! Instruction selection: finds a handler that covers an operation and as much of its inputs as
+//! it can. To *cut* an input is to compute it beforehand, into a temporary.
+//!
+//! No handler is `a[i] * b[j] + c[k] * d[l]`. With the first product cut, one is `t + c[k] * d[l]`.
 
 use super::Encoder;
 use super::tree::{Form, Tree, TreeData};
@@ -30,36 +33,43 @@ impl Encoder {
         may_swap: bool,
         spell: impl Fn([Shape; N], bool) -> Shape,
     ) -> bool {
-        /// The subsets of four inputs, smallest first.
-        const CUTS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
+        /// The subsets of four inputs, a bit for each, with the smallest first.
+        const SUBSETS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
 
-        let cut = inputs.map(|input| Shape::of(Node::in_frame(self.trees[input].ty)));
-        let mask =
-            |has: &dyn Fn(usize) -> bool| (0..N).fold(0, |mask, i| mask | u8::from(has(i)) << i);
-        let cuttable = mask(&|index| whole[index] != cut[index]);
-        let faulting = mask(&|index| self.trees[inputs[index]].first_check != 0);
-        for cuts in CUTS.into_iter().filter(|cuts| cuts & !cuttable == 0) {
-            // What is cut runs first, so nothing that can fault may be left before it.
-            let kept = faulting & !cuts;
-            if kept != 0 && (cuts & faulting) >> kept.trailing_zeros() != 0 {
+        let in_frame = inputs.map(|input| Shape::of(Node::in_frame(self.trees[input].ty)));
+        let (mut can_be_cut, mut can_fault) = (0u8, 0u8);
+        for index in 0..N {
+            can_be_cut |= u8::from(whole[index] != in_frame[index]) << index;
+            can_fault |= u8::from(self.trees[inputs[index]].first_check != 0) << index;
+        }
+        for cut in SUBSETS.into_iter().filter(|cut| cut & !can_be_cut == 0) {
+            // What is cut runs first, so a check that is cut must not follow one that is kept.
+            let (cut_checks, kept_checks) = (can_fault & cut, can_fault & !cut);
+            if kept_checks != 0 && cut_checks >> kept_checks.trailing_zeros() != 0 {
                 continue;
             }
+            let is_cut = |index: usize| cut >> index & 1 == 1;
             let mut shapes: [Shape; N] =
-                std::array::from_fn(|i| if cuts >> i & 1 == 1 { cut[i] } else { whole[i] });
-            let straight = cuts != 0 && Opcode::find(spell(shapes, false)).is_some();
-            let swapped = !straight && may_swap && kept & 3 != 3 && {
-                shapes.swap(0, 1);
-                Opcode::find(spell(shapes, true)).is_some()
-            };
-            if straight || swapped {
-                (0..N)
-                    .filter(|index| cuts >> index & 1 == 1)
-                    .for_each(|index| self.cut(inputs[index]));
-                if swapped {
-                    inputs.swap(0, 1);
+                std::array::from_fn(|i| if is_cut(i) { in_frame[i] } else { whole[i] });
+            // With nothing cut, the inputs have been tried in this order already.
+            let swaps = cut == 0 || Opcode::find(spell(shapes, false)).is_none();
+            if swaps {
+                // To exchange two checks would change which fails first.
+                if !may_swap || kept_checks & 0b11 == 0b11 {
+                    continue;
                 }
-                return swapped;
+                shapes.swap(0, 1);
+                if Opcode::find(spell(shapes, true)).is_none() {
+                    continue;
+                }
             }
+            for index in (0..N).filter(|&index| is_cut(index)) {
+                self.cut(inputs[index]);
+            }
+            if swaps {
+                inputs.swap(0, 1);
+            }
+            return swaps;
         }
         self.failure = Some("no handler takes operands of these types");
         false

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::tree::Tree;
-use crate::ir::{Block, Function, Op, Place, Terminator, Value};
+use crate::ir::{Block, Function, Op, Place, Value};
 
 #[derive(Default)]
 pub struct Survey {
@@ -55,7 +55,7 @@ impl Survey {
         while let Some(block) = self.order.pop() {
             let facts = self.blocks.get_mut(block.index()).ok_or("a branch is never resolved")?;
             if !std::mem::replace(&mut facts.is_reachable, true) {
-                self.order.extend(decided(function, block).successors());
+                self.order.extend(function.decided_terminator(block).successors());
             }
         }
         let reachable = |block: &&Block| self.blocks[block.index()].is_reachable;
@@ -73,7 +73,7 @@ impl Survey {
                     self.written[slot.index()] = true;
                 }
             }
-            let terminator = decided(function, block);
+            let terminator = function.decided_terminator(block);
             terminator.operand().into_iter().for_each(|operand| self.count(operand, number));
             for target in terminator.successors() {
                 let facts = &mut self.blocks[target.index()];
@@ -89,18 +89,6 @@ impl Survey {
         let facts = &mut self.values[used.index()];
         facts.uses += 1;
         facts.escapes |= facts.block != block;
-    }
-}
-
-/// A block's terminator, with a branch on a number as the jump that it is.
-#[inline]
-pub fn decided(function: &Function, block: Block) -> Terminator {
-    match function.terminator(block) {
-        branch @ Terminator::Branch(test, yes, no) => match function.as_const(test) {
-            Some(number) => Terminator::Jump(if number.is_true() { yes } else { no }),
-            None => branch,
-        },
-        other => other,
     }
 }
 

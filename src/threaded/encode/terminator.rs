@@ -3,7 +3,6 @@
 use cranelift_entity::EntityRef;
 
 use super::Encoder;
-use super::survey::decided;
 use crate::ir::{Block, Const, Function, Terminator, Value};
 use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
@@ -11,7 +10,7 @@ use crate::threaded::shape::{Node, Shape};
 impl Encoder {
     /// `next` is the block that control would fall into.
     pub(super) fn terminator(&mut self, function: &Function, block: Block, next: Option<Block>) {
-        match decided(function, block) {
+        match function.decided_terminator(block) {
             Terminator::Jump(target) => self.jump(target, next),
             Terminator::Branch(test, yes, no) => self.branch(function, test, [yes, no], next),
             Terminator::Return(value) => {

@@ -219,7 +219,16 @@ impl<'a> Lifter<'a> {
     }
 
     fn binary(&mut self, op: BinOp) -> Option<Op> {
-        let [left, right] = self.pop()?;
+        let [mut left, mut right] = self.pop()?;
+        // The quick encoder puts the last result on the left. The best handlers are for the order
+        // in which people write: what is computed first on the left, and `sum = sum + …`.
+        let ops = &self.builder.function().ops;
+        let is_variable = |value| matches!(ops[value], Op::Load(_, Place::Slot(_)));
+        let is_sum = op == BinOp::Add && is_variable(right);
+        let was_first = right < left && !is_variable(right) && !ops[right].is_constant();
+        if op.is_commutative() && !is_variable(left) && (is_sum || was_first) {
+            (left, right) = (right, left);
+        }
         Some(Op::Binary(op, self.ty(left), left, right))
     }
 

@@ -235,7 +235,7 @@ impl Tiers {
         let table_room = (self.globals_end - loader.globals.words.end) as u32 / 2;
         let plan =
             Plan { roots: &[root], cold: &cold, summary: &loader.summary, table_room, target };
-        optimize::run_plan(&plan, &mut self.workshop.module, None);
+        optimize::run_plan(&plan, &mut self.workshop.module, &mut |_, _| {});
 
         let placed = loader.globals.places.len();
         loader.globals.place(&self.workshop.module);

@@ -76,7 +76,7 @@ impl Translator<'_> {
     fn first_vectors(&mut self, plan: &Plan, passed: &Passed) -> Vectors {
         let (function, mut vectors) = (self.function, Vectors::default());
         let reduction = |value| plan.reductions.iter().find(|it| it.before == value);
-        for value in plan::instructions(function, plan.each) {
+        for value in plan.each.insts(function) {
             let start = match function.ops[value] {
                 Op::Load(_, Place::Element(pointer))
                     if plan.inductions.step(pointer) == Some(Step::NONE) =>

@@ -66,7 +66,7 @@ impl<'a> Plan<'a> {
         homes: &'a Homes,
         each: &'a Loop,
     ) -> Option<Plan<'a>> {
-        if !each.is_innermost || instructions(function, each).count() > MAX_INSTRUCTIONS {
+        if !each.is_innermost || each.insts(function).count() > MAX_INSTRUCTIONS {
             return None;
         }
         let inductions = Inductions::new(function, loops, homes, each)?;
@@ -93,7 +93,7 @@ impl<'a> Plan<'a> {
     /// Marks the stores, the reductions and the branches inside the loop, and all that they need.
     fn find_lanes(&mut self, function: &Function, loops: &Loops) {
         let mut work: Vec<Value> = self.reductions.iter().map(|it| it.after).collect();
-        work.extend(instructions(function, self.each).filter(|&it| function.ops[it].has_effect()));
+        work.extend(self.each.insts(function).filter(|&it| function.ops[it].has_effect()));
         for &block in &self.each.blocks {
             let terminator = function.terminator(block);
             if terminator.successors().all(|to| loops.contains(self.each, to)) {
@@ -161,7 +161,7 @@ impl<'a> Plan<'a> {
     fn only_load(&self, function: &Function, pointer: Value) -> Option<Value> {
         let place = Place::Element(pointer);
         let uses = |&value: &Value| matches!(function.ops[value], Op::Load(_, it) | Op::Store(it, _) if it == place);
-        match instructions(function, self.each).filter(uses).collect::<Vec<_>>()[..] {
+        match self.each.insts(function).filter(uses).collect::<Vec<_>>()[..] {
             [load, _] if function.ops[load] == Op::Load(Type::Int, place) => Some(load),
             _ => None,
         }
@@ -242,7 +242,7 @@ impl<'a> Plan<'a> {
             sums.clone().map(|sum| (sum.before, sum.before)).collect();
         // The phis of the header come first, and start the next turn.
         let phis = function.phis(self.each.header).count();
-        for value in instructions(function, self.each).skip(phis) {
+        for value in self.each.insts(function).skip(phis) {
             let mut operands = Vec::new();
             function.each_operand(value, |operand| operands.push(sum_of.get(&operand).copied()));
             let Some(&sum) = operands.iter().flatten().next() else { continue };
@@ -287,16 +287,11 @@ fn is_lane(ty: Type) -> bool {
     matches!(ty, Type::Int | Type::Float)
 }
 
-pub fn instructions<'a>(function: &'a Function, each: &'a Loop) -> impl Iterator<Item = Value> {
-    each.blocks.iter().flat_map(|&block| function.insts(block)).copied()
-}
-
 /// How often a loop reads a value.
 fn uses(function: &Function, each: &Loop, value: Value) -> usize {
-    let tests = each.blocks.iter().filter_map(|&block| function.terminator(block).operand());
-    let mut count = tests.filter(|&test| test == value).count();
-    for user in instructions(function, each) {
-        function.each_operand(user, |operand| count += usize::from(operand == value));
+    let mut count = 0;
+    for &block in &each.blocks {
+        function.each_use_in(block, |operand| count += usize::from(operand == value));
     }
     count
 }

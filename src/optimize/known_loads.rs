@@ -1,6 +1,6 @@
 //! What memory is known to hold at a point: the loads that need not be made again.
 
-use super::Context;
+use super::context::Context;
 use super::effects::Places;
 use crate::ir::{BinOp, Const, Function, Op, Place, Value};
 

@@ -1,17 +1,35 @@
-//! Removes what is already known: a computation that a dominator made, a load whose value
-//! is at hand, a test that an earlier branch settled, and whatever `algebra` can fold.
+//! Global value numbering (GVN): an instruction whose value is known already is replaced by that
+//! value.
+//!
+//! ```c
+//! int f(int a, int b) { return (a * b + 0) / (b * a); }
+//! ```
+//! ```text
+//! before             │ after
+//! entry:             │ entry:
+//!   %0 = load a      │   %0 = load a
+//!   %1 = load b      │   %1 = load b
+//!   %2 = mul %0, %1  │   %2 = mul %0, %1
+//!   %3 = add %2, 0   │   %3 = div %2, %2
+//!   %4 = mul %1, %0  │   return %3
+//!   %5 = div %3, %4  │
+//!   return %5        │
+//! ```
+//!
+//! A value is known if a dominator has made the same computation, if `algebra` can fold it, if an
+//! earlier branch has decided the test, or if `known_loads` has what the memory holds.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::Context;
 use super::algebra::{self, Rewriter, Simpler};
+use super::context::Context;
 use super::edit::{self, Replacements};
 use super::effects::Places;
-use super::memory::{self, Known};
+use super::known_loads::{self, Known};
 use crate::analysis::{Homes, Loops};
 use crate::ir::{
-    BinOp, Block, Const, Function, Op, Place, Relation, Terminator, Type, Value, Width,
+    BinOp, Block, Const, Function, Op, Phi, Place, Relation, Terminator, Type, Value, Width,
 };
 
 /// Says whether the test of any branch became a number.
@@ -34,6 +52,7 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     };
     let mut at_ends = SecondaryMap::<Block, Option<Known>>::new();
     let mut decided = false;
+    // In this order, a block comes after every block that dominates it.
     for &block in loops.dominators.preorder() {
         walk.block = block;
         walk.known = walk.known_at_start(&at_ends);
@@ -71,6 +90,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// What every path into the block knows of memory, less what a loop that it heads may change.
     fn known_at_start(&self, at_ends: &SecondaryMap<Block, Option<Known>>) -> Known {
         let Loops { cfg, dominators, .. } = self.loops;
         let forward = cfg
@@ -79,8 +99,10 @@ impl Walk<'_> {
             .filter(|&&from| !dominators.dominates(self.block, from));
         let mut paths = forward.map(|&from| at_ends[from].as_ref());
         let mut known = paths.next().flatten().cloned().unwrap_or_default();
-        paths.for_each(|path| known.meet(path.unwrap_or(&Known::default())));
-        if let Some(each) = self.loops.around(self.block).filter(|each| each.header == self.block) {
+        for path in paths {
+            known.meet(path.unwrap_or(&Known::default()));
+        }
+        if let Some(each) = self.loops.headed_by(self.block) {
             known.forget(self.context.effects.writes(self.function, &each.blocks));
         }
         known
@@ -88,36 +110,35 @@ impl Walk<'_> {
 
     /// In a block that one arm of a branch alone leads to, the test has a known result.
     fn assume_branch(&mut self) {
-        let edge = self.loops.only_way_in(self.block).and_then(|from| self.test_on_edge(from));
-        edge.into_iter().for_each(|(test, holds)| self.assume(test, holds));
+        if let Some(from) = self.loops.only_way_in(self.block)
+            && let Some((test, holds)) = self.test_on_edge(from)
+        {
+            self.assume(test, holds);
+        }
     }
 
     /// A test of a counter that held before its loop, and holds on each way back, holds
     /// at the head of the loop.
     fn assume_loop_test(&mut self) -> Option<()> {
-        let each = self.loops.around(self.block).filter(|each| each.header == self.block)?;
+        let each = self.loops.headed_by(self.block)?;
         let entry = self.loops.only_way_in(self.block)?;
         let (Op::Compare(by, ty, next, bound), holds) =
             self.test_on_edge(self.loops.latches(each).next()?)?
         else {
             return None;
         };
-        let is_fixed = self.function.ops[bound].is_constant()
-            || self.homes[bound].is_some_and(|home| self.loops.dominators.dominates(home, entry));
-        let mut phis = self.function.phis(self.block);
-        let (counter, phi) =
-            phis.find(|&(_, phi)| self.function.phis[phi].iter().any(|edge| edge.1 == next))?;
-        drop(phis);
+        // Of the blocks passed so far, none is in the loop.
+        let is_invariant = self.function.ops[bound].is_constant() || self.homes[bound].is_some();
+        let function = &*self.function;
+        let is_counter =
+            |&(_, phi): &(Value, Phi)| function.phis[phi].iter().any(|it| it.1 == next);
+        let (counter, phi) = function.phis(self.block).find(is_counter)?;
         for (from, incoming) in self.function.phis[phi].clone() {
             let test = Op::Compare(by, ty, self.canonical(incoming), bound);
-            let earlier = self
-                .table
-                .get(&key(test))
-                .filter(|known| self.loops.dominators.dominates(known.1, self.block));
-            let earlier =
-                earlier.and_then(|known| self.function.as_const(known.0)).filter(|_| from == entry);
-            let held = earlier.is_some_and(|result| result.is_true() == holds);
-            if !is_fixed || !held && self.test_on_edge(from) != Some((test, holds)) {
+            let result = self.find(test).and_then(|result| self.function.as_integer(result));
+            let held_before = from == entry && result == Some(holds.into());
+            let was_just_tested = self.test_on_edge(from) == Some((test, holds));
+            if !is_invariant || !held_before && !was_just_tested {
                 return None;
             }
         }
@@ -130,19 +151,21 @@ impl Walk<'_> {
         let Terminator::Branch(test, yes, no) = self.function.terminator(from) else { return None };
         let mut test = self.function.ops[test];
         test.each_operand_mut(|operand| *operand = self.canonical(*operand));
-        (matches!(test, Op::Compare(..)) && yes != no).then_some((test, yes == self.block))
+        match test {
+            Op::Compare(..) if yes != no => Some((test, yes == self.block)),
+            _ => None,
+        }
     }
 
     fn assume(&mut self, test: Op, holds: bool) {
-        let opposite = match test {
-            Op::Compare(by, ty, a, b) if !ty.is_floating() => {
-                Some((Op::Compare(by.negated(), ty, a, b), !holds))
-            }
-            _ => None,
-        };
-        for (test, holds) in opposite.into_iter().chain([(test, holds)]) {
-            let result = self.emit(Op::Const(Const::Int(holds.into())));
-            self.table.insert(key(test), (result, self.block));
+        let [result, opposite] =
+            [holds, !holds].map(|it| self.emit(Op::Const(Const::Int(it.into()))));
+        self.table.insert(key(test), (result, self.block));
+        // With a NaN, a comparison and its opposite both fail.
+        if let Op::Compare(by, ty, a, b) = test
+            && !ty.is_floating()
+        {
+            self.table.insert(key(Op::Compare(by.negated(), ty, a, b)), (opposite, self.block));
         }
     }
 
@@ -178,16 +201,14 @@ impl Walk<'_> {
 
     fn visit(&mut self, value: Value) {
         self.origin = Some(value);
-        let mut operands = Vec::new();
         let mut op = self.function.ops[value];
-        match op {
-            Op::Call { .. } => {
-                self.function.each_operand(value, |operand| operands.push(operand));
-                operands.iter_mut().for_each(|operand| *operand = self.canonical(*operand));
-                let mut new = operands.into_iter();
-                self.function.map_operands(value, |old| new.next().unwrap_or(old));
+        op.each_operand_mut(|operand| *operand = self.canonical(*operand));
+        if let Op::Call { args, .. } = &mut op {
+            let old = self.function.args(*args).to_vec();
+            let new: Vec<Value> = old.iter().map(|&arg| self.canonical(arg)).collect();
+            if new != old {
+                *args = self.function.add_args(&new);
             }
-            _ => op.each_operand_mut(|operand| *operand = self.canonical(*operand)),
         }
         self.function.ops[value] = op;
         let result = match op {
@@ -232,10 +253,10 @@ impl Walk<'_> {
         if let Some(value) = self.find(op) {
             return value;
         }
-        let value = match (spare.filter(|_| !op.is_constant()), self.origin) {
-            (Some(spare), _) => spare,
-            (None, Some(origin)) => edit::add_like(self.function, op, origin),
-            (None, None) => self.function.add(op, self.function.blocks[self.block].span),
+        let value = match (spare, self.origin) {
+            (Some(spare), _) if !op.is_constant() => spare,
+            (_, Some(origin)) => edit::add_like(self.function, op, origin),
+            (_, None) => self.function.add(op, self.function.blocks[self.block].span),
         };
         self.function.ops[value] = op;
         let home = if op.is_constant() { self.function.entry() } else { self.block };
@@ -250,7 +271,7 @@ impl Walk<'_> {
     /// An instruction that reads or writes memory.
     fn access(&mut self, value: Value, op: Op) -> Value {
         if let Op::Load(_, place) = op
-            && let Some(number) = memory::initial_value(self.function, self.context, place)
+            && let Some(number) = known_loads::initial_value(self.function, self.context, place)
         {
             return self.emit(Op::Const(number));
         }
@@ -259,9 +280,11 @@ impl Walk<'_> {
             Op::Load(_, place) => !matches!(place, Place::Slot(_)),
             _ => effect.writes == Places::NONE && self.function.type_of(value).is_some(),
         };
+        // A read, or a call that changes nothing, may have been made already.
         if is_read && let Some(known) = self.known.find(self.function, op) {
             return known;
         }
+        // After a store, a load of the same place would give what was stored.
         let stored = match op {
             Op::Store(Place::Slot(_), _) => None,
             Op::Store(place, stored) => Some((place, stored)),

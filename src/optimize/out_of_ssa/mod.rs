@@ -1,15 +1,39 @@
-//! Leaves single-assignment form: each phi, and each value that another block uses, gets
-//! a slot. A phi shares its slot with its operands where it can, so that no copy is left.
+//! SSA destruction: each phi, and each value that another block uses, gets a slot. A phi becomes a
+//! store at the end of each predecessor.
+//!
+//! ```c
+//! int f(int a) { int x = 1; if (a) x = getint(); return x; }
+//! ```
+//! ```text
+//! before                              │ after
+//! entry:                              │ entry:
+//!   %0 = load a                       │   %0 = load a
+//!   %1 = ne %0, 0                     │   %1 = ne %0, 0
+//!   branch %1, if.then.1, if.end.2    │   branch %1, if.then.1, b3
+//! if.then.1:                          │ if.then.1:
+//!   %2 = call getint()                │   %2 = call getint()
+//!   jump if.end.2                     │   store x, %2
+//! if.end.2:                           │   jump if.end.2
+//!   %3 = phi entry: 1, if.then.1: %2  │ if.end.2:
+//!   return %3                         │   %3 = load x
+//!                                     │   return %3
+//!                                     │ b3:
+//!                                     │   store x, 1
+//!                                     │   jump if.end.2
+//! ```
+//!
+//! `coalesce` lets a phi share its slot with its operands, so that most of those stores go.
+//! `copies` puts the others in a safe order.
 
 mod coalesce;
 mod copies;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
-use super::{Context, clean, edit};
+use super::{edit, simplify_cfg};
 use crate::ir::{Function, Op, Place, Slot, Terminator, Value};
 
-pub fn run(function: &mut Function, context: &Context) {
+pub fn run(function: &mut Function) {
     // Copies go at the end of a predecessor, which must then lead nowhere else.
     for block in function.layout.clone() {
         if let branch @ Terminator::Branch(..) = function.terminator(block) {
@@ -22,14 +46,9 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     let slots = coalesce::assign_slots(function);
     let slot_of = |value: Value| slots[value].expand();
-    let is_given = |function: &Function, value| {
-        matches!(function.ops[value], Op::Phi(..) | Op::Load(_, Place::Slot(_)))
-    };
 
     let edges = copies::of_phis(function, slot_of);
-    let given: SecondaryMap<Value, bool> =
-        function.all_insts().map(|value| (value, is_given(function, value))).collect();
-    edit::retain(function, |_, value| !given[value]);
+    edit::retain(function, |function, value| !coalesce::is_given(function, value));
     for block in function.layout.clone() {
         edit::replace_uses(function, block, |function, value, user| {
             let load = Op::Load(function.type_of(value)?, Place::Slot(slot_of(value)?));
@@ -44,9 +63,9 @@ pub fn run(function: &mut Function, context: &Context) {
     edit::store_results(function, slot_of);
     copies::emit(function, edges);
     drop_unused_slots(function);
-    clean::run(function, context);
+    simplify_cfg::run(function);
     copies::lift(function);
-    clean::run(function, context);
+    simplify_cfg::run(function);
 }
 
 fn drop_unused_slots(function: &mut Function) {
@@ -54,11 +73,9 @@ fn drop_unused_slots(function: &mut Function) {
     function.params().chain(function.counters()).for_each(|slot| is_used[slot] = true);
     for value in function.all_insts() {
         let mut note = |value: Value| {
-            function.ops[value]
-                .clone()
-                .slot_mut()
-                .into_iter()
-                .for_each(|slot| is_used[*slot] = true)
+            if let Some(&mut slot) = { function.ops[value] }.slot_mut() {
+                is_used[slot] = true;
+            }
         };
         note(value);
         function.each_operand(value, note);

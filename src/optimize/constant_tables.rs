@@ -1,11 +1,27 @@
-//! Makes a constant global of a local array that is filled with the same numbers each time
-//! and then only read.
+//! Constant array promotion: a local array that is filled with the same numbers each time, and then
+//! only read, becomes a constant global.
+//!
+//! ```c
+//! int f(int m) { int days[3] = {31, 28, 31}; return days[m]; }
+//! ```
+//! ```text
+//! before                   │ after
+//! entry:                   │ entry:
+//!   %0 = load m            │   %0 = load m
+//!   zero days              │   %1 = element @0, %0
+//!   init days[0], 31       │   %2 = load [%1]
+//!   init days[1], 28       │   return %2
+//!   init days[2], 31       │
+//!   %1 = element days, %0  │
+//!   %2 = load [%1]         │
+//!   return %2              │
+//! ```
 
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 
-use super::dead;
+use super::dce;
 use super::edit;
 use super::effects::{Effects, Places};
 use crate::ir::{
@@ -41,7 +57,7 @@ pub fn run(module: &mut Module, func: Func, effects: &Effects, room: &mut u32) {
         }
     }
     edit::retain(function, |_, value| !is_filler[value]);
-    dead::run(function);
+    dce::run(function);
 }
 
 #[derive(Default, Clone)]

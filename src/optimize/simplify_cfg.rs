@@ -1,26 +1,38 @@
-//! Tidies the control-flow graph: drops dead blocks, skips empty ones and joins chains.
+//! Control-flow simplification: makes a jump of a branch on a number, drops the blocks that nothing
+//! reaches, skips empty ones, and joins a block to its only predecessor.
+//!
+//! ```c
+//! int f(int a) { if (1) a = 2; else a = 3; return a; }
+//! ```
+//! ```text
+//! before                            │ after
+//! entry:                            │ entry:
+//!   branch 1, if.then.1, if.else.2  │   store a, 2
+//! if.then.1:                        │   %0 = load a
+//!   store a, 2                      │   return %0
+//!   jump if.end.3                   │
+//! if.else.2:                        │
+//!   store a, 3                      │
+//!   jump if.end.3                   │
+//! if.end.3:                         │
+//!   %0 = load a                     │
+//!   return %0                       │
+//! ```
 
 use cranelift_entity::SecondaryMap;
 
-use super::Context;
 use super::edit::{self, Replacements};
 use crate::ir::{Block, Cfg, Function, Op, Terminator, Value};
 
-pub fn run(function: &mut Function, _: &Context) {
-    tidy(function);
-}
-
 /// Says whether any phi became a plain value, which may let more be folded.
-pub fn tidy(function: &mut Function) -> bool {
+pub fn run(function: &mut Function) -> bool {
     for index in 0..function.layout.len() {
         let block = function.layout[index];
         skip_empty_successors(function, block);
-        if let Terminator::Branch(test, yes, no) = function.terminator(block) {
-            let holds = function.as_const(test).map(|number| number.is_true());
-            if let Some(holds) = holds.or((yes == no).then_some(true)) {
-                function.blocks[block].terminator = Terminator::Jump(if holds { yes } else { no });
-            }
-        }
+        function.blocks[block].terminator = match function.decided_terminator(block) {
+            Terminator::Branch(_, yes, no) if yes == no => Terminator::Jump(yes),
+            other => other,
+        };
     }
     let cfg = Cfg::new(function);
     function.layout.retain(|&block| cfg.is_reachable(block));
@@ -77,13 +89,17 @@ fn prune_phis(function: &mut Function, cfg: &Cfg) -> bool {
         }
     }
     let mut replacements = Replacements::default();
+    // To replace one phi may leave another with one value.
     let count = all.len();
     loop {
         let before = all.len();
         all.retain(|&(value, phi)| {
             let others = function.phis[phi].iter().map(|edge| replacements.get(edge.1));
             let only = only_value(function, others.filter(|&other| other != value));
-            only.inspect(|&only| replacements.insert(value, only)).is_none()
+            if let Some(only) = only {
+                replacements.insert(value, only);
+            }
+            only.is_none()
         });
         if all.len() == before {
             replacements.apply(function);
@@ -95,9 +111,8 @@ fn prune_phis(function: &mut Function, cfg: &Cfg) -> bool {
 fn only_value(function: &Function, mut values: impl Iterator<Item = Value>) -> Option<Value> {
     let first = values.next()?;
     let op: Op = function.ops[first];
-    values
-        .all(|value| value == first || op.is_constant() && function.ops[value] == op)
-        .then_some(first)
+    let is_same = |value| value == first || op.is_constant() && function.ops[value] == op;
+    if values.all(is_same) { Some(first) } else { None }
 }
 
 fn join_chains(function: &mut Function, cfg: &Cfg) {

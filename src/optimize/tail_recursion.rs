@@ -1,9 +1,32 @@
-//! Turns a function's calls of itself, when nothing follows them, into jumps.
+//! Tail recursion elimination: a function's call of itself, when nothing follows it, becomes a
+//! jump.
 //!
-//! The jumps are counted, so that endless recursion still faults and a fault still says
-//! how deep it was.
+//! ```c
+//! void f(int n) { if (n) f(n / 2); }
+//! ```
+//! ```text
+//! before                            │ after
+//! entry:                            │ entry:
+//!   %0 = load n                     │   unset $0
+//!   branch %0, if.then.1, if.end.2  │   jump b1
+//! if.then.1:                        │ b1:
+//!   %1 = load n                     │   %0 = load n
+//!   %2 = div %1, 2                  │   branch %0, if.then.2, if.end.3
+//!   call f(%2)                      │ if.then.2:
+//!   return                          │   %1 = load n
+//! if.end.2:                         │   %2 = div %1, 2
+//!   return                          │   store n, %2
+//!                                   │   deepen $0
+//!                                   │   jump b1
+//!                                   │ if.end.3:
+//!                                   │   return
+//! ```
+//!
+//! `deepen` counts the jumps, so that endless recursion still faults, and a fault still says how
+//! deep it was.
 
-use super::{Context, edit};
+use super::context::Context;
+use super::edit;
 use crate::ir::{Block, Callee, Function, Op, Place, Terminator, Type};
 
 pub fn run(function: &mut Function, context: &Context) {

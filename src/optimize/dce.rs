@@ -1,4 +1,17 @@
-//! Removes the instructions that nothing observable depends on.
+//! Dead code elimination (DCE): keeps what has an effect or may fault, and all that this needs.
+//!
+//! ```c
+//! int f(int a) { return (a + 5) * 0; }
+//! ```
+//! ```text
+//! before            │ after
+//! entry:            │ entry:
+//!   %0 = load a     │   return 0
+//!   %1 = add %0, 5  │
+//!   return 0        │
+//! ```
+//!
+//! Here `gvn` has folded the product, and left the sum unused.
 
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
@@ -7,8 +20,8 @@ use super::edit;
 use crate::ir::{Function, Value};
 
 pub fn run(function: &mut Function) {
-    let needed = |&value: &Value| function.ops[value].has_effect() || function.may_fault(value);
-    let mut work: Vec<Value> = function.all_insts().filter(needed).collect();
+    let mut work: Vec<Value> =
+        function.all_insts().filter(|&it| !function.is_removable(it)).collect();
     work.extend(function.layout.iter().filter_map(|&block| function.terminator(block).operand()));
     let mut live = FixedBitSet::with_capacity(function.ops.len());
     while let Some(value) = work.pop() {

@@ -1,5 +1,7 @@
-//! Chooses the values' slots. Two values may share one unless one is live where the other
-//! is computed; those joined by a phi are tried first, from the deepest loops outwards.
+//! Register coalescing, with slots for registers: chooses a slot for each value that needs one.
+//!
+//! Two values *interfere* if one is live where the other is computed. Values that do not may
+//! share a slot. Those joined by a phi are tried first, since a shared slot saves their copy.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -9,57 +11,76 @@ use crate::analysis::{Analysis, Direction, Homes, Loops, Set, solve};
 use crate::ir::{Block, Function, Op, Place, Slot, Type, Value, Variable};
 use crate::optimize::edit;
 
-/// The table of conflicts is square, so past this many values each gets a slot of its own.
+/// The table of interference is square, so past this many values each gets a slot of its own.
 const MAX_VALUES: usize = 5000;
 
 pub fn assign_slots(function: &mut Function) -> SecondaryMap<Value, PackedOption<Slot>> {
     let stored = Stored::new(function);
     let count = stored.values.len();
+    let may_share = count <= MAX_VALUES;
     let mut classes =
-        Classes { leaders: (0..count).collect(), members: Vec::new(), conflicts: Vec::new() };
-    if count <= MAX_VALUES {
+        Classes { leaders: (0..count).collect(), members: Vec::new(), interference: Vec::new() };
+    if may_share {
         let loops = Loops::new(function);
-        classes.find_conflicts(function, &loops, &stored);
+        classes.find_interference(function, &loops, &stored);
         classes.join_phis(function, &loops, &stored);
     }
 
-    let named = function.slots.values().filter(|slot| slot.name.is_some());
-    let names: FxHashMap<_, _> = named.map(|slot| (slot.span, slot.name)).collect();
-    let mut variables: Vec<Option<Variable>> = vec![None; count];
-    let mut slots: Vec<Option<Slot>> = vec![None; count];
-    for (number, &value) in stored.values.iter().enumerate() {
-        let (leader, span) = (classes.leader(number), function.span_of(value));
-        match function.ops[value] {
-            Op::Load(_, Place::Slot(param)) => slots[leader] = Some(param),
-            Op::Phi(ty, _) if let Some(&name) = names.get(&span) => {
-                variables[leader] = Some(Variable::scalar(name, ty, span));
-            }
-            _ => {}
-        }
-    }
-    // The rest share slots too, which keeps frames small.
-    let mut nameless: Vec<(usize, Type, Slot)> = Vec::new();
+    // The slot of each class, by its leader.
+    let mut slots = named_slots(function, &stored, &classes);
+    // The classes with no name share slots too, which keeps frames small.
+    let mut nameless: Vec<(usize, Slot)> = Vec::new();
     let mut assigned = SecondaryMap::new();
     for (number, &value) in stored.values.iter().enumerate() {
         let (leader, ty) = (classes.leader(number), function.type_of(value).unwrap_or(Type::Int));
-        let slot = slots[leader]
-            .or_else(|| variables[leader].take().map(|named| function.slots.push(named)));
-        let slot = slot.unwrap_or_else(|| {
-            let shared =
-                nameless.iter().find(|&&(other, its, _)| its == ty && classes.join(other, leader));
-            shared.map(|shared| shared.2).unwrap_or_else(|| {
-                let slot = edit::new_slot(function, ty);
-                nameless.extend((count <= MAX_VALUES).then_some((leader, ty, slot)));
-                slot
-            })
-        });
-        slots[leader] = Some(slot);
-        assigned[value] = slot.into();
+        if slots[leader].is_none() {
+            let mut of_its_type =
+                nameless.iter().filter(|&&(_, slot)| function.slots[slot].ty == ty);
+            slots[leader] =
+                of_its_type.find(|&&(other, _)| classes.join(other, leader)).map(|it| it.1);
+        }
+        if slots[leader].is_none() {
+            let slot = edit::new_slot(function, ty);
+            slots[leader] = Some(slot);
+            if may_share {
+                nameless.push((leader, slot));
+            }
+        }
+        assigned[value] = slots[leader].into();
     }
     assigned
 }
 
-/// The values that need slots, and their liveness.
+/// A parameter's class keeps its slot. A phi's gets one with the name of its variable, which is
+/// found by the span that both have.
+fn named_slots(function: &mut Function, stored: &Stored, classes: &Classes) -> Vec<Option<Slot>> {
+    let mut slots = vec![None; stored.values.len()];
+    for (number, &value) in stored.values.iter().enumerate() {
+        if let Op::Load(_, Place::Slot(param)) = function.ops[value] {
+            slots[classes.leader(number)] = Some(param);
+        }
+    }
+    let named = function.slots.values().filter(|slot| slot.name.is_some());
+    let names: FxHashMap<_, _> = named.map(|slot| (slot.span, slot.name)).collect();
+    for (number, &value) in stored.values.iter().enumerate() {
+        let (slot, span) = (&mut slots[classes.leader(number)], function.span_of(value));
+        if let Op::Phi(ty, _) = function.ops[value]
+            && let Some(&name) = names.get(&span)
+            && slot.is_none()
+        {
+            *slot = Some(function.slots.push(Variable::scalar(name, ty, span)));
+        }
+    }
+    slots
+}
+
+/// Whether a value is there when its block starts: a phi, or a parameter.
+pub fn is_given(function: &Function, value: Value) -> bool {
+    matches!(function.ops[value], Op::Phi(..) | Op::Load(_, Place::Slot(_)))
+}
+
+/// The values that need slots: phis and parameters, the operands of phis, and what another block
+/// uses. They are numbered from 0. As an analysis, this is their liveness.
 struct Stored {
     values: Vec<Value>,
     numbers: SecondaryMap<Value, Option<u32>>,
@@ -69,28 +90,29 @@ impl Stored {
     fn new(function: &Function) -> Self {
         let homes = Homes::new(function);
         let mut stored = Stored { values: Vec::new(), numbers: SecondaryMap::new() };
-        let mut add = |value: Value, user: Option<Block>| {
-            if homes[value].is_some() && homes[value] != user && stored.numbers[value].is_none() {
-                stored.numbers[value] = Some(stored.values.len() as u32);
-                stored.values.push(value);
-            }
-        };
         for &block in &function.layout {
-            for &value in function.insts(block) {
-                let is_given =
-                    matches!(function.ops[value], Op::Phi(..) | Op::Load(_, Place::Slot(_)));
-                if is_given {
-                    add(value, None);
-                }
-                function.each_operand(value, |operand| add(operand, (!is_given).then_some(block)));
+            for &value in function.insts(block).iter().filter(|&&it| is_given(function, it)) {
+                stored.add(value);
+                function.each_operand(value, |operand| {
+                    if homes[operand].is_some() {
+                        stored.add(operand);
+                    }
+                });
             }
-            function
-                .terminator(block)
-                .operand()
-                .into_iter()
-                .for_each(|operand| add(operand, Some(block)));
+            function.each_use_in(block, |operand| {
+                if homes[operand].is_some_and(|home| home != block) {
+                    stored.add(operand);
+                }
+            });
         }
         stored
+    }
+
+    fn add(&mut self, value: Value) {
+        if self.numbers[value].is_none() {
+            self.numbers[value] = Some(self.values.len() as u32);
+            self.values.push(value);
+        }
     }
 
     fn number(&self, value: Value) -> Option<usize> {
@@ -109,9 +131,7 @@ impl Stored {
         let phis = terminator.successors().flat_map(|to| function.phis(to));
         let passed = phis.filter_map(|(_, phi)| function.incoming(phi, block));
         live.extend(passed.chain(terminator.operand()).filter_map(|value| self.number(value)));
-        let is_given = |value: &&Value| {
-            matches!(function.ops[**value], Op::Phi(..) | Op::Load(_, Place::Slot(_)))
-        };
+        let is_given = |value: &&Value| is_given(function, **value);
         for &value in function.insts(block).iter().rev().filter(|value| !is_given(value)) {
             if let Some(number) = self.number(value) {
                 live.remove(number);
@@ -143,24 +163,24 @@ impl Analysis for Stored {
     }
 }
 
-/// Values that share a slot. The sets are those of each class's leader.
+/// Values that share a slot, as a union-find structure. The sets are those of each class's leader.
 struct Classes {
     leaders: Vec<usize>,
     members: Vec<Set>,
     /// What is live where some member is computed.
-    conflicts: Vec<Set>,
+    interference: Vec<Set>,
 }
 
 impl Classes {
-    fn find_conflicts(&mut self, function: &Function, loops: &Loops, stored: &Stored) {
-        self.conflicts = vec![stored.bottom(); self.leaders.len()];
-        self.members = self.conflicts.clone();
+    fn find_interference(&mut self, function: &Function, loops: &Loops, stored: &Stored) {
+        self.interference = vec![stored.bottom(); self.leaders.len()];
+        self.members = self.interference.clone();
         self.members.iter_mut().enumerate().for_each(|(number, members)| members.insert(number));
         let liveness = solve(stored, function, &loops.cfg);
         for &block in loops.cfg.order() {
             let mut live = liveness.at_end(block).clone();
             stored.walk(function, block, &mut live, |number, live| {
-                self.conflicts[number].union_with(live)
+                self.interference[number].union_with(live)
             });
         }
     }
@@ -173,6 +193,7 @@ impl Classes {
                 copies.extend(pair.map(|pair| (std::cmp::Reverse(loops.depth(from)), pair)));
             }
         }
+        // The copies in the deepest loops cost most.
         copies.sort_by_key(|copy| copy.0);
         for (_, (a, b)) in copies {
             self.join(a, b);
@@ -186,14 +207,14 @@ impl Classes {
         number
     }
 
-    /// Joins the second class to the first, unless they conflict.
+    /// Joins the second class to the first, unless they interfere.
     fn join(&mut self, a: usize, b: usize) -> bool {
         let (a, b) = (self.leader(a), self.leader(b));
-        let is_apart = |x: usize, y: usize| self.conflicts[x].is_disjoint(&self.members[y]);
+        let is_apart = |x: usize, y: usize| self.interference[x].is_disjoint(&self.members[y]);
         let joins = a != b && is_apart(a, b) && is_apart(b, a);
         if joins {
             self.leaders[b] = a;
-            for sets in [&mut self.members, &mut self.conflicts] {
+            for sets in [&mut self.members, &mut self.interference] {
                 let taken = std::mem::take(&mut sets[b]);
                 sets[a].union_with(&taken);
             }

@@ -28,7 +28,9 @@ pub fn of_phis(function: &Function, slot_of: impl Fn(Value) -> Option<Slot>) -> 
         let Some(target) = slot_of(value) else { continue };
         for &(from, operand) in &function.phis[phi] {
             let source = slot_of(operand).map_or(Source::Value(operand), Source::Slot);
-            edges[from].extend((source != Source::Slot(target)).then_some((target, source)));
+            if source != Source::Slot(target) {
+                edges[from].push((target, source));
+            }
         }
     }
     edges
@@ -52,7 +54,9 @@ pub fn emit(function: &mut Function, mut edges: Edges) {
         while let Some(&(first, _)) = copies.first() {
             if let Some(ready) = copies.iter().position(|copy| readers[copy.0] == 0) {
                 let (target, source) = copies.remove(ready);
-                source.slot().into_iter().for_each(|slot| readers[slot] -= 1);
+                if let Source::Slot(slot) = source {
+                    readers[slot] -= 1;
+                }
                 let store = Op::Store(Place::Slot(target), load(function, source));
                 edit::append(function, block, store, span);
             } else {

@@ -1,7 +1,25 @@
-//! Replaces a short `if` that only chooses between values with selects, which the
+//! If-conversion: a short `if` that only chooses between values becomes selects, which the
 //! processor cannot mispredict.
+//!
+//! ```c
+//! int f(int a, int b) { int m = a; if (b > a) m = b; return m; }
+//! ```
+//! ```text
+//! before                               │ after
+//! entry:                               │ entry:
+//!   %0 = load a                        │   %0 = load a
+//!   %1 = load b                        │   %1 = load b
+//!   %2 = gt %1, %0                     │   %2 = gt %1, %0
+//!   branch %2, if.then.1, if.end.2     │   %3 = select %2, %1, %0
+//! if.then.1:                           │   return %3
+//!   jump if.end.2                      │
+//! if.end.2:                            │
+//!   %3 = phi entry: %0, if.then.1: %1  │
+//!   return %3                          │
+//! ```
 
-use super::{Context, edit, simplify};
+use super::context::Context;
+use super::{edit, simplify};
 use crate::analysis::{Loops, Ranges};
 use crate::ir::{BinOp, Block, Function, Op, Terminator, Type, Value};
 
@@ -37,7 +55,7 @@ pub fn run(function: &mut Function, context: &Context) {
         if !changed {
             return;
         }
-        simplify(function, context);
+        simplify::run(function, context);
     }
 }
 
@@ -57,8 +75,10 @@ impl Diamond {
             _ => (top, arm),
         };
         let ((yes, join), (no, other)) = (through(yes), through(no));
-        (join == other && yes != no && function.type_of(test) == Some(Type::Int))
-            .then_some(Diamond { top, test, arms: [yes, no], join })
+        if join != other || yes == no || function.type_of(test) != Some(Type::Int) {
+            return None;
+        }
+        Some(Diamond { top, test, arms: [yes, no], join })
     }
 
     fn insts<'a>(&self, function: &'a Function) -> impl Iterator<Item = Value> + use<'a> {
@@ -107,10 +127,9 @@ impl Diamond {
     }
 
     fn flatten(&self, function: &mut Function) {
-        self.insts(function)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|value| function.append(self.top, value));
+        for value in self.insts(function).collect::<Vec<_>>() {
+            function.append(self.top, value);
+        }
         for (value, [yes, no]) in self.choices(function) {
             let Op::Phi(ty, phi) = function.ops[value] else { continue };
             let (select, span) = (Op::Select(ty, self.test, yes, no), function.span_of(self.test));

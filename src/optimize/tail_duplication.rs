@@ -1,9 +1,32 @@
-//! Replaces a jump to a short block with a copy of the block. The arms of an `if` at the end
-//! of a loop then each step the counter and branch back, with no jump between.
+//! Tail duplication: replaces a jump to a short block with a copy of the block.
+//!
+//! ```c
+//! int f(int a) { if (a) putch(43); else putch(45); return getint(); }
+//! ```
+//! ```text
+//! before                             │ after
+//! entry:                             │ entry:
+//!   %0 = load a                      │   %0 = load a
+//!   %1 = ne %0, 0                    │   %1 = ne %0, 0
+//!   branch %1, if.then.1, if.else.2  │   branch %1, if.then.1, if.else.2
+//! if.then.1:                         │ if.then.1:
+//!   call putch(43)                   │   call putch(43)
+//!   jump if.end.3                    │   %2 = call getint()
+//! if.else.2:                         │   return %2
+//!   call putch(45)                   │ if.else.2:
+//!   jump if.end.3                    │   call putch(45)
+//! if.end.3:                          │   jump if.end.3
+//!   %2 = call getint()               │ if.end.3:
+//!   return %2                        │   %3 = call getint()
+//!                                    │   return %3
+//! ```
+//!
+//! The arms of an `if` at the end of a loop then each step the counter and branch back, with no
+//! jump between.
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, edit};
+use super::edit;
 use crate::analysis::Loops;
 use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
 
@@ -11,7 +34,7 @@ use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
 const MAX_SIZE: usize = 8;
 const MAX_STEPS: usize = 2;
 
-pub fn run(function: &mut Function, _: &Context) {
+pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
     let enters_loop = |from, to| loops.depth(to) > loops.depth(from);
     for index in 0..function.layout.len() {

@@ -1,28 +1,48 @@
-//! Turns scalar slots into single-assignment values, with phis where definitions meet
-//! (Cytron and others). A load becomes the value last stored, which propagates every copy.
+//! SSA construction, or mem2reg (Cytron and others): each load of a scalar becomes the value that
+//! was last stored, which also propagates every copy. Where two stores meet, a phi chooses by the
+//! block that control came from.
+//!
+//! ```c
+//! int f(int a) { int x = 1; if (a) x = a + 2; return x; }
+//! ```
+//! ```text
+//! before                            │ after
+//! entry:                            │ entry:
+//!   store x, 1                      │   %0 = load a
+//!   %0 = load a                     │   branch %0, if.then.1, if.end.2
+//!   branch %0, if.then.1, if.end.2  │ if.then.1:
+//! if.then.1:                        │   %1 = add %0, 2
+//!   %1 = load a                     │   jump if.end.2
+//!   %2 = add %1, 2                  │ if.end.2:
+//!   store x, %2                     │   %2 = phi entry: 1, if.then.1: %1
+//!   jump if.end.2                   │   return %2
+//! if.end.2:                         │
+//!   %3 = load x                     │
+//!   return %3                       │
+//! ```
+//!
+//! A parameter is loaded once, at the entry.
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
+use super::dce;
 use super::edit::{self, Replacements};
-use super::{Context, dead};
 use crate::analysis::Access;
 use crate::ir::{Block, Cfg, Const, Dominators, Function, Op, Phi, Place, Slot, Value};
 
-pub fn run(function: &mut Function, _: &Context) {
+pub fn run(function: &mut Function) {
     let cfg = Cfg::new(function);
     function.layout.retain(|&block| cfg.is_reachable(block));
     let dominators = Dominators::new(&cfg);
-    let mut stays: SecondaryMap<Slot, bool> = SecondaryMap::new();
-    function
-        .slots
-        .iter()
-        .filter(|(_, slot)| slot.is_array())
-        .for_each(|(slot, _)| stays[slot] = true);
+    // Arrays stay in memory, and so do the counts of tail calls, which a fault reads.
+    let mut stays: SecondaryMap<Slot, bool> =
+        function.slots.iter().map(|(slot, variable)| (slot, variable.is_array())).collect();
     function.counters().for_each(|slot| stays[slot] = true);
     let access = |op: &Op| Access::of(op).filter(|access| !stays[access.slot]);
 
     let phis = place_phis(function, &cfg, &dominators, access);
+    // The value that each slot holds, at this point of a walk of the dominator tree.
     let mut current = SecondaryMap::<Slot, PackedOption<Value>>::new();
     let mut first_insts = Vec::new();
     for param in function.params() {
@@ -49,7 +69,9 @@ pub fn run(function: &mut Function, _: &Context) {
             let Some(Access { slot, .. }) = access(&function.ops[value]) else {
                 // Only a checked run cares that an array is unset.
                 let is_unset = matches!(function.ops[value], Op::Unset(slot) if function.slots[slot].is_array());
-                insts.extend((!is_unset).then_some(value));
+                if !is_unset {
+                    insts.push(value);
+                }
                 continue;
             };
             let stored = match function.ops[value] {
@@ -73,7 +95,7 @@ pub fn run(function: &mut Function, _: &Context) {
         }
     }
     replacements.apply(function);
-    dead::run(function);
+    dce::run(function);
 }
 
 /// What a slot holds before any store. For a pointer, only a dead phi can ask.
@@ -96,6 +118,7 @@ fn place_phis(
     let mut is_exposed = SecondaryMap::<Slot, bool>::new();
     let mut stores = Vec::new();
     for &block in cfg.order() {
+        // A block is on the frontier of all from a predecessor up to its own dominator.
         for &(mut runner) in cfg.predecessors(block) {
             while Some(runner) != dominators.parent(block)
                 && frontiers[runner].last() != Some(&block)

@@ -1,11 +1,28 @@
-//! Uses the ranges of ints: decides comparisons, and divides by shifting where no sign
-//! needs correcting.
+//! Value range propagation (VRP): uses the least and the greatest that each int can be. It decides
+//! comparisons, and divides by shifting where the dividend cannot be negative.
 //!
-//! What it writes equals the original only under the guards above it, but is as safe to
-//! compute anywhere.
+//! ```c
+//! int f(int a) { if (a < 0) return 0; return a / 8; }
+//! ```
+//! ```text
+//! before                            │ after
+//! entry:                            │ entry:
+//!   %0 = load a                     │   %0 = load a
+//!   %1 = lt %0, 0                   │   %1 = lt %0, 0
+//!   branch %1, if.then.1, if.end.2  │   branch %1, if.then.1, if.end.2
+//! if.then.1:                        │ if.then.1:
+//!   return 0                        │   return 0
+//! if.end.2:                         │ if.end.2:
+//!   %2 = div %0, 8                  │   %2 = shr %0, 3
+//!   return %2                       │   return %2
+//! ```
+//!
+//! What it writes equals the original only under the branches above it, but is as safe to compute
+//! anywhere.
 
+use super::context::Context;
 use super::edit::{self, Replacements};
-use super::{Context, simplify};
+use super::simplify;
 use crate::analysis::{Loops, Ranges};
 use crate::ir::{BinOp, Function, Op, Type};
 
@@ -17,7 +34,8 @@ pub fn run(function: &mut Function, context: &Context) {
     for &block in loops.cfg.order() {
         for value in function.insts(block).to_vec() {
             let at = |operand| {
-                Some(ranges.at(function, operand, block)).filter(|range| !range.is_empty())
+                let range = ranges.at(function, operand, block);
+                if range.is_empty() { None } else { Some(range) }
             };
             match function.ops[value] {
                 Op::Compare(by, Type::Int, a, b) if let (Some(a), Some(b)) = (at(a), at(b)) => {
@@ -49,6 +67,6 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     if changed {
         replacements.apply(function);
-        simplify(function, context);
+        simplify::run(function, context);
     }
 }

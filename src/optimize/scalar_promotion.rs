@@ -1,9 +1,33 @@
-//! Keeps a global, or one element of an array, in a slot for the length of a loop that
-//! assigns it, if nothing else in the loop can see it. A fault in between does no harm,
-//! since nothing runs after one.
+//! Scalar promotion: keeps a global, or one element of an array, in a variable while a loop assigns
+//! it, if nothing else in the loop can see it.
+//!
+//! ```c
+//! int total;
+//! void f(int n) { do { total = total + n; n = n / 2; } while (n); }
+//! ```
+//! ```text
+//! before                               │ after
+//! entry:                               │ entry:
+//!   %0 = load n                        │   %0 = load n
+//!   jump do.body.1                     │   %1 = load @total
+//! do.body.1:                           │   jump do.body.1
+//!   %1 = phi entry: %0, do.body.1: %4  │ do.body.1:
+//!   %2 = load @total                   │   %2 = phi entry: %1, do.body.1: %4
+//!   %3 = add %2, %1                    │   %3 = phi entry: %0, do.body.1: %5
+//!   store @total, %3                   │   %4 = add %2, %3
+//!   %4 = div %1, 2                     │   %5 = div %3, 2
+//!   %5 = ne %4, 0                      │   %6 = ne %5, 0
+//!   branch %5, do.body.1, do.end.2     │   branch %6, do.body.1, do.body.2
+//! do.end.2:                            │ do.body.2:
+//!   return                             │   store @total, %4
+//!                                      │   return
+//! ```
+//!
+//! A fault before the last store does no harm, since nothing runs after a fault.
 
+use super::context::Context;
 use super::effects::{Effect, Places};
-use super::{Context, edit, preheaders, rebuild};
+use super::{edit, preheaders, simplify};
 use crate::analysis::{Homes, Loop, Loops, Ranges};
 use crate::ir::{Block, Function, Op, Place, Value};
 
@@ -29,20 +53,15 @@ pub fn run(function: &mut Function, context: &Context) {
             continue;
         }
         changed = true;
-        let mut exits = Vec::new();
-        for &block in &each.blocks {
-            for to in
-                function.terminator(block).successors().filter(|&to| !loops.contains(each, to))
-            {
-                exits.push(edit::split_edge(function, block, to));
-            }
-        }
+        let edges: Vec<(Block, Block)> = loops.exits(function, each).collect();
+        let exits: Vec<Block> =
+            edges.into_iter().map(|(from, to)| edit::split_edge(function, from, to)).collect();
         for first in kept {
             keep_in_slot(function, context, first, each, loops.preheader(each), &exits);
         }
     }
     if changed {
-        rebuild(function, context);
+        simplify::back_into_ssa(function, context);
     }
 }
 
@@ -63,9 +82,8 @@ fn place(function: &Function, value: Value) -> Option<Place> {
 impl Survey<'_> {
     /// The first load of each place that the loop can keep.
     fn candidates(&self, function: &Function, each: &Loop) -> Vec<Value> {
-        let insts = || each.blocks.iter().flat_map(|&block| function.insts(block)).copied();
-        let is_outside =
-            |value: Value| self.homes[value].is_none_or(|home| !self.loops.contains(each, home));
+        let insts = || each.insts(function);
+        let is_outside = |value| self.homes.is_invariant(self.loops, each, value);
         let mut places = Vec::new();
         for stored in insts()
             .filter(|&value| function.ops[value].has_effect())
@@ -119,6 +137,7 @@ impl Survey<'_> {
         let mut above =
             std::iter::successors(Some(preheader), |&block| self.loops.dominators.parent(block))
                 .take(4);
+        // It cannot fault; or it is the loop's first step; or the place was reached just before.
         is_safe(load, preheader)
             || function.insts(each.header).iter().find(can_be_seen) == Some(&load)
             || above.any(|block| {
@@ -158,6 +177,7 @@ fn keep_in_slot(
     for (block, from, to) in moves.chain([(preheader, home, slot)]) {
         let load = edit::add_like(function, Op::Load(ty, from), first);
         let store = edit::add_like(function, Op::Store(to, load), first);
-        [load, store].into_iter().for_each(|value| function.append(block, value));
+        function.append(block, load);
+        function.append(block, store);
     }
 }

@@ -1,16 +1,34 @@
-//! Undoes the sharing of what a handler computes for nothing.
+//! Rematerialisation: computes again what is cheaper to compute than to keep.
 //!
-//! A subscript, a comparison, or the `+ 1` of `a[i + 1]` costs no dispatch as part of its
-//! user, and one as a value of its own. So each user gets a copy.
+//! ```c
+//! void f(int a[], int i) { putint(a[i + 1]); a[i + 1] = 0; }
+//! ```
+//! ```text
+//! before                 │ after
+//! entry:                 │ entry:
+//!   %0 = load a          │   %0 = load a
+//!   %1 = load i          │   %1 = load i
+//!   %2 = add %1, 1       │   %2 = add %1, 1
+//!   %3 = element %0, %2  │   %3 = element %0, %2
+//!   %4 = load [%3]       │   %4 = load [%3]
+//!   call putint(%4)      │   call putint(%4)
+//!   store [%3], 0        │   %5 = add %1, 1
+//!   return               │   %6 = element %0, %5
+//!                        │   store [%6], 0
+//!                        │   return
+//! ```
+//!
+//! A subscript, a comparison, or the `+ 1` of `a[i + 1]` costs no dispatch as part of its user's
+//! handler, and one as a value of its own. So each user gets a copy.
 
 use cranelift_entity::SecondaryMap;
 
+use super::dce;
 use super::edit;
-use super::{Context, dead};
 use crate::analysis::{Homes, Loops};
 use crate::ir::{BinOp, Function, Op, Value};
 
-pub fn run(function: &mut Function, _: &Context) {
+pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
 
     // Each round reaches the operands of the copies that the last one made.
@@ -19,7 +37,10 @@ pub fn run(function: &mut Function, _: &Context) {
         let is_final = final_steps(function, &loops);
         for &block in loops.cfg.order() {
             edit::replace_uses(function, block, |function, value, user| {
-                let home = homes[value].filter(|&home| uses[value] > 1 || home != block)?;
+                let home = homes[value]?;
+                if uses[value] == 1 && home == block {
+                    return None;
+                }
                 let user = user.map(|user| function.ops[user]);
                 let is_free = match function.ops[value] {
                     Op::Compare(..) => matches!(user, None | Some(Op::Select(..))),
@@ -37,10 +58,14 @@ pub fn run(function: &mut Function, _: &Context) {
                     }
                     _ => false,
                 };
-                is_free.then(|| edit::copy_inst(function, value, |operand| operand))
+                if is_free {
+                    Some(edit::copy_inst(function, value, |operand| operand))
+                } else {
+                    None
+                }
             });
         }
-        dead::run(function);
+        dce::run(function);
     }
 }
 
