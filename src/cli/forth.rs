@@ -73,7 +73,8 @@ pub fn end(forth: &mut Forth, ending: Option<Ending>) -> Outcome {
     let [outcome, saved] = [ending, finished].map(|ending| report(ending, forth.sources()));
     // A write that failed spoils even a `BYE`.
     let status = outcome?;
-    saved.and(Ok(status))
+    saved?;
+    Ok(status)
 }
 
 fn report(ending: Option<Ending>, sources: &Sources) -> Outcome {

@@ -34,7 +34,7 @@ pub fn main(args: Args) -> Outcome {
     let mut sources = Sources::default();
     let files = args.files.iter().map(|path| input::read(&mut sources, path));
     let files = files.collect::<Outcome<Vec<_>>>()?;
-    let mut terminal = io::stdin().is_terminal().then(Terminal::open).transpose()?;
+    let mut terminal = if io::stdin().is_terminal() { Some(Terminal::open()?) } else { None };
     let interrupt = Arc::new(AtomicBool::new(false));
     signals::interrupt_sets(Arc::clone(&interrupt)).map_err(Failure::error)?;
     let options = Options {
@@ -163,7 +163,7 @@ impl Completer for Names {
         let typed = &line[start..at];
         let rests = self.0.iter().filter_map(|name| {
             let (front, rest) = name.split_at_checked(typed.len())?;
-            front.eq_ignore_ascii_case(typed).then_some(rest)
+            if front.eq_ignore_ascii_case(typed) { Some(rest) } else { None }
         });
         let mut found: Vec<String> = rests.map(|rest| format!("{typed}{rest}")).collect();
         found.sort();

@@ -82,7 +82,7 @@ pub struct Depth {
 impl Depth {
     /// The data stack's gain since the definition started, where that is known.
     pub fn known(self) -> Option<i32> {
-        (self.origin == 0).then_some(self.data)
+        if self.origin == 0 { Some(self.data) } else { None }
     }
 }
 
@@ -141,7 +141,7 @@ impl Control {
 
     pub(super) fn id(&self, cell: i64) -> Option<Id> {
         let index = (cell.wrapping_sub(FIRST_HANDLE) as u64).wrapping_sub(self.retired);
-        (index < self.records.len() as u64).then(|| Id::new(index as usize))
+        if index < self.records.len() as u64 { Some(Id::new(index as usize)) } else { None }
     }
 
     pub(super) fn push(&mut self, site: &Site, kind: Kind, address: Address) -> i64 {

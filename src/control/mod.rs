@@ -99,7 +99,9 @@ impl Control {
         let id = self.expect(defstart, Kind::Defstart)?;
         let unresolved =
             |record: &&Record| record.entry.kind.is_orig() && record.status != Status::Resolved;
-        if let Some(record) = self.records.values().find(unresolved).filter(|_| !self.damaged) {
+        if !self.damaged
+            && let Some(record) = self.records.values().find(unresolved)
+        {
             return Err(Mismatch::Unresolved(record.entry));
         }
         self.record(site, Action::Drop, id);
@@ -117,7 +119,9 @@ impl Control {
         self.keep_locals();
         self.retired += self.records.len() as u64;
         self.records.clear();
-        self.lots.iter_mut().for_each(Vec::clear);
+        for lot in &mut self.lots {
+            lot.clear();
+        }
         self.locals.clear();
         (self.visible, self.depth, self.origins) = (Locals::NONE, None, 0);
         (self.open, self.dead, self.damaged, self.height) = (false, false, false, 0);

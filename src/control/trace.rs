@@ -121,8 +121,12 @@ impl Trace {
             places[entry] = place;
         }
         self.entries = order.iter().map(|&entry| self.entries[entry]).collect();
-        self.nodes.iter_mut().for_each(|node| node.entry = places[node.entry as usize] as u32);
-        self.steps.iter_mut().for_each(|step| step.entry = places[step.entry]);
+        for node in &mut self.nodes {
+            node.entry = places[node.entry as usize] as u32;
+        }
+        for step in &mut self.steps {
+            step.entry = places[step.entry];
+        }
         self.steps.sort_by_key(|step| self.entries[step.entry].definition);
         self
     }

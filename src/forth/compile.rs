@@ -43,7 +43,7 @@ impl Forth {
         (self.definition, self.uncertain) = (Some(definition), false);
         let site =
             Site { builder: &mut self.builder, span: self.span, word: self.word, label: None };
-        let depth = self.warnings.is_some().then(Depth::default);
+        let depth = if self.warnings.is_some() { Some(Depth::default()) } else { None };
         let defstart = self.control.start(&site, name, depth);
         if self.control.is_tracing() {
             self.started.push(definition.func);
@@ -148,8 +148,13 @@ impl Forth {
     /// `COMPILE,`
     pub(super) fn compile(&mut self, xt: Xt) -> Result<(), Throw> {
         let (literal, callee) = parts(self.dictionary[xt].behavior);
-        literal.map_or(Ok(()), |number| self.compile_number(number))?;
-        callee.map_or(Ok(()), |callee| self.compile_call(callee))
+        if let Some(number) = literal {
+            self.compile_number(number)?;
+        }
+        if let Some(callee) = callee {
+            self.compile_call(callee)?;
+        }
+        Ok(())
     }
 
     /// Compiles a primitive, whatever has since taken its name.
@@ -304,7 +309,9 @@ impl Forth {
         name: &'static str,
         client: Option<&mut Target>,
     ) -> Result<(), Throw> {
-        let client = client.filter(|_| self.definition.is_none() && self.control.is_open());
+        // The client's function is the target only while it is open, and no Forth definition is.
+        let is_for_client = self.definition.is_none() && self.control.is_open();
+        let client = if is_for_client { client } else { None };
         let mut flag = None;
         if client.is_none() {
             self.make_room()?;

@@ -47,7 +47,10 @@ pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) 
             written.functions[definition.func] = builder.finish();
         }
     }
-    functions.iter().for_each(|&func| forth.code.lower(func));
+    // A word gets a second version only once a caller is lowered.
+    for &func in &functions {
+        forth.code.lower(func);
+    }
     let lowered_functions = functions.iter().flat_map(|&it| forth.code.versions(it)).collect();
     let trace = forth.take_trace().unwrap_or_default();
     let lowered = forth.code.module;

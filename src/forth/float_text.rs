@@ -28,7 +28,9 @@ pub fn represent(float: f64, digits: &mut [u8]) -> Option<i64> {
         }
     };
     let text = text.bytes().chain(std::iter::repeat(padding));
-    digits.iter_mut().zip(text).for_each(|(digit, byte)| *digit = byte);
+    for (digit, byte) in digits.iter_mut().zip(text) {
+        *digit = byte;
+    }
     exponent
 }
 

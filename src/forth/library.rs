@@ -36,11 +36,15 @@ impl Forth {
 
     fn start_up(&mut self, tables: &[&[Primitive]], core: &[WordSet]) -> Result<(), Throw> {
         self.add_unnamed_primitives();
-        tables.iter().copied().flatten().try_for_each(|word| self.add_primitive(word))?;
+        for primitive in tables.iter().copied().flatten() {
+            self.add_primitive(primitive)?;
+        }
         self.add_variables()?;
         self.set(Variable::Base, 10);
         self.set(Variable::Here, self.layout.system.start);
-        core.iter().try_for_each(|&set| self.interpret_word_set(set))?;
+        for &set in core {
+            self.interpret_word_set(set)?;
+        }
         self.layout.system.start = self.get(Variable::Here);
         self.set(Variable::Here, self.layout.data.start);
         self.dictionary.context = Context::new(false);
@@ -107,7 +111,9 @@ impl Forth {
         }
 
         let here = self.get(Variable::Here);
-        variables.into_iter().zip(values).for_each(|(variable, value)| self.set(variable, value));
+        for (variable, value) in variables.into_iter().zip(values) {
+            self.set(variable, value);
+        }
         if context.is_system {
             self.set(Variable::Here, here);
         } else {

@@ -22,7 +22,7 @@ impl Forth {
         let frames = self.written_frames(frames);
         let innermost = frames.first().map(|frame| frame.span);
         if report.primary.span == Span::NONE {
-            report.primary.span = innermost.filter(|_| !client).unwrap_or(source);
+            report.primary.span = if client { source } else { innermost.unwrap_or(source) };
             if report.primary.text.is_empty() {
                 report.primary.text = match client {
                     true => format!("while the word `{}` compiled this", self.name(self.word)),

@@ -114,7 +114,10 @@ impl Forth {
     fn start(&mut self, xt: Xt) -> Result<Option<Import>, Throw> {
         let func = match self.dictionary[xt].behavior {
             Behavior::Colon(func) => func,
-            Behavior::Constant(number) => return self.push_number(number).and(Ok(None)),
+            Behavior::Constant(number) => {
+                self.push_number(number)?;
+                return Ok(None);
+            }
             Behavior::Created { body, does } => {
                 self.push(body)?;
                 let Some(func) = does else { return Ok(None) };

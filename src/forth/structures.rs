@@ -104,70 +104,51 @@ pub fn run(
     let lot = if operand == 0 { Lot::Breaks } else { Lot::Continues };
     let top = machine.cells(Stack::Data).last().copied().unwrap_or_default();
     let mut pending = || condition.take().ok_or(Mismatch::NoCondition);
-    let change = match word {
-        If => Change::Push(control.if_(site, pending()?)),
-        Ahead => Change::Push(control.ahead(site)),
-        Begin(kind) => Change::Push(control.begin(site, kind)),
-        Scope => Change::Push(control.scope(site)),
-        IsGathering => Change::Push(-i64::from(control.is_gathering(lot))),
-        Then => control.then(site, top).and(Ok(Change::Pop))?,
-        Again => control.again(site, top).and(Ok(Change::Pop))?,
-        Until(kind) => control.until(site, top, kind, pending()?).and(Ok(Change::Pop))?,
-        Drop => control.shuffle(site, control::Action::Drop, top).and(Ok(Change::Pop))?,
-        EndScope => control.end_scope(site, top).and(Ok(Change::Pop))?,
-        Park => control.park(site, lot, top).and(Ok(Change::Pop))?,
-        Finish => control.finish(site, top).and(Ok(Change::Pop))?,
+    match word {
+        If => machine.push(Stack::Data, control.if_(site, pending()?))?,
+        Ahead => machine.push(Stack::Data, control.ahead(site))?,
+        Begin(kind) => machine.push(Stack::Data, control.begin(site, kind))?,
+        Scope => machine.push(Stack::Data, control.scope(site))?,
+        IsGathering => machine.push(Stack::Data, -i64::from(control.is_gathering(lot)))?,
+        Then => control.then(site, top)?,
+        Again => control.again(site, top)?,
+        Until(kind) => control.until(site, top, kind, pending()?)?,
+        Drop => control.shuffle(site, control::Action::Drop, top)?,
+        EndScope => control.end_scope(site, top)?,
+        Park => control.park(site, lot, top)?,
+        Finish => control.finish(site, top)?,
         When(outcome) => {
             let condition = condition.as_mut().ok_or(Mismatch::NoCondition)?;
-            control.attach(site, top, condition, outcome).and(Ok(Change::Pop))?
+            control.attach(site, top, condition, outcome)?;
         }
-        AssumeLive => control.assume_live(top).and(Ok(Change::None))?,
-        GatherAt => control.gather_at(lot, top).and(Ok(Change::None))?,
-        Land => control.land(site, lot).and(Ok(Change::None))?,
-        Gather => {
-            control.gather(lot);
-            Change::None
-        }
-        Unreachable => {
-            control.unreachable();
-            Change::None
-        }
-        Opposite => {
-            condition.as_mut().ok_or(Mismatch::NoCondition)?.negate();
-            Change::None
-        }
+        AssumeLive => control.assume_live(top)?,
+        GatherAt => control.gather_at(lot, top)?,
+        Land => control.land(site, lot)?,
+        Gather => control.gather(lot),
+        Unreachable => control.unreachable(),
+        Opposite => condition.as_mut().ok_or(Mismatch::NoCondition)?.negate(),
         Pick => {
             let entry = reach(machine, operand)?[0];
             control.shuffle(site, control::Action::Pick(operand as u32), entry)?;
-            Change::Push(entry)
+            machine.push(Stack::Data, entry)?;
         }
         Roll => {
             let cells = reach(machine, operand)?;
             control.shuffle(site, control::Action::Roll(operand as u32), cells[0])?;
             cells.rotate_left(1);
-            Change::None
         }
         Label => {
             let label = label(operand);
             if let Some(block) = site.builder.current() {
                 site.builder.function_mut().blocks[block].label = label.into();
             }
-            Change::None
         }
-    };
-    match change {
-        Change::Push(cell) => machine.push(Stack::Data, cell)?,
-        Change::Pop => drop(machine.pop(Stack::Data)?),
-        Change::None => {}
+    }
+    // These have used up the entry on top.
+    if matches!(word, Then | Again | Until(_) | Drop | EndScope | Park | Finish | When(_)) {
+        machine.pop(Stack::Data)?;
     }
     Ok(())
-}
-
-/// What is left to do to the data stack.
-enum Change {
-    Push(i64),
-    Pop,
-    None,
 }
 
 /// The cell this far below the top, and those above it.

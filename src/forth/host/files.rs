@@ -59,8 +59,11 @@ impl OpenFile {
 
     /// After a failure, which is reported once, writes go straight out again.
     fn flush(&mut self) -> io::Result<()> {
-        let flushed = self.buffer.as_ref().map_or(Ok(()), WriteBuffer::flush);
-        flushed.inspect_err(|_| self.buffer = None)
+        if let Some(buffer) = self.buffer.take() {
+            buffer.flush()?;
+            self.buffer = Some(buffer);
+        }
+        Ok(())
     }
 
     /// The rest of the file, or enough of it to show that it is too long for source.

@@ -72,7 +72,9 @@ impl Emitter<'_> {
             Exit::Branch(yes, no) => return self.branch(yes, no),
             Exit::Return => {
                 let result = self.out.builder.function().result.map(|ty| self.pop(stack_of(ty)));
-                Stack::ALL.into_iter().for_each(|stack| self.flush(stack));
+                for stack in Stack::ALL {
+                    self.flush(stack);
+                }
                 Terminator::Return(result)
             }
             Exit::Raise => {

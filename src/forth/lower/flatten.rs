@@ -120,7 +120,9 @@ impl Flattener<'_> {
                 self.branch(&mut source, insts, [places[yes], places[no]], origin);
                 continue;
             }
-            insts.iter().for_each(|&value| self.instruction(&mut source, value));
+            for &value in insts {
+                self.instruction(&mut source, value);
+            }
             let exit = match written.terminator(block) {
                 Terminator::Jump(target) => Exit::Jump(places[target]),
                 // A straight word that is inlined just runs on into its caller.
@@ -156,7 +158,9 @@ impl Flattener<'_> {
             [ref rest @ .., dup, not, _] if is_dup(dup) && is_zero(not) => (rest, Some([no, yes])),
             _ => (insts, None),
         };
-        insts.iter().for_each(|&value| self.instruction(source, value));
+        for &value in insts {
+            self.instruction(source, value);
+        }
         let Some([nonzero, zero]) = arms else { return self.end(Exit::Branch(yes, no), at) };
         self.unless_zero(nonzero, at);
         self.end(Exit::Jump(zero), at);

@@ -46,10 +46,9 @@ pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regio
             finder.restarts[1..].fill([Restart::Blind; 3]);
         }
         if let Some(rewritten) = finder.round(flat, &order, arguments) {
-            order
-                .iter()
-                .zip(rewritten)
-                .for_each(|(&block, steps)| flat.blocks[block].steps = steps);
+            for (&block, steps) in order.iter().zip(rewritten) {
+                flat.blocks[block].steps = steps;
+            }
             break;
         }
     }
@@ -124,7 +123,9 @@ impl Finder {
             }
             self.entries[index] = Some(at);
             let mut steps = Vec::with_capacity(block.steps.len());
-            block.steps.iter().for_each(|&step| self.step(step, &mut at, &mut steps));
+            for &step in &block.steps {
+                self.step(step, &mut at, &mut steps);
+            }
             rewritten.push(steps);
             if let Exit::Branch(..) = block.exit {
                 self.apply(&mut at[DATA], Effect::new(1, 0));
@@ -147,7 +148,7 @@ impl Finder {
                 }
             }
         }
-        settled.then_some(rewritten)
+        if settled { Some(rewritten) } else { None }
     }
 
     fn step(&mut self, mut step: Step, at: &mut [Position; 3], steps: &mut Vec<Step>) {

@@ -235,7 +235,9 @@ impl Walk {
             self.exits.push(exit);
         }
         state.untouched = state.untouched.min(top - changes);
-        (0..changes + effect.gain()).for_each(|depth| state.write(RETURNS, depth, false));
+        for depth in 0..changes + effect.gain() {
+            state.write(RETURNS, depth, false);
+        }
         callee.comes_back
     }
 

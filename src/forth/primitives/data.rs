@@ -20,7 +20,8 @@ pub const WORDS: &[Primitive] = &[
         Ok(0)
     }),
     routine("move", &[Cell; 3], None, |arena, &[from, to, length, _]| {
-        arena.copy(from, to, length).and(Ok(0))
+        arena.copy(from, to, length)?;
+        Ok(0)
     }),
     routine("compare", &[Cell; 4], Some(Cell), |arena, &[a, a_length, b, b_length]| {
         Ok(arena.bytes(a, a_length)?.cmp(arena.bytes(b, b_length)?) as i64)

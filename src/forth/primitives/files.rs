@@ -21,7 +21,7 @@ pub const WORDS: &[Primitive] = &[
             STDIN | STDOUT | STDERR => Ok(()),
             id => forth.files.close(id),
         };
-        forth.reply(closed.and(Ok([])))
+        forth.reply_ior(closed)
     }),
     fixed("delete-file", 2, 1, |forth| {
         let path = forth.pop_path()?;
@@ -44,7 +44,8 @@ pub const WORDS: &[Primitive] = &[
     fixed("reposition-file", 3, 1, |forth| {
         on_file(forth, |file, [at, _]| {
             file.at_end = false;
-            file.reader.seek(SeekFrom::Start(at as u64)).and(Ok([]))
+            file.reader.seek(SeekFrom::Start(at as u64))?;
+            Ok([])
         })
     }),
     fixed("file-size", 1, 3, |forth| {
@@ -56,7 +57,11 @@ pub const WORDS: &[Primitive] = &[
         forth.reply_to_change(resized)
     }),
     fixed("flush-file", 1, 1, |forth| match forth.cells().last() {
-        Some(&(STDOUT | STDERR)) => forth.pop().and(forth.console.flush()).and(forth.push(0)),
+        Some(&(STDOUT | STDERR)) => {
+            forth.pop()?;
+            forth.console.flush()?;
+            forth.push(0)
+        }
         _ => on_file(forth, |_, []| Ok([])),
     }),
     fixed("file-eof?", 1, 1, |forth| {
@@ -71,7 +76,7 @@ pub const WORDS: &[Primitive] = &[
     fixed("write-file", 3, 1, |forth| {
         let (id, bytes) = (forth.pop()?, forth.pop_bytes()?);
         let written = forth.write_file(id, &bytes)?;
-        forth.reply(written.and(Ok([])))
+        forth.reply_ior(written)
     }),
     host("include-file", include_file),
     host("included", |forth| included(forth, true)),
@@ -93,11 +98,15 @@ impl Forth {
         self.push(ior(&error))
     }
 
+    fn reply_ior(&mut self, result: io::Result<()>) -> Result<(), Throw> {
+        self.reply(result.map(|()| []))
+    }
+
     fn reply_to_change(&mut self, result: io::Result<()>) -> Result<(), Throw> {
         if result.is_ok() {
             self.note_change();
         }
-        self.reply(result.and(Ok([])))
+        self.reply_ior(result)
     }
 
     /// Remembers where a program that may not act first tried to.

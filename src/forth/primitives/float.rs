@@ -100,7 +100,9 @@ pub const WORDS: &[Primitive] = &[
     .compiling(),
     host(">float", |forth| {
         let parsed = float_text::parse(&forth.pop_bytes()?);
-        parsed.map_or(Ok(()), |float| forth.push_float(float))?;
+        if let Some(float) = parsed {
+            forth.push_float(float)?;
+        }
         forth.push_flag(parsed.is_some())
     }),
     with_effects("represent", effects((2, 3), (0, 0), (1, 0)), represent),

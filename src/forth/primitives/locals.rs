@@ -17,8 +17,9 @@ pub const WORDS: &[Primitive] = &[
     })
     .private(),
     // `( c-addr u -- )`
-    fixed("to-local,", 2, 0, |forth| {
-        pop_local(forth)?.map_or(Ok(()), |slot| forth.compile_to_local(slot))
+    fixed("to-local,", 2, 0, |forth| match pop_local(forth)? {
+        Some(slot) => forth.compile_to_local(slot),
+        None => Ok(()),
     })
     .private(),
 ];

@@ -47,7 +47,9 @@ pub const WORDS: &[Primitive] = &[
     fixed("get-current", 0, 1, |forth| forth.push(forth.dictionary.context.current.cell())),
     host("get-order", |forth| {
         let order = forth.dictionary.context.order.clone();
-        order.iter().try_for_each(|list| forth.push(list.cell()))?;
+        for list in &order {
+            forth.push(list.cell())?;
+        }
         forth.push(order.len() as i64)
     }),
     host("set-order", set_order),
