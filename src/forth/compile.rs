@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::dictionary::{Behavior, Xt};
-use super::lower::{Effects, Unnamed};
+use super::lower::{Effects, Unnamed, Written};
 use super::memory::Variable;
 use super::structures::{self, ControlWord, Failure, Target};
 use super::system::{Definition, Forth, Suspended};
@@ -61,7 +61,10 @@ impl Forth {
         if self.builder.current().is_some() {
             self.builder.terminate(Terminator::Return(None), self.span);
         }
-        self.code.define(definition.func, self.builder.finish());
+        self.code.define(definition.func, Written::new(self.builder.function()));
+        if self.control.is_tracing() {
+            self.finished.push((definition.func, self.builder.finish()));
+        }
         for inner in definition.xt.index() + 1..self.dictionary.len() {
             self.dictionary[Xt::new(inner)].is_nested = true;
         }
@@ -298,7 +301,7 @@ impl Forth {
         let is_system = matches!(word.behavior, Behavior::Primitive(_));
         let func = self.code.declare(word.name, word.span, is_system)?;
         let (literal, callee) = parts(word.behavior);
-        self.code.define_short(func, literal, callee);
+        self.code.define(func, Written::short(literal, callee));
         self.dictionary[xt].stub = func.into();
         Ok(func)
     }

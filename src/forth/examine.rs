@@ -11,7 +11,7 @@ use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
 use crate::threaded::Machine;
 
-/// What compiling a Forth file showed. Both modules also hold the system's own words.
+/// What compiling a Forth file showed. Both modules also name the system's own words.
 #[derive(Debug, Default)]
 pub struct Examination {
     /// The program's definitions, in the order of [`Trace::definitions`].
@@ -40,7 +40,10 @@ pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) 
     let (forth, diagnostics) = watch(sources, file, options, true);
     let Some(mut forth) = forth else { return Examination { diagnostics, ..Default::default() } };
     let functions = std::mem::take(&mut forth.started);
-    let mut written = forth.code.written_module();
+    let mut written = forth.code.module.clone();
+    for (func, function) in std::mem::take(&mut forth.finished) {
+        written.functions[func] = function;
+    }
     let outer = forth.suspended.iter().map(|outer| (outer.definition, &outer.builder));
     for (unfinished, builder) in outer.chain([(forth.definition, &forth.builder)]) {
         if let Some(definition) = unfinished {

@@ -17,7 +17,7 @@ use super::throw::{self, Throw};
 use super::word_sets::Library;
 use crate::control::{self, Control};
 use crate::diagnostic::{self, Diagnostic};
-use crate::ir::{Builder, Const, Func, Import, Stack};
+use crate::ir::{Builder, Const, Func, Function, Import, Stack};
 use crate::source::{SourceFile, Sources, Span, Symbol};
 use crate::threaded::{Machine, Routine};
 
@@ -79,8 +79,10 @@ pub struct Forth {
     pub(super) suspended: Vec<Suspended>,
     /// Kept only when someone will read them.
     pub(super) warnings: Option<Vec<Diagnostic>>,
-    /// The definitions started while the control-flow stack is being traced.
+    /// The definitions started while the control-flow stack is being traced, and the IR of those
+    /// that were finished.
     pub(super) started: Vec<Func>,
+    pub(super) finished: Vec<(Func, Function)>,
 
     // The world outside the arena.
     pub(super) console: Console,
@@ -206,6 +208,7 @@ impl Forth {
             suspended: Vec::new(),
             warnings: None,
             started: Vec::new(),
+            finished: Vec::new(),
             files: Files::new(&options),
             output: STDOUT,
             heap: Heap::new(&layout.heap),

@@ -3,6 +3,7 @@
 //! A word with `TRY` runs *isolated*: as a task, on a return stack of its own. An exception
 //! drops its frame like any other, and then starts it again at the `TRY`.
 
+use super::dictionary::Behavior;
 use super::structures::Target;
 use super::system::{Forth, Isolation, Task};
 use super::throw::{self, Throw};
@@ -23,7 +24,12 @@ impl Forth {
         let cell = self.pop()?;
         self.expect_room_for_task()?;
         self.tasks.push(Task::Catch(self.depths()));
-        self.tasks.push(Task::Start(self.dictionary.xt(cell)?));
+        let xt = self.dictionary.xt(cell)?;
+        if let Behavior::Colon(func) = self.dictionary[xt].behavior {
+            let entry = self.code.entry(func);
+            return self.activate(entry);
+        }
+        self.tasks.push(Task::Start(xt));
         Ok(())
     }
 

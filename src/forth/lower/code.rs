@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
-use super::instruction::{Lowering, Summary, Unnamed};
+use super::instruction::{Lowering, Summary};
+use super::written::Written;
 use crate::forth::throw::{self, Throw};
-use crate::ir::{Builder, Callee, Const, Func, Function, Import, ImportData, Module};
-use crate::ir::{Op, Terminator, Type};
+use crate::ir::{Callee, Func, Function, Import, ImportData, Module};
 use crate::source::{Span, Symbol};
 
 /// The most that may be compiled, in words. A definition itself counts as `DEFINITION`.
@@ -42,7 +42,7 @@ pub enum Level {
 #[derive(Debug, Default, Clone)]
 pub(super) struct Body {
     /// None until the definition ends.
-    pub written: Option<Rc<Function>>,
+    pub written: Option<Rc<Written>>,
     /// Counts the definitions, which unlike functions are the same at each level.
     pub serial: u32,
     /// A word of the system counts as a primitive, and has no return address.
@@ -95,12 +95,10 @@ impl Code {
         self.add_function(name, span)
     }
 
-    pub fn define(&mut self, func: Func, written: Function) {
-        let is_try = |op: &Op| {
-            matches!(*op, Op::Call { callee: Callee::Import(import), .. }
-                if matches!(self.lowerings[import], Lowering::Try))
-        };
-        let has_try = written.ops.values().any(is_try);
+    pub fn define(&mut self, func: Func, written: Written) {
+        let has_try = written.callees().any(|callee| {
+            matches!(callee, Callee::Import(it) if matches!(self.lowerings[it], Lowering::Try))
+        });
         self.definitions = self.definitions.wrapping_add(1);
         let body = &mut self.bodies[func];
         (body.written, body.serial) = (Some(Rc::new(written)), self.definitions);
@@ -111,22 +109,6 @@ impl Code {
                 Body { resumes: true, direct: None, guarded: None, ..self.bodies[func].clone() };
             self.bodies[func].isolates = Some(inside);
         }
-    }
-
-    /// Defines a function that pushes a number, or makes a call, or does both.
-    pub fn define_short(&mut self, func: Func, literal: Option<Const>, callee: Option<Callee>) {
-        let Function { name, span, .. } = self.module.functions[func];
-        let mut builder = Builder::new(name, span, None);
-        if let Some(number) = literal {
-            let push = if number.ty() == Type::Double { Unnamed::PushFloat } else { Unnamed::Push };
-            let value = builder.constant(number);
-            builder.call(push.into(), &[value], None, Span::NONE);
-        }
-        if let Some(callee) = callee {
-            builder.call(callee, &[], None, Span::NONE);
-        }
-        builder.terminate(Terminator::Return(None), Span::NONE);
-        self.define(func, builder.finish());
     }
 
     pub fn is_finished(&self, func: Func) -> bool {
@@ -155,16 +137,5 @@ impl Code {
             self.bodies[func] = Body::default();
         }
         self.unused.extend_from_slice(funcs);
-    }
-
-    /// The module with each definition as written.
-    pub fn written_module(&self) -> Module {
-        let mut module = self.module.clone();
-        for (func, function) in module.functions.iter_mut() {
-            if let Some(written) = &self.bodies[func].written {
-                function.clone_from(written);
-            }
-        }
-        module
     }
 }

@@ -1,14 +1,17 @@
 //! From a definition as written to blocks of stack instructions, with small words inlined.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
 
 use super::code::{Code, Level};
 use super::flat::{Block, Exit, Flat, Origin, Step};
 use super::instruction::{ANY_EFFECTS, Address, Effect, FLOATS, RETURNS, on_data};
 use super::instruction::{Inline, Instruction, Lowering, Summary, Unnamed, stack_of};
+use super::written::{Item, Written};
 use crate::forth::throw;
-use crate::ir::{self, BinOp, Callee, Func, Function, Import, InlinedCall, Op, Place, Relation};
-use crate::ir::{Slot, Stack, Terminator, UnOp, Value};
+use crate::ir::{self, BinOp, Callee, Func, Import, InlinedCall, Relation};
+use crate::ir::{Slot, Stack, UnOp};
 use crate::source::{Span, Symbol};
 
 /// A word of up to this many steps is inlined, until the caller has `LARGEST_CALLER`.
@@ -74,7 +77,7 @@ impl Within {
 /// A definition whose steps are being appended.
 struct Source<'a> {
     func: Func,
-    written: &'a Function,
+    written: &'a Written,
     within: Within,
     first_local: u32,
     /// Where an inlined one goes on, once something jumps there.
@@ -99,34 +102,31 @@ impl Flattener<'_> {
             return self.dead_end(Exit::Raise, nowhere);
         };
         let first_local = self.flat.locals.len() as u32;
-        self.flat.locals.extend(written.slots.values().cloned());
+        self.flat.locals.extend(written.locals.iter().cloned());
         let mut source = Source { func, written, within, first_local, after };
         // Even a word that loops for ever must leave a block open.
-        if written.layout.len() > 1 {
+        if written.blocks.len() > 1 {
             self.way_out(&mut source);
         }
-        let mut places = SecondaryMap::<ir::Block, usize>::new();
-        for &block in &written.layout[1..] {
-            let label = written.blocks[block].label.expand();
-            places[block] = self.new_block(if let Within::Itself = within { label } else { None });
+        let mut places = vec![self.current];
+        for block in &written.blocks[1..] {
+            let label = if let Within::Itself = within { block.label } else { None };
+            places.push(self.new_block(label));
         }
-        for &block in &written.layout {
-            if block != written.entry() {
-                self.enter(places[block]);
+        for (number, block) in written.blocks.iter().enumerate() {
+            if number > 0 {
+                self.enter(places[number]);
             }
-            let origin = within.origin(written.blocks[block].span);
-            let insts = written.insts(block);
-            if let Terminator::Branch(_, yes, no) = written.terminator(block) {
-                self.branch(&mut source, insts, [places[yes], places[no]], origin);
+            let (items, origin) = (block.items.clone(), within.origin(block.span));
+            if let Exit::Branch(yes, no) = block.exit {
+                self.branch(&mut source, items, [places[yes], places[no]], origin);
                 continue;
             }
-            for &value in insts {
-                self.instruction(&mut source, value);
-            }
-            let exit = match written.terminator(block) {
-                Terminator::Jump(target) => Exit::Jump(places[target]),
+            self.items(&mut source, items);
+            let exit = match block.exit {
+                Exit::Jump(target) => Exit::Jump(places[target]),
                 // A straight word that is inlined just runs on into its caller.
-                _ if written.layout.len() == 1 && source.after.is_none() => Exit::Return,
+                _ if written.blocks.len() == 1 && source.after.is_none() => Exit::Return,
                 _ => self.way_out(&mut source),
             };
             self.end(exit, origin);
@@ -145,22 +145,25 @@ impl Flattener<'_> {
 
     /// Appends a block that ends with a branch. `?DUP IF` and `?DUP 0= IF` have a known depth
     /// on each arm, which `?DUP` alone has not.
-    fn branch(&mut self, source: &mut Source, insts: &[Value], [yes, no]: [usize; 2], at: Origin) {
-        let lowering = |value: Value| match source.written.ops[value] {
-            Op::Call { callee: Callee::Import(import), .. } => Some(self.code.lowerings[import]),
+    fn branch(
+        &mut self,
+        source: &mut Source,
+        items: Range<usize>,
+        [yes, no]: [usize; 2],
+        at: Origin,
+    ) {
+        let lowering = |&(item, _): &(Item, Span)| match item {
+            Item::Call(Callee::Import(import)) => Some(self.code.lowerings[import]),
             _ => None,
         };
-        let is_dup = |value| matches!(lowering(value), Some(Lowering::DupIfNonzero));
-        let is_zero = |value| matches!(lowering(value), Some(Lowering::Inline(Inline::IsZero)));
-        // The last instruction pops the flag.
-        let (insts, arms) = match *insts {
-            [ref rest @ .., dup, _] if is_dup(dup) => (rest, Some([yes, no])),
-            [ref rest @ .., dup, not, _] if is_dup(dup) && is_zero(not) => (rest, Some([no, yes])),
-            _ => (insts, None),
+        let is_dup = |item| matches!(lowering(item), Some(Lowering::DupIfNonzero));
+        let is_zero = |item| matches!(lowering(item), Some(Lowering::Inline(Inline::IsZero)));
+        let (left_out, arms) = match &source.written.items[items.clone()] {
+            [.., dup] if is_dup(dup) => (1, Some([yes, no])),
+            [.., dup, not] if is_dup(dup) && is_zero(not) => (2, Some([no, yes])),
+            _ => (0, None),
         };
-        for &value in insts {
-            self.instruction(source, value);
-        }
+        self.items(source, items.start..items.end - left_out);
         let Some([nonzero, zero]) = arms else { return self.end(Exit::Branch(yes, no), at) };
         self.unless_zero(nonzero, at);
         self.end(Exit::Jump(zero), at);
@@ -192,32 +195,24 @@ impl Flattener<'_> {
         self.end(Exit::Jump(start), nowhere);
     }
 
-    fn instruction(&mut self, source: &mut Source, value: Value) {
-        let written = source.written;
-        let origin = source.within.origin(written.span_of(value));
-        match written.ops[value] {
-            Op::Load(_, Place::Slot(slot)) => self.local(source, slot, false, origin),
-            Op::Store(Place::Slot(slot), _) => self.local(source, slot, true, origin),
-            Op::Call { callee: Callee::Func(callee), .. } => {
-                self.call(source, value, callee, origin);
-            }
-            Op::Call { callee: Callee::Import(import), args, .. } => {
-                match written.args(args).first().and_then(|&it| written.as_const(it)) {
-                    Some(number) => {
-                        self.step(
-                            Instruction::Literal(stack_of(number.ty()), number.bits()),
-                            origin,
-                        );
-                    }
-                    None => self.primitive(import, origin),
+    fn items(&mut self, source: &mut Source, numbers: Range<usize>) {
+        for number in numbers {
+            let (item, span) = source.written.items[number];
+            let origin = source.within.origin(span);
+            match item {
+                Item::Literal(it) => {
+                    self.step(Instruction::Literal(stack_of(it.ty()), it.bits()), origin)
                 }
+                Item::Local(slot) => self.local(source, slot, false, origin),
+                Item::ToLocal(slot) => self.local(source, slot, true, origin),
+                Item::Call(Callee::Func(callee)) => self.call(source, number, callee, origin),
+                Item::Call(Callee::Import(import)) => self.primitive(import, origin),
             }
-            _ => {}
         }
     }
 
     fn local(&mut self, source: &Source, slot: Slot, stores: bool, origin: Origin) {
-        let stack = stack_of(source.written.slots[slot].ty);
+        let stack = stack_of(source.written.locals[slot.index()].ty);
         if !self.code.bodies[source.func].resumes {
             let slot = Slot::from_u32(source.first_local + slot.as_u32());
             let access = if stores { Instruction::ToLocal } else { Instruction::Local };
@@ -240,14 +235,14 @@ impl Flattener<'_> {
 
     /// A word that reaches for its return address finds one on the return stack, and leaves
     /// there the one that it returns to. If that is another, its caller returns too.
-    fn call(&mut self, source: &mut Source, site: Value, callee: Func, origin: Origin) {
+    fn call(&mut self, source: &mut Source, site: usize, callee: Func, origin: Origin) {
         let mut summary = self.code.bodies[callee].summary.unwrap_or(Summary::UNKNOWN);
         if self.purpose != Purpose::Lowering || summary.address == Address::Unused {
             return self.call_or_inline(callee, summary, origin);
         }
         let serial = i64::from(self.code.bodies[source.func].serial & 0xFF_FFFF);
         // The low byte stays clear, so that an address that has been stepped matches none.
-        let address = ADDRESS_TAG << 56 | serial << 32 | (site.index() as i64 & 0xFF_FFFF) << 8;
+        let address = ADDRESS_TAG << 56 | serial << 32 | (site as i64 & 0xFF_FFFF) << 8;
         let may_leave = !matches!(summary.address, Address::Used { leaves: 0, .. });
         summary.effects[RETURNS] = match summary.effects[RETURNS] {
             Some(Effect { takes, gives }) if !may_leave => Some(Effect::new(takes + 1, gives + 1)),
@@ -355,9 +350,7 @@ impl Flattener<'_> {
                 self.end(Exit::Jump(after), origin);
                 self.enter(after);
             }
-            // A local's push and pop are part of its load and store, and a flag's pop is part
-            // of its branch.
-            (Lowering::Operand(_), _) => {}
+            (Lowering::Operand(_), _) => unreachable!("it is no item of a written definition"),
         }
     }
 

@@ -1,4 +1,5 @@
 //! From definitions as written to IR that runs fast. A word is lowered when it first runs.
+//! Until then it is kept as `written`.
 //!
 //! 1. `summary` works out what each word that it calls does to the stacks.
 //! 2. `flatten` lists its steps, with small words inlined.
@@ -13,9 +14,11 @@ mod instruction;
 mod regions;
 mod simulation;
 mod summary;
+mod written;
 
 pub use code::{Code, Level};
 pub use instruction::{ANY_EFFECTS, Effects, Inline, Lowering, Routine, Unnamed, effects, on_data};
+pub use written::Written;
 
 use crate::ir::{Callee, Func, Function};
 use crate::source::Span;
@@ -86,7 +89,7 @@ impl Code {
         }
         let (guarded, caller) = (self.add_version(func), self.add_version(func));
         self.module.functions[caller].span = Span::NONE;
-        self.define_short(caller, None, Some(Callee::Func(func)));
+        self.define(caller, Written::short(None, Some(Callee::Func(func))));
         self.bodies[guarded].isolates = Some(caller);
         self.bodies[func].guarded = Some(guarded);
         guarded

@@ -15,7 +15,7 @@ use super::flat::{Exit, Flat};
 use super::flatten::{Purpose, flatten};
 use super::instruction::{ANY_EFFECTS, Address, DATA, Effect, Effects, FLOATS, RETURNS};
 use super::instruction::{Inline, Instruction, Lowering, Summary};
-use crate::ir::{Callee, Func, Op, Stack};
+use crate::ir::{Callee, Func, Stack};
 
 /// A larger effect counts as unknown.
 const LARGEST_EFFECT: i32 = 32;
@@ -50,8 +50,8 @@ impl Code {
                 // This stands in while the callees are visited, in case one calls back.
                 self.bodies[func].summary = Some(Summary::UNKNOWN);
                 work.push((func, true));
-                for op in self.bodies[func].written.iter().flat_map(|it| it.ops.values()) {
-                    if let Op::Call { callee: Callee::Func(callee), .. } = *op
+                for callee in self.bodies[func].written.iter().flat_map(|it| it.callees()) {
+                    if let Callee::Func(callee) = callee
                         && self.bodies[callee].summary.is_none()
                     {
                         work.push((callee, false));

@@ -103,7 +103,7 @@ impl Interpreter {
     /// suspended.
     #[inline]
     pub fn start(&mut self, func: Func) -> Result<(), Fault> {
-        let ip = self.linked.callable(func).ok_or(Fault::Unreachable)?.entry;
+        let ip = self.linked.callable(func).ok_or(Fault::Unreachable)?.entry_for_host();
         // The result goes in a word of its own, which stands in for a caller's frame.
         let caller = self.free_frames();
         let fp = caller.wrapping_add(HEADER_BYTES as usize);

@@ -385,6 +385,20 @@ impl Linked {
     }
 }
 
+impl Loaded {
+    /// Where an activation starts. Machine code needs a native stack to be set up, which takes
+    /// longer than a short function with no loop does as threaded code.
+    #[inline]
+    pub(super) fn entry_for_host(&self) -> Address {
+        const SHORT_WORDS: usize = 100;
+        if self.native.get() != 0 && self.counters == [0] && self.first.words() <= SHORT_WORDS {
+            // This passes by the `Enter` that the entry's counter has become.
+            return self.first.start().wrapping_add(2 * ADDRESS_WORDS as usize);
+        }
+        self.entry
+    }
+}
+
 impl Faster {
     pub(super) fn as_unit(&self) -> Option<&Unit> {
         if let Faster::Threaded(unit) = self { Some(unit) } else { None }
