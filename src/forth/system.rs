@@ -386,8 +386,10 @@ impl Forth {
         Ok(address)
     }
 
+    /// Pads data space with blanks, as gforth does, and returns `HERE`.
     pub(super) fn align(&mut self) -> Result<i64, Throw> {
-        self.allot(self.get(Variable::Here).wrapping_neg() & 7)?;
+        let padding = self.get(Variable::Here).wrapping_neg() & 7;
+        self.lay_down(&[b' '; 8][..padding as usize])?;
         Ok(self.get(Variable::Here))
     }
 

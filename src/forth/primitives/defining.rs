@@ -204,6 +204,8 @@ fn named<T>(
     forth: &mut Forth,
     make: impl FnOnce(&mut Forth, &str) -> Result<T, Throw>,
 ) -> Result<T, Throw> {
+    // In gforth the word's header follows, and programs count on the alignment that it brings.
+    forth.align()?;
     if let Some(name) = forth.dictionary.context.next_name.take() {
         return make(forth, &name);
     }

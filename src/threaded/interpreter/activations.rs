@@ -114,12 +114,13 @@ impl Interpreter {
         unsafe { fp.cast::<Header>().write(Header { return_to: self.linked.halt(), caller }) };
         let saved = Saved { at: ip, sites: 0, ip, fp, acc: 0, facc: 0.0 };
         let core = self.memory.core_mut();
-        let activation = std::mem::replace(&mut core.active, Activation { saved, stop: None });
-        self.displaced.push(Displaced {
-            activation,
+        // `push` would make the record on the stack and copy it, which stalls a `CATCH`.
+        self.displaced.resize_with(self.displaced.len() + 1, || Displaced {
+            activation: core.active,
             native: core.native,
             running: self.running.take(),
         });
+        core.active = Activation { saved, stop: None };
         core.native.crossing = std::ptr::null();
         Ok(())
     }
@@ -270,9 +271,12 @@ impl Interpreter {
     #[inline]
     pub fn abandon(&mut self) {
         self.end_native();
-        if let Some(Displaced { activation, native, running }) = self.displaced.pop() {
+        if let Some(outer) = self.displaced.last_mut() {
             let core = self.memory.core_mut();
-            (core.active, core.native, self.running) = (activation, native, running);
+            core.active = outer.activation;
+            core.native = outer.native;
+            std::mem::swap(&mut self.running, &mut outer.running);
+            self.displaced.truncate(self.displaced.len() - 1);
         }
     }
 

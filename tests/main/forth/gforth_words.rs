@@ -91,6 +91,7 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
     (r#"s" a/b/c.d" 2dup basename type dirname save-mem-dict type"#, "c.da/b/"),
     (r#"2variable m s" abc" save-mem m 2! m free-mem-var m 2@ . ."#, "0 0 "),
     ("also environment max-char . previous k1 k-f1 = .", "255 -1 "),
+    ("align 1 c, here constant padding  padding c@ . here 7 and .", "32 0 "),
     ("cputime d+ 0. d>= . k-left . k-f1 k-shift-mask or ekey>fkey nip .", "-1 2147483648 -1 "),
 ];
 
