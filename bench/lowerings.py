@@ -20,7 +20,8 @@ FIGURES = {
     "deepest_stack": "Deepest control-flow stack",
     "code_bytes": "Threaded code, bytes",
     "memory_bytes": "Entries or tree, bytes",
-    "compile_microseconds": "Compile time, µs",
+    "compile_microseconds": "Text to IR, µs",
+    "startup_microseconds": "Starting Forth, µs",
 }
 
 

@@ -58,16 +58,20 @@ pub fn main(args: Args) -> Outcome {
     let mut sources = Sources::default();
     let options = args.dialect.read(&mut sources)?;
     let lone = matches!(&args.paths[..], [path] if !path.is_dir());
-    let outcomes = match lone {
-        true => vec![lone_file(&args, &sources, &options)?],
-        false => many_files(&args, &sources, &options)?,
+    let outcomes = if lone {
+        vec![lone_file(&args, &sources, &options)?]
+    } else {
+        many_files(&args, &sources, &options)?
     };
 
     // Under a folder a program may be meant to be refused, and then the lowerings agree on it.
     let named = |file: &str| args.paths.iter().any(|path| input::name(path) == file);
-    let refusals = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
-    let refusals = refusals.filter(|refusal| refusal.is_by_both() && named(&refusal.file));
-    let failure = refusals.fold(None, |_, it| Some(refuse(&it.errors.single_pass, &it.sources)));
+    let mut ending = Ok(ExitCode::SUCCESS);
+    for refusal in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
+        if refusal.is_by_both() && named(&refusal.file) {
+            ending = Err(refuse(&refusal.errors.single_pass, &refusal.sources));
+        }
+    }
 
     let (report, terminal) = (Report::new(outcomes), args.width.terminal());
     match &report.files[..] {
@@ -76,7 +80,7 @@ pub fn main(args: Args) -> Outcome {
         [file] if lone => output::print(|out| file.write(out, terminal))?,
         _ => output::print(|out| report.write(out, terminal))?,
     }
-    failure.map_or(if report.agree { Ok(ExitCode::SUCCESS) } else { Err(Failure::Reported) }, Err)
+    if ending.is_ok() && !report.agree { Err(Failure::Reported) } else { ending }
 }
 
 fn lone_file(args: &Args, sources: &Sources, options: &sysy::Options) -> Outcome<Compared> {
@@ -119,7 +123,7 @@ fn one(
     let file = input::read(&mut sources, &case.source)?;
     let mut given = if args.run { case.given_input()?.map(io::Cursor::new) } else { None };
     let input: &mut dyn Read = if let Some(given) = &mut given { given } else { fallback };
-    let run = args.run.then_some((input, args.timeout));
+    let run = if args.run { Some((input, args.timeout)) } else { None };
     Ok(compare(
         &sources,
         &file,

@@ -1,6 +1,7 @@
 //! Forth inside another compiler.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::dictionary::{Wordlist, Xt};
 use super::primitives::Primitive;
@@ -124,6 +125,11 @@ impl Forth {
     pub fn find(&self, name: &str) -> Option<Xt> {
         let mut lists = self.dictionary.context.order.iter().rev();
         lists.find_map(|&list| self.search(name.as_bytes(), list))
+    }
+
+    /// The time spent so far on making words threaded code, each when it first ran.
+    pub fn loading_time(&self) -> Duration {
+        self.loading_time
     }
 
     /// Whether a word is a primitive, or one of the word sets'.

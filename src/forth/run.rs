@@ -3,6 +3,8 @@
 //! `CATCH`, `EVALUATE` and `INCLUDED` push a task and return, so no Forth program makes
 //! Rust recurse. Only the loading of a word set does, once for each.
 
+use web_time::Instant;
+
 use super::dictionary::{Behavior, Xt};
 use super::structures::Target;
 use super::system::{Action, Forth, Task};
@@ -144,7 +146,9 @@ impl Forth {
     #[inline]
     fn load_function(&mut self, func: Func) -> Result<(), Throw> {
         if !self.machine.is_loaded(func) {
+            let started = Instant::now();
             self.code.load(&mut self.machine, func)?;
+            self.loading_time += started.elapsed();
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
@@ -56,6 +57,7 @@ pub struct Forth {
     pub(super) library: Library,
     /// The first word that a marker has hidden, and that has not been freed yet.
     pub(super) forgotten: Option<usize>,
+    pub(super) loading_time: Duration,
 
     // Reading.
     pub(super) sources: Sources,
@@ -194,6 +196,7 @@ impl Forth {
             code,
             library: Library::default(),
             forgotten: None,
+            loading_time: Duration::ZERO,
             sources,
             inputs: Vec::new(),
             word,

@@ -22,6 +22,8 @@ pub struct Compilation {
     pub trace: Trace,
     pub derivations: Derivations,
     pub statistics: SecondaryMap<Func, Statistics>,
+    /// The time that went on starting Forth, loading its words and ending it.
+    pub startup_time: Duration,
     /// The syntax tree as indented text.
     pub tree: String,
 }
@@ -44,7 +46,7 @@ pub struct Statistics {
     pub backpatches: u32,
     /// The most entries that the control-flow stack held.
     pub deepest_stack: u32,
-    /// From its text to its IR.
+    /// From its text to its IR, without the loading of a Forth word that it is the first to use.
     pub time: Duration,
     /// What the lowering held besides the IR: its tree, or its control-flow entries.
     pub working_bytes: usize,

@@ -38,7 +38,7 @@ pub fn compile(sources: &mut Sources, file: &Arc<SourceFile>, options: &Options)
     compile_into(sources, file, options, None)
 }
 
-/// The same, and the single pass adds each function to `code` as soon as its `}` is read. The
+/// The same, and adds each function to `code` as soon as it is lowered. The
 /// module then has no body for that function, which saves the time and the memory of keeping it.
 pub(crate) fn compile_into(
     sources: &mut Sources,
@@ -52,10 +52,10 @@ pub(crate) fn compile_into(
     let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
         single_pass::compile(sources, file, options, code)
     } else if options.words.is_empty() {
-        ast::compile(file, options, &[])
+        ast::compile(file, options, &[], code)
     } else {
         match single_pass::statement_names(sources, file, options) {
-            Ok(names) => ast::compile(file, options, &names),
+            Ok(names) => ast::compile(file, options, &names, code),
             Err(error) => Compilation::refused(*error),
         }
     };

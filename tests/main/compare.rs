@@ -39,7 +39,8 @@ fn without_costs(text: &str) -> String {
     let costs = table.find("code B").unwrap();
     let is_figures = |line: &str| line == table || line.len() + 1 == table.len();
     let cut = |line| if is_figures(line) { str::trim_end(&line[..costs]) } else { line };
-    text.lines().map(cut).collect::<Vec<_>>().join("\n")
+    let lines = text.lines().filter(|line| !line.starts_with("starting Forth"));
+    lines.map(cut).collect::<Vec<_>>().join("\n")
 }
 
 fn json(text: &str) -> Value {
@@ -53,12 +54,24 @@ fn a_file_gets_its_figures_its_two_irs_and_a_verdict() {
 }
 
 #[test]
+fn only_the_single_pass_starts_forth_and_no_function_is_charged_for_it() {
+    let file = &json(&sysy(&["compare", "--format", "json"], LOOPS).success())["files"][0];
+    let startup = |figures: &Value| figures["startup_microseconds"].as_f64().unwrap();
+    assert!(startup(&file["total"]["single_pass"]) > 0.0);
+    assert_eq!(startup(&file["total"]["ast"]), 0.0);
+    assert_eq!(startup(&file["functions"][0]["single_pass"]), 0.0);
+}
+
+#[test]
 fn the_json_has_every_figure_for_each_function_and_in_total() {
     let report = json(&sysy(&["compare", "--format", "json"], LOOPS).success());
     let (main, total) = (&report["files"][0]["functions"][1], &report["total"]);
     assert_eq!((&report["agree"], &main["name"]), (&true.into(), &"main".into()));
     for figures in [main, total] {
         for (name, figure) in figures["single_pass"].as_object().unwrap() {
+            if name == "startup_microseconds" {
+                continue;
+            }
             let only_single_pass = name == "backpatches" || name == "deepest_stack";
             assert!(figure.as_f64().unwrap() > 0.0, "{name}");
             assert_eq!(figures["ast"][name].as_f64() == Some(0.0), only_single_pass, "{name}");
@@ -77,7 +90,7 @@ fn a_wrong_branch_in_a_word_is_reported_and_leaves_the_ast_path_alone() {
     let folder = folder.file("prog.sy", LOOPS);
     let ran = folder.syforth(&compared);
     assert_eq!(ran.status, 1);
-    insta::assert_snapshot!(ran.stdout.split_once("\n\n").unwrap().1);
+    insta::assert_snapshot!(ran.stdout.split_once("µs more\n").unwrap().1);
 
     let right = folder.syforth(&["run", "prog.sy"]);
     let run = |lowering| {

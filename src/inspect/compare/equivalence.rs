@@ -50,7 +50,7 @@ pub fn first_difference(
             // Runs that start at different places are the fault of the branch that led to them.
             let starts = runs.map(|(walk, run)| walk.span(run, 0));
             let astray = starts.single_pass != starts.ast;
-            let sides = runs.map(|(walk, run)| (walk, run, run.from.filter(|_| astray)));
+            let sides = runs.map(|(walk, run)| (walk, run, if astray { run.from } else { None }));
             let spans = sides.map(|(walk, run, from)| {
                 from.map_or(walk.span(run, same), |from| walk.function.blocks[from].span)
             });
@@ -178,7 +178,9 @@ impl<'a> Walk<'a> {
             block = next;
         }
         let landing = self.landings[block].unwrap_or(block);
-        passed.into_iter().for_each(|block| self.landings[block] = Some(landing));
+        for block in passed {
+            self.landings[block] = Some(landing);
+        }
         landing
     }
 
@@ -200,9 +202,13 @@ impl<'a> Walk<'a> {
     fn op(&mut self, mut op: Op, line: &mut Vec<Token>) {
         match &mut op {
             Op::Call { callee, .. } => {
-                return line.push(Token::Callee(self.module.callee_name(*callee).to_owned()));
+                line.push(Token::Callee(self.module.callee_name(*callee).to_owned()));
+                return;
             }
-            Op::Text(text) => return line.push(Token::Text(self.module.texts[*text].clone())),
+            Op::Text(text) => {
+                line.push(Token::Text(self.module.texts[*text].clone()));
+                return;
+            }
             Op::Load(_, Place::Slot(slot))
             | Op::Store(Place::Slot(slot), _)
             | Op::LocalArray(slot)

@@ -4,11 +4,8 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 use std::time::Duration;
 
-#[cfg(any(unix, windows))]
-use cpu_time::ThreadTime;
 use serde::{Serialize, Serializer};
-#[cfg(not(any(unix, windows)))]
-use web_time::Instant as ThreadTime;
+use web_time::Instant;
 
 use super::Both;
 use crate::ir::{Func, Terminator};
@@ -31,6 +28,9 @@ pub struct Figures {
     pub code_bytes: usize,
     #[serde(rename = "compile_microseconds", serialize_with = "microseconds")]
     pub compile_time: Duration,
+    /// What went on Forth itself, which is no part of `compile_time`. Only a file has any.
+    #[serde(rename = "startup_microseconds", serialize_with = "microseconds")]
+    pub startup_time: Duration,
     /// What the lowering holds on the way to the IR: control-flow entries, or a tree.
     pub memory_bytes: usize,
 }
@@ -48,6 +48,7 @@ impl AddAssign for Figures {
         self.deepest_stack = self.deepest_stack.max(other.deepest_stack);
         self.code_bytes += other.code_bytes;
         self.compile_time += other.compile_time;
+        self.startup_time += other.startup_time;
         self.memory_bytes += other.memory_bytes;
     }
 }
@@ -64,7 +65,6 @@ pub struct Measured {
     pub compilation: Compilation,
     pub sources: Sources,
     lowering: Lowering,
-    /// The thread's CPU time.
     time: Duration,
 }
 
@@ -77,7 +77,7 @@ impl Measured {
     ) -> Self {
         let once = |_| {
             let mut sources = sources.clone();
-            let start = ThreadTime::now();
+            let start = Instant::now();
             let compilation = sysy::compile(&mut sources, file, options);
             Measured { time: start.elapsed(), compilation, sources, lowering: options.lowering }
         };
@@ -99,6 +99,7 @@ impl Measured {
             deepest_stack: statistics.deepest_stack as usize,
             code_bytes: code_size(module, func),
             compile_time: statistics.time,
+            startup_time: Duration::ZERO,
             memory_bytes: statistics.working_bytes,
         }
     }
@@ -111,6 +112,12 @@ impl Measured {
             Lowering::SinglePass => each.max().unwrap_or(0),
             Lowering::Ast => each.sum(),
         };
-        Figures { compile_time: self.time, memory_bytes, ..sum }
+        let startup_time = self.compilation.startup_time;
+        Figures {
+            compile_time: self.time.saturating_sub(startup_time),
+            startup_time,
+            memory_bytes,
+            ..sum
+        }
     }
 }

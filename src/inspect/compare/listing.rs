@@ -8,7 +8,7 @@ use super::Both;
 use crate::ir::{Function, Module, Printer};
 
 /// After this long, the rest of a huge function is lined up coarsely.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 /// A line of either side, or of both.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -36,7 +36,7 @@ pub fn side_by_side(sides: Both<(&Module, &Function)>) -> Vec<Row> {
 
 pub(super) fn aligned(lines: Both<Vec<String>>) -> Vec<Row> {
     let keys = lines.as_ref().map(|lines| lines.iter().map(|line| key(line)).collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + PATIENCE);
+    let deadline = Some(Instant::now() + TIME_LIMIT);
     let mut rows = Vec::new();
     for op in capture_diff_slices_deadline(Algorithm::Myers, &keys.single_pass, &keys.ast, deadline)
     {
@@ -60,8 +60,8 @@ pub(super) fn aligned(lines: Both<Vec<String>>) -> Vec<Row> {
 fn key(line: &str) -> String {
     let names_blocks =
         line.ends_with(':') || line.starts_with("  jump") || line.starts_with("  branch");
-    match names_blocks {
-        true => line.replace(char::is_numeric, ""),
-        false => line.split('%').map(|part| part.trim_start_matches(char::is_numeric)).collect(),
+    if names_blocks {
+        return line.replace(char::is_numeric, "");
     }
+    line.split('%').map(|part| part.trim_start_matches(char::is_numeric)).collect()
 }

@@ -66,7 +66,7 @@ pub struct Comparison {
     /// Whether the two modules are the same but for their names and their layout.
     pub equivalent: bool,
     pub functions: Vec<FunctionComparison>,
-    /// The time is that of the whole compilation, with its start-up and its globals.
+    /// The time is that of the whole compilation, with its globals.
     pub total: Both<Figures>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub behaviour: Option<Behaviour>,
@@ -130,7 +130,9 @@ pub fn compare(
         });
     }
     let mut total = Both::<Figures>::default();
-    functions.iter().for_each(|function| total += function.figures);
+    for function in &functions {
+        total += function.figures;
+    }
     Ok(Comparison {
         file,
         equivalent: same_declarations(modules, functions.len())
@@ -142,10 +144,10 @@ pub fn compare(
 }
 
 fn same_declarations(Both { single_pass, ast }: Both<&Module>, paired: usize) -> bool {
-    let globals = single_pass.globals.values().zip(ast.globals.values());
+    let mut globals = single_pass.globals.values().zip(ast.globals.values());
     [single_pass, ast].iter().all(|module| module.functions.len() == paired)
         && single_pass.globals.len() == ast.globals.len()
-        && globals.into_iter().all(|(left, right)| {
+        && globals.all(|(left, right)| {
             let (one, other) = (&left.variable, &right.variable);
             (one.ty, &one.dims, &left.init) == (other.ty, &other.dims, &right.init)
         })

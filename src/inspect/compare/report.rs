@@ -1,6 +1,7 @@
 //! Comparisons as text, and the sum of many.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use indicatif::HumanCount;
 use serde::Serialize;
@@ -73,7 +74,7 @@ impl Report {
             writeln!(out)?;
         }
         if !self.files.is_empty() {
-            table(out, terminal, "", [("total", self.total)])?;
+            table(out, terminal, "", &[], self.total)?;
         }
         let agreeing = self.files.iter().filter(|file| file.agrees()).count();
         let differing = self.files.len() - agreeing + refused_by_one.len();
@@ -81,10 +82,11 @@ impl Report {
         let mut counts = format!("{} equivalent", HumanCount(agreeing as u64));
         counts += if ran { " and alike when run" } else { "" };
         counts += &format!(", {} different", HumanCount(differing as u64));
-        if let by_both @ 1.. = self.refused.len() - refused_by_one.len() {
+        let by_both = self.refused.len() - refused_by_one.len();
+        if by_both > 0 {
             counts += &format!(", {} refused by both", HumanCount(by_both as u64));
         }
-        let counts = terminal.paint(if self.agree { Tone::Green } else { Tone::Red }, &counts);
+        let counts = terminal.paint(tone(self.agree), &counts);
         writeln!(out, "{}: {counts}", count(self.files.len() + self.refused.len(), "file"))
     }
 }
@@ -94,7 +96,7 @@ impl Comparison {
     pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
         self.write_listings(out, terminal)?;
         let functions = self.functions.iter().map(|function| (&*function.name, function.figures));
-        table(out, terminal, "function", functions.chain([("total", self.total)]))?;
+        table(out, terminal, "function", &functions.collect::<Vec<_>>(), self.total)?;
         self.write_verdict(out, terminal)
     }
 
@@ -107,7 +109,7 @@ impl Comparison {
     }
 
     fn write_verdict(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
-        let verdict = |good, text| terminal.paint(if good { Tone::Green } else { Tone::Red }, text);
+        let verdict = |good, text| terminal.paint(tone(good), text);
         let mut differing =
             self.functions.iter().filter_map(|it| Some((&it.name, it.difference.as_ref()?)));
         let file = &self.file;
@@ -116,7 +118,8 @@ impl Comparison {
                 (difference.location.as_ref().unwrap_or(file), verdict(false, "differ"));
             writeln!(out, "{place}: the lowerings {differ}, first in this block of `{name}`:\n")?;
             columns(out, terminal, &aligned(difference.block.clone()))?;
-            if let others @ 1.. = differing.count() {
+            let others = differing.count();
+            if others > 0 {
                 writeln!(out, "\nand in {}", count(others, "other function"))?;
             }
         } else if self.equivalent {
@@ -140,28 +143,35 @@ impl Comparison {
             Some(run) => {
                 let words = if run.finished { "do not end alike" } else { "do not both finish" };
                 writeln!(out, "when run, they {}:", verdict(false, words))?;
-                let mut sides = run.of.as_ref().named().into_iter();
-                sides.try_for_each(|(name, deed)| writeln!(out, "  the {name}'s program {deed}"))
+                for (name, deed) in run.of.as_ref().named() {
+                    writeln!(out, "  the {name}'s program {deed}")?;
+                }
+                Ok(())
             }
             None => Ok(()),
         }
     }
 }
 
-/// Two lines of figures for each subject.
-fn table<'a>(
+fn tone(is_good: bool) -> Tone {
+    if is_good { Tone::Green } else { Tone::Red }
+}
+
+/// Two lines of figures for each function and for the total, and then the start-up.
+fn table(
     out: &mut dyn Write,
     terminal: Terminal,
     heading: &str,
-    subjects: impl IntoIterator<Item = (&'a str, Both<Figures>)>,
+    functions: &[(&str, Both<Figures>)],
+    total: Both<Figures>,
 ) -> io::Result<()> {
     let headings = "lowering,blocks,insts,branches,backpatches,stack,code B,time µs,memory B";
     let mut lines = vec![
         [heading].into_iter().chain(headings.split(',')).map(String::from).collect::<Vec<_>>(),
     ];
-    for (subject, both) in subjects {
+    for &(subject, both) in functions.iter().chain(&[("total", total)]) {
         for ((lowering, it), subject) in both.named().into_iter().zip([subject, ""]) {
-            let time = it.compile_time.as_nanos().div_ceil(1000) as usize;
+            let time = microseconds(it.compile_time);
             let shape = [it.blocks, it.instructions, it.branches, it.backpatches, it.deepest_stack];
             let figures = shape.into_iter().chain([it.code_bytes, time, it.memory_bytes]);
             let figures = figures.map(|figure| HumanCount(figure as u64).to_string());
@@ -180,7 +190,12 @@ fn table<'a>(
         let line = line.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ");
         writeln!(out, "{}", if index == 0 { terminal.paint(Tone::Strong, &line) } else { line })?;
     }
-    writeln!(out)
+    let startup = HumanCount(microseconds(total.single_pass.startup_time) as u64);
+    writeln!(out, "\nstarting Forth costs the single pass {startup} µs more")
+}
+
+fn microseconds(time: Duration) -> usize {
+    time.as_nanos().div_ceil(1000) as usize
 }
 
 /// Rows in two columns, with a mark between those that differ, as `diff -y` has.

@@ -15,14 +15,20 @@ use super::compilation::Compilation;
 use super::options::Options;
 use super::syntax::Parser;
 use crate::source::SourceFile;
+use crate::threaded::Code;
 
 /// `foreign` names the statements that only a words file defines, which are refused.
-pub fn compile(file: &SourceFile, options: &Options, foreign: &[String]) -> Compilation {
+pub fn compile(
+    file: &SourceFile,
+    options: &Options,
+    foreign: &[String],
+    code: Option<&mut Code>,
+) -> Compilation {
     let arena = Bump::new();
     let (mut parser, program) =
         build::build(&arena, Parser::new(file, options), foreign, options.statistics);
     let mut checker = Checker::new(file, options);
-    let statistics = lower::lower(program, &mut checker, &mut parser, options);
+    let statistics = lower::lower(program, &mut checker, &mut parser, options, code);
     let mut compilation = Compilation { statistics, ..checker.finish(parser) };
     if options.tree && compilation.module.is_some() {
         compilation.tree = print::print(program, file);

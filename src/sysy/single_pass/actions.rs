@@ -156,7 +156,9 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     }
 
     fn begin_function(&mut self, name: Name, result: Option<Scalar>) {
-        self.started = self.statistics.is_some().then(Instant::now);
+        if self.statistics.is_some() {
+            self.started = Some((Instant::now(), self.forth.loading_time()));
+        }
         self.checker.begin_function(name, result);
     }
 
@@ -196,6 +198,9 @@ impl<'s> Actions<'s> for SinglePass<'s> {
             let Some(code) = &mut self.code else { return false };
             code.add(module, module.functions.next_key(), function).is_ok()
         });
+        let time_since = |(started, loaded): (Instant, _)| {
+            started.elapsed().saturating_sub(self.forth.loading_time() - loaded)
+        };
         match (ended, &mut self.statistics) {
             // An expression with an error in it may have been dropped with its origs.
             (Err(_), _) if self.checker.has_errors() || self.parser.has_halted() => {}
@@ -204,7 +209,7 @@ impl<'s> Actions<'s> for SinglePass<'s> {
                 statistics[func] = Statistics {
                     backpatches: control.backpatches,
                     deepest_stack: control.deepest,
-                    time: self.started.map(|started| started.elapsed()).unwrap_or_default(),
+                    time: self.started.map(time_since).unwrap_or_default(),
                     working_bytes: control.bytes,
                 };
             }

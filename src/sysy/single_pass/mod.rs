@@ -12,7 +12,7 @@ mod words;
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
-use web_time::Instant;
+use web_time::{Duration, Instant};
 
 use super::check::{Checker, Operand, unset_skipped_variables};
 use super::compilation::{Compilation, Statistics};
@@ -33,10 +33,13 @@ pub fn compile(
     options: &Options,
     code: Option<&mut threaded::Code>,
 ) -> Compilation {
+    let started = Instant::now();
     let mut pass = match SinglePass::load(sources, file, options) {
         Ok(pass) => SinglePass { code, ..pass },
         Err(diagnostic) => return Compilation::refused(*diagnostic),
     };
+    // The words that have been loaded so far are counted below, with the rest.
+    let starting_time = started.elapsed().saturating_sub(pass.forth.loading_time());
     if options.trace {
         pass.forth.start_trace();
     }
@@ -44,7 +47,11 @@ pub fn compile(
     *sources = pass.forth.sources().clone();
     let (trace, statistics) =
         (pass.forth.take_trace().unwrap_or_default(), pass.statistics.unwrap_or_default());
-    let mut compilation = Compilation { trace, statistics, ..pass.checker.finish(pass.parser) };
+    let (loading_time, ending) = (pass.forth.loading_time(), Instant::now());
+    drop(pass.forth);
+    let startup_time = starting_time + loading_time + ending.elapsed();
+    let mut compilation =
+        Compilation { trace, statistics, startup_time, ..pass.checker.finish(pass.parser) };
     if let (Some(module), Some(uses)) = (&mut compilation.module, &pass.uses) {
         match verify(module, uses) {
             Ok(()) => module.functions.values_mut().for_each(unset_skipped_variables),
@@ -91,7 +98,8 @@ struct SinglePass<'s> {
     /// What takes each function as it ends, if not the module.
     code: Option<&'s mut threaded::Code>,
     statistics: Option<SecondaryMap<Func, Statistics>>,
-    started: Option<Instant>,
+    /// When the open function began, and Forth's loading time then.
+    started: Option<(Instant, Duration)>,
     /// Each statement's word and extent, kept while users' words may build invalid IR.
     uses: Option<Vec<(Symbol, Span)>>,
 }

@@ -14,6 +14,7 @@ use crate::sysy::compilation::Statistics;
 use crate::sysy::limits;
 use crate::sysy::options::Options;
 use crate::sysy::syntax::{Declarator, Name, Parser, Update};
+use crate::threaded::Code;
 
 /// Returns each function's statistics, if they were asked for.
 pub fn lower<'s>(
@@ -21,6 +22,7 @@ pub fn lower<'s>(
     checker: &mut Checker<'s>,
     parser: &mut Parser<'s>,
     options: &Options,
+    code: Option<&mut Code>,
 ) -> SecondaryMap<Func, Statistics> {
     // A tree with mistakes may lack functions. The checker then looks for them as it does in
     // the single pass, so that both lowerings report the same.
@@ -35,6 +37,7 @@ pub fn lower<'s>(
     let mut lowerer = Lowerer {
         checker,
         parser,
+        code,
         mirrored,
         statistics,
         depth: 0,
@@ -49,6 +52,8 @@ pub fn lower<'s>(
 struct Lowerer<'a, 's, 't> {
     checker: &'a mut Checker<'s>,
     parser: &'a mut Parser<'s>,
+    /// What takes each function as it ends, if not the module.
+    code: Option<&'a mut Code>,
     mirrored: Span,
     statistics: SecondaryMap<Func, Statistics>,
     depth: u32,
@@ -217,7 +222,11 @@ impl<'t> Lowerer<'_, '_, 't> {
         };
         self.checker.begin_body(function.intact);
         self.statements(statements, Exits::default());
-        let func = self.checker.end_body(span, body, true, |_, _| false);
+        let is_sound = !self.checker.has_errors() && !self.parser.has_mistakes();
+        let func = self.checker.end_body(span, body, is_sound, |module, function| {
+            let Some(code) = &mut self.code else { return false };
+            code.add(module, module.functions.next_key(), function).is_ok()
+        });
         if let Some((parsing, started)) = started {
             self.statistics[func] =
                 Statistics { time: parsing.time + started.elapsed(), ..parsing };
