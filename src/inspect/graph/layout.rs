@@ -1,9 +1,10 @@
-//! Where the boxes and arrows go. Only this file knows dagre.
+//! Where the boxes and arrows go. Only this file knows dugong, a port of the layout
+//! library dagre.
 
 use std::collections::BTreeMap;
 
-use dagre::graph::GraphOptions;
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use dugong::graphlib::{self, GraphOptions};
+use dugong::{EdgeLabel, GraphLabel, NodeLabel};
 
 use super::{Edge, Graph};
 use crate::inspect::TooLarge;
@@ -121,7 +122,9 @@ pub fn layout(graph: &Graph, sizes: &[Point]) -> Layout {
     for (edge, legs) in graph.edges.iter().zip(&mut routes) {
         if edge.is_back && edge.from != edge.to {
             legs.reverse();
-            legs.iter_mut().for_each(|it| (it.from, it.to, it.heading) = (it.to, it.from, -1.0));
+            for leg in legs {
+                *leg = Leg { x: leg.x, from: leg.to, to: leg.from, heading: -1.0 };
+            }
         }
     }
     framed((0..sizes.len()).map(corner).collect(), sizes, routes)
@@ -132,23 +135,27 @@ fn ends(edge: &Edge) -> (usize, usize) {
     if edge.is_back { (edge.to, edge.from) } else { (edge.from, edge.to) }
 }
 
-/// Asks dagre for the middle of each node, and the bends of each edge from the top down.
+/// Asks dugong for the middle of each node, and the bends of each edge from the top down.
 fn arrange(graph: &Graph, sizes: &[Point]) -> (Vec<Point>, Vec<Vec<Point>>) {
     let key = |index: usize| format!("n{index:04}");
-    let options = GraphOptions { directed: true, multigraph: true, compound: true };
-    let mut placed = dagre::graph::Graph::with_options(options);
+    let options = GraphOptions { directed: true, multigraph: true, compound: false };
+    let mut placed = graphlib::Graph::new(options);
+    placed.set_graph(GraphLabel {
+        nodesep: 24.0,
+        ranksep: 40.0,
+        edgesep: 16.0,
+        ..Default::default()
+    });
     for (node, size) in sizes.iter().enumerate() {
         let has_loop = graph.edges.iter().any(|edge| ends(edge) == (node, node));
         let width = size.x + if has_loop { 2.0 * LOOP_REACH } else { 0.0 };
-        placed.set_node(key(node), Some(NodeLabel { width, height: size.y, ..Default::default() }));
+        placed.set_node(key(node), NodeLabel { width, height: size.y, ..Default::default() });
     }
     for (index, edge) in graph.edges.iter().enumerate().filter(|(_, it)| it.from != it.to) {
         let (upper, lower) = ends(edge);
-        placed.set_edge(key(upper), key(lower), Some(EdgeLabel::default()), Some(&key(index)));
+        placed.set_edge_named(key(upper), key(lower), Some(key(index)), Some(EdgeLabel::default()));
     }
-    let options =
-        LayoutOptions { nodesep: 24.0, ranksep: 40.0, edgesep: 16.0, ..Default::default() };
-    dagre::layout(&mut placed, Some(options));
+    dugong::layout(&mut placed).expect("every box has a size, and every edge a length");
 
     let centre = |node| {
         let (x, y) = placed.node(&key(node)).and_then(|it| it.x.zip(it.y)).unwrap_or_default();
