@@ -40,6 +40,11 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// The empty span just after `span`.
+pub fn end_of(span: Span) -> Span {
+    Span { start: span.end, ..span }
+}
+
 /// Counts the bytes of UTF-8 that start a character.
 fn characters(bytes: &[u8]) -> u32 {
     bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32

@@ -8,6 +8,7 @@ pub mod trace;
 pub mod types;
 
 mod locator;
+mod positions;
 mod spelling;
 mod text;
 mod traced;

@@ -121,9 +121,14 @@ impl<'a> Spelling<'a> {
 /// A result nests in its only use if no statement stands between the two.
 fn nested_results(function: &Function) -> SecondaryMap<Value, bool> {
     let mut uses: SecondaryMap<Value, u32> = SecondaryMap::new();
-    function.all_insts().for_each(|inst| function.each_operand(inst, |it| uses[it] += 1));
-    let tested = function.layout.iter().filter_map(|&block| function.terminator(block).operand());
-    tested.for_each(|value| uses[value] += 1);
+    for &block in &function.layout {
+        for &inst in function.insts(block) {
+            function.each_operand(inst, |operand| uses[operand] += 1);
+        }
+        if let Some(operand) = function.terminator(block).operand() {
+            uses[operand] += 1;
+        }
+    }
 
     let mut nested = SecondaryMap::new();
     // For each result that may nest: the statement that it stands before, and its depth.

@@ -25,11 +25,18 @@ pub enum Tone {
 
 impl Terminal {
     pub(super) fn paint(self, tone: Tone, text: &str) -> String {
-        match self.colour && !text.is_empty() {
-            true => format!("\x1b[{}m{text}\x1b[0m", tone as u8),
-            false => text.to_owned(),
+        if !self.colour || text.is_empty() {
+            return text.to_owned();
         }
+        format!("\x1b[{}m{text}\x1b[0m", tone as u8)
     }
+}
+
+const COLUMN_GAP: usize = 2;
+
+/// What a table with these columns leaves of the terminal's width, for its last one.
+pub fn room_after(widths: &[usize], terminal: Terminal) -> usize {
+    terminal.width.saturating_sub(widths.iter().map(|width| width + COLUMN_GAP).sum())
 }
 
 /// Writes one row of a table. Each cell is some lines, and each column but the last has a width.
@@ -37,8 +44,8 @@ pub fn row(out: &mut dyn Write, widths: &[usize], cells: &[Vec<String>]) -> io::
     for index in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
         let mut line = String::new();
         for (column, cell) in cells.iter().enumerate() {
-            line +=
-                &pad(cell.get(index).map_or("", |it| it), widths.get(column).map_or(0, |w| w + 2));
+            let room = widths.get(column).map_or(0, |width| width + COLUMN_GAP);
+            line += &pad(cell.get(index).map_or("", String::as_str), room);
         }
         writeln!(out, "{}", line.trim_end())?;
     }

@@ -38,13 +38,15 @@ impl Analyzer<'_> {
     pub fn chains(&self, listing: &Listing, most_links: usize) -> Result<ChainTable, TooLarge> {
         let Listing { function, cfg, spelling, graph, .. } = listing;
         let reaching = Reaching::new(function);
-        let fits = function.blocks.len() * reaching.definitions().len() <= MOST_CELLS;
-        let chains = fits.then(|| Chains::new(&reaching, function, cfg, most_links)).flatten();
-        let chains = chains.ok_or_else(|| {
+        let refusal = || {
             let definitions = count(reaching.definitions().len(), "definition");
             let size = format!("{definitions} in {}", count(graph.nodes.len(), "block"));
             too_large(listing, "use-def chains", &size)
-        })?;
+        };
+        if function.blocks.len() * reaching.definitions().len() > MOST_CELLS {
+            return Err(refusal());
+        }
+        let chains = Chains::new(&reaching, function, cfg, most_links).ok_or_else(refusal)?;
 
         let names = self.definition_names(listing, &reaching);
         let read = |inst: Value| {
@@ -81,7 +83,9 @@ impl Analyzer<'_> {
             |&it: &Definition| (it.slot, self.locator.position(span(listing.function, it)));
         let places: Vec<_> = reaching.definitions().iter().map(locate).collect();
         let mut on_line: FxHashMap<_, u32> = FxHashMap::default();
-        places.iter().for_each(|&(slot, at)| *on_line.entry((slot, at.line)).or_default() += 1);
+        for &(slot, at) in &places {
+            *on_line.entry((slot, at.line)).or_default() += 1;
+        }
         let name = |&(slot, Position { line, column }): &(_, Position)| {
             let variable = listing.spelling.printer.slot(slot);
             match on_line[&(slot, line)] {

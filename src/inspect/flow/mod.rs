@@ -12,11 +12,12 @@ pub use loops::{LoopTable, RangeTable};
 use super::TooLarge;
 use super::graph::Graph;
 use super::locator::Locator;
+use super::positions::positions;
 use super::spelling::Spelling;
 use super::text::{clip, count};
 use crate::analysis::{Analysis, Available, Constants, Direction, Dominance, Flat, Lattice};
 use crate::analysis::{Liveness, Must, Reaching, Rounds, Set};
-use crate::ir::{Block, Cfg, Dominators, Function, Module};
+use crate::ir::{Cfg, Dominators, Function, Module};
 use crate::source::Sources;
 
 /// An analysis that has a fact at each end of each block.
@@ -109,10 +110,9 @@ impl<'a> Analyzer<'a> {
         let (cfg, spelling) = (Cfg::new(function), Spelling::new(self.module, function));
         let blocks = function.layout.iter().copied().filter(|&block| cfg.is_reachable(block));
         let graph = Graph::new(self.module, function, &cfg, blocks, |it| spelling.statements(it));
-        let rows: FxHashMap<Block, usize> =
-            graph.nodes.iter().map(|it| it.block).zip(0..).collect();
+        let rows = positions(graph.nodes.iter().map(|node| node.block));
         let dominators = Dominators::new(&cfg);
-        let parent = |block| dominators.parent(block).map(|parent| rows[&parent]);
+        let parent = |block| dominators.parent(block).and_then(|parent| rows[parent]);
         let parents = graph.nodes.iter().map(|node| parent(node.block)).collect();
         Listing { graph, parents, function, cfg, spelling }
     }
@@ -224,14 +224,17 @@ impl Job<'_> {
                 );
             }
             if self.steps || solver.peek().is_none() {
-                let rows = graph.nodes.iter().map(|node| {
+                let mut rows = Vec::new();
+                for node in &graph.nodes {
                     let row = Row(list(round.at_start(node.block)), list(round.at_end(node.block)));
                     listed += row.0.len() + row.1.len() + 1;
-                    (listed <= self.most_facts).then_some(row)
-                });
-                let too_many = || format!("more than {}", count(self.most_facts, "fact"));
-                rounds
-                    .push(rows.collect::<Option<_>>().ok_or_else(|| self.too_large(&too_many()))?);
+                    if listed > self.most_facts {
+                        let most = count(self.most_facts, "fact");
+                        return Err(self.too_large(&format!("more than {most}")));
+                    }
+                    rows.push(row);
+                }
+                rounds.push(rows);
             }
         }
         let mut order: Vec<usize> = (0..graph.nodes.len()).collect();

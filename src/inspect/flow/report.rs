@@ -20,8 +20,9 @@ impl Table {
         let name = terminal.paint(Tone::Strong, &clip(&listing.graph.name, 60));
         writeln!(out, "{name}: {} ({})", self.problem.title(), self.problem.character())?;
         if steps {
-            (0..self.rounds.len())
-                .try_for_each(|it| self.write_round(out, listing, it, terminal))?;
+            for round in 0..self.rounds.len() {
+                self.write_round(out, listing, round, terminal)?;
+            }
             let (rounds, bound) = (count(self.round_count, "round"), count(self.bound, "round"));
             let blocks = count(self.order.len(), "block");
             writeln!(out, "\nFixed point after {rounds}, the last of which changes nothing.")?;
@@ -76,9 +77,10 @@ impl Table {
                 None => rows[index].0 != self.bottom || rows[index].1 != self.bottom,
             };
             let name = clip(&nodes[index].name, 24);
-            let name = match changed {
-                true => terminal.paint(Tone::Yellow, &format!("* {name}")),
-                false => format!("  {name}"),
+            let name = if changed {
+                terminal.paint(Tone::Yellow, &format!("* {name}"))
+            } else {
+                format!("  {name}")
             };
             let cells = [vec![name], ins[index].clone(), self.set(&rows[index].1, half)];
             text::row(out, &widths, &cells)?;
@@ -97,7 +99,10 @@ impl Table {
 
     pub fn to_json(&self, listing: &Listing, steps: bool) -> Value {
         let nodes = &listing.graph.nodes;
-        let ends = |index: usize, Row(start, end): &Row| json!({ "name": nodes[index].name, "in": self.names(start), "out": self.names(end) });
+        let ends = |index: usize, Row(start, end): &Row| {
+            let (start, end) = (self.names(start), self.names(end));
+            json!({ "name": nodes[index].name, "in": start, "out": end })
+        };
         let blocks = successors(listing).into_iter().enumerate().map(|(index, successors)| {
             let mut block = ends(index, &self.fixed_point()[index]);
             block["statements"] = json!(nodes[index].lines);
@@ -132,8 +137,10 @@ impl Table {
     }
 
     fn immediate_dominator<'a>(&self, listing: &'a Listing, row: usize) -> Option<&'a str> {
-        let parent = listing.parents[row].filter(|_| self.problem == Problem::Dominators)?;
-        Some(&listing.graph.nodes[parent].name)
+        if self.problem != Problem::Dominators {
+            return None;
+        }
+        Some(&listing.graph.nodes[listing.parents[row]?].name)
     }
 }
 
@@ -141,6 +148,8 @@ impl Table {
 fn successors<'a>(listing: &'a Listing) -> Vec<Vec<&'a str>> {
     let nodes = &listing.graph.nodes;
     let mut successors = vec![Vec::new(); nodes.len()];
-    listing.graph.edges.iter().for_each(|it| successors[it.from].push(nodes[it.to].name.as_str()));
+    for edge in &listing.graph.edges {
+        successors[edge.from].push(nodes[edge.to].name.as_str());
+    }
     successors
 }

@@ -4,12 +4,11 @@ mod dot;
 mod layout;
 mod svg;
 
-use cranelift_entity::SecondaryMap;
-
 pub use dot::write_dot;
 pub use layout::{Admitted, Budget};
 pub use svg::{Drawing, svg};
 
+use super::positions::positions;
 use crate::ir::{Block, Cfg, Function, Module, Printer, Terminator};
 
 /// The blocks of one function, as boxes of text.
@@ -63,15 +62,17 @@ impl Graph {
             Node { block, name: printer.block(block), lines: lines(block), is_dead }
         };
         let nodes: Vec<Node> = blocks.map(node).collect();
-        let mut places = SecondaryMap::new();
-        nodes.iter().enumerate().for_each(|(place, node)| places[node.block] = Some(place));
+        let places = positions(nodes.iter().map(|node| node.block));
 
         let mut edges = Vec::new();
         for (from, node) in nodes.iter().enumerate() {
             let terminator = function.terminator(node.block);
             for (arm, target) in terminator.successors().enumerate() {
                 let Some(to) = places[target] else { continue };
-                let outcome = matches!(terminator, Terminator::Branch(..)).then_some(arm == 0);
+                let outcome = match terminator {
+                    Terminator::Branch(..) => Some(arm == 0),
+                    _ => None,
+                };
                 let is_back = !node.is_dead && cfg.rank(target) <= cfg.rank(node.block);
                 edges.push(Edge { from, to, outcome, is_back });
             }

@@ -52,21 +52,20 @@ struct Fields<'a> {
 impl<'a> TraceView<'a> {
     /// Refuses at once a trace whose JSON would be too large.
     pub fn check_json(&self, fields: bool) -> Result<(), TooLarge> {
-        let steps = self.chapters.iter().flat_map(|chapter| chapter.steps);
-        let entries = steps.flat_map(|step| self.trace.stack(step));
-        let items = entries.flat_map(|entry| {
-            self.trace.locals(entry).take(if fields { usize::MAX } else { 0 }).chain([""])
-        });
-        if items.take(MOST_ITEMS + 1).count() <= MOST_ITEMS {
-            return Ok(());
+        let mut items = 0;
+        for entry in self.steps().flat_map(|step| self.trace.stack(step)) {
+            items += if fields { 1 + self.trace.locals(entry).count() } else { 1 };
+            if items > MOST_ITEMS {
+                let most = count(MOST_ITEMS, "item");
+                return Err(TooLarge {
+                    message: format!(
+                        "the trace is too large for JSON: its stacks hold over {most}"
+                    ),
+                    help: "pick one function with `--function`, or use the text format".to_owned(),
+                });
+            }
         }
-        Err(TooLarge {
-            message: format!(
-                "the trace is too large for JSON: its stacks hold over {}",
-                count(MOST_ITEMS, "item")
-            ),
-            help: "pick one function with `--function`, or use the text format".to_owned(),
-        })
+        Ok(())
     }
 
     /// `{"steps": [...]}`, a step to a line. `fields` adds each entry's locals and stack state.
@@ -75,7 +74,8 @@ impl<'a> TraceView<'a> {
         let mut separator = "";
         for chapter in &self.chapters {
             for step in chapter.steps {
-                write!(out, "{}\n  ", std::mem::replace(&mut separator, ","))?;
+                write!(out, "{separator}\n  ")?;
+                separator = ",";
                 serde_json::to_writer(&mut *out, &self.step_record(chapter, step, fields))?;
             }
         }
@@ -102,16 +102,17 @@ impl<'a> TraceView<'a> {
 
     fn entry_record(&self, chapter: &Chapter, id: usize, fields: bool) -> EntryRecord<'a> {
         let entry = self.entry(id);
+        let all_fields = || Fields {
+            locals: self.trace.locals(id).collect(),
+            stack_depth: self.stack_depth(id),
+        };
         EntryRecord {
             id,
             kind: entry.kind.name(),
             word: &self.trace.names[entry.word],
             at: self.locator.position(entry.span),
             block: self.block_of(chapter, id),
-            fields: fields.then(|| Fields {
-                locals: self.trace.locals(id).collect(),
-                stack_depth: entry.depth.and_then(|depth| depth.known()),
-            }),
+            fields: if fields { Some(all_fields()) } else { None },
         }
     }
 }

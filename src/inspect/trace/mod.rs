@@ -6,6 +6,7 @@ mod table;
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::locator::Locator;
+use super::positions::positions;
 use crate::control::{Action, Address, Entry, Kind, Lot, Parking, Step, Trace};
 use crate::ir::{Block, Func, Module};
 use crate::source::Sources;
@@ -36,8 +37,9 @@ impl<'a> TraceView<'a> {
             let index = definition(&steps[0]);
             let made = made.and_then(|(module, functions)| Some((module, *functions.get(index)?)));
             let mut numbers = SecondaryMap::new();
-            let layout = made.iter().flat_map(|&(module, func)| &module.functions[func].layout);
-            layout.enumerate().for_each(|(number, &block)| numbers[block] = Some(number));
+            if let Some((module, func)) = made {
+                numbers = positions(module.functions[func].layout.iter().copied());
+            }
             let name = &trace.names[trace.definitions[index].name];
             Chapter { name, steps, func: made.map(|(_, func)| func), numbers }
         });
@@ -47,6 +49,11 @@ impl<'a> TraceView<'a> {
     /// The names of the definitions.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.chapters.iter().map(|chapter| chapter.name)
+    }
+
+    /// The steps of all the definitions.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &'a Step> {
+        self.chapters.iter().flat_map(|chapter| chapter.steps)
     }
 
     /// Keeps the definitions whose names are wanted.
@@ -75,6 +82,11 @@ impl<'a> TraceView<'a> {
 
     pub(super) fn entry(&self, index: usize) -> &'a Entry {
         &self.trace.entries[index].entry
+    }
+
+    /// The depth of Forth's data stack that an entry remembers, if that is known.
+    pub(super) fn stack_depth(&self, entry: usize) -> Option<i32> {
+        self.entry(entry).depth?.known()
     }
 
     /// The block that an entry's address is in, by number.

@@ -26,16 +26,20 @@ impl TraceView<'_> {
             let cells = |step| self.cells(chapter, step, terminal);
             let mut widths = [0, 1, 2, 3].map(|column| HEADS[column].len());
             for row in chapter.steps.iter().map(cells) {
-                widths.iter_mut().zip(row).for_each(|(most, cell)| *most = width(&cell).max(*most));
+                for (most, cell) in widths.iter_mut().zip(row) {
+                    *most = width(&cell).max(*most);
+                }
             }
-            let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum());
+            let room = text::room_after(&widths, terminal);
             // In a narrow terminal the stack goes under its step.
             let is_beside = !fields && room >= NARROWEST_STACK;
             let heads = HEADS.map(|head| vec![terminal.paint(Tone::Faint, head)]);
             text::row(out, &widths, &heads[..if is_beside { 5 } else { 4 }])?;
             for step in chapter.steps {
                 let mut row = cells(step).map(|cell| vec![cell]).to_vec();
-                row.extend(is_beside.then(|| self.stack(chapter, step, room, terminal)));
+                if is_beside {
+                    row.push(self.stack(chapter, step, room, terminal));
+                }
                 text::row(out, &widths, &row)?;
                 if fields {
                     self.write_fields(out, chapter, step, terminal)?;
@@ -93,20 +97,25 @@ impl TraceView<'_> {
         terminal: Terminal,
     ) -> Vec<String> {
         let height = self.trace.height(step);
+        if height == 0 {
+            return vec![terminal.paint(Tone::Faint, "empty")];
+        }
         let most = columns * MOST_STACK_LINES / "orig(if:1) ".len() + 1;
         let top: Vec<usize> = self.trace.stack(step).take(most).collect();
         let mut top_down: Vec<String> =
             top.iter().map(|&it| self.short_entry(chapter, it, &top, terminal)).collect();
         loop {
             let hidden = height - top_down.len();
-            let note = (hidden > 0 || height == 0).then(|| match hidden {
-                0 => terminal.paint(Tone::Faint, "empty"),
-                _ => terminal.paint(Tone::Faint, &format!("[{hidden} more]")),
-            });
-            let entries = note.into_iter().chain(top_down.iter().rev().cloned());
+            let mut entries = top_down.clone();
+            if hidden > 0 {
+                entries.push(terminal.paint(Tone::Faint, &format!("[{hidden} more]")));
+            }
+            entries.reverse();
             let mut lines = text::wrap(entries, " ", columns.saturating_sub(2));
             if lines.len() <= MOST_STACK_LINES || top_down.len() == 1 {
-                lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, "  "));
+                for line in &mut lines[1..] {
+                    line.insert_str(0, "  ");
+                }
                 return lines;
             }
             top_down.pop();
@@ -130,8 +139,10 @@ impl TraceView<'_> {
         let is_alike = |&other: &usize| {
             other != index && self.entry(other).word == word && looks(other) == looks(index)
         };
-        let block = self.block_of(chapter, index).filter(|_| neighbours.iter().any(is_alike));
-        let block = block.map_or(String::new(), |block| format!(",b{block}"));
+        let block = match self.block_of(chapter, index) {
+            Some(block) if neighbours.iter().any(is_alike) => format!(",b{block}"),
+            _ => String::new(),
+        };
         let origin = format!("({}:{line}{block})", clip(&self.trace.names[word], WORD_COLUMNS));
         let text = match kind {
             Kind::Defstart => kind.name().to_owned(),
@@ -156,23 +167,24 @@ impl TraceView<'_> {
         terminal: Terminal,
     ) -> io::Result<()> {
         let widths = [3, 10, 18, 12, 8];
-        let room = terminal.width.saturating_sub(widths.iter().map(|it| it + 2).sum()).max(12);
+        let room = text::room_after(&widths, terminal).max(12);
         let bar = terminal.paint(Tone::Faint, "  │");
         for index in self.trace.stack(step).take(MOST_FIELD_ROWS) {
             let entry = self.entry(index);
-            let address = Some(self.address(chapter, index)).filter(|address| !address.is_empty());
-            let depth =
-                entry.depth.map(|it| it.known().map_or("?".to_owned(), |it| format!("{it:+}")));
+            let depth = match self.stack_depth(index) {
+                Some(depth) => format!("{depth:+}"),
+                None if entry.depth.is_some() => "?".to_owned(),
+                None => String::new(),
+            };
             let locals: Vec<String> =
                 self.trace.locals(index).take(room).map(|it| clip(it, room)).collect();
-            let locals = if locals.is_empty() { "-".to_owned() } else { locals.join(" ") };
             let cells = [
                 bar.clone(),
                 terminal.paint(tone(entry.kind), entry.kind.name()),
                 format!("{} on line {}", clip(&self.trace.names[entry.word], 8), self.line(index)),
-                address.unwrap_or("-".to_owned()),
-                format!("depth {}", depth.as_deref().unwrap_or("-")),
-                clip(&format!("locals {locals}"), room),
+                or_dash(self.address(chapter, index)),
+                format!("depth {}", or_dash(depth)),
+                clip(&format!("locals {}", or_dash(locals.join(" "))), room),
             ];
             text::row(out, &widths, &cells.map(|cell| vec![cell]))?;
         }
@@ -182,6 +194,10 @@ impl TraceView<'_> {
             height => writeln!(out, "{bar}  [{} more]", height - MOST_FIELD_ROWS),
         }
     }
+}
+
+fn or_dash(text: String) -> String {
+    if text.is_empty() { "-".to_owned() } else { text }
 }
 
 fn tone(kind: Kind) -> Tone {

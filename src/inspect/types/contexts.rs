@@ -1,8 +1,10 @@
 //! Short names for the contexts that a set of trees mentions.
 
+use std::collections::BTreeSet;
+
 use cranelift_entity::SecondaryMap;
 
-use crate::sysy::derivation::{Assumption, AssumptionData, Derivations, Judgment};
+use crate::sysy::derivation::{Assumption, AssumptionData, Derivations, Judgment, JudgmentData};
 
 /// Numbers the contexts from Γ1, oldest first. Γ0 holds only the library.
 pub struct Contexts<'a> {
@@ -22,14 +24,21 @@ pub struct Legend<'a> {
 
 const MOST_ASSUMPTIONS: usize = 60;
 
+/// The contexts in a judgment, each by its newest assumption.
+pub fn mentioned_by(judgment: &JudgmentData) -> impl Iterator<Item = Assumption> {
+    [judgment.context, judgment.extends].into_iter().flatten()
+}
+
 impl<'a> Contexts<'a> {
     pub fn new(derivations: &'a Derivations, judgments: &[Judgment]) -> Self {
-        let mut numbers = SecondaryMap::new();
+        let mut mentioned = BTreeSet::new();
         for data in judgments.iter().map(|&judgment| &derivations.judgments[judgment]) {
-            data.context.into_iter().chain(data.extends).for_each(|newest| numbers[newest] = 1);
+            mentioned.extend(mentioned_by(data));
         }
-        let mentioned = numbers.values_mut().filter(|number| **number > 0);
-        mentioned.zip(1..).for_each(|(number, next)| *number = next);
+        let mut numbers = SecondaryMap::new();
+        for (newest, number) in mentioned.into_iter().zip(1..) {
+            numbers[newest] = number;
+        }
         Contexts { derivations, numbers, is_defined: SecondaryMap::new() }
     }
 

@@ -1,11 +1,14 @@
 //! Derivations as flat lists, which any JSON reader can take however deep the trees are.
 
-use cranelift_entity::SecondaryMap;
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::Proofs;
-use crate::inspect::locator::Locator;
-use crate::source::{Position, Span};
+use super::contexts::mentioned_by;
+use crate::inspect::locator::{Locator, end_of};
+use crate::inspect::positions::positions;
+use crate::source::Position;
 
 /// Judgments and assumptions refer to one another by their places in these lists.
 #[derive(Serialize)]
@@ -48,19 +51,20 @@ impl<'a> Proofs<'a> {
     pub fn to_json(&self, columns: usize) -> Document<'a> {
         let locator = Locator::new(self.sources);
         let shown = self.judgments(|judgment| self.data(judgment).premises.iter().copied());
-        let mut places = SecondaryMap::new();
-        shown.iter().enumerate().for_each(|(place, &judgment)| places[judgment] = place);
+        let places = positions(shown.iter().copied());
+        let numbered = |list: &[_]| list.iter().filter_map(|&judgment| places[judgment]).collect();
 
-        let mut is_needed = SecondaryMap::new();
-        for data in shown.iter().map(|&judgment| self.data(judgment)) {
-            for newest in [data.context, data.extends] {
-                let fresh = |&it: &_| !std::mem::replace(&mut is_needed[it], true);
-                self.derivations.context(newest).take_while(fresh).for_each(drop);
+        let mut needed = BTreeSet::new();
+        for newest in shown.iter().flat_map(|&judgment| mentioned_by(self.data(judgment))) {
+            for assumption in self.derivations.context(Some(newest)) {
+                // Contexts share their older parts, so the rest of this one is there too.
+                if !needed.insert(assumption) {
+                    break;
+                }
             }
         }
-        let needed: Vec<_> =
-            self.derivations.assumptions.keys().filter(|&it| is_needed[it]).collect();
-        let place = |newest: Option<_>| needed.binary_search(&newest?).ok();
+        let assumption_places = positions(needed.iter().copied());
+        let place = |newest: Option<_>| assumption_places[newest?];
 
         let judgments = shown.iter().map(|&judgment| {
             let data = self.data(judgment);
@@ -71,8 +75,8 @@ impl<'a> Proofs<'a> {
                 subject: self.subject(judgment, columns),
                 ty: data.ty.as_deref(),
                 start: locator.position(data.subject),
-                end: locator.position(Span { start: data.subject.end, ..data.subject }),
-                premises: data.premises.iter().map(|&premise| places[premise]).collect(),
+                end: locator.position(end_of(data.subject)),
+                premises: numbered(&data.premises),
                 condition: data.condition.as_deref(),
                 failure: data.failure.as_ref().map(|failure| failure.reason.as_str()),
                 extends: place(data.extends),
@@ -83,7 +87,7 @@ impl<'a> Proofs<'a> {
             Assumption { name: &data.name, ty: &data.ty, older: place(data.older) }
         });
         Document {
-            roots: self.roots.iter().map(|&root| places[root]).collect(),
+            roots: numbered(&self.roots),
             judgments: judgments.collect(),
             assumptions: assumptions.collect(),
         }

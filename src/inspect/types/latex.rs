@@ -25,7 +25,9 @@ impl Proofs<'_> {
             writeln!(out, "\\begin{{prooftree}}")?;
             write_tree(out, &piece.tree)?;
             writeln!(out, "\\end{{prooftree}}")?;
-            piece.legends.iter().try_for_each(|legend| write_legend(out, legend))?;
+            for legend in &piece.legends {
+                write_legend(out, legend)?;
+            }
         }
         writeln!(out, "\n\\end{{document}}")
     }

@@ -63,7 +63,9 @@ impl<'a> Proofs<'a> {
             if subject.start >= span.start {
                 self.roots.push(judgment);
             } else {
-                running_over = Some(judgment).filter(|_| !matches!(rule, Rule::Seq | Rule::Fun));
+                // A line between the statements of a block has no tree.
+                let is_block = matches!(rule, Rule::Seq | Rule::Fun);
+                running_over = if is_block { None } else { Some(judgment) };
                 waiting.extend(premises.iter().rev());
             }
         }
@@ -78,8 +80,10 @@ impl<'a> Proofs<'a> {
 
     fn function_name(&self, root: Judgment) -> Option<&'a str> {
         let data = self.data(root);
-        let assumption = data.extends.filter(|_| data.rule == Rule::Fun)?;
-        Some(&self.derivations.assumptions[assumption].name)
+        if data.rule != Rule::Fun {
+            return None;
+        }
+        Some(&self.derivations.assumptions[data.extends?].name)
     }
 
     /// The judgments of the trees, each after its premises. `premises` says which to follow.
@@ -88,10 +92,15 @@ impl<'a> Proofs<'a> {
         I: Iterator<Item = Judgment>,
     {
         let mut is_shown = SecondaryMap::new();
-        self.roots.iter().for_each(|&root| is_shown[root] = true);
+        for &root in &self.roots {
+            is_shown[root] = true;
+        }
+        // A judgment is numbered after its premises, so one sweep backwards finds them all.
         for judgment in self.derivations.judgments.keys().rev() {
             if is_shown[judgment] {
-                premises(judgment).for_each(|premise| is_shown[premise] = true);
+                for premise in premises(judgment) {
+                    is_shown[premise] = true;
+                }
             }
         }
         self.derivations.judgments.keys().filter(|&judgment| is_shown[judgment]).collect()

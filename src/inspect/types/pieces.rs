@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use cranelift_entity::SecondaryMap;
 
 use super::Proofs;
-use super::contexts::{Contexts, Legend};
+use super::contexts::{Contexts, Legend, mentioned_by};
 use crate::inspect::text::{clip, width, wrap};
 use crate::sysy::derivation::{Assumption, Judgment, Rule};
 
@@ -84,7 +84,9 @@ impl<'a> Pieces<'a> {
         let contexts = Contexts::new(proofs.derivations, &judgments);
         let plans = SecondaryMap::new();
         let mut pieces = Pieces { proofs, room, contexts, plans, waiting: Vec::new() };
-        judgments.into_iter().for_each(|judgment| pieces.plan(judgment));
+        for judgment in judgments {
+            pieces.plan(judgment);
+        }
         let mut number = 1;
         for &root in &proofs.roots {
             pieces.waiting.push((root, number));
@@ -100,14 +102,15 @@ impl<'a> Pieces<'a> {
         let label = rule.name().len() + 1;
         let sides = self.sides(judgment);
         let mut premises: Vec<Judgment> = shown_premises(self.proofs, judgment).collect();
-        let last = premises.last().copied().filter(|_| sides.is_empty());
+        let last = if sides.is_empty() { premises.last().copied() } else { None };
         premises.sort_by_key(|&premise| Reverse(self.plans[premise].columns));
 
         let widths = premises.iter().map(|&premise| self.plans[premise].columns);
         let mut above: usize = widths.chain(sides.iter().map(side_width)).map(|it| it + GAP).sum();
         // The last premise's rule name hangs over the end of the bar, above this rule's.
-        let overhang = |plans: &SecondaryMap<Judgment, Plan>| {
-            last.map(|last| plans[last]).filter(|it| !it.is_cut).map_or(0, |it| it.overhang)
+        let overhang = |plans: &SecondaryMap<Judgment, Plan>| match last {
+            Some(last) if !plans[last].is_cut => plans[last].overhang,
+            _ => 0,
         };
         let is_too_wide = |above: usize, plans: &_| {
             above + label.saturating_sub(overhang(plans)) > self.room.columns + GAP
@@ -130,8 +133,9 @@ impl<'a> Pieces<'a> {
             let sides: usize = sides.iter().map(|side| side_width(side) + GAP).sum();
             above = above.min(MOST_NAMES * (NAME_COLUMNS + GAP) + sides);
         }
-        let (foot, hanging) =
-            (above.saturating_sub(GAP + overhang(&self.plans)), overhang(&self.plans));
+        // The bar spans the conclusion, and the premises without what hangs over.
+        let hanging = overhang(&self.plans);
+        let foot = above.saturating_sub(GAP + hanging);
         let bar = foot.max(width(&self.conclusion(judgment).to_string()));
         plan.columns = (bar + label).max((bar - foot) / 2 + foot + hanging);
         plan.overhang = plan.columns - bar;
@@ -146,7 +150,7 @@ impl<'a> Pieces<'a> {
         mentioned: &mut Vec<Assumption>,
     ) -> Tree {
         let data = self.proofs.data(judgment);
-        mentioned.extend(data.context.into_iter().chain(data.extends));
+        mentioned.extend(mentioned_by(data));
         let mut premises = Vec::new();
         for premise in shown_premises(self.proofs, judgment) {
             if !self.plans[premise].is_cut {
@@ -172,13 +176,18 @@ impl<'a> Pieces<'a> {
         let data = self.proofs.data(judgment);
         let columns = self.room.columns * 2 / 5;
         let hidden = data.premises.len() - shown_premises(self.proofs, judgment).count();
-        let hidden = (hidden > 0).then(|| format!("({hidden} well typed)"));
-        let condition = data.condition.as_ref().map(|condition| clip(condition, columns));
-        let failure = data.failure.as_ref().map(|failure| {
+        let mut sides = Vec::new();
+        if hidden > 0 {
+            sides.push(Premise::Condition(format!("({hidden} well typed)")));
+        }
+        if let Some(condition) = &data.condition {
+            sides.push(Premise::Condition(clip(condition, columns)));
+        }
+        if let Some(failure) = &data.failure {
             let words = failure.reason.split(' ').map(|word| clip(word, columns));
-            Premise::Failure(wrap(words, " ", columns / 2))
-        });
-        hidden.into_iter().chain(condition).map(Premise::Condition).chain(failure).collect()
+            sides.push(Premise::Failure(wrap(words, " ", columns / 2)));
+        }
+        sides
     }
 
     fn conclusion(&self, judgment: Judgment) -> Conclusion {

@@ -58,12 +58,16 @@ impl Proofs<'_> {
         let mut rest = self.file.slice(Span { start: span.start, end });
         let mut text = String::new();
         let (mut in_string, mut escaped) = (false, false);
-        while let Some(character) = rest.chars().next().filter(|_| text.len() <= 2 * columns) {
+        while text.len() <= 2 * columns
+            && let Some(character) = rest.chars().next()
+        {
+            // What follows the space or the comment that starts here, if one does.
             let after = match rest.get(..2) {
                 _ if in_string => None,
                 Some("//") => Some(rest.split_once('\n').map_or("", |(_, after)| after)),
                 Some("/*") => Some(rest[2..].split_once("*/").map_or("", |(_, after)| after)),
-                _ => character.is_whitespace().then(|| rest.trim_start()),
+                _ if character.is_whitespace() => Some(rest.trim_start()),
+                _ => None,
             };
             match after {
                 Some(_) if text.ends_with(' ') => {}
