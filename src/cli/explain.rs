@@ -1,6 +1,6 @@
 //! `syforth explain`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, Cursor, IsTerminal};
 use std::path::PathBuf;
 
 use clap::ValueHint;
@@ -8,8 +8,9 @@ use clap::ValueHint;
 use super::options::{DialectOptions, FunctionOption, Language, LanguageOption};
 use super::output::{self, OutputOption};
 use super::{Failure, Outcome, input, view};
+use crate::forth;
 use crate::inspect::Traced;
-use crate::inspect::page::Page;
+use crate::inspect::page::{Page, Recording, USUAL_STEPS};
 use crate::source::Sources;
 
 #[derive(clap::Args)]
@@ -19,6 +20,12 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     output: OutputOption,
+    /// What the program reads when it runs [default: nothing]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    input: Option<PathBuf>,
+    /// Record at most this many instructions for the Run view
+    #[arg(long, value_name = "N", default_value_t = USUAL_STEPS as u32, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    steps: u32,
     #[command(flatten)]
     function: FunctionOption,
     #[command(flatten)]
@@ -35,9 +42,16 @@ pub fn main(args: Args) -> Outcome {
     let mut sources = Sources::default();
     let options = args.dialect.read(&mut sources)?;
     let file = input::read(&mut sources, &args.file)?;
+    let input = match &args.input {
+        Some(path) => input::read_data(&mut sources, path)?,
+        None => Vec::new(),
+    };
     let traced = match args.language.of(&args.file) {
         Language::Sysy => Traced::sysy_in_full(sources, file, &options),
-        Language::Forth => Traced::forth(sources, file, Default::default()),
+        Language::Forth => {
+            let input = Box::new(Cursor::new(input.clone()));
+            Traced::forth(sources, file, forth::Options { input, ..Default::default() })
+        }
     };
     let page = Page::new(&traced, view::function_name(&traced, &args.function)?);
     if page.is_empty() {
@@ -54,7 +68,12 @@ pub fn main(args: Args) -> Outcome {
         ));
         return refused;
     }
-    let html = page.to_html()?;
+    page.check_size()?;
+    let recording = Recording::new(&page, &input, args.steps as usize);
+    let html = page.to_html(recording.as_ref())?;
     args.output.write(&traced.sources, |out| writeln!(out, "{html}"))?;
+    if let Some(reason) = recording.as_ref().and_then(Recording::cut_short) {
+        output::remark(&format!("note: {reason}"));
+    }
     view::finish(&traced.diagnostics, &traced.sources)
 }

@@ -14,14 +14,24 @@ pub const STDIN: &str = "<stdin>";
 
 /// Reads a file, or standard input for `-`, into `sources`.
 pub fn read(sources: &mut Sources, path: &Path) -> Outcome<Arc<SourceFile>> {
+    let bytes = read_whole(path)?;
+    if limits::may_exhaust_memory(bytes.len()) {
+        fail_when_memory_runs_out();
+    }
+    Ok(sources.add(&name(path), source::into_text(bytes))?)
+}
+
+/// Reads what a program will be given as its input. Only its name goes into `sources`, which
+/// keeps `-o` from replacing it.
+pub fn read_data(sources: &mut Sources, path: &Path) -> Outcome<Vec<u8>> {
+    sources.add(&name(path), String::new())?;
+    read_whole(path)
+}
+
+fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
     let name = name(path);
     match bytes(path) {
-        Ok(Some(bytes)) => {
-            if limits::may_exhaust_memory(bytes.len()) {
-                fail_when_memory_runs_out();
-            }
-            Ok(sources.add(&name, source::into_text(bytes))?)
-        }
+        Ok(Some(bytes)) => Ok(bytes),
         Ok(None) => Err(TooLarge(name).into()),
         Err(error) => Err(Failure::error(format!("cannot read `{name}`: {}", reason(&error)))),
     }

@@ -54,7 +54,7 @@ impl Traced {
         file: Arc<SourceFile>,
         options: &sysy::Options,
     ) -> Traced {
-        let deriving = sysy::Options { derivations: true, ..options.clone() };
+        let deriving = sysy::Options { derivations: true, lints: true, ..options.clone() };
         let mut traced = Traced::sysy(sources, file, &deriving);
         if let Some(module) = &traced.module
             && let Particulars::Sysy { from_tree, .. } = &mut traced.particulars

@@ -1,6 +1,6 @@
 // The analyses round by round, on the graph and in a table.
 
-import { byId, count, h, joined, prose, reveal } from "./dom.js";
+import { byId, capitalised, count, h, joined, prose, reveal } from "./dom.js";
 import { chosenBlocks, fitGraph, graphPanel, linesOf } from "./graph.js";
 import { caption, choice, drawNothing, notice, present, waiting } from "./panels.js";
 import { code, data, func, go, hasCode, page, state } from "./state.js";
@@ -30,7 +30,7 @@ export const analysisView = {
   draw() {
     if (!func().code) return drawNothing();
     const { name, title, character } = data.problems[state.problem];
-    const heading = `${title[0].toUpperCase()}${title.slice(1)} (${character})`;
+    const heading = capitalised(title);
     const problems = choice(data.problems.map((problem) => problem.name), "problem");
     const made = code().flow?.tables[state.problem];
     page.highlight({ lines: [state.line] });
@@ -40,7 +40,7 @@ export const analysisView = {
     }
     const rows = factRows(made.Ok);
     const progress = describeRound(made.Ok, rows.filter((row) => row.changed).length);
-    caption(heading, prose(`${progress} ${NOTATION[name] ?? ""}`), problems);
+    caption(heading, prose(`${capitalised(character)}. ${progress} ${NOTATION[name] ?? ""}`), problems);
     present(graphPanel(flow().svg), factsPanel(made.Ok, rows));
     byId("view").querySelectorAll(".block").forEach((block, index) => {
       block.classList.toggle("changed", rows[index].changed);

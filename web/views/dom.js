@@ -23,6 +23,9 @@ export function h(selector, ...children) {
 /** Text in which `quoted` parts are code. @param {string} text */
 export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
+/** @param {string} text */
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -1,7 +1,7 @@
 // The page that `syforth explain` writes. Its data is in the document.
 
 import { byId } from "./dom.js";
-import { ALL_VIEWS, choose, draw, offer, opening, startFrame } from "./frame.js";
+import { ALL_VIEWS, choose, draw, drawLists, opening, startFrame } from "./frame.js";
 import { drawSource, highlightSource } from "./source.js";
 import { addressOfState, data, go, page, setData, stateOfAddress } from "./state.js";
 
@@ -23,8 +23,8 @@ function showAddress(url) {
 
 setData(JSON.parse(byId("data").textContent ?? ""));
 byId("title").textContent = data.file;
-startFrame();
+startFrame(ALL_VIEWS.filter((view) => view.applies()));
 drawSource(choose);
-offer(ALL_VIEWS.filter((view) => view.applies()));
+drawLists();
 window.onhashchange = (event) => showAddress(event.newURL);
 showAddress(location.href);

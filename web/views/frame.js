@@ -14,7 +14,7 @@ import { typesView } from "./types.js";
 /** @import { Remark, View } from "./records.js" */
 
 /** An address names a view by its place among those offered, so a new one goes last. */
-export const ALL_VIEWS = [compileView, graphView, threadedView, loweringsView, typesView, analysisView];
+export const ALL_VIEWS = [compileView, graphView, threadedView, loweringsView, typesView, analysisView, runView];
 
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 const functions = /** @type {HTMLSelectElement} */ (byId("functions"));
@@ -30,13 +30,8 @@ export const currentView = () => views[state.view] ?? compileView;
 
 const timeline = () => (currentView().applies() ? currentView().timeline?.() : undefined);
 
-/** Makes the tabs and the lists from `data`, each time that it is new. @param {View[]} offered */
-export function offer(offered) {
-  views = offered;
-  byId("tabs").replaceChildren(...views.map((view, index) => {
-    const tab = button(view.title, () => go({ view: index }));
-    return Object.assign(tab, { role: "tab", title: `Key ${index + 1}` });
-  }));
+/** Lists the functions and the diagnostics of `data`, each time that it is new. */
+export function drawLists() {
   functions.replaceChildren(...data.functions.map(({ name }) => h("option", name)));
   const notes = data.notes.map((note) => h("p.note", prose(note)));
   byId("diagnostics").replaceChildren(...data.diagnostics.map(remarkRow), ...notes);
@@ -178,7 +173,7 @@ const KEYS = {
   "]": () => switchFunction(1),
   "[": () => switchFunction(-1),
   t: toggleTheme,
-  ...Object.fromEntries(ALL_VIEWS.map((_, view) => [view + 1, () => views[view] && go({ view })])),
+  ...Object.fromEntries(ALL_VIEWS.map((_, view) => [view + 1, () => byId("tabs").children[view]?.checkVisibility() && go({ view })])),
 };
 
 /** @param {KeyboardEvent} event */
@@ -191,8 +186,13 @@ function pressKey(event) {
   KEYS[event.key]();
 }
 
-/** Connects the controls. Each page calls this once. */
-export function startFrame() {
+/** Makes the tabs, and connects the controls. Each page calls this once. @param {View[]} offered */
+export function startFrame(offered) {
+  views = offered;
+  byId("tabs").append(...views.map((view, index) => {
+    const tab = button(view.title, () => go({ view: index }));
+    return Object.assign(tab, { role: "tab", title: `Key ${index + 1}` });
+  }));
   document.onkeydown = pressKey;
   byId("back").onclick = KEYS.ArrowLeft;
   byId("forward").onclick = KEYS.ArrowRight;

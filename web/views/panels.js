@@ -1,6 +1,6 @@
 // What every view is made of: a caption, and panels under it.
 
-import { button, byId, h, prose } from "./dom.js";
+import { button, byId, capitalised, h, prose } from "./dom.js";
 import { firstError, func, go, highlightOf, page, state } from "./state.js";
 
 /** @import { Child } from "./dom.js" */
@@ -32,22 +32,24 @@ export function choice(labels, key) {
 
 /** A panel that says why there is nothing else. @param {TooLarge} reason */
 export function notice({ message, help }) {
-  const sentence = (/** @type {string} */ text) => prose(`${text[0].toUpperCase()}${text.slice(1)}.`);
+  const sentence = (/** @type {string} */ text) => prose(`${capitalised(text)}.`);
   return h("div.panel", h("p.notice", h("strong", sentence(message)), sentence(help)));
 }
 
 /** A panel for a part of the data that the playground has yet to receive. */
 export const waiting = () => h("div.panel", h("p.notice", "Working…"));
 
-/** A diagnostic as the terminal shows it. @param {Remark} remark */
-export function remarkPanel(remark) {
-  const rows = remark.text.split("\n").map((text, index) => {
+/** The lines of a diagnostic, as the terminal shows them. @param {Remark} remark */
+export function remarkRows(remark) {
+  return remark.text.split("\n").map((text, index) => {
     if (index === 0) return h("div.heading", text);
     // The lines that quote the source must not wrap, or their carets would point astray.
     return h(/^\s*= /.test(text) ? "div.note" : "div.quoted", text);
   });
-  return h("div.panel.remark-panel", h("div#remark.scroll", rows));
 }
+
+/** @param {Remark} remark */
+export const remarkPanel = (remark) => h("div.panel.remark-panel", h("div#remark.scroll", remarkRows(remark)));
 
 /** Draws a view that has nothing to show of this program or function, and says why. */
 export function drawNothing() {

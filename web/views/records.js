@@ -42,13 +42,13 @@
  * once in `values` and `lists`, and are named by their places there.
  * @typedef {{routines: Routine[], globals: Variable[], snapshots: Snapshot[], values: string[][],
  *   lists: (?number)[][], output: number[], ending: Ending}} Recording
- * @typedef {{name: string, func: ?number, listing: string, instructions: Instruction[],
+ * @typedef {{name: string, func: number, listing: string, instructions: Instruction[],
  *   variables: Variable[]}} Routine
- * @typedef {Extent & {position: number, text: string,
- *   branches: {to: number, block: number, arm: number}[]}} Instruction
+ * @typedef {Extent & {position: number, text: string, inputs: string[],
+ *   branch: ?{to: number, arm: ?[block: number, arm: number]}}} Instruction
  * @typedef {{name: string, dims: number[]}} Variable
  * @typedef {[routine: number, instruction: number, list: number]} Frame
- * @typedef {[frames: Frame[], depth: number, shared: number, printed: number]} Snapshot
+ * @typedef {[frames: Frame[], depth: number, shared: number, inputs: number, printed: number]} Snapshot
  * @typedef {{summary: string, fault: ?Remark}} Ending
  */
 

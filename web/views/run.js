@@ -53,9 +53,9 @@ function drawTick() {
   const { routine, instruction } = place(before);
   const { text, link, target } = describeBranch(before, next);
   caption(h("code", instruction.text),
-    [`Line ${instruction.start.line}, in `, h("code", routine.name), ". ", ...text], link);
+    [`Line ${instruction.start.line}, in `, h("code", routine.name), ". ", ...describeInputs(before), ...text], link);
   present(codePanel(routine, instruction, target),
-    h("div.column", framesPanel(next ?? before, before), outputPanel(before[3], next?.[3] ?? output.length)));
+    h("div.column", framesPanel(next ?? before, before), outputPanel(before[4], next?.[4] ?? output.length)));
   reveal(byId("running").querySelector(".target"));
   reveal(byId("running").querySelector(".lit"));
   page.highlight({ lines: [instruction.start.line], mark: instruction });
@@ -74,6 +74,13 @@ function drawEnding() {
   page.highlight(ending.fault ? highlightOf(ending.fault) : { lines: last ? [place(last).instruction.start.line] : [] });
 }
 
+/** What the instruction found in its accumulator and temporaries. @param {Snapshot} before @returns {Child[]} */
+function describeInputs(before) {
+  const { lists, values } = recording();
+  const found = place(before).instruction.inputs.map((name, at) => h("span", h("code", name), ` was ${values[lists[before[3]][at] ?? -1]}`));
+  return found.length > 0 ? [...joined(found, ", "), ". "] : [];
+}
+
 /**
  * Whether an instruction branched, and which entry of the control-flow stack had made that branch.
  * @param {Snapshot} before @param {Snapshot} [next]
@@ -81,15 +88,17 @@ function drawEnding() {
  */
 function describeBranch(before, next) {
   const { routine, instruction } = place(before);
-  if (instruction.branches.length === 0 || !next || next[1] !== before[1] || place(next).routine !== routine) {
+  const { branch } = instruction;
+  if (!branch || !next || next[1] !== before[1] || place(next).routine !== routine) {
     const hint = state.tick === 0 && "Press → to run the next instruction, or click a source line to run to it.";
     return { text: [hint], target: null };
   }
-  const taken = instruction.branches.find(({ to }) => to === place(next).instruction.position);
-  if (!taken) return { text: ["The branch is not taken."], target: null };
-  const func = data.functions[routine.func ?? -1];
-  const step = func ? makerOf(func, taken.block, taken.arm) : -1;
-  if (step < 0) return { text: ["The branch is taken."], target: taken.to };
+  if (branch.to !== place(next).instruction.position) return { text: ["The branch is not taken."], target: null };
+  const func = data.functions[routine.func];
+  const step = branch.arm ? makerOf(func, ...branch.arm) : -1;
+  // Small words of the Forth system are inlined, and were not compiled on this page.
+  const where = data.language === "forth" ? ", inside a word of the system" : "";
+  if (step < 0) return { text: [`The branch is taken${where}.`], target: branch.to };
 
   const { entry, word, start } = func.steps[step];
   const [number, pushed] = [origNumbers(func)[entry], func.entries[entry]];
@@ -97,9 +106,9 @@ function describeBranch(before, next) {
   const text = number
     ? ["The branch is taken. It was the hole of orig", badge(number), ...origin, "; ", h("code", word), ` filled it on line ${start.line}.`]
     : [`The branch is taken, back to the ${pushed.kind}`, ...origin, "."];
-  const link = button("Show that step", () => go({ view: 0, func: routine.func ?? 0, step, line: 0 }));
+  const link = button("Show that step", () => go({ view: 0, func: routine.func, step, line: 0 }));
   link.id = "maker";
-  return { text, link, target: taken.to };
+  return { text, link, target: branch.to };
 }
 
 /** The step that gave one arm of a block's exit its target, or -1. @param {Func} func @param {number} block @param {number} arm */

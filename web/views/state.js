@@ -3,10 +3,12 @@
 /** @import { Code, Data, Func, Highlight, Position, Remark } from "./records.js" */
 
 /** @type {Data} */
-export let data = {
+export const NO_DATA = {
   language: "sysy", file: "", first: 1, source: "", functions: [], problems: [], types: null, run: null,
   words: [], diagnostics: [], notes: [],
 };
+
+export let data = NO_DATA;
 
 /** @param {Data} next */
 export function setData(next) {

@@ -28,7 +28,7 @@ export const typesView = {
     const { rule, line, type } = judgments[root];
     const below = conclusionOf(root);
     caption(`${type === null ? "Failed derivation" : "Derivation"} by ${rule}, line ${line}`,
-      "Click a statement in the source, or a judgment to open it. A statement's type is unit.",
+      "Click a statement, or a judgment to open it. A statement's type is unit.",
       below >= 0 && nearFailure(below) === below && button("↓ Down to the conclusion", () => go({ judgment: below })));
     drawProof(root);
     reveal(byId("proof").lastElementChild?.lastElementChild);

@@ -7,6 +7,7 @@ use crate::inspect::TooLarge;
 use crate::inspect::compare::{self, Both, first_difference, side_by_side};
 use crate::inspect::flow::{Analyzer, Problem, Row, Table};
 use crate::inspect::graph::{Budget, Drawing, Graph, svg};
+use crate::inspect::positions::positions;
 use crate::inspect::text::width;
 use crate::inspect::traced::Particulars;
 use crate::ir::{self, Func, Function, Module, Printer, Terminator};
@@ -115,8 +116,9 @@ impl<'a> Coder<'a> {
     pub fn blocks(&self, func: Func) -> Vec<Block> {
         let function = &self.module.functions[func];
         let printer = Printer::new(self.module, function);
-        let mut numbers = cranelift_entity::SecondaryMap::new();
-        function.layout.iter().enumerate().for_each(|(number, &block)| numbers[block] = number);
+        let numbers = positions(function.layout.iter().copied());
+        // A hole has no target yet, and the page never shows this 0.
+        let number = |block| numbers[block].unwrap_or(0);
         let inst = |&inst: &ir::Value| Inst {
             text: printer.inst(inst),
             line: self.page.line(function.span_of(inst)),
@@ -130,7 +132,7 @@ impl<'a> Coder<'a> {
                 Terminator::Branch(test, ..) => format!("branch {}, ", printer.value(test)),
                 other => printer.terminator(other),
             },
-            targets: function.terminator(block).successors().map(|to| numbers[to]).collect(),
+            targets: function.terminator(block).successors().map(number).collect(),
             line: self.page.line(function.blocks[block].span),
         };
         function.layout.iter().map(block).collect()
@@ -148,8 +150,9 @@ impl<'a> Coder<'a> {
         let sides = Both { single_pass: (self.module, function), ast: (from_tree, twin) };
         let mut lines = sides.map(|(_, function)| self.listed_lines(function).into_iter());
         let pair = |row: compare::Row| {
-            let left = row.lines.single_pass.as_ref().and_then(|_| lines.single_pass.next());
-            let right = row.lines.ast.as_ref().and_then(|_| lines.ast.next());
+            let left =
+                if row.lines.single_pass.is_some() { lines.single_pass.next() } else { None };
+            let right = if row.lines.ast.is_some() { lines.ast.next() } else { None };
             Pair { row, line: left.or(right).unwrap_or(0) }
         };
         Some(Lowerings {

@@ -6,13 +6,16 @@
 mod code;
 mod html;
 mod remark;
+mod run;
 mod steps;
 
 use serde::Serialize;
 
 pub use remark::Remark;
+pub use run::{Recording, USUAL_STEPS};
 
 use super::flow::Problem;
+use super::locator::end_of;
 use super::text::{count, printable};
 use super::trace::{Chapter, TraceView};
 use super::traced::Particulars;
@@ -61,7 +64,7 @@ struct Data<'a> {
     functions: Vec<Func<'a>>,
     problems: Vec<ProblemRecord>,
     types: Option<Document<'a>>,
-    run: Option<()>,
+    run: Option<&'a Recording>,
     /// The Forth source of the SysY statements that ran, by name.
     words: Vec<(&'a str, String)>,
     diagnostics: Vec<Remark>,
@@ -79,6 +82,12 @@ struct Func<'a> {
     fails: bool,
     blocks: Vec<code::Block>,
     code: Option<code::Code>,
+}
+
+#[derive(Serialize)]
+struct Extent {
+    start: Position,
+    end: Position,
 }
 
 #[derive(Serialize)]
@@ -110,13 +119,13 @@ impl<'a> Page<'a> {
     }
 
     /// One self-contained document.
-    pub fn to_html(&self) -> Result<String, TooLarge> {
-        Ok(html::document(self.file.name(), &self.to_json(Pictures::All)?))
+    pub fn to_html(&self, run: Option<&Recording>) -> Result<String, TooLarge> {
+        Ok(html::document(self.file.name(), &self.to_json(Pictures::All, run)?))
     }
 
-    pub fn to_json(&self, pictures: Pictures) -> Result<String, TooLarge> {
+    pub fn to_json(&self, pictures: Pictures, run: Option<&Recording>) -> Result<String, TooLarge> {
         let (first, last) = self.lines();
-        self.check_size(first, last)?;
+        self.check_size()?;
         let keep_tabs =
             |character| if character == '\t' { character } else { printable(character) };
         let lines =
@@ -132,9 +141,10 @@ impl<'a> Page<'a> {
             title: name.title(),
             character: name.character(),
         };
-        let (language, problems) = match self.traced.is_forth() {
-            true => ("forth", Vec::new()),
-            false => ("sysy", Problem::ALL.iter().map(problem).collect()),
+        let (language, problems) = if self.traced.is_forth() {
+            ("forth", Vec::new())
+        } else {
+            ("sysy", Problem::ALL.iter().map(problem).collect())
         };
         let is_garbled = self.file.text().contains(char::REPLACEMENT_CHARACTER);
         let data = Data {
@@ -145,7 +155,7 @@ impl<'a> Page<'a> {
             functions: self.functions(pictures),
             problems,
             types: self.proofs.as_ref().map(|proofs| proofs.to_json(SUBJECT_COLUMNS)),
-            run: None,
+            run,
             words: steps::definitions(self),
             diagnostics: shown.map(|found| Remark::new(found, sources)).collect(),
             notes: if is_garbled { vec![NOT_UTF8] } else { Vec::new() },
@@ -172,24 +182,29 @@ impl<'a> Page<'a> {
 
         let Some(error) = self.traced.first_error() else { return functions };
         let line = self.line(error.primary.span);
+        // The error is in the last definition that is still open. Only a quotation inside it can
+        // have ended since.
         let is_open = |chapter: &Chapter| !self.trace.is_finished(chapter);
-        if !self.trace.chapters.last().is_some_and(is_open) {
-            let name = "(top level)";
-            functions.push(Func { name, first: line, last: line, ..Func::default() });
-        }
-        if let Some(failing) = functions.last_mut() {
-            failing.fails = true;
-            failing.last = failing.last.max(line);
-        }
+        let chapters = &self.trace.chapters;
+        let failing = match chapters.iter().rposition(|it| is_open(it) || it.name != "[:") {
+            Some(place) if is_open(&chapters[place]) => &mut functions[place],
+            _ => functions.push_mut(Func { name: "(top level)", first: line, ..Func::default() }),
+        };
+        failing.fails = true;
+        failing.last = failing.last.max(line);
         functions
     }
 
     /// The first and last line to show.
     fn lines(&self) -> (u32, u32) {
         let parts = self.trace.chapters.iter().map(|chapter| self.lines_of(chapter.steps));
-        let excerpt = parts.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).filter(|_| self.is_excerpt);
+        if self.is_excerpt
+            && let Some(all) = parts.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        {
+            return all;
+        }
         let end = self.file.text().trim_end().len();
-        excerpt.unwrap_or((1, self.file.line(self.file.span_of(end..end))))
+        (1, self.file.line(self.file.span_of(end..end)))
     }
 
     fn lines_of(&self, steps: &[Step]) -> (u32, u32) {
@@ -207,26 +222,26 @@ impl<'a> Page<'a> {
         self.trace.locator.position(if self.file.contains(span) { span } else { Span::NONE })
     }
 
-    fn check_size(&self, first: u32, last: u32) -> Result<(), TooLarge> {
+    fn extent(&self, span: Span) -> Extent {
+        Extent { start: self.position(span), end: self.position(end_of(span)) }
+    }
+
+    /// Refuses at once a page that would be too large.
+    pub fn check_size(&self) -> Result<(), TooLarge> {
+        let (first, last) = self.lines();
+        let bytes = self.file.line_range(last).end - self.file.line_range(first).start;
         let sizes = [
             ((last - first + 1) as usize, MOST_LINES, "line"),
-            (
-                self.file.line_range(last).end - self.file.line_range(first).start,
-                MOST_BYTES,
-                "byte",
-            ),
-            (
-                self.trace.chapters.iter().map(|chapter| chapter.steps.len()).sum(),
-                MOST_STEPS,
-                "step",
-            ),
+            (bytes, MOST_BYTES, "byte"),
+            (self.trace.steps().count(), MOST_STEPS, "step"),
         ];
         let Some((size, most, unit)) = sizes.into_iter().find(|(size, most, _)| size > most) else {
             return Ok(());
         };
-        let (subject, help) = match self.is_excerpt {
-            true => ("function", "pick a smaller function, or use `trace`, `types` and `analyze`"),
-            false => ("program", "pick one function with `--function NAME`"),
+        let (subject, help) = if self.is_excerpt {
+            ("function", "pick a smaller function, or use `trace`, `types` and `analyze`")
+        } else {
+            ("program", "pick one function with `--function NAME`")
         };
         let (size, most) = (count(size, unit), count(most, unit));
         let message = format!(

@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
+use super::Extent;
 use crate::diagnostic::{Diagnostic, Label, Severity};
-use crate::source::{Position, Sources, Span};
+use crate::inspect::locator::end_of;
+use crate::source::Sources;
 
 #[derive(Serialize)]
 pub struct Remark {
@@ -18,8 +20,8 @@ pub struct Remark {
 #[derive(Serialize)]
 struct Place {
     file: String,
-    start: Position,
-    end: Position,
+    #[serde(flatten)]
+    extent: Extent,
     label: String,
 }
 
@@ -29,8 +31,7 @@ impl Remark {
             let file = sources.file(*span)?;
             Some(Place {
                 file: file.name().to_owned(),
-                start: file.position(*span),
-                end: file.position(Span { start: span.end, end: span.end }),
+                extent: Extent { start: file.position(*span), end: file.position(end_of(*span)) },
                 label: text.clone(),
             })
         };

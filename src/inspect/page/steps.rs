@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Page;
+use super::{Extent, Page};
 use crate::control::{Action, Address, Kind};
 use crate::inspect::text::clip;
 use crate::inspect::trace::{Chapter, depth, list};
-use crate::source::{Position, SourceFile, Span};
+use crate::source::{Position, SourceFile};
 
 /// An entry lists only its newest locals.
 const MOST_LOCALS: usize = 12;
@@ -36,8 +36,8 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 struct Step<'a> {
-    start: Position,
-    end: Position,
+    #[serde(flatten)]
+    extent: Extent,
     word: &'a str,
     primitive: &'static str,
     action: &'static str,
@@ -70,7 +70,7 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
                 _ => None,
             },
             locals: trace.locals(step.entry).take(MOST_LOCALS).collect(),
-            depth: entry.depth.and_then(|depth| depth.known()),
+            depth: view.stack_depth(step.entry),
         }
     });
 
@@ -81,8 +81,7 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
         let keep = before.iter().zip(&stack).take_while(|(old, new)| old == new).count();
         before = stack;
         Step {
-            start: page.position(step.span),
-            end: page.position(Span { start: step.span.end, ..step.span }),
+            extent: page.extent(step.span),
             word: &trace.names[step.word],
             primitive: step.primitive,
             action: step.action.name(),
@@ -104,7 +103,7 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
 /// Finds the definitions of SysY's statement words in the Forth files that were loaded:
 /// the last line that starts `: NAME`, and the indented lines after it.
 pub fn definitions<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
-    let steps = page.trace.chapters.iter().flat_map(|chapter| chapter.steps);
+    let steps = page.trace.steps();
     let statements = steps.filter(|step| page.trace.entry(step.entry).kind != Kind::Defstart);
     let words: BTreeSet<&str> = statements.map(|step| &page.trace.trace.names[step.word]).collect();
     let is_forth_of_sysy =

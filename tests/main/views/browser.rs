@@ -109,6 +109,11 @@ impl Browser {
         }
     }
 
+    /// Types into the element that has the focus.
+    pub fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({ "text": text }));
+    }
+
     /// Clicks the middle of the first element that matches.
     pub fn click(&mut self, selector: &str) {
         let middle = self.evaluate(&format!(

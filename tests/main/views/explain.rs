@@ -161,7 +161,7 @@ fn every_view_shows_the_program() {
 fn source_text_stays_text_in_every_view() {
     let (mut page, _folder) = open("prog.sy", HOSTILE, 0);
     assert_eq!(page.text("#source > div"), HOSTILE.trim_end());
-    for view in ["1", "2", "3", "4", "5", "6"] {
+    for view in ["1", "2", "3", "4", "5", "6", "7"] {
         page.press(view);
         assert_eq!((page.texts("img").len(), page.texts("script").len()), (0, 2));
     }
@@ -172,7 +172,7 @@ fn source_text_stays_text_in_every_view() {
 #[ignore = "needs chromium"]
 fn forth_and_refused_programs_have_the_views_that_apply() {
     let (mut page, _folder) = open("prog.fs", FORTH, 0);
-    assert_eq!(page.texts("#tabs button"), ["Compile", "Graph", "Threaded code"]);
+    assert_eq!(page.texts("#tabs button"), ["Compile", "Graph", "Threaded code", "Run"]);
     page.click("#source [data-line='3']");
     page.press("ArrowRight");
     assert_eq!(page.text("#source mark"), "do");
@@ -260,5 +260,115 @@ fn what_a_step_changes_is_in_sight() {
         page.press("6");
         page.press("Home");
         assert!(page.step_in_sight(&["#facts .changed :is(.new, s)"]) > 2);
+        page.press("7");
+        assert!(page.step_in_sight(&["#source .lit", "#running .lit", "#frames .new"]) > 20);
+    }
+}
+
+/// The text of each value that the first variable of the innermost frame takes in turn.
+fn values_of_first_variable(run: &Value) -> Vec<String> {
+    let at = |table: &str, index: &Value| &run[table][index.as_u64().unwrap() as usize];
+    let lists = items(&run["snapshots"]).iter().map(|snapshot| at("lists", &snapshot[0][0][2]));
+    let set = lists.filter(|list| !list[0].is_null());
+    let mut values: Vec<_> = set.map(|list| at("values", &list[0]).to_string()).collect();
+    values.dedup();
+    values
+}
+
+#[test]
+fn a_run_is_recorded_with_its_input() {
+    let source = "int main() {\n  int a[2] = {getint()};\n  a[1] = a[0] * 2;\n  putint(a[1]);\n  return 3;\n}";
+    let folder = Folder::new().file("prog.sy", source).file("prog.in", "21");
+    let ran = folder.syforth(&["explain", "prog.sy", "--input", "prog.in"]);
+    assert_eq!(ran.stderr, "");
+    let run = &data(&ran.success())["run"];
+    assert_eq!(values_of_first_variable(run), [r#"["21","0"]"#, r#"["21","42"]"#]);
+    assert_eq!(run["output"], json("[52, 50]"));
+    assert_eq!(run["ending"]["summary"], "The program ended with status 3.");
+    // Code with no branch has one snapshot for each instruction.
+    assert_eq!(items(&run["snapshots"]).len(), items(&run["routines"][0]["instructions"]).len());
+
+    folder.syforth(&["explain", "prog.sy", "--input", "prog.in", "-o", "prog.in"]).failure(2);
+    assert_eq!(folder.read("prog.in"), "21");
+}
+
+#[test]
+fn a_snapshot_has_the_temporaries_that_its_instruction_reads() {
+    let source = ": square dup * ;  7 square .";
+    let folder = Folder::new().file("prog.fs", source);
+    let run = &data(&folder.syforth(&["explain", "prog.fs"]).success())["run"];
+    let at = |table: &str, index: &Value| &run[table][index.as_u64().unwrap() as usize];
+    let inputs = items(&run["snapshots"]).iter().flat_map(|it| items(at("lists", &it[3])));
+    let values: Vec<_> = inputs.map(|value| at("values", value)[0].as_str().unwrap()).collect();
+    assert_eq!(values, ["7", "7", "49"]);
+}
+
+#[test]
+fn a_recording_stops_in_a_deep_recursion() {
+    let source = "int f() { return f() + 1; } int main() { return f(); }";
+    let ran = sysy(&["explain", "--steps", "100000"], source);
+    assert!(ran.stderr.contains("its calls go too deep"), "{}", ran.stderr);
+}
+
+#[test]
+fn explain_says_when_it_stops_recording() {
+    let ran = sysy(&["explain", "--steps", "50"], "int main() { int i = 0; while (1) i = i + 1; }");
+    assert!(ran.stderr.contains("recording stopped after 50 instructions"), "{}", ran.stderr);
+    let run = &data(&ran.success())["run"];
+    assert_eq!(items(&run["snapshots"]).len(), 50);
+    assert_eq!(values_of_first_variable(run)[..3], [r#"["0"]"#, r#"["1"]"#, r#"["2"]"#]);
+}
+
+#[test]
+fn a_recording_ends_at_a_fault() {
+    let page = data(&sysy(&["explain"], "int main() {\n  return 1 / getint();\n}").success());
+    assert_eq!(page["run"]["ending"]["fault"]["message"], "division by zero");
+}
+
+#[test]
+fn an_error_after_a_quotation_belongs_to_the_definition_around_it() {
+    let folder = Folder::new().file("prog.fs", ": t [: 1 ;] then ;");
+    let page = data(&folder.syforth(&["explain", "prog.fs"]).stdout);
+    let fails: Vec<_> = items(&page["functions"]).iter().map(|it| &it["fails"]).collect();
+    assert_eq!(fails, [true, false]);
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn of_two_branches_to_one_place_the_taken_one_is_named() {
+    for (input, word) in [("0", "&&"), ("9", "while")] {
+        let source =
+            format!("int main() {{ int i = {input}; while (i > 0 && i < 5) i = 0; return 0; }}");
+        let (mut page, _folder) = open("prog.sy", &source, 0);
+        page.press("7");
+        while page.text("#maker").is_empty() {
+            assert_ne!(page.text("#counter"), "The end");
+            page.press("ArrowRight");
+        }
+        assert!(page.text("#caption").contains(&format!("which {word} pushed")));
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_taken_branch_leads_to_the_step_that_made_it() {
+    let sysy = "int main() {\n  int i = 2;\n  while (i) {\n    putint(i);\n    i = i - 1;\n  }\n  return 0;\n}";
+    let forth = ": t\n  2\n  begin dup while\n    dup 0 .r\n    1-\n  repeat drop ;\nt";
+    for (name, source, tab) in [("prog.sy", sysy, "7"), ("prog.fs", forth, "4")] {
+        let (mut page, _folder) = open(name, source, 0);
+        page.press(tab);
+        let mut makers = Vec::new();
+        while page.text("#counter") != "The end" {
+            if !page.text("#maker").is_empty() {
+                page.click("#maker");
+                makers.push(page.text("#stack .gone b"));
+                page.press(tab);
+            }
+            page.press("ArrowRight");
+        }
+        assert_eq!(makers, ["dest", "dest", "live-orig1"], "{name}");
+        assert_eq!(page.text("#printed"), "21");
+        page.press("Home");
+        assert_eq!(page.text("#printed"), "");
     }
 }

@@ -5,6 +5,7 @@ mod browser;
 mod cfg;
 mod docs;
 mod explain;
+mod playground;
 mod shared;
 mod trace;
 mod types;
