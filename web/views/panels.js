@@ -55,7 +55,7 @@ export const remarkPanel = (remark) => h("div.panel.remark-panel", h("div#remark
 export function drawNothing() {
   const error = firstError();
   if (error) {
-    caption("Nothing to show until this is mended", func().fails && "The Compile view has the steps up to it.");
+    caption("Nothing to show until this is mended", func().fails && func().steps.length > 0 && "The Compile view has the steps up to it.");
     present(remarkPanel(error));
     page.highlight(highlightOf(error));
     return;

@@ -151,7 +151,12 @@ fn arrange(graph: &Graph, sizes: &[Point]) -> (Vec<Point>, Vec<Vec<Point>>) {
         let width = size.x + if has_loop { 2.0 * LOOP_REACH } else { 0.0 };
         placed.set_node(key(node), NodeLabel { width, height: size.y, ..Default::default() });
     }
-    for (index, edge) in graph.edges.iter().enumerate().filter(|(_, it)| it.from != it.to) {
+    // The first order of each row follows the edges as they were added. With the short ones
+    // first, the long ones start at the side, and cross half as often.
+    let mut edges: Vec<_> =
+        graph.edges.iter().enumerate().filter(|(_, it)| it.from != it.to).collect();
+    edges.sort_by_key(|(_, edge)| edge.from.abs_diff(edge.to));
+    for (index, edge) in edges {
         let (upper, lower) = ends(edge);
         placed.set_edge_named(key(upper), key(lower), Some(key(index)), Some(EdgeLabel::default()));
     }
