@@ -37,8 +37,10 @@ pub fn compile(
         sysy::Options { unlabelled: !options.readable, ..options.front_end.clone() };
     front_end.derivations |= options.watch.is_on();
     // If nothing will read the IR or add to it, each function becomes threaded code at once.
-    let is_ir_needed =
-        options.readable || options.watch.is_on() || options.checking != Checking::Usual;
+    let is_ir_needed = options.readable
+        || options.watch.is_on()
+        || options.checking != Checking::Usual
+        || front_end.mirrored.is_some();
     let streams = options.optimize && !is_ir_needed && options.front_end.words.is_empty();
     let mut code = streams.then(|| Code::new(Config { optimize: true, ..Config::default() }));
     let compilation = sysy::compile_into(sources, file, &front_end, code.as_mut());
