@@ -92,6 +92,11 @@ fn the_views_follow_what_is_typed() {
     }
     assert_eq!(page.run(), "Ended with status 6.");
     assert_eq!(page.0.text("#output"), "123");
+
+    // With a call in an expression, a checked run runs the program a second time.
+    page.load("full", "int main() { putint(getint()); return 0; }", "5");
+    page.0.click("#checked");
+    assert_eq!((page.run(), page.0.text("#output")), ("Ended with status 0.".into(), "5".into()));
 }
 
 #[test]
