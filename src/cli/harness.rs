@@ -124,10 +124,12 @@ pub fn repeat_command(case: &str, options: &[String]) -> String {
     let case = if case.starts_with('-') { format!("./{case}") } else { case.to_owned() };
     let words = ["syforth", "test", &case].into_iter().chain(options.iter().map(String::as_str));
     // `--name=value` needs no quotes, though shlex would add them.
-    let quote = |word: &str| match word.chars().all(|c| c.is_alphanumeric() || "-_=./".contains(c))
-    {
-        true => word.to_owned(),
-        false => shlex::try_quote(word).unwrap_or_default().into_owned(),
+    let quote = |word: &str| {
+        if word.chars().all(|c| c.is_alphanumeric() || "-_=./".contains(c)) {
+            word.to_owned()
+        } else {
+            shlex::try_quote(word).unwrap_or_default().into_owned()
+        }
     };
     words.map(quote).collect::<Vec<_>>().join(" ")
 }

@@ -139,7 +139,7 @@ fn report(args: &Args, oracle: &Oracle, hunt: &Hunt, cases: &[Case]) -> Outcome<
         let (name, smallest) = (case.source.display().to_string(), &bug.smallest);
         let mut details = format!("{}\n{}\n", smallest.text(), smallest.judged.reason);
         details += &format!("first met by: {}\n", bug.command);
-        if let Some(folder) = args.compiler.keep.as_ref().filter(|_| !is_interrupted) {
+        if !is_interrupted && let Some(folder) = &args.compiler.keep {
             details += &format!(
                 "its files are in `{}`\n",
                 oracle.keep(&smallest.specimen, &case.source, folder)?.display()

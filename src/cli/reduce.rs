@@ -17,8 +17,8 @@ use super::{Failure, Outcome, signals};
 use crate::source::{self, Sources};
 use crate::suite::case::{Case, Part};
 use crate::suite::process;
-use crate::suite::reduce::oracle::{Oracle, Specimen};
-use crate::suite::reduce::{self, reduce};
+use crate::suite::reduce::oracle::{self, Oracle, Specimen};
+use crate::suite::reduce::reduce;
 use crate::suite::reference::Reference;
 
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ pub fn main(args: Args) -> Outcome {
 }
 
 /// Runs the case with syforth and with the compiler. It must be sound, and the compiler must fail.
-fn original_failure(oracle: &Oracle, case: &Case) -> Outcome<reduce::Failure> {
+fn original_failure(oracle: &Oracle, case: &Case) -> Outcome<oracle::Failure> {
     let name = case.source.display().to_string();
     let source = fs::read(&case.source)
         .map_err(|error| Failure::error(format!("cannot read `{name}`: {}", reason(&error))))?;
@@ -106,22 +106,22 @@ fn original_failure(oracle: &Oracle, case: &Case) -> Outcome<reduce::Failure> {
         },
     )?;
     let specimen = Specimen { source, input, behaviour };
-    let judged = oracle.judge(&specimen, oracle.full_patience())?;
+    let judged = oracle.judge(&specimen, oracle.full_limits())?;
     if !judged.verdict.is_failure() {
         let failure = Failure::error(format!("the compiler does not fail `{name}`"));
         return Err(failure.help("it gives the result of `syforth run --checked`; if `syforth test` disagrees, the .out file is wrong"));
     }
-    Ok(reduce::Failure { specimen, judged })
+    Ok(oracle::Failure { specimen, judged })
 }
 
 fn finish(
     args: &Args,
     oracle: &Oracle,
-    smallest: &reduce::Failure,
+    smallest: &oracle::Failure,
     destination: Option<&Destination>,
     lines: usize,
 ) -> Outcome {
-    let reduce::Failure { specimen, judged } = smallest;
+    let oracle::Failure { specimen, judged } = smallest;
     match destination {
         Some(destination) => destination.write(specimen)?,
         None => output::print(|out| out.write_all(&specimen.source))?,
@@ -137,7 +137,7 @@ fn finish(
     if !specimen.input.is_empty() {
         report += &format!("\nits input is \"{}\"", specimen.input.escape_ascii());
     }
-    if let Some(folder) = args.compiler.keep.as_ref().filter(|_| !is_interrupted) {
+    if !is_interrupted && let Some(folder) = &args.compiler.keep {
         report += &format!(
             "\nits files are in `{}`",
             oracle.keep(specimen, &args.file, folder)?.display()
@@ -167,7 +167,8 @@ impl<'a> Destination<'a> {
         let case = Case { source: path.to_owned() };
         let beside = [case.path(Part::Input), case.path(Part::Output)];
         let is_case = is_plain && !beside.contains(&case.source);
-        for path in beside.iter().filter(|_| is_case).chain([&case.source]) {
+        let beside = if is_case { &beside[..] } else { &[] };
+        for path in beside.iter().chain([&case.source]) {
             OutputFile::sparing(path, original.files().chain(args.dialect.words.clone()))?;
             // `-o sort.c` would give `sort.sy` a result that is not its own, if it has none yet.
             if original

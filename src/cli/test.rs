@@ -148,10 +148,7 @@ pub fn main(args: Args) -> Outcome {
         if let Some(junit) = junit {
             junit.write(|out| out.write_all(summary.to_junit().as_bytes()))?;
         }
-        match args.format.is_json() {
-            true => output::print_json(&summary.to_json()),
-            false => output::print(|out| writeln!(out, "{summary}")),
-        }
+        if args.format.is_json() { output::print_json(&summary.to_json()) } else { output::print(|out| writeln!(out, "{summary}")) }
     });
     match shown {
         // A reader that has seen enough does not turn a failure into a success.
@@ -286,9 +283,10 @@ fn run(
 
 fn record(args: &Args, report: Report, summary: &mut Summary) -> Outcome<()> {
     let is_listed = args.timings || args.compares_times() || report.verdict != Verdict::Passed;
-    let shown = match is_listed && !args.format.is_json() {
-        true => output::print(|out| show(out, &report, args.timings)),
-        false => Ok(()),
+    let shown = if is_listed && !args.format.is_json() {
+        output::print(|out| show(out, &report, args.timings))
+    } else {
+        Ok(())
     };
     summary.reports.push(report);
     // The status and the JUnit file need every case, whether or not anyone reads on.

@@ -41,6 +41,8 @@ pub struct Attempt {
     pub run_time: Option<Duration>,
     /// The program that ran and its arguments, to run it again.
     pub command: Vec<OsString>,
+    /// Whether that command prints a newline of its own at the end.
+    pub adds_newline: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -156,6 +158,7 @@ impl Bench<'_> {
             compile_time: None,
             run_time: Some(elapsed),
             command: words.map(OsString::from).collect(),
+            adds_newline: false,
         })
     }
 
@@ -163,7 +166,8 @@ impl Bench<'_> {
     pub fn run_again(&self, earlier: &Attempt) -> Result<Attempt, Broken> {
         let mut command = Command::new(&earlier.command[0]);
         command.args(&earlier.command[1..]);
-        self.run(command)
+        let again = self.run(command)?;
+        Ok(if earlier.adds_newline { again.less_last_newline() } else { again })
     }
 }
 
@@ -214,9 +218,10 @@ impl Attempt {
     /// Many compilers print their errors on stdout, which counts if stderr is empty.
     pub fn not_run(outcome: Outcome, step: Finished) -> Attempt {
         let start = &step.stdout[..step.stdout.len().min(1 << 16)];
-        let remarks = match step.stderr.trim().is_empty() && !start.contains(&0) {
-            true => String::from_utf8_lossy(start).into_owned(),
-            false => step.stderr,
+        let remarks = if step.stderr.trim().is_empty() && !start.contains(&0) {
+            String::from_utf8_lossy(start).into_owned()
+        } else {
+            step.stderr
         };
         Attempt {
             outcome,
@@ -227,11 +232,20 @@ impl Attempt {
             compile_time: Some(step.elapsed),
             run_time: None,
             command: Vec::new(),
+            adds_newline: false,
         }
     }
 
     pub fn after(self, compiled: Finished) -> Attempt {
         Attempt { compile_time: Some(compiled.elapsed), compiler_remarks: compiled.stderr, ..self }
+    }
+
+    /// For a runner that prints a newline of its own at the end, as the MARS simulator does.
+    pub fn less_last_newline(mut self) -> Attempt {
+        if self.output.pop_if(|last| *last == b'\n').is_some() {
+            self.output.pop_if(|last| *last == b'\r');
+        }
+        Attempt { adds_newline: true, ..self }
     }
 
     /// What the last step said, less the lines of the library's timers.

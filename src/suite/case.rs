@@ -152,9 +152,12 @@ impl Case {
     pub fn path(&self, part: Part) -> PathBuf {
         let sibling = |name: &str| self.source.with_file_name(name);
         // Students' own folders also have `input.txt` and `output.txt` beside `testfile.txt`.
-        let either = |usual, other| match sibling(usual).exists() || !sibling(other).exists() {
-            true => sibling(usual),
-            false => sibling(other),
+        let either = |usual, other| {
+            if sibling(usual).exists() || !sibling(other).exists() {
+                sibling(usual)
+            } else {
+                sibling(other)
+            }
         };
         match (number_in(&self.source, "testfile"), part) {
             (Some(""), Part::Input) => either("in.txt", "input.txt"),

@@ -17,6 +17,9 @@ const FIXED_LLVM: &str = "llvm_ir.txt";
 const FIXED_MIPS: &str = "mips.txt";
 const FIXED_ERRORS: &str = "error.txt";
 
+/// What any compiler can compile.
+pub const SMALLEST_PROGRAM: &str = "int main() {\n  return 0;\n}\n";
+
 pub struct Compiler<'a> {
     command: Template,
     runner: Option<Template>,
@@ -34,9 +37,9 @@ struct RunnerFailure {
     is_constant: bool,
 }
 
-/// What a course's habits ask of an attempt.
+/// What a course's conventions ask of an attempt.
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Habits {
+pub struct Conventions {
     /// The case is one of Beihang's, so a compiler that is given no path has fixed names.
     pub is_beihang: bool,
     /// The library's `getint` discards the rest of its line.
@@ -50,8 +53,8 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the case, and runs what was made.
-    pub fn attempt(&self, bench: &Bench, habits: Habits) -> Result<Attempt, Broken> {
-        let mut attempt = self.compile_and_run(bench, habits)?;
+    pub fn attempt(&self, bench: &Bench, conventions: Conventions) -> Result<Attempt, Broken> {
+        let mut attempt = self.compile_and_run(bench, conventions)?;
         if let Outcome::Ran(Ending::Exited(status @ 1..)) = attempt.outcome
             && self.is_runners_own(bench, status, &attempt)?
         {
@@ -60,8 +63,8 @@ impl<'a> Compiler<'a> {
         Ok(attempt)
     }
 
-    fn compile_and_run(&self, bench: &Bench, habits: Habits) -> Result<Attempt, Broken> {
-        let in_folder = self.works_in_folder(bench, habits)?;
+    fn compile_and_run(&self, bench: &Bench, conventions: Conventions) -> Result<Attempt, Broken> {
+        let in_folder = self.works_in_folder(bench, conventions)?;
         let mut compiled = self.compile(bench, in_folder)?;
         let codes = fs::read(bench.scratch.join(FIXED_ERRORS)).unwrap_or_default();
         let failure = compile_failure(&compiled);
@@ -86,7 +89,7 @@ impl<'a> Compiler<'a> {
         if let Some(form) = form {
             let executable = bench.scratch.join("program");
             // The LLVM IR of syforth itself has the code that discards a line.
-            let discards_lines = habits.discards_lines
+            let discards_lines = conventions.discards_lines
                 && memchr::memmem::find(&fs::read(&product)?, GETINT_OF_LINE.as_bytes()).is_none();
             if let Some(said) =
                 self.linker.link(bench, form, &product, &executable, discards_lines)?
@@ -124,11 +127,11 @@ impl<'a> Compiler<'a> {
 
     /// Whether to start the compiler in the scratch folder, beside `testfile.txt`. Any other stays
     /// in our own folder, where its relative paths lead. One trial tells them apart.
-    fn works_in_folder(&self, bench: &Bench, habits: Habits) -> Result<bool, Broken> {
+    fn works_in_folder(&self, bench: &Bench, conventions: Conventions) -> Result<bool, Broken> {
         if self.command.mentions(OUTPUT) {
             return Ok(false);
         }
-        if habits.is_beihang && !self.command.mentions(SOURCE) {
+        if conventions.is_beihang && !self.command.mentions(SOURCE) {
             return Ok(true);
         }
         let trial = || {
@@ -159,13 +162,16 @@ impl<'a> Compiler<'a> {
         let Some(runner) = &self.runner else {
             return bench.run(self.linker.launcher(program, linked.is_some())?);
         };
-        let mut attempt = bench.run(runner_command(runner, bench, program))?;
-        // The MARS simulator prints a newline of its own at the end.
-        if runner.mentions_word("mars") && attempt.output.ends_with(b"\n") {
-            let ending = if attempt.output.ends_with(b"\r\n") { 2 } else { 1 };
-            attempt.output.truncate(attempt.output.len() - ending);
+        if !runner.names_file("mars") {
+            return bench.run(runner_command(runner, bench, program));
         }
-        Ok(attempt)
+        // The MARS simulator ignores a file that has no extension.
+        let mut named = program.to_owned();
+        if program.extension().is_none() {
+            named.set_extension("asm");
+            fs::copy(program, &named)?;
+        }
+        Ok(bench.run(runner_command(runner, bench, &named))?.less_last_newline())
     }
 
     /// Whether a status is the runner's complaint, and not the program's result.
@@ -196,8 +202,9 @@ impl<'a> Compiler<'a> {
             Ok(bench.run(runner_command(runner, bench, &absent))?.outcome)
         })?;
         let Outcome::Ran(Ending::Exited(status @ 1..)) = ending else { return Ok(None) };
-        let on_a_program =
-            with_smallest_program(bench, |bench| self.compile_and_run(bench, Habits::default()))?;
+        let on_a_program = with_smallest_program(bench, |bench| {
+            self.compile_and_run(bench, Conventions::default())
+        })?;
         Ok(Some(RunnerFailure { status, is_constant: on_a_program.outcome == ending }))
     }
 }
@@ -220,6 +227,6 @@ fn with_smallest_program<T>(
 ) -> Result<T, Broken> {
     let scratch = tempfile::tempdir_in(bench.scratch)?;
     let source = scratch.path().join("trial.sy");
-    fs::write(&source, "int main() {\n  return 0;\n}\n")?;
+    fs::write(&source, SMALLEST_PROGRAM)?;
     trial(&Bench { source: &source, scratch: scratch.path(), ..*bench })
 }

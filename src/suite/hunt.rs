@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::attempt::Broken;
 use super::generate::{self, Generated};
-use super::reduce::oracle::{Oracle, Signature, Specimen};
-use super::reduce::probe::{Symptom, literal_class};
+use super::reduce::locate::Symptom;
+use super::reduce::oracle::{Failure, Oracle, Signature, Specimen};
+use super::reduce::reduce;
 use super::reduce::scope::Scopes;
-use super::reduce::{Failure, reduce};
-use super::tree::{self, Kind};
+use super::tree::{Kind, Node, literal_class};
 
 /// One bug.
 pub struct Bug {
@@ -104,12 +104,12 @@ impl<'a> Hunt<'a> {
                 Broken::Tool { problem, help: "this is a bug in syforth; please report it".into() }
             })?;
         let specimen = Specimen { source: source.into(), input: input.into(), behaviour };
-        let judged = oracle.judge(&specimen, oracle.full_patience())?;
+        let judged = oracle.judge(&specimen, oracle.full_limits())?;
         if !judged.verdict.is_failure() {
             return Ok(None);
         }
         let failure = Failure { specimen, judged };
-        let symptom = failure.symptom(oracle)?;
+        let symptom = Symptom::of(&failure, oracle)?;
         Ok(Some((failure, symptom)))
     }
 
@@ -135,7 +135,8 @@ impl<'a> Hunt<'a> {
         let command =
             failure.text().lines().next().unwrap_or_default().trim_start_matches("// ").to_owned();
         let smallest = reduce(self.oracle, failure, &|specimen| tell(Event::Reducing(specimen)))?;
-        let constructs = constructs(&smallest.text());
+        let program = self.oracle.reference.parse(&smallest.text());
+        let constructs = program.as_ref().map(constructs).unwrap_or_default();
         let (signature, symptom) = key.clone();
         let found = Bug { smallest, seed, command, failures: 1, signature, symptom, constructs };
         let index =
@@ -175,9 +176,8 @@ impl Bug {
 }
 
 /// The kinds of things that a program is made of, but for those that any program has.
-fn constructs(text: &str) -> BTreeSet<String> {
-    let Some(program) = tree::parse(text) else { return BTreeSet::new() };
-    let scopes = Scopes::of(&program);
+fn constructs(program: &Node) -> BTreeSet<String> {
+    let scopes = Scopes::of(program);
     let mut found = BTreeSet::new();
     for node in program.walk() {
         let text = node.text.as_str();

@@ -40,21 +40,18 @@ struct Names {
 impl Target {
     fn names(self) -> Names {
         const ARM: &[&str] = &["-march=armv7ve", "-mfpu=neon-vfpv4", "-marm"];
-        let (processor, triple, debian, library_flags, program_flags): (_, _, _, &[_], &[_]) =
-            match self {
-                Target::Riscv64 => (
-                    "riscv64",
-                    "riscv64-linux-gnu",
-                    Some("riscv64"),
-                    &["-march=rv64gc"],
-                    &["-march=rv64gc_zba_zbb_zbs"],
-                ),
-                Target::Riscv32 => {
-                    ("riscv32", "riscv32-linux-gnu", None, &["-march=rv32g"], &["-march=rv32g"])
-                }
-                Target::Aarch64 => ("aarch64", "aarch64-linux-gnu", Some("arm64"), &[], &[]),
-                Target::Arm => ("arm", "arm-linux-gnueabihf", Some("armhf"), ARM, ARM),
-            };
+        let (processor, triple, debian) = match self {
+            Target::Riscv64 => ("riscv64", "riscv64-linux-gnu", Some("riscv64")),
+            Target::Riscv32 => ("riscv32", "riscv32-linux-gnu", None),
+            Target::Aarch64 => ("aarch64", "aarch64-linux-gnu", Some("arm64")),
+            Target::Arm => ("arm", "arm-linux-gnueabihf", Some("armhf")),
+        };
+        let (library_flags, program_flags): (&[_], &[_]) = match self {
+            Target::Riscv64 => (&["-march=rv64gc"], &["-march=rv64gc_zba_zbb_zbs"]),
+            Target::Riscv32 => (&["-march=rv32g"], &["-march=rv32g"]),
+            Target::Aarch64 => (&[], &[]),
+            Target::Arm => (ARM, ARM),
+        };
         Names { processor, triple, debian, library_flags, program_flags }
     }
 }
@@ -151,48 +148,48 @@ impl Linker {
         let linked = self.linked[usize::from(discards_lines)]
             .get_or_init(|| self.compile_libraries(discards_lines));
         let libraries = linked.as_ref().map_err(Broken::clone)?;
-        let program_flags = self.target.map_or(&[][..], |target| target.names().program_flags);
-        let step =
-            |mut command: Command, form: Form, input: &Path, output: &Path, more: &[OsString]| {
-                let language = match form {
-                    Form::LlvmIr => "ir",
-                    Form::Assembly => "assembler",
-                    Form::Object => "none",
-                };
-                command
-                    .args(program_flags)
-                    .args(["-O0", "-ffp-contract=off", "-w", "-x", language])
-                    .arg(input);
-                command
-                    .args(["-x", "none"])
-                    .args(more)
-                    .arg("-o")
-                    .arg(output)
-                    .env("TMPDIR", bench.scratch);
-                execute(&mut command, None, SETUP_LIMITS).map(complaint)
-            };
-        let mut rest: Vec<OsString> = libraries.iter().map(OsString::from).collect();
-        rest.extend(self.link_flags(driver).iter().map(OsString::from));
-        let direct = match (driver, form) {
-            (Driver::Gcc(_), Form::LlvmIr) => None,
-            _ => match step(self.command(driver), form, product, executable, &rest)? {
-                Some(said) if matches!(driver, Driver::Gcc(_)) && form == Form::Assembly => {
-                    Some(said)
-                }
-                result => return Ok(result),
-            },
-        };
+        let mut to_link: Vec<OsString> = libraries.iter().map(OsString::from).collect();
+        to_link.extend(self.link_flags(driver).iter().map(OsString::from));
+        let link = |form, input| self.step(bench, driver, (form, input), &to_link, executable);
+        if !matches!(driver, Driver::Gcc(_)) || form == Form::Object {
+            return link(form, product);
+        }
+        let mut gcc_said = None;
+        if form == Form::Assembly {
+            gcc_said = link(form, product)?;
+            if gcc_said.is_none() {
+                return Ok(None);
+            }
+        }
         // Only clang reads LLVM IR, and some directives of the assembly that LLVM writes.
         let object = bench.scratch.join("program.o");
-        match (
-            step(self.command(&Driver::Freestanding), form, product, &object, &["-c".into()]),
-            direct,
-        ) {
-            (Ok(None), _) => step(self.command(driver), Form::Object, &object, executable, &rest),
-            (Ok(Some(_)) | Err(Broken::Command(..)), Some(said)) => Ok(Some(said)),
-            (Err(Broken::Command(..)), None) => Err(self.no_clang()),
-            (result, _) => result,
+        match self.step(bench, &Driver::Freestanding, (form, product), &["-c".into()], &object) {
+            Ok(None) => link(Form::Object, &object),
+            Ok(Some(_)) | Err(Broken::Command(..)) if gcc_said.is_some() => Ok(gcc_said),
+            Err(Broken::Command(..)) => Err(self.no_clang()),
+            clang_said => clang_said,
         }
+    }
+
+    /// Runs a driver on one input. Gives what it said if it fails.
+    fn step(
+        &self,
+        bench: &Bench,
+        driver: &Driver,
+        (form, input): (Form, &Path),
+        arguments: &[OsString],
+        output: &Path,
+    ) -> Result<Option<String>, Broken> {
+        let language = match form {
+            Form::LlvmIr => "ir",
+            Form::Assembly => "assembler",
+            Form::Object => "none",
+        };
+        let mut command = self.command(driver);
+        command.args(self.target.map_or(&[][..], |target| target.names().program_flags));
+        command.args(["-O0", "-ffp-contract=off", "-w", "-x", language]).arg(input);
+        command.args(["-x", "none"]).args(arguments).arg("-o").arg(output);
+        execute(command.env("TMPDIR", bench.scratch), None, SETUP_LIMITS).map(complaint)
     }
 
     /// The command that runs an executable. One that we linked gets a stack for the deep

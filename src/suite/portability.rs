@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::reference::Reference;
-use super::tree::token::tokens;
-use super::tree::{self, Kind, Node};
-use crate::program::Checking;
+use super::tree::{Kind, Node, is_float};
+use crate::source::{Sources, Span};
+use crate::sysy::syntax_tree::tokens;
 use crate::sysy::{Dialect, float};
 use crate::threaded::Fault;
 
@@ -15,7 +15,7 @@ const USUAL_STACK_BYTES: usize = 8 << 20;
 /// The extensions that a program uses, each with the line of its first use.
 pub fn extensions(reference: &Reference, text: &str) -> Vec<(String, u32)> {
     let mut found: Vec<(String, u32)> = Vec::new();
-    for (error, line) in reference.errors_in(Dialect::Sysy2022, "case", text) {
+    for (error, line) in reference.errors_in(Dialect::Sysy2022, text) {
         let Some((what, _)) = error.message.split_once(" is an extension") else { continue };
         if found.iter().all(|(known, _)| known != what) {
             found.push((what.to_owned(), line));
@@ -31,7 +31,7 @@ pub fn needs_a_large_stack(
     input: &[u8],
     limit: Duration,
 ) -> bool {
-    let mut cramped = reference.with(|options| options.checking = Checking::Usual);
+    let mut cramped = reference.plain();
     cramped.run_options.stack_bytes = USUAL_STACK_BYTES;
     let stop = cramped.run("case", text, input, limit).err();
     stop.is_some_and(|stop| stop.diagnostic.message == Fault::CallsTooDeep.to_string())
@@ -42,7 +42,7 @@ pub fn needs_a_large_stack(
 pub enum InC {
     Double,
     Unsigned,
-    Step,
+    DoubledSign,
     ContinuedComment,
 }
 
@@ -51,7 +51,9 @@ impl InC {
         match self {
             InC::Double => format!("`{spelling}` is a double in C, and a float in SysY"),
             InC::Unsigned => format!("`{spelling}` is unsigned in C, and a negative int in SysY"),
-            InC::Step => format!("`{spelling}` changes its operand in C, and is two signs in SysY"),
+            InC::DoubledSign => {
+                format!("`{spelling}` changes its operand in C, and is two signs in SysY")
+            }
             InC::ContinuedComment => {
                 "a comment that ends in a backslash goes on to the next line in C".into()
             }
@@ -60,22 +62,35 @@ impl InC {
 }
 
 /// The first place of each kind where C may give another result, with its spelling and line.
-pub fn differences_in_c(text: &str) -> Vec<(InC, String, u32)> {
+pub fn differences_in_c(reference: &Reference, text: &str) -> Vec<(InC, String, u32)> {
     let mut found = Vec::new();
     let mut note = |kind: InC, spelling: &str, line: u32| {
         if found.iter().all(|(known, _, _)| *known != kind) {
             found.push((kind, spelling.to_owned(), line));
         }
     };
-    for token in tokens(text) {
-        if token.text.starts_with("//") && token.text.trim_end().ends_with('\\') {
-            note(InC::ContinuedComment, "", token.line);
-        }
+    if let Some(line) = continued_comment(text) {
+        note(InC::ContinuedComment, "", line);
     }
-    if let Some(program) = tree::parse(text) {
+    if let Some(program) = reference.parse(text) {
         look_under(&program, Operators::default(), &mut note);
     }
     found
+}
+
+/// The line of the first `//` comment that ends in a backslash.
+fn continued_comment(text: &str) -> Option<u32> {
+    let file = Sources::default().add("case", text.to_owned()).ok()?;
+    let is_continued = |line: &str| line.contains("//") && line.trim_end().ends_with('\\');
+    let mut start = file.span().start;
+    for token in tokens(&file) {
+        let gap = Span { start, end: token.span.start };
+        if let Some(at) = file.slice(gap).lines().position(is_continued) {
+            return Some(file.line(gap) + at as u32);
+        }
+        start = token.span.end;
+    }
+    None
 }
 
 /// The operators that a value passes through before it is stored, passed or returned.
@@ -108,7 +123,7 @@ fn look_under(node: &Node, above: Operators, note: &mut impl FnMut(InC, &str, u3
     for child in &node.children {
         let is_statement = matches!(node.kind, Kind::Simple | Kind::Clauses);
         if !is_statement && child.kind == Kind::Prefix && child.target().is_some() {
-            note(InC::Step, &child.text, child.line);
+            note(InC::DoubledSign, &child.text, child.line);
         }
         look_under(child, operators, note);
     }
@@ -121,12 +136,6 @@ fn is_unsigned(literal: &str) -> bool {
         None => return false,
     };
     value.is_ok_and(|value| i32::try_from(value).is_err())
-}
-
-pub fn is_float(literal: &str) -> bool {
-    let is_hex = literal.starts_with("0x") || literal.starts_with("0X");
-    let signs: &[char] = if is_hex { &['p', 'P'] } else { &['.', 'e', 'E'] };
-    !literal.starts_with(['"', '\'']) && literal.contains(signs)
 }
 
 /// Whether a float and a double hold the same value for this literal.
@@ -147,7 +156,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_extension_is_found_after_many_uses_of_another() {
+        let reference = Reference::new(Sources::default(), Default::default());
+        let text = format!("int main() {{\n{}do; while (0);\n}}", "for (; 0; );\n".repeat(200));
+        assert_eq!(extensions(&reference, &text), [("`for`".into(), 2), ("`do`".into(), 202)]);
+    }
+
+    #[test]
     fn only_what_can_change_a_result_is_a_difference() {
+        let reference = Reference::new(Sources::default(), Default::default());
         for (code, expected) in [
             ("if (x == 0.7);", Some(InC::Double)),
             ("x = x * 0.5 + y;", Some(InC::Double)),
@@ -155,12 +172,12 @@ mod tests {
             ("x = 0.7; f(-0.7); x = x * 0.5; if (x < 0x1.8p1 && y > 2.25);", None),
             ("x = (0xF0000000 + 1) / 16;", Some(InC::Unsigned)),
             ("x = 0xF0000000 + 1; x = 0x7FFFFFFF / 0xe;", None),
-            ("x = --y;", Some(InC::Step)),
+            ("x = --y;", Some(InC::DoubledSign)),
             ("x = - -y; --y; for (;; ++y);", None),
             ("// a path, C:\\\n", Some(InC::ContinuedComment)),
             ("f(\"// \\\\\");", None),
         ] {
-            let found = differences_in_c(&format!("int main() {{ {code} }}"));
+            let found = differences_in_c(&reference, &format!("int main() {{ {code} }}"));
             assert_eq!(found.first().map(|first| first.0), expected, "{code}");
         }
     }

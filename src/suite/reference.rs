@@ -6,8 +6,11 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
+
 use super::attempt::MAX_OUTPUT_BYTES;
 use super::process;
+use super::tree::{self, Node};
 use crate::diagnostic::Diagnostic;
 use crate::program::{self, Checking, Options, Program, RunOptions};
 use crate::source::Sources;
@@ -55,15 +58,15 @@ impl Stopped {
 }
 
 impl Reference {
-    /// A checked run that is not optimised, and so owes nothing to the optimiser.
+    /// A checked run.
     pub fn new(sources: Sources, front_end: sysy::Options) -> Reference {
-        let options = Options {
-            front_end,
-            optimize: false,
-            checking: Checking::Undefined,
-            ..Options::default()
-        };
+        let options = Options { front_end, checking: Checking::Undefined, ..Options::default() };
         Reference { sources, options, run_options: RunOptions::default() }
+    }
+
+    /// A run that is neither checked nor optimised.
+    pub fn plain(&self) -> Reference {
+        self.with(|options| (options.checking, options.optimize) = (Checking::Usual, false))
     }
 
     /// The same, with other options.
@@ -77,30 +80,57 @@ impl Reference {
         self.options.front_end.dialect
     }
 
-    /// The errors that a program has in a dialect.
-    pub fn errors_in(&self, dialect: Dialect, name: &str, text: &str) -> Vec<(Diagnostic, u32)> {
+    pub fn parse(&self, text: &str) -> Option<Node> {
+        tree::parse(text, &self.sources, &self.options.front_end)
+    }
+
+    /// The errors that a program has in a dialect, each with its line.
+    pub fn errors_in(&self, dialect: Dialect, text: &str) -> Vec<(Diagnostic, u32)> {
         let mut sources = self.sources.clone();
-        let Ok(file) = sources.add(name, text.to_owned()) else { return Vec::new() };
-        let options = sysy::Options { dialect, unlabelled: true, ..self.options.front_end.clone() };
-        let mut errors = sysy::compile(&mut sources, &file, &options).diagnostics;
-        errors.retain(|found| found.is_error() && file.contains(found.primary.span));
+        let Ok(file) = sources.add("case", text.to_owned()) else { return Vec::new() };
+        let front_end = self.options.front_end.clone();
+        let options = sysy::Options { dialect, unlabelled: true, many_errors: true, ..front_end };
+        let mut errors = Vec::new();
+        for found in sysy::compile(&mut sources, &file, &options).diagnostics {
+            let span = found.primary.span;
+            if found.is_error() && file.contains(span) {
+                errors.push((found, file.line(span)));
+            }
+        }
         errors
-            .into_iter()
-            .map(|error| {
-                let line = file.line(error.primary.span);
-                (error, line)
-            })
-            .collect()
     }
 
     /// Whether a program's `getint` discards the rest of the line, as Beihang's does from 2024.
-    pub fn discards_lines(&self, name: &str, text: &str) -> bool {
+    pub fn discards_lines(&self, text: &str) -> bool {
         // Most programs need not be compiled to tell.
         let may = self.dialect().is_beihang() || text.contains("getchar");
-        may && self.compile(name, text).is_ok_and(|(program, _)| discards_lines(&program))
+        may && self.plain().compile("case", text).is_ok_and(|(program, _)| discards_lines(&program))
     }
 
+    /// A short run owes nothing to the optimiser or to machine code, and is quicker without them.
+    /// A long one starts again with both, if the options allow that.
     pub fn run(
+        &self,
+        name: &str,
+        text: &str,
+        input: &[u8],
+        limit: Duration,
+    ) -> Result<Behaviour, Stopped> {
+        const SHORT: Duration = Duration::from_millis(100);
+        let unoptimised = self.with(|options| options.optimize = false);
+        if !self.options.optimize || limit <= SHORT {
+            return unoptimised.run_once(name, text, input, limit);
+        }
+        match unoptimised.run_once(name, text, input, SHORT) {
+            Err(stop) if stop.is_late => {
+                let long = self.run_once(name, text, input, limit)?;
+                Ok(Behaviour { took: SHORT + long.took, ..long })
+            }
+            short => short,
+        }
+    }
+
+    fn run_once(
         &self,
         name: &str,
         text: &str,
@@ -109,7 +139,7 @@ impl Reference {
     ) -> Result<Behaviour, Stopped> {
         let (mut program, sources) = self.compile(name, text)?;
         let mut output = Bounded(Vec::new());
-        let started = Instant::now();
+        let stopwatch = Stopwatch::start();
         let (ending, is_late) = within(limit, |interrupt| {
             let options = RunOptions { interrupt: Some(interrupt), ..self.run_options.clone() };
             program.run(&mut input, &mut output, &options).ending
@@ -118,7 +148,7 @@ impl Reference {
             Ok(status) => Ok(Behaviour {
                 output: output.0,
                 status,
-                took: started.elapsed(),
+                took: stopwatch.elapsed(),
                 discards_lines: discards_lines(&program),
                 warnings: program.warnings().len(),
             }),
@@ -160,11 +190,27 @@ fn discards_lines(program: &Program) -> bool {
     program.module().imports.values().any(|import| import.name == GETINT_OF_LINE)
 }
 
+/// Leaves out the time in which this process waits for a processor, so that a busy machine does
+/// not make a program look endless.
+#[derive(Clone, Copy)]
+struct Stopwatch(Instant, ProcessTime);
+
+impl Stopwatch {
+    fn start() -> Stopwatch {
+        Stopwatch(Instant::now(), ProcessTime::now())
+    }
+
+    /// With several threads at work, the process's time passes faster than the clock's.
+    fn elapsed(self) -> Duration {
+        self.0.elapsed().min(self.1.elapsed())
+    }
+}
+
 /// Gives `work` a flag, which is set after `limit` or when every program is to end.
 /// Also tells whether it was set.
 fn within<T>(limit: Duration, work: impl FnOnce(Arc<AtomicBool>) -> T) -> (T, bool) {
-    const LOOK_EVERY: Duration = Duration::from_millis(50);
-    let (flag, started) = (Arc::new(AtomicBool::new(false)), Instant::now());
+    const LOOK_EVERY: Duration = Duration::from_millis(10);
+    let (flag, started) = (Arc::new(AtomicBool::new(false)), Stopwatch::start());
     let (working, ended) = mpsc::channel::<()>();
     let interrupt = Arc::clone(&flag);
     let watchdog = thread::spawn(move || {

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use super::attempt::{Attempt, Bench, Broken, MAX_OUTPUT_BYTES, Outcome, Syforth};
 use super::case::{Case, Part, without_mark};
-use super::compiler::{Compiler, Habits};
+use super::compiler::{Compiler, Conventions};
 use super::portability;
 use super::process::Ending;
 use super::reference::Reference;
 use super::report::{Blame, Report};
 use super::timing::{Baseline, Comparison, Times};
 use super::verdict::{Expected, Verdict};
-use crate::program::Checking;
 use crate::source;
 use crate::sysy::Dialect;
 
@@ -212,7 +211,7 @@ impl Runner<'_> {
     /// a line. The run that is tested has no such polls, as a user's has none.
     fn where_it_runs(&self, trial: &Trial) -> Option<String> {
         let limit = self.time_limit.min(SECOND_LOOK);
-        let plain = self.reference.with(|options| options.checking = Checking::Usual);
+        let plain = self.reference.plain();
         let name = trial.case.source.display().to_string();
         let mut stop = plain.run(&name, &trial.text, &trial.input, limit).err()?;
         if !stop.is_late {
@@ -253,7 +252,9 @@ impl Runner<'_> {
             }
         }
         let (attempt, is_syforth) = match self.subject {
-            Subject::Compiler(compiler) => (compiler.attempt(&bench, self.habits(trial))?, false),
+            Subject::Compiler(compiler) => {
+                (compiler.attempt(&bench, self.conventions(trial))?, false)
+            }
             _ => (self.syforth.build(&bench)?, true),
         };
         let expected = &trial.expected;
@@ -272,10 +273,10 @@ impl Runner<'_> {
         self.conclude(trial, &attempt, report)
     }
 
-    fn habits(&self, trial: &Trial) -> Habits {
-        Habits {
+    fn conventions(&self, trial: &Trial) -> Conventions {
+        Conventions {
             is_beihang: trial.case.is_beihang() || trial.expected.codes.is_some(),
-            discards_lines: self.reference.discards_lines("case", &trial.text),
+            discards_lines: self.reference.discards_lines(&trial.text),
         }
     }
 
@@ -299,7 +300,7 @@ impl Runner<'_> {
                     .into(),
             );
         }
-        for (kind, spelling, line) in portability::differences_in_c(&trial.text) {
+        for (kind, spelling, line) in portability::differences_in_c(&self.reference, &trial.text) {
             let how = kind.describe(&spelling);
             notes.push(format!(
                 "note: read as C, the case may give another result: on line {line}, {how}"
@@ -335,7 +336,7 @@ impl Runner<'_> {
         if let Some(compiler) = self.rival {
             fs::create_dir(&scratch)?;
             let bench = Bench { scratch: &scratch, ..*bench };
-            let attempt = compiler.attempt(&bench, self.habits(trial))?;
+            let attempt = compiler.attempt(&bench, self.conventions(trial))?;
             match expected.assess(&attempt, &bench, false) {
                 (Verdict::Passed, _) => rival_times.add(rival.insert(attempt)),
                 (verdict, reason) => report.notes.push(format!(

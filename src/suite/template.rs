@@ -45,9 +45,10 @@ impl Template {
         self.words.iter().any(|word| word.contains(placeholder))
     }
 
-    /// Whether some word holds this text, in either case.
-    pub fn mentions_word(&self, lowercase: &str) -> bool {
-        self.words.iter().any(|word| word.to_lowercase().contains(lowercase))
+    /// Whether the name of some file in it, folders aside, holds this text in either case.
+    pub fn names_file(&self, lowercase: &str) -> bool {
+        let mut names = self.words.iter().filter_map(|word| word.rsplit(['/', '\\']).next());
+        names.any(|name| name.to_lowercase().contains(lowercase))
     }
 
     pub fn text(&self) -> &str {

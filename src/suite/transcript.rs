@@ -24,8 +24,8 @@ pub fn compare(expected: &[u8], output: &[u8], status: u8) -> Option<Difference>
     let Some(wanted_status) = wanted_status else { return Some(Difference::NoStatus) };
     match first_difference(wanted_output, output) {
         Some(line) => Some(Difference::Output(line)),
-        None => (wanted_status != status)
-            .then_some(Difference::Status { expected: wanted_status, found: status }),
+        None if wanted_status == status => None,
+        None => Some(Difference::Status { expected: wanted_status, found: status }),
     }
 }
 

@@ -171,9 +171,12 @@ impl Expected {
     }
 
     fn assess_output(&self, attempt: &Attempt, status: u8) -> Finding {
-        let compare = |expected: &[u8]| match self.lacks_status {
-            true => transcript::compare_loosely(expected, &attempt.output),
-            false => transcript::compare(expected, &attempt.output, status),
+        let compare = |expected: &[u8]| {
+            if self.lacks_status {
+                transcript::compare_loosely(expected, &attempt.output)
+            } else {
+                transcript::compare(expected, &attempt.output, status)
+            }
         };
         // What looks like a byte-order mark may be the first bytes that the program prints.
         let difference = match &self.transcript {

@@ -1,6 +1,6 @@
 //! The limits past which a program is refused. `docs/limits.md` has the whole table.
 
-use super::dialect::Dialect;
+use super::options::Options;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
@@ -17,9 +17,13 @@ pub const MAX_DATA_BYTES: u64 = 4 << 30;
 /// The errors reported for one file, and likewise the warnings.
 pub const MAX_DIAGNOSTICS: usize = 100;
 
-/// The same under a dialect. Beihang's error task asks for every error, so it has more room.
-pub(super) fn most_diagnostics(dialect: Dialect) -> usize {
-    if dialect.is_beihang() { 100 * MAX_DIAGNOSTICS } else { MAX_DIAGNOSTICS }
+/// The same under some options. Beihang's error task asks for every error, so it has more room.
+pub(super) fn most_diagnostics(options: &Options) -> usize {
+    if options.many_errors || options.dialect.is_beihang() {
+        100 * MAX_DIAGNOSTICS
+    } else {
+        MAX_DIAGNOSTICS
+    }
 }
 
 /// Whether a cap such as `ulimit -v` leaves too little for an ordinary program of this length.

@@ -21,6 +21,8 @@ mod scalar;
 mod scopes;
 mod single_pass;
 mod syntax;
+#[cfg(feature = "cli")]
+pub(crate) mod syntax_tree;
 mod undefined;
 
 use std::sync::Arc;

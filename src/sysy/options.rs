@@ -12,6 +12,8 @@ pub struct Options {
     pub dialect: Dialect,
     /// Also warn of what is valid but looks like a beginner's mistake.
     pub lints: bool,
+    /// Report many more errors than a reader would want, as a course's dialect does anyway.
+    pub many_errors: bool,
     /// Forth files, already in the [`Sources`], that add or redefine statements.
     pub words: Vec<Arc<SourceFile>>,
     /// In the constructs that start inside this span, evaluate operands and arguments from

@@ -1,9 +1,9 @@
 //! `char`, in the ways that give the same result as C's `unsigned char`.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::range::Range;
-use super::scope::Type;
+use super::value::{Expr, Type};
 use crate::sysy::Dialect;
 
 impl Generator {

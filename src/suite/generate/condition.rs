@@ -1,10 +1,10 @@
 //! Conditions, which should come out either way often.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::Type;
+use super::value::{Expr, Type};
 
 const ORDERS: [&str; 4] = ["<", "<=", ">", ">="];
 

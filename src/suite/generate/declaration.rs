@@ -1,10 +1,11 @@
 //! Variables and their initialisers.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Type, Variable};
+use super::scope::{Role, Variable};
+use super::value::{Expr, Type};
 
 impl Generator {
     pub(super) fn globals(&mut self) {
@@ -82,10 +83,12 @@ impl Generator {
             _ if rank > 0 => self.elements,
             _ => Range::of_a_variable(&mut self.random, self.options.wrapping),
         };
-        let most = match self.has(Feature::Matrices) {
-            true if self.options.dialect.is_beihang() => 2,
-            true => 3,
-            false => 1,
+        let most = if !self.has(Feature::Matrices) {
+            1
+        } else if self.options.dialect.is_beihang() {
+            2
+        } else {
+            3
         };
         let rank = rank.min(most);
         let sizes = if rank > 2 { &self.sizes[..2] } else { &self.sizes };
@@ -172,9 +175,10 @@ impl Generator {
     /// may be left out.
     fn initialiser(&mut self, variable: &Variable, dims: &[i64]) -> String {
         let Some((&count, row)) = dims.split_first() else {
-            let value = match variable.shared || self.random.chance(60) {
-                true => self.literal(variable.ty, variable.range),
-                false => self.expression(variable.ty, 1, Reads::Anything),
+            let value = if variable.shared || self.random.chance(60) {
+                self.literal(variable.ty, variable.range)
+            } else {
+                self.expression(variable.ty, 1, Reads::Anything)
             };
             return value.fit(variable.ty, variable.range).text;
         };
@@ -183,9 +187,10 @@ impl Generator {
         }
         let is_partial = self.has(Feature::Partial);
         let is_beihang = self.options.dialect.is_beihang();
-        let count = match !is_partial || variable.shared && self.random.chance(60) {
-            true => count,
-            false => self.random.between(i64::from(is_beihang), count.min(4)),
+        let count = if !is_partial || variable.shared && self.random.chance(60) {
+            count
+        } else {
+            self.random.between(i64::from(is_beihang), count.min(4))
         };
         let mut items = Vec::new();
         for _ in 0..count {

@@ -1,28 +1,10 @@
 //! Arithmetic that cannot overflow, divide by zero or leave an array.
 
-use std::fmt::{self, Display, Formatter};
-
-use super::Generator;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::{MODULI, Range};
-use super::scope::{Role, Type, Variable};
-
-#[derive(Debug, Clone)]
-pub struct Expr {
-    pub text: String,
-    pub ty: Type,
-    pub range: Range,
-    level: Level,
-}
-
-/// How tightly an expression's outermost operator binds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Sum,
-    Product,
-    Unary,
-    Primary,
-}
+use super::scope::{Role, Variable};
+use super::value::{Expr, Level, Type};
 
 /// What an expression with no side effects may read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,124 +12,6 @@ pub enum Reads {
     Anything,
     /// Only what no call can change, because it stands beside a call with side effects.
     Locals,
-}
-
-impl Expr {
-    pub fn primary(text: String, ty: Type, range: Range) -> Expr {
-        Expr { text, ty, range, level: Level::Primary }
-    }
-
-    pub fn int(value: i64) -> Expr {
-        if value == Range::INT.low {
-            return Expr::int(value + 1).apply('-', Expr::int(1));
-        }
-        let level = if value < 0 { Level::Unary } else { Level::Primary };
-        Expr { text: value.to_string(), ty: Type::Int, range: Range::point(value), level }
-    }
-
-    /// Joins two operands as they are, but that a char becomes an int.
-    pub fn apply(self, operator: char, right: Expr) -> Expr {
-        self.promoted().join(operator, right.promoted())
-    }
-
-    /// Joins two strict chars.
-    pub fn apply_to_chars(self, operator: char, right: Expr) -> Expr {
-        Expr { range: Range::natural(256), ..self.join(operator, right) }
-    }
-
-    /// Casts arithmetic on strict chars to `char`, so that it has the same value in C.
-    pub fn wrapped(self) -> Expr {
-        if self.ty != Type::StrictChar || self.level >= Level::Unary {
-            return self;
-        }
-        self.cast(Type::StrictChar, Range::natural(256))
-    }
-
-    /// A char as an int, and anything else as it is.
-    fn promoted(self) -> Expr {
-        let range = self.range;
-        match self.ty {
-            Type::Char => Expr { ty: Type::Int, ..self },
-            Type::StrictChar => self.wrapped().cast(Type::Int, range),
-            _ => self,
-        }
-    }
-
-    fn cast(self, ty: Type, range: Range) -> Expr {
-        Expr { text: format!("({ty}){}", self.at(Level::Unary)), ty, range, level: Level::Unary }
-    }
-
-    fn join(self, operator: char, right: Expr) -> Expr {
-        let (level, tighter) = match operator {
-            '+' | '-' => (Level::Sum, Level::Product),
-            _ => (Level::Product, Level::Unary),
-        };
-        let ty = if self.ty == Type::Float { Type::Float } else { right.ty };
-        let mut range = self.range.apply(operator, right.range);
-        if ty == Type::Float && operator == '/' {
-            range = Range { low: range.low.saturating_sub(1), high: range.high.saturating_add(1) };
-        }
-        let text = format!("{} {operator} {}", self.at(level), right.at(tighter));
-        Expr { text, ty, range, level }
-    }
-
-    /// The text as an operand of `!` or unary minus.
-    pub fn as_operand(&self) -> String {
-        self.at(Level::Primary)
-    }
-
-    fn at(&self, level: Level) -> String {
-        if self.level < level { format!("({self})") } else { self.text.clone() }
-    }
-
-    /// This, brought into the range of a variable of type `ty`. Nothing is evaluated twice.
-    pub fn fit(self, ty: Type, range: Range) -> Expr {
-        match (self.ty, ty) {
-            (Type::StrictChar, Type::StrictChar) => self,
-            (_, Type::StrictChar) => self.into_int().cast(ty, Range::natural(256)),
-            // Storing an int into a char keeps its low byte.
-            (_, Type::Char) if range == Range::natural(256) => self.into_int(),
-            (Type::Char | Type::StrictChar, _) => self.promoted().fit(ty, range),
-            _ if range.holds(self.range) => self,
-            (Type::Int, _) => self.reduce(range),
-            (_, Type::Int) if range.holds(Range::FLOAT) => self.tame(),
-            (_, Type::Int) => self.into_int().reduce(range),
-            _ => self.tame(),
-        }
-    }
-
-    /// An int that depends on this value.
-    pub fn into_int(self) -> Expr {
-        if self.ty != Type::Float {
-            return self.promoted();
-        }
-        let call = format!("millionths({})", self.fit(Type::Float, Range::FLOAT));
-        Expr::primary(call, Type::Int, Range::FLOAT.apply('*', Range::point(1_000_001)))
-    }
-
-    fn reduce(self, range: Range) -> Expr {
-        let count = Expr::int(range.high - range.low + 1);
-        match range.low {
-            low if low == -range.high || low == 0 && self.range.low >= 0 => {
-                self.apply('%', Expr::int(range.high + 1))
-            }
-            0 => self.apply('%', count.clone()).apply('+', count.clone()).apply('%', count),
-            low => self.fit(Type::Int, Range::natural(count.range.low)).apply('+', Expr::int(low)),
-        }
-    }
-
-    fn tame(self) -> Expr {
-        match self.range.magnitude() / Range::FLOAT.high + 1 {
-            divisor @ ..=20 => self.apply('/', Expr::int(divisor)),
-            _ => Expr::primary(format!("tame({self})"), Type::Float, Range::FLOAT),
-        }
-    }
-}
-
-impl Display for Expr {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        out.write_str(&self.text)
-    }
 }
 
 impl Generator {
@@ -160,9 +24,10 @@ impl Generator {
             Some(call) if self.random.chance(50) => call,
             Some(call) => {
                 let (operator, other) = (self.operator(), self.expression(ty, 1, Reads::Locals));
-                match self.random.chance(50) {
-                    true => self.combine(call, operator, other),
-                    false => self.combine(other, operator, call),
+                if self.random.chance(50) {
+                    self.combine(call, operator, other)
+                } else {
+                    self.combine(other, operator, call)
                 }
             }
         }
@@ -266,9 +131,10 @@ impl Generator {
             _ => Range::INT.high - narrow.min(wide).min(1 << 30),
         };
         let modulus = Expr::int(MODULI[MODULI.partition_point(|&modulus| modulus <= room) - 1]);
-        match narrow < wide {
-            true => self.combine(left, operator, right.apply('%', modulus)),
-            false => self.combine(left.apply('%', modulus), operator, right),
+        if narrow < wide {
+            self.combine(left, operator, right.apply('%', modulus))
+        } else {
+            self.combine(left.apply('%', modulus), operator, right)
         }
     }
 

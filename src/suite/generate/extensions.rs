@@ -1,10 +1,11 @@
 //! The statements that SysY 2022 lacks, but for its loops.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Type, Variable};
+use super::scope::Variable;
+use super::value::{Expr, Type};
 
 impl Generator {
     /// Now and then writes one of these statements. Returns whether it did.
@@ -92,9 +93,10 @@ impl Generator {
         let Some(place) = self.place(Reads::Locals) else { return };
         let sign = self.random.pick(&['+', '-']);
         let range = place.range.apply(sign, Range::point(1));
-        let statement = match self.random.chance(50) {
-            true => format!("{place}{sign}{sign};"),
-            false => format!("{sign}{sign}{place};"),
+        let statement = if self.random.chance(50) {
+            format!("{place}{sign}{sign};")
+        } else {
+            format!("{sign}{sign}{place};")
         };
         self.update(statement, place, range);
     }
@@ -116,9 +118,10 @@ impl Generator {
     /// `name = name + 1`, or a shorter way to write it.
     pub(super) fn step(&mut self, name: &str, operator: char, amount: i64) -> String {
         if amount == 1 && self.has(Feature::Increments) && self.random.chance(60) {
-            match self.random.chance(50) {
-                true => format!("{name}{operator}{operator}"),
-                false => format!("{operator}{operator}{name}"),
+            if self.random.chance(50) {
+                format!("{name}{operator}{operator}")
+            } else {
+                format!("{operator}{operator}{name}")
             }
         } else if self.has(Feature::Compound) && self.random.chance(60) {
             format!("{name} {operator}= {amount}")

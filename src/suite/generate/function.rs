@@ -1,60 +1,18 @@
 //! Functions, and calls of them.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::{Body, Function, Generator};
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Type, Variable};
+use super::scope::Variable;
 use super::statement::HASH;
+use super::value::{Expr, Type};
 
 /// The most statements that one call site may run, over all its repeats.
 const CALL_BUDGET: i64 = 3000;
 
-#[derive(Clone)]
-pub struct Function {
-    name: String,
-    params: Vec<Variable>,
-    result: Option<(Type, Range)>,
-    /// Whether it changes nothing but its own locals.
-    pure: bool,
-    /// About the most statements that a call runs.
-    cost: i64,
-}
-
-/// Where the generator stands in a function.
-pub struct Body {
-    pub is_main: bool,
-    result: Option<(Type, Range)>,
-    pub pure: bool,
-    pub cost: i64,
-    /// The most times that this point is reached in one call.
-    pub repeats: i64,
-    /// Once these are spent, no statement holds others.
-    pub statements_left: i64,
-    /// How many calls have been written.
-    pub calls: usize,
-    /// For each open loop, what must come before a `continue`.
-    pub steps: Vec<Option<String>>,
-}
-
-impl Default for Body {
-    fn default() -> Self {
-        let steps = Vec::new();
-        Body {
-            is_main: true,
-            result: None,
-            pure: false,
-            cost: 1,
-            repeats: 1,
-            statements_left: 0,
-            calls: 0,
-            steps,
-        }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum FunctionKind {
     /// A few lines, worth inlining.
     Small,
     Large,
@@ -64,18 +22,18 @@ enum Shape {
 
 impl Generator {
     pub(super) fn function(&mut self) {
-        let shape = match self.random.percent() {
-            _ if self.options.lines.is_some() => Shape::Large,
-            _ if self.functions.len() < 3 && !self.options.small => Shape::Small,
-            0..15 => Shape::Small,
-            _ if !self.has(Feature::Recursion) => Shape::Large,
-            15..35 => Shape::Recursive(1),
-            35..42 => Shape::Recursive(2),
-            _ => Shape::Large,
+        let kind = match self.random.percent() {
+            _ if self.options.lines.is_some() => FunctionKind::Large,
+            _ if self.functions.len() < 3 && !self.options.small => FunctionKind::Small,
+            0..15 => FunctionKind::Small,
+            _ if !self.has(Feature::Recursion) => FunctionKind::Large,
+            15..35 => FunctionKind::Recursive(1),
+            35..42 => FunctionKind::Recursive(2),
+            _ => FunctionKind::Large,
         };
         let name = format!("f{}", self.functions.len() + 1);
         let outer_names = self.names;
-        let mut function = self.signature(name, shape);
+        let mut function = self.signature(name, kind);
         let (result, pure) = (function.result, function.pure);
         self.body = Body { is_main: false, result, pure, ..Body::default() };
 
@@ -92,13 +50,13 @@ impl Generator {
             }
             self.constant(Type::Int);
         }
-        match shape {
-            Shape::Small => self.small_body(),
-            Shape::Large => {
+        match kind {
+            FunctionKind::Small => self.small_body(),
+            FunctionKind::Large => {
                 self.large_body();
                 self.leave();
             }
-            Shape::Recursive(calls) => self.recursive_body(&function, calls),
+            FunctionKind::Recursive(calls) => self.recursive_body(&function, calls),
         }
         self.close();
         self.names = outer_names;
@@ -119,17 +77,18 @@ impl Generator {
         self.mix(Expr::primary("hash".into(), Type::Int, HASH));
     }
 
-    fn signature(&mut self, name: String, shape: Shape) -> Function {
+    fn signature(&mut self, name: String, kind: FunctionKind) -> Function {
         // The first function gives every later condition a side effect to call for.
         let first = self.functions.is_empty();
         let pure = !first && self.random.chance(40);
         let needs_result = first || pure || !self.has(Feature::Globals);
-        let result = (needs_result || self.random.chance(75)).then(|| {
+        let mut result = None;
+        if needs_result || self.random.chance(75) {
             let ty = if first { Type::Int } else { self.any_type() };
-            (ty, self.any_variable(String::new(), ty, 0).range)
-        });
+            result = Some((ty, self.any_variable(String::new(), ty, 0).range));
+        }
         let mut params = Vec::new();
-        if let Shape::Recursive(calls) = shape {
+        if let FunctionKind::Recursive(calls) = kind {
             let depths = Range::natural(if calls == 1 { 7 } else { 4 });
             params.push(Variable::scalar("depth".into(), Type::Int, depths));
         }
@@ -191,9 +150,10 @@ impl Generator {
 
     fn start_hash(&mut self) {
         let seed = self.expression(Type::Int, 1, Reads::Anything);
-        let checksum = match self.has(Feature::Globals) || self.body.is_main {
-            true => Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003)),
-            false => Expr::int(1),
+        let checksum = if self.has(Feature::Globals) || self.body.is_main {
+            Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003))
+        } else {
+            Expr::int(1)
         };
         let start = self.combine(checksum, '+', seed).fit(Type::Int, HASH);
         self.line(format_args!("int hash = {start};"));
@@ -287,7 +247,7 @@ impl Generator {
             let rows = array.dims.strip_suffix(row).and_then(<[i64]>::last);
             is_passable(array) && array.ty == param.ty && rows.is_some_and(|&rows| rows >= least)
         };
-        let array = self.variable(suits).expect("a parameter has the shape of a global");
+        let array = self.variable(suits).expect("a parameter has the kind of a global");
         let leading = &array.dims[..array.dims.len() - param.dims.len()];
         array.at(&self.subscripts(leading, Reads::Anything)).text
     }

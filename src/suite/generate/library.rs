@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::Generator;
-use super::expression::Expr;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Type, Variable};
+use super::scope::Variable;
+use super::value::{Expr, Type};
 use crate::sysy::Dialect;
 
 impl Generator {

@@ -1,10 +1,11 @@
 //! Loops, each with a counter that only the loop changes.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Type, Variable};
+use super::scope::Variable;
+use super::value::{Expr, Type};
 
 /// A loop, before it is given a form.
 struct Plan {
@@ -78,9 +79,10 @@ impl Generator {
     }
 
     fn open_while(&mut self, test: &str) {
-        match self.options.lacks_while() {
-            true => self.open(format_args!("for (; {test}; )")),
-            false => self.open(format_args!("while ({test})")),
+        if self.options.lacks_while() {
+            self.open(format_args!("for (; {test}; )"))
+        } else {
+            self.open(format_args!("while ({test})"))
         }
     }
 
@@ -100,9 +102,10 @@ impl Generator {
     /// Over the subscripts of a dimension. The start and the limit may vary.
     fn upwards(&mut self, name: String, trips: i64) -> Plan {
         let range = Range::natural(trips);
-        let start = match self.random.chance(20) {
-            true => self.scalar(Type::Int, Reads::Anything).fit(Type::Int, range),
-            false => Expr::int(0),
+        let start = if self.random.chance(20) {
+            self.scalar(Type::Int, Reads::Anything).fit(Type::Int, range)
+        } else {
+            Expr::int(0)
         };
         let test = match self.random.percent() {
             0..25 => {
@@ -152,9 +155,10 @@ impl Generator {
     pub(super) fn count_to(&mut self, count: i64, body: impl FnOnce(&mut Self, &str)) {
         let name = self.name("i");
         self.line(format_args!("int {name} = 0;"));
-        match self.has(Feature::Loops) {
-            true => self.open_while(&format!("{name} < {count}")),
-            false => self.open(""),
+        if self.has(Feature::Loops) {
+            self.open_while(&format!("{name} < {count}"))
+        } else {
+            self.open("")
         }
         self.scope.declare(Variable::scalar(name.clone(), Type::Int, Range::natural(count)));
         self.body.repeats *= count;

@@ -37,6 +37,6 @@ impl Random {
     pub fn recent<'a, T>(&mut self, items: impl IntoIterator<Item = &'a T>) -> Option<&'a T> {
         let items: Vec<&T> = items.into_iter().collect();
         let first = if self.chance(50) { items.len().saturating_sub(4) } else { 0 };
-        (!items.is_empty()).then(|| self.pick(&items[first..]))
+        if items.is_empty() { None } else { Some(self.pick(&items[first..])) }
     }
 }

@@ -4,10 +4,9 @@
 //! from one row of a matrix into the next. Ints wrap. A float grows by a small factor at each
 //! step at most, and the matrix is filled again before each call, so it stays finite.
 
-use super::Generator;
-use super::expression::Expr;
+use super::generator::Generator;
 use super::range::Range;
-use super::scope::Type;
+use super::value::{Expr, Type};
 
 /// The rows of each matrix, and the most elements that a kernel visits.
 const ROWS: i64 = 24;

@@ -1,35 +1,7 @@
 //! The variables in scope, and the expressions that may be written again.
 
-use std::fmt::{self, Display, Formatter};
-
-use super::expression::Expr;
 use super::range::Range;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Type {
-    Int,
-    Float,
-    /// Converts to an int and back by itself, as in C.
-    Char,
-    /// Converts only by a cast, as in Beihang's course of 2026.
-    StrictChar,
-}
-
-impl Type {
-    pub fn is_char(self) -> bool {
-        matches!(self, Type::Char | Type::StrictChar)
-    }
-}
-
-impl Display for Type {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Type::Int => "int",
-            Type::Float => "float",
-            Type::Char | Type::StrictChar => "char",
-        })
-    }
-}
+use super::value::{Expr, Type};
 
 #[derive(Debug, Clone)]
 pub struct Variable {

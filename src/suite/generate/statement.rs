@@ -1,10 +1,11 @@
 //! Statements. What they compute is folded into the local `hash`, and so reaches the checksum.
 
-use super::Generator;
-use super::expression::{Expr, Reads};
+use super::expression::Reads;
+use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Type, Variable};
+use super::scope::{Role, Variable};
+use super::value::{Expr, Type};
 
 /// The range of `hash`.
 pub const HASH: Range = Range::signed(1_000_003);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions;
 use super::printer::{Printer, prints};
-use super::probe::Site;
+use super::probe::Point;
 use super::scope::Scopes;
 use super::sweep::{sweep, tidy};
 use crate::suite::tree::{Id, Kind, Node};
@@ -20,10 +20,12 @@ pub enum Edit {
     Remove(Vec<Id>),
     /// Puts a part of a statement or an expression in its place.
     Hoist { whole: Id, part: Id },
+    /// Puts two turns of a loop's body in the place of the loop.
+    Unroll(Id),
     /// Puts a number in the place of an expression.
     Constant(Id, String),
     /// Prints an expression, or 1, in place of its statement, and nothing else anywhere.
-    PrintOnly(Site),
+    PrintOnly(Point),
     /// Leaves a `main` that prints one operation, on variables that hold its operands' values.
     Isolate(Id, Vec<Option<String>>),
     /// Puts the value of an initialiser, an assignment or an argument wherever its variable is read.
@@ -51,13 +53,24 @@ impl Edit {
     pub fn apply(&self, original: &Node, printer: Printer) -> Option<Node> {
         let mut program = original.clone();
         match self {
-            Edit::Sweep => sweep(&mut program),
+            Edit::Sweep => sweep(&mut program, &FxHashSet::default()),
             Edit::Remove(ids) => remove(&mut program, ids),
             &Edit::Hoist { whole, part } => {
                 hoist(&mut program, whole, original.find(whole)?.find(part)?.clone())?
             }
+            &Edit::Unroll(whole) => {
+                let parts = &original.find(whole)?.children;
+                let body = parts.iter().rfind(|part| part.kind.is_statement())?;
+                let turn = if body.kind == Kind::Block {
+                    &body.children
+                } else {
+                    std::slice::from_ref(body)
+                };
+                let turns = turn.iter().cloned().chain(turn.iter().map(Node::duplicate));
+                hoist(&mut program, whole, Node::of(Kind::Block, turns.collect()))?
+            }
             Edit::Constant(id, number) => *program.find_mut(*id)? = constant(number),
-            &Edit::PrintOnly(site) => print_only(original, &mut program, site, printer)?,
+            &Edit::PrintOnly(point) => print_only(original, &mut program, point, printer)?,
             Edit::Isolate(id, operands) => program = isolate(original, *id, operands, printer)?,
             &Edit::Forward(id) => forward(original, &mut program, id)?,
             &Edit::Initialise(id) => {
@@ -87,7 +100,7 @@ impl Edit {
 
     /// Whether it makes a program smaller only through the dead code that it leaves.
     pub fn needs_sweep(&self) -> bool {
-        matches!(self, Edit::PrintOnly(_))
+        matches!(self, Edit::PrintOnly(_) | Edit::Unroll(_))
     }
 }
 
@@ -192,9 +205,9 @@ fn loose_jumps(statement: &Node) -> Vec<Id> {
     }
 }
 
-fn print_only(original: &Node, program: &mut Node, site: Site, printer: Printer) -> Option<()> {
-    let statement = original.find(site.statement)?;
-    let print = match site.expression {
+fn print_only(original: &Node, program: &mut Node, point: Point, printer: Printer) -> Option<()> {
+    let statement = original.find(point.statement)?;
+    let print = match point.expression {
         Some(id) => {
             let value = statement.find(id)?;
             printer.print(value.duplicate(), Scopes::of(original).type_of(value)?)

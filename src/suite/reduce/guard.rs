@@ -17,13 +17,15 @@ pub struct Guard {
     extensions: Vec<String>,
     in_c: Vec<InC>,
     warnings: usize,
+    /// Keeps programs from growing slower step by step.
+    longest: Duration,
 }
 
 impl Guard {
     pub fn for_original(reference: &Reference, text: &str, original: &Specimen) -> Guard {
         use Dialect::*;
         let accepts = |&dialect: &Dialect| {
-            dialect != reference.dialect() && reference.errors_in(dialect, "case", text).is_empty()
+            dialect != reference.dialect() && reference.errors_in(dialect, text).is_empty()
         };
         let mut dialects: Vec<_> = [Sysy2022, Beihang2023, Beihang2024, Beihang2025, Beihang2026]
             .into_iter()
@@ -36,14 +38,12 @@ impl Guard {
             reference: reference.with(|options| options.checking = Checking::Overflow),
             dialects,
             extensions: extensions(reference, text).into_iter().map(|(what, _)| what).collect(),
-            in_c: differences_in_c(text).into_iter().map(|(kind, ..)| kind).collect(),
+            in_c: differences_in_c(reference, text).into_iter().map(|(kind, ..)| kind).collect(),
             warnings: original.behaviour.warnings,
+            longest: 4 * original.behaviour.took,
         };
         // Ints may wrap only if they do in the original.
-        if guard
-            .admit(text, &original.input, original.behaviour.took + Duration::from_secs(1))
-            .is_none()
-        {
+        if guard.admit(text, &original.input, guard.longest).is_none() {
             guard.reference = reference.clone();
         }
         guard
@@ -51,21 +51,21 @@ impl Guard {
 
     /// `took` is how long the last program ran. One that takes much longer is taken to be endless.
     pub fn admit(&self, text: &str, input: &[u8], took: Duration) -> Option<Specimen> {
-        let behaviour = self.reference.run_beside(took, text, input)?;
-        let is_plain = behaviour.warnings <= self.warnings
-            && self
-                .dialects
-                .iter()
-                .all(|&dialect| self.reference.errors_in(dialect, "case", text).is_empty())
-            && (self.extensions.is_empty()
-                || extensions(&self.reference, text)
-                    .iter()
-                    .all(|(what, _)| self.extensions.contains(what)))
-            && differences_in_c(text).iter().all(|(kind, ..)| self.in_c.contains(kind));
-        if is_plain {
-            Some(Specimen { source: text.into(), input: input.to_vec(), behaviour })
-        } else {
-            None
+        let behaviour = self.reference.run_beside(took.min(self.longest), text, input)?;
+        if behaviour.warnings > self.warnings || !self.is_as_plain(text) {
+            return None;
         }
+        Some(Specimen { source: text.into(), input: input.to_vec(), behaviour })
+    }
+
+    /// Whether a program asks nothing of a compiler that the original does not.
+    fn is_as_plain(&self, text: &str) -> bool {
+        let reference = &self.reference;
+        let accepts = |&dialect: &Dialect| reference.errors_in(dialect, text).is_empty();
+        let is_known = |(what, _): &(String, u32)| self.extensions.contains(what);
+        // If the original has no extension, SysY 2022 is among the dialects.
+        self.dialects.iter().all(accepts)
+            && (self.extensions.is_empty() || extensions(reference, text).iter().all(is_known))
+            && differences_in_c(reference, text).iter().all(|(kind, ..)| self.in_c.contains(kind))
     }
 }

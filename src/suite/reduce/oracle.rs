@@ -8,14 +8,18 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
+use super::printer::Printer;
+use crate::source::{self, Sources};
 use crate::suite::attempt::{Attempt, Bench, Broken, Outcome, tells_of_trouble};
 use crate::suite::case::Case;
-use crate::suite::compiler::{Compiler, Habits};
+use crate::suite::compiler::{Compiler, Conventions};
 use crate::suite::process::Ending;
 use crate::suite::reference::{Behaviour, Reference};
 use crate::suite::runner::keep;
-use crate::suite::tree::token::tokens;
+use crate::suite::tree::Node;
 use crate::suite::verdict::{Expected, Verdict};
+use crate::sysy::Dialect;
+use crate::sysy::syntax_tree::{TokenKind, tokens};
 
 /// A program with its input, and what it must do.
 #[derive(Debug, Clone)]
@@ -52,7 +56,7 @@ pub struct Oracle<'a> {
 
 /// The time limits of one attempt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Patience {
+pub struct TimeLimits {
     pub compile: Duration,
     pub run: Duration,
 }
@@ -64,18 +68,39 @@ pub struct Judged {
     pub attempt: Attempt,
 }
 
-impl Oracle<'_> {
-    pub fn full_patience(&self) -> Patience {
-        Patience { compile: self.time_limit, run: self.time_limit }
+/// A program, and how the compiler fails on it.
+#[derive(Debug)]
+pub struct Failure {
+    pub specimen: Specimen,
+    pub judged: Judged,
+}
+
+impl Failure {
+    pub fn text(&self) -> String {
+        source::decode(&self.specimen.source)
     }
 
-    pub fn judge(&self, specimen: &Specimen, patience: Patience) -> Result<Judged, Broken> {
-        self.on_bench(specimen, patience, |_, judged| Ok(judged))
+    pub fn signature(&self) -> Signature {
+        Signature::of(&self.judged, &names_in(&self.text()))
+    }
+}
+
+impl Oracle<'_> {
+    pub(super) fn printer_for(&self, program: &Node) -> Printer {
+        Printer::for_program(program, self.reference.dialect() == Dialect::Beihang2026)
+    }
+
+    pub fn full_limits(&self) -> TimeLimits {
+        TimeLimits { compile: self.time_limit, run: self.time_limit }
+    }
+
+    pub fn judge(&self, specimen: &Specimen, limits: TimeLimits) -> Result<Judged, Broken> {
+        self.on_bench(specimen, limits, |_, judged| Ok(judged))
     }
 
     /// Makes one more attempt, and keeps its files in a folder in `folder`.
     pub fn keep(&self, specimen: &Specimen, name: &Path, folder: &Path) -> Result<PathBuf, Broken> {
-        self.on_bench(specimen, self.full_patience(), |bench, judged| {
+        self.on_bench(specimen, self.full_limits(), |bench, judged| {
             keep(folder, &Case { source: name.to_owned() }, bench, &judged.attempt)
         })
     }
@@ -83,7 +108,7 @@ impl Oracle<'_> {
     fn on_bench<T>(
         &self,
         specimen: &Specimen,
-        patience: Patience,
+        limits: TimeLimits,
         then: impl FnOnce(&Bench, Judged) -> Result<T, Broken>,
     ) -> Result<T, Broken> {
         let folder = tempfile::tempdir_in(self.scratch)?;
@@ -98,8 +123,8 @@ impl Oracle<'_> {
             source: &source,
             input: &input,
             scratch: &scratch,
-            compile_limit: patience.compile,
-            run_limit: patience.run,
+            compile_limit: limits.compile,
+            run_limit: limits.run,
             output_limit: Bench::room_for(output),
         };
         let expected = specimen.expected_in(&Case { source: source.clone() });
@@ -107,7 +132,7 @@ impl Oracle<'_> {
         self.runs.fetch_add(1, Ordering::Relaxed);
         let attempt = self
             .compiler
-            .attempt(&bench, Habits { is_beihang, discards_lines: *discards_lines })?;
+            .attempt(&bench, Conventions { is_beihang, discards_lines: *discards_lines })?;
         let (verdict, reason) = expected.assess(&attempt, &bench, false);
         // The temporary folder has another name each time, and means nothing to the reader.
         let reason = reason
@@ -182,8 +207,12 @@ pub fn names_in(source: &str) -> FxHashSet<String> {
         "int", "float", "void", "const", "if", "else", "while", "break", "continue", "return",
         "putint", "putfloat",
     ];
-    let words = tokens(source).into_iter().filter(|token| token.is_word()).map(|token| token.text);
-    words.chain(KEYWORDS).map(String::from).collect()
+    let mut names: FxHashSet<String> = KEYWORDS.into_iter().map(String::from).collect();
+    if let Ok(file) = Sources::default().add("case", source.to_owned()) {
+        let words = tokens(&file).into_iter().filter(|token| token.kind == TokenKind::Name);
+        names.extend(words.map(|token| file.slice(token.span).to_owned()));
+    }
+    names
 }
 
 #[cfg(test)]

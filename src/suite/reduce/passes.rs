@@ -5,18 +5,17 @@ use rustc_hash::FxHashSet;
 
 use super::edit::Edit;
 use super::functions::bare_format;
-use super::probe::{Site, expressions_of};
+use super::probe::{Point, expressions_of};
 use super::scope::{Home, Scopes, is_truth};
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, literal_class};
 
 /// An edit, or a number that is still to be found by running the program.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Step {
+pub enum Proposal {
     Edit(Edit),
-    /// The value that an expression has the first time. The rest of the program then goes on as
-    /// before, so unless the bug is in that expression, the failure stays.
-    FirstValue(Site),
-    LastValue(Site),
+    /// One of the values that an expression has, by its number. With the first, the rest of the
+    /// program mostly goes on as before, so unless the bug is in that expression, the failure stays.
+    Value(Point, usize),
     /// Puts other bytes in the place of some of the input, which has this length.
     Input {
         length: usize,
@@ -25,13 +24,24 @@ pub enum Step {
     },
 }
 
-fn removal<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> Option<Step> {
-    let ids: Vec<Id> = nodes.into_iter().map(|node| node.id).collect();
-    if ids.is_empty() { None } else { Some(Step::Edit(Edit::Remove(ids))) }
+impl Proposal {
+    /// Whether the statements that it takes away are gone, and not only moved or rewritten.
+    pub fn only_removes(&self) -> bool {
+        matches!(
+            self,
+            Proposal::Value(..)
+                | Proposal::Edit(Edit::Remove(_) | Edit::Hoist { .. } | Edit::Constant(..))
+        )
+    }
 }
 
-/// All the items of the program at once. Where that fails, [`after_failure`] goes on.
-pub fn statements(program: &Node) -> Vec<Step> {
+fn removal<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> Option<Proposal> {
+    let ids: Vec<Id> = nodes.into_iter().map(|node| node.id).collect();
+    if ids.is_empty() { None } else { Some(Proposal::Edit(Edit::Remove(ids))) }
+}
+
+/// All the items of the program at once. Where that fails, [`parts_of`] goes on.
+pub fn statements(program: &Node) -> Vec<Proposal> {
     let (main, rest): (Vec<_>, Vec<_>) =
         program.children.iter().partition(|item| item.is(Kind::Function, "main"));
     let in_main = main.into_iter().flat_map(inside);
@@ -40,8 +50,8 @@ pub fn statements(program: &Node) -> Vec<Step> {
 
 /// Delta debugging: what cannot go all at once is tried in halves, the later first because it may
 /// use the earlier. Of a single node that must stay, the lists inside it are tried.
-pub fn after_failure(step: &Step, program: &Node) -> Vec<Step> {
-    let Step::Edit(Edit::Remove(ids)) = step else { return Vec::new() };
+pub fn parts_of(proposal: &Proposal, program: &Node) -> Vec<Proposal> {
+    let Proposal::Edit(Edit::Remove(ids)) = proposal else { return Vec::new() };
     let wanted: FxHashSet<Id> = ids.iter().copied().collect();
     let left: Vec<&Node> = program.walk().filter(|node| wanted.contains(&node.id)).collect();
     if left.len() <= 1 {
@@ -52,7 +62,7 @@ pub fn after_failure(step: &Step, program: &Node) -> Vec<Step> {
 }
 
 /// The removals of each outermost list in a node.
-fn inside(node: &Node) -> Vec<Step> {
+fn inside(node: &Node) -> Vec<Proposal> {
     let children = &node.children[..];
     match node.kind {
         Kind::Block | Kind::List | Kind::Parameters | Kind::Clauses => {
@@ -79,7 +89,7 @@ fn inside(node: &Node) -> Vec<Step> {
 }
 
 /// A loop without its step does not end, so that is tried last and alone.
-fn loop_body(whole: &Node, body: &Node) -> Vec<Step> {
+fn loop_body(whole: &Node, body: &Node) -> Vec<Proposal> {
     if !matches!(body.kind, Kind::Block | Kind::Clauses) {
         return removal([body]).into_iter().collect();
     }
@@ -93,15 +103,21 @@ fn loop_body(whole: &Node, body: &Node) -> Vec<Step> {
 }
 
 /// Each statement's value as the program's only output.
-pub fn prints(program: &Node) -> Vec<Step> {
+pub fn prints(program: &Node) -> Vec<Proposal> {
     let scopes = Scopes::of(program);
-    let mut steps = Vec::new();
+    let mut proposals = Vec::new();
     for statement in function_statements(program) {
         let mut values: Vec<&Node> = expressions_of(statement).iter().collect();
         if let [outer] = values[..]
             && (outer.kind == Kind::Assign || scopes.type_of(outer).is_none())
         {
             values = outer.children.iter().skip(usize::from(outer.kind == Kind::Assign)).collect();
+        }
+        // A condition often holds whatever is wrong with its operands.
+        if let [condition] = values[..]
+            && is_truth(condition)
+        {
+            values.extend(&condition.children);
         }
         let values = values
             .into_iter()
@@ -110,11 +126,11 @@ pub fn prints(program: &Node) -> Vec<Step> {
         // What matters of a statement in a branch or a loop may be only that it runs.
         let is_nested = program.ancestry(statement.id).len() > 4;
         let reached = if is_nested && statement.kind == Kind::Simple { Some(None) } else { None };
-        let sites =
-            values.chain(reached).map(|expression| Site { statement: statement.id, expression });
-        steps.extend(sites.map(|site| Step::Edit(Edit::PrintOnly(site))));
+        let points =
+            values.chain(reached).map(|expression| Point { statement: statement.id, expression });
+        proposals.extend(points.map(|point| Proposal::Edit(Edit::PrintOnly(point))));
     }
-    steps
+    proposals
 }
 
 fn function_statements(program: &Node) -> impl Iterator<Item = &Node> {
@@ -128,7 +144,7 @@ fn function_statements(program: &Node) -> impl Iterator<Item = &Node> {
 
 /// Takes statements out of their loops, branches, braces and functions, and values out of their
 /// variables.
-pub fn structure(program: &Node) -> Vec<Step> {
+pub fn structure(program: &Node) -> Vec<Proposal> {
     let (mut unwraps, mut joins) = (Vec::new(), Vec::new());
     let scopes = Scopes::of(program);
     for node in program.walk() {
@@ -137,10 +153,15 @@ pub fn structure(program: &Node) -> Vec<Step> {
             Kind::If | Kind::Headed | Kind::Do | Kind::For => {
                 let bodies = node.children.iter().skip(usize::from(node.kind == Kind::For));
                 unwraps.extend(bodies.filter(|child| child.kind.is_statement()).map(hoist));
+                if node.kind != Kind::If {
+                    unwraps.push(Edit::Unroll(node.id));
+                }
             }
             Kind::Block => {
                 unwraps.push(hoist(node));
-                joins.extend(node.children.first().filter(|_| node.children.len() == 1).map(hoist));
+                if let [only] = &node.children[..] {
+                    joins.push(hoist(only));
+                }
             }
             Kind::Simple
                 if node.children.first().is_some_and(|first| first.is(Kind::Assign, "=")) =>
@@ -151,12 +172,9 @@ pub fn structure(program: &Node) -> Vec<Step> {
                 joins.extend([Edit::Forward(node.id), Edit::Flatten(node.id)]);
                 let is_global =
                     scopes.variable(node).is_some_and(|found| found.home == Home::Global);
-                joins.extend(
-                    node.children
-                        .get(1)
-                        .filter(|_| is_global)
-                        .map(|value| Edit::Remove(vec![value.id])),
-                );
+                if is_global && let Some(initialiser) = node.children.get(1) {
+                    joins.push(Edit::Remove(vec![initialiser.id]));
+                }
             }
             Kind::Call if program.function(&node.text).is_some() => {
                 unwraps.push(Edit::Inline(node.id))
@@ -175,42 +193,40 @@ pub fn structure(program: &Node) -> Vec<Step> {
                 .map(hoist),
         );
     }
-    unwraps.into_iter().chain(joins).map(Step::Edit).collect()
+    unwraps.into_iter().chain(joins).map(Proposal::Edit).collect()
 }
 
 /// Each expression as a number, and then as one of its operands, from the outside in.
-/// Values are of no use if the failure comes before the program runs.
-pub fn expressions(program: &Node, uses_values: bool) -> Vec<Step> {
-    let mut steps = Vec::new();
-    expressions_under(program, program, uses_values, &mut steps);
-    steps
+/// The number is one of its first few `values`, or 1 if there may be none.
+pub fn expressions(program: &Node, values: usize) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    expressions_under(program, program, values, &mut proposals);
+    proposals
 }
 
-fn expressions_under(node: &Node, statement: &Node, uses_values: bool, steps: &mut Vec<Step>) {
+fn expressions_under(node: &Node, statement: &Node, values: usize, proposals: &mut Vec<Proposal>) {
     let statement = if node.kind.is_statement() { node } else { statement };
     for (at, child) in node.children.iter().enumerate() {
         let is_place = at == 0 && (node.kind == Kind::Index || node.target().is_some());
         let is_whole_call = node.kind == Kind::Simple && child.kind == Kind::Call;
         if child.kind.is_expression() && child.kind != Kind::Literal && !is_place && !is_whole_call
         {
-            let site = Site { statement: statement.id, expression: Some(child.id) };
+            let point = Point { statement: statement.id, expression: Some(child.id) };
             let is_number = child.is(Kind::Prefix, "-") && child.children[0].kind == Kind::Literal;
-            match (is_number, uses_values) {
-                (true, _) => {}
-                (false, false) => steps.push(Step::Edit(Edit::Constant(child.id, "1".into()))),
-                (false, true)
-                    if child.children.is_empty()
-                        || child.kind == Kind::Index
-                        || is_truth(child) =>
-                {
-                    steps.extend([Step::FirstValue(site), Step::LastValue(site)]);
-                }
-                (false, true) => steps.push(Step::FirstValue(site)),
+            // The value of an operation follows from those of its operands, which come next.
+            let is_input =
+                child.children.is_empty() || child.kind == Kind::Index || is_truth(child);
+            if !is_number && values == 0 {
+                proposals.push(Proposal::Edit(Edit::Constant(child.id, "1".into())));
+            } else if !is_number {
+                let count = if is_input { values } else { 1 };
+                proposals.extend((0..count).map(|nth| Proposal::Value(point, nth)));
             }
-            let hoist = |part: &Node| Step::Edit(Edit::Hoist { whole: child.id, part: part.id });
-            steps.extend(operands_to_try(child).into_iter().map(hoist));
+            let hoist =
+                |part: &Node| Proposal::Edit(Edit::Hoist { whole: child.id, part: part.id });
+            proposals.extend(operands_to_try(child).into_iter().map(hoist));
         }
-        expressions_under(child, statement, uses_values, steps);
+        expressions_under(child, statement, values, proposals);
     }
 }
 
@@ -224,13 +240,13 @@ fn operands_to_try(node: &Node) -> Vec<&Node> {
     let is_worth_trying = |operand: &&Node| {
         operand.kind != Kind::Literal
             || node.kind == Kind::Prefix
-            || super::probe::literal_class(&operand.text) != "an int"
+            || literal_class(&operand.text) != "an int"
     };
     middle.into_iter().chain(operands.filter(is_worth_trying)).collect()
 }
 
 /// Smaller numbers, dimensions and strings, and plainer types.
-pub fn spelling(program: &Node) -> Vec<Step> {
+pub fn spelling(program: &Node) -> Vec<Proposal> {
     let mut edits = Vec::new();
     for node in program.walk() {
         let respell = |text: &str| Edit::Respell(node.id, text.to_owned());
@@ -248,12 +264,12 @@ pub fn spelling(program: &Node) -> Vec<Step> {
             _ => {}
         }
     }
-    edits.into_iter().map(Step::Edit).collect()
+    edits.into_iter().map(Proposal::Edit).collect()
 }
 
 /// Cuts out halves, quarters and so on of the input, between its words. In a short one, makes each
 /// word smaller.
-pub fn input(input: &[u8]) -> Vec<Step> {
+pub fn input(input: &[u8]) -> Vec<Proposal> {
     const MOST_PIECES: usize = 16;
     let starts_word = |&at: &usize| {
         at == 0 || input[at - 1].is_ascii_whitespace() && !input[at].is_ascii_whitespace()
@@ -261,17 +277,18 @@ pub fn input(input: &[u8]) -> Vec<Step> {
     let mut bounds: Vec<usize> = (0..input.len()).filter(starts_word).collect();
     let words = bounds.len();
     bounds.push(input.len());
-    let step = |cut, new| Step::Input { length: input.len(), cut, new };
-    let (mut steps, mut pieces) = (Vec::new(), 1);
+    let proposal = |cut, new| Proposal::Input { length: input.len(), cut, new };
+    let (mut proposals, mut pieces) = (Vec::new(), 1);
     while pieces < 2 * words && pieces <= MOST_PIECES {
         let bound = |piece: usize| bounds[piece * words / pieces];
-        steps.extend((0..pieces).rev().map(|piece| step(bound(piece)..bound(piece + 1), "")));
+        proposals
+            .extend((0..pieces).rev().map(|piece| proposal(bound(piece)..bound(piece + 1), "")));
         pieces *= 2;
     }
     // The first words are most often the counts of the rest.
     for word in bounds.windows(2).take(MOST_PIECES) {
         let length = input[word[0]..word[1]].trim_ascii_end().len();
-        steps.extend(["1", "2"].map(|new| step(word[0]..word[0] + length, new)));
+        proposals.extend(["1", "2"].map(|new| proposal(word[0]..word[0] + length, new)));
     }
-    steps
+    proposals
 }

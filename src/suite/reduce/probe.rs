@@ -8,23 +8,22 @@
 use rustc_hash::FxHashMap;
 
 use super::printer::Printer;
-use super::scope::{Home, Scopes};
-use crate::suite::portability::is_float;
+use super::scope::Scopes;
 use crate::suite::tree::{Id, Kind, Node};
 use crate::sysy::float;
 
 /// A place at which a value is printed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Site {
+pub struct Point {
     pub statement: Id,
     /// None if only reaching the statement is printed.
     pub expression: Option<Id>,
 }
 
-/// A program with prints added. Each prints a line `~NUMBER VALUE`, with the number of its site.
+/// A program with prints added. Each prints a line `~NUMBER VALUE`, with the number of its point.
 pub struct Probed {
     pub program: Node,
-    sites: Vec<Site>,
+    points: Vec<Point>,
 }
 
 /// What to print.
@@ -33,14 +32,14 @@ pub enum Focus {
     /// Every statement's largest expressions that have no call.
     Statements,
     /// Every part of one expression of one statement, the operands first.
-    Parts(Site),
+    Parts(Point),
     /// Only that expression, even if it has a call.
-    Value(Site),
+    Value(Point),
 }
 
 impl Probed {
     pub fn new(program: &Node, printer: Printer, focus: Focus) -> Probed {
-        let mut prober = Prober { scopes: Scopes::of(program), printer, focus, sites: Vec::new() };
+        let mut prober = Prober { scopes: Scopes::of(program), printer, focus, points: Vec::new() };
         let (mut before, mut at_end) = (FxHashMap::default(), FxHashMap::default());
         for parent in program.walk().filter(|node| holds_statements(node)) {
             for statement in parent.children.iter().filter(|child| child.kind.is_statement()) {
@@ -68,7 +67,7 @@ impl Probed {
             }
             parent.children.extend(at_end.remove(&parent.id).unwrap_or_default());
         });
-        Probed { program, sites: prober.sites }
+        Probed { program, points: prober.points }
     }
 
     /// The values that a run printed, as SysY spells them.
@@ -80,24 +79,24 @@ impl Probed {
     pub fn first_difference(&self, ours: &[u8], theirs: &[u8]) -> Option<Divergence> {
         let lines =
             |output| <[u8]>::split(output, |&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
-        let site_of = |line| self.sites.get(parse_line(line)?.0).copied();
+        let point_of = |line| self.points.get(parse_line(line)?.0).copied();
         let (mut theirs, mut last) = (lines(theirs), None);
         let mut values = FxHashMap::default();
         for our_line in lines(ours) {
-            let (site, their_line) = (site_of(our_line), theirs.next().unwrap_or_default());
+            let (point, their_line) = (point_of(our_line), theirs.next().unwrap_or_default());
             if our_line == their_line {
-                last = site.or(last);
+                last = point.or(last);
                 values.extend(
-                    site.and_then(|site| Some((site.expression?, parse_line(our_line)?.1))),
+                    point.and_then(|point| Some((point.expression?, parse_line(our_line)?.1))),
                 );
                 continue;
             }
-            let site = match site {
-                Some(site) if Some(site) == site_of(their_line) => site,
-                _ => Site { expression: None, ..last? },
+            let point = match point {
+                Some(point) if Some(point) == point_of(their_line) => point,
+                _ => Point { expression: None, ..last? },
             };
             let values = values.into_iter().filter_map(|(id, value)| Some((id, as_number(value)?)));
-            return Some(Divergence { site, values: values.collect() });
+            return Some(Divergence { point, values: values.collect() });
         }
         None
     }
@@ -105,9 +104,9 @@ impl Probed {
 
 /// Where two runs part.
 pub struct Divergence {
-    /// The site whose value is the first to differ. If it is the way through the program that
+    /// The point whose value is the first to differ. If it is the way through the program that
     /// differs, the last statement that both runs reached.
-    pub site: Site,
+    pub point: Point,
     /// The value that each printed expression last had before that.
     pub values: FxHashMap<Id, String>,
 }
@@ -146,14 +145,14 @@ struct Prober<'t> {
     scopes: Scopes<'t>,
     printer: Printer,
     focus: Focus,
-    sites: Vec<Site>,
+    points: Vec<Point>,
 }
 
 impl Prober<'_> {
     fn before(&mut self, statement: &Node) -> Vec<Node> {
         let mut prints = Vec::new();
-        let focused = |site: Site| {
-            if site.statement == statement.id { statement.find(site.expression?) } else { None }
+        let focused = |point: Point| {
+            if point.statement == statement.id { statement.find(point.expression?) } else { None }
         };
         match self.focus {
             Focus::Statements => {
@@ -164,10 +163,10 @@ impl Prober<'_> {
                     prints = self.probe(statement, None);
                 }
             }
-            Focus::Parts(site) => prints
-                .extend(focused(site).into_iter().flat_map(|found| self.parts(statement, found))),
-            Focus::Value(site) => prints.extend(
-                focused(site).into_iter().flat_map(|found| self.probe(statement, Some(found))),
+            Focus::Parts(point) => prints
+                .extend(focused(point).into_iter().flat_map(|found| self.parts(statement, found))),
+            Focus::Value(point) => prints.extend(
+                focused(point).into_iter().flat_map(|found| self.probe(statement, Some(found))),
             ),
         }
         prints
@@ -208,72 +207,14 @@ impl Prober<'_> {
     }
 
     fn probe(&mut self, statement: &Node, expression: Option<&Node>) -> Vec<Node> {
-        let mut prints = self.printer.label(self.sites.len());
+        let mut prints = self.printer.label(self.points.len());
         if let Some(expression) = expression {
             let Some(ty) = self.scopes.type_of(expression) else { return Vec::new() };
             prints.push(self.printer.print(expression.duplicate(), ty));
         }
         prints.push(self.printer.newline());
-        self.sites
-            .push(Site { statement: statement.id, expression: expression.map(|node| node.id) });
+        self.points
+            .push(Point { statement: statement.id, expression: expression.map(|node| node.id) });
         prints
-    }
-}
-
-/// What first goes wrong, in words that are the same for most programs that meet one bug.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Symptom {
-    /// An operator or a literal, whose operands are right.
-    Operation(String),
-    /// A value that went wrong at some earlier time, or a wrong jump.
-    Vague(String),
-}
-
-impl Symptom {
-    pub fn at(site: Site, program: &Node) -> Option<Symptom> {
-        let Some(expression) = site.expression else {
-            let statement = program.find(site.statement)?;
-            let what = match statement.kind {
-                Kind::Headed | Kind::Jump => &statement.text,
-                Kind::If => "if",
-                _ if statement.has_call() => "call",
-                _ => "statement",
-            };
-            return Some(Symptom::Vague(format!("the way on from a {what}")));
-        };
-        let (node, scopes) = (program.find(expression)?, Scopes::of(program));
-        let Some(variable) = scopes.variable(node) else {
-            let ty = scopes.type_of(node.children.first().unwrap_or(node))?;
-            return Some(Symptom::Operation(match node.kind {
-                Kind::Literal => literal_class(&node.text).to_owned(),
-                Kind::Prefix => format!("`{}` before {ty}", node.text),
-                _ => format!("`{}` on {ty}", node.text),
-            }));
-        };
-        let home = match variable.home {
-            Home::Global => "global",
-            Home::Parameter => "parameter",
-            Home::Local => "local",
-        };
-        let array = if variable.rank() > 0 { " array" } else { "" };
-        Some(Symptom::Vague(format!("the value of a {home} {}{array}", variable.specifiers)))
-    }
-}
-
-pub fn literal_class(text: &str) -> &'static str {
-    let is_hex = text.starts_with("0x") || text.starts_with("0X");
-    match text.as_bytes() {
-        [b'"', ..] => "a string",
-        [b'\'', ..] => "a character",
-        _ if is_float(text) => {
-            if is_hex {
-                "a hexadecimal float"
-            } else {
-                "a float"
-            }
-        }
-        _ if is_hex => "a hexadecimal int",
-        [b'0', _, ..] => "an octal int",
-        _ => "an int",
     }
 }

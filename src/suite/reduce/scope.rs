@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::suite::portability::is_float;
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, is_float};
 
 /// A declared variable.
 #[derive(Debug, Clone, Copy)]

@@ -1,320 +1,280 @@
 //! The search: tries edits in turn, and keeps each one after which the compiler still fails.
 //!
 //! It ends because every edit that is kept makes the program's [`Size`] smaller.
+//!
+//! What it saves is runs of the user's compiler. It first goes in haste, on two guesses: that the
+//! bug needs no code that an edit leaves dead, and that what it needed once it still needs. Then
+//! it goes over the small program again with no guesses.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::candidate::{Candidate, Candidates};
 use super::edit::Edit;
 use super::guard::Guard;
-use super::oracle::{Oracle, Patience, Signature, Specimen, names_in};
-use super::passes::{self, Step};
-use super::printer::Printer;
-use super::probe::{Divergence, Focus, Probed, Site};
-use super::sweep::sweep;
-use super::{Failure, first_wrong, printer_for};
-use crate::program::Checking;
+use super::locate::first_wrong;
+use super::oracle::{Failure, Judged, Oracle, Signature, Specimen, TimeLimits, names_in};
+use super::passes::{self, Proposal};
+use super::probe::Divergence;
 use crate::suite::attempt::Broken;
 use crate::suite::process;
-use crate::suite::tree::{self, Id, Kind, Node};
+use crate::suite::tree::{Kind, Node};
 use crate::suite::verdict::Verdict;
+
+type Queue = VecDeque<Proposal>;
 
 pub struct Search<'a> {
     oracle: &'a Oracle<'a>,
-    guard: Guard,
-    patience: Patience,
+    limits: TimeLimits,
     progress: &'a dyn Fn(&Specimen),
     /// How the original fails, and the names in it.
     signature: Signature,
     names: FxHashSet<String>,
-    printer: Printer,
-    /// How long our own run of the original took. No candidate may take much longer.
-    took: Duration,
+    /// The compiler's runs before this search.
+    earlier_runs: usize,
 
-    runs: usize,
-    best: Failure,
-    program: Node,
-    size: Size,
-    /// Whether dead code goes with every edit, which saves runs unless the bug needs some.
-    sweeps: bool,
-    /// The programs that are known not to do, by the hash of their text and input.
-    rejected: FxHashSet<u64>,
-    /// The steps within a statement that did not do, each with the hash that the statement had.
-    /// They are tried again only when it has changed.
-    tried: FxHashMap<Step, u64>,
-}
-
-/// Compared in this order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Size {
-    statements: usize,
-    /// Of all nodes. A number, even with a sign, weighs less than a name.
-    weight: usize,
-    bytes: usize,
-}
-
-impl Size {
-    fn of(program: &Node, text: &str, input: &[u8]) -> Size {
-        let is_statement = |node: &&Node| {
-            node.kind.is_statement() || matches!(node.kind, Kind::Function | Kind::Verbatim)
-        };
-        let weight =
-            |node: &Node| if matches!(node.kind, Kind::Literal | Kind::Prefix) { 1 } else { 3 };
-        let statements = program.walk().filter(is_statement).count();
-        Size {
-            statements,
-            weight: program.walk().map(weight).sum(),
-            bytes: text.len() + input.len(),
-        }
-    }
-}
-
-/// A smaller program that the guard has let through.
-struct Candidate {
-    program: Node,
-    specimen: Specimen,
-    size: Size,
+    candidates: Candidates<'a>,
+    /// The smallest program that fails, and how it does.
+    best: Candidate,
+    judged: Judged,
 }
 
 impl<'a> Search<'a> {
     pub fn new(
         oracle: &'a Oracle,
-        guard: Guard,
         original: Failure,
-        patience: Patience,
+        limits: TimeLimits,
         progress: &'a dyn Fn(&Specimen),
     ) -> Self {
         // Until its tree is known to fail too, the program is a list of lines.
         let text = original.text();
         let lines = text.split_terminator('\n').map(|line| Node::leaf(Kind::Verbatim, line));
-        let program = Node::of(Kind::Program, lines.collect());
+        let lines = Node::of(Kind::Program, lines.collect());
+        let guard = Guard::for_original(&oracle.reference, &text, &original.specimen);
+        let printer = oracle.printer_for(oracle.reference.parse(&text).as_ref().unwrap_or(&lines));
         Search {
             oracle,
-            guard,
-            patience,
+            limits,
             progress,
             signature: original.signature(),
             names: names_in(&text),
-            printer: printer_for(oracle, tree::parse(&text).as_ref().unwrap_or(&program)),
-            size: Size::of(&program, &text, &original.specimen.input),
-            took: original.specimen.behaviour.took,
-            runs: 0,
-            best: original,
-            program,
-            sweeps: false,
-            rejected: FxHashSet::default(),
-            tried: FxHashMap::default(),
+            earlier_runs: oracle.runs.load(Ordering::Relaxed),
+            candidates: Candidates::new(&oracle.reference, guard, printer),
+            best: Candidate::new(lines, original.specimen),
+            judged: original.judged,
         }
     }
 
     pub fn into_best(self) -> Failure {
-        self.best
+        Failure { specimen: self.best.specimen, judged: self.judged }
     }
 
     pub fn run(&mut self) -> Result<(), Broken> {
         // The failure may need a comment or a line break, which a tree does not keep.
         while !self.adopt_tree()? {
-            let before = self.size;
-            self.pass(passes::statements(&self.program))?;
-            self.shrink_input()?;
-            if self.size == before {
+            if !(self.pass(passes::statements(&self.best.program))? | self.shrink_input()?) {
                 return Ok(());
             }
         }
-        let is_running = self.best.judged.attempt.run_time.is_some();
-        let is_of_output = self.signature.verdict == Verdict::WrongOutput;
-        if is_of_output
-            && let Some(Divergence { site, values }) =
-                first_wrong(self.oracle, &self.program, &self.best)?
-            && let Some(operation) = site.expression.and_then(|id| self.program.find(id))
-        {
-            let operands =
-                operation.children.iter().map(|operand| values.get(&operand.bare().id).cloned());
-            let isolate = Edit::Isolate(operation.id, operands.collect());
-            if !self.attempt(isolate)? {
-                self.attempt(Edit::PrintOnly(site))?;
-            }
-        }
+        self.candidates.start_guessing(self.is_running());
+        self.go_to_first_wrong_value()?;
         self.attempt(Edit::Unparenthesise)?;
+        while self.round(true)? {}
+        self.candidates.stop_guessing();
+        while self.round(false)? {}
+        // Smaller numbers seldom let anything else go, so they come last.
+        self.pass(passes::spelling(&self.best.program))?;
+        self.try_side_by_side(&mut Queue::from([Proposal::Edit(Edit::Rename)]), 1).map(drop)
+    }
+
+    /// Tries each kind of edit on the whole program. Returns whether that made it smaller.
+    fn round(&mut self, is_hasty: bool) -> Result<bool, Broken> {
+        let before = self.best.size;
         self.attempt(Edit::Sweep)?;
-        self.sweeps = is_running && self.is_swept();
-        loop {
-            let before = self.size;
-            self.pass(passes::statements(&self.program))?;
-            if is_of_output {
-                self.pass(passes::prints(&self.program))?;
-            }
-            self.pass(passes::structure(&self.program))?;
-            self.pass(passes::expressions(&self.program, is_running))?;
-            self.shrink_input()?;
-            self.attempt(Edit::Sweep)?;
-            // A sweep may have hidden that an edit would do.
-            let swept = std::mem::take(&mut self.sweeps);
-            if self.size == before && !swept {
-                // Smaller numbers seldom let anything else go, so they come last.
-                self.pass(passes::spelling(&self.program))?;
-                break;
-            }
+        let has_shrunk = self.pass(passes::statements(&self.best.program))?;
+        if is_hasty && has_shrunk {
+            self.go_to_first_wrong_value()?;
+        } else if !is_hasty && self.signature.verdict == Verdict::WrongOutput {
+            self.pass(passes::prints(&self.best.program))?;
         }
-        self.attempt(Edit::Rename).map(drop)
+        self.attempt(Edit::Sweep)?;
+        self.pass(passes::structure(&self.best.program))?;
+        let values = if is_hasty { 2 } else { 4 };
+        let values = if self.is_running() { values } else { 0 };
+        self.pass(passes::expressions(&self.best.program, values))?;
+        self.shrink_input()?;
+        Ok(self.best.size < before)
+    }
+
+    /// Values and dead code mean nothing to a failure that comes before the program runs.
+    fn is_running(&self) -> bool {
+        self.judged.attempt.run_time.is_some()
+    }
+
+    /// Tries the wrong operation alone, or else the program with only the wrong value printed.
+    fn go_to_first_wrong_value(&mut self) -> Result<(), Broken> {
+        let Candidate { program, specimen, .. } = &self.best;
+        if self.signature.verdict != Verdict::WrongOutput || self.is_good_enough() {
+            return Ok(());
+        }
+        let Some(Divergence { point, values }) = first_wrong(self.oracle, program, specimen)?
+        else {
+            return Ok(());
+        };
+        let Some(operation) = point.expression.and_then(|id| program.find(id)) else {
+            return Ok(());
+        };
+        let value_of = |operand: &Node| values.get(&operand.bare().id).cloned();
+        let operands = operation.children.iter().map(value_of).collect();
+        if !self.attempt(Edit::Isolate(operation.id, operands))? {
+            self.attempt(Edit::PrintOnly(point))?;
+        }
+        Ok(())
     }
 
     /// Whether the program is so short, and has cost so much, that more is not worth the wait.
     fn is_good_enough(&self) -> bool {
-        const SHORT: usize = 15;
-        const MANY_RUNS: usize = 250;
-        self.best.specimen.lines() <= SHORT && self.runs >= MANY_RUNS
-    }
-
-    fn is_swept(&self) -> bool {
-        let mut swept = self.program.clone();
-        sweep(&mut swept);
-        swept.size() == self.program.size()
+        const SHORT: usize = 25;
+        const MANY_RUNS: usize = 280;
+        let runs = self.oracle.runs.load(Ordering::Relaxed) - self.earlier_runs;
+        self.best.specimen.lines() <= SHORT && runs >= MANY_RUNS
     }
 
     /// Goes on from the tree of the best program, if that fails too when it is written out.
     fn adopt_tree(&mut self) -> Result<bool, Broken> {
-        let Some(program) = tree::parse(&self.best.text()) else { return Ok(false) };
-        let (text, Specimen { input, behaviour, .. }) = (program.to_string(), &self.best.specimen);
-        let Some(specimen) = self.guard.admit(&text, input, 4 * behaviour.took) else {
-            return Ok(false);
-        };
-        let judged = self.oracle.judge(&specimen, self.patience)?;
-        if Signature::of(&judged, &self.names) != self.signature {
-            return Ok(false);
+        match self.candidates.reread(&self.best) {
+            Some(candidate) => self.try_alone(candidate),
+            None => Ok(false),
         }
-        (self.size, self.program) = (Size::of(&program, &text, input), program);
-        self.best = Failure { specimen, judged };
-        Ok(true)
     }
 
-    fn shrink_input(&mut self) -> Result<(), Broken> {
+    fn shrink_input(&mut self) -> Result<bool, Broken> {
+        let before = self.best.size;
         while self.pass(passes::input(&self.best.specimen.input))? {}
-        Ok(())
+        Ok(self.best.size < before)
     }
 
     fn attempt(&mut self, edit: Edit) -> Result<bool, Broken> {
-        self.pass(vec![Step::Edit(edit)])
+        self.pass(vec![Proposal::Edit(edit)])
     }
 
-    /// Tries steps, and those that their failures lead to. Returns whether one was kept.
+    /// Tries proposals, and those that they lead to. Returns whether one was kept.
     ///
-    /// Several candidates are tried at once, but only one of them can be kept. The run of any
-    /// other that would have done is lost, so the batches grow only while nothing succeeds.
-    fn pass(&mut self, steps: Vec<Step>) -> Result<bool, Broken> {
-        let (mut queue, mut width, before) = (VecDeque::from(steps), 1, self.size);
-        while !queue.is_empty() && (!self.is_good_enough() || queue[0] == Step::Edit(Edit::Rename))
+    /// While they are kept, ever more go into one candidate. While they are not, ever more
+    /// candidates are tried at once.
+    fn pass(&mut self, proposals: Vec<Proposal>) -> Result<bool, Broken> {
+        const LONG_STREAK: usize = 3;
+        const MOST_AT_ONCE: usize = 16;
+        let most_at_once = rayon::current_num_threads().min(MOST_AT_ONCE);
+        let (mut queue, before) = (Queue::from(proposals), self.best.size);
+        let (mut streak, mut width) = (0, 1);
+        while !queue.is_empty() && !self.is_good_enough() {
+            if streak >= LONG_STREAK {
+                streak = if self.try_together(&mut queue, streak)? { 2 * streak } else { 0 };
+            } else if self.try_side_by_side(&mut queue, width)? {
+                (streak, width) = (streak + 1, 1);
+            } else {
+                (streak, width) = (0, most_at_once.min(width + 1));
+            }
+        }
+        Ok(self.best.size < before)
+    }
+
+    /// Makes one candidate of up to `count` proposals, and returns whether it was kept. If it was
+    /// not, they all stay in the queue.
+    fn try_together(&mut self, queue: &mut Queue, count: usize) -> Result<bool, Broken> {
+        let (mut rest, mut last) = (queue.clone(), None);
+        for _ in 0..count {
+            let base = last.as_ref().unwrap_or(&self.best);
+            let next = next_candidate(&mut self.candidates, base, &mut rest)?;
+            let Some((proposal, candidate)) = next else { break };
+            // One that takes a quarter of the program is likely to take the bug, so it goes alone.
+            if 4 * candidate.size.statements <= 3 * base.size.statements {
+                rest.push_front(proposal);
+                break;
+            }
+            follow_up(&proposal, &candidate.program, &mut rest);
+            last = Some(candidate);
+        }
+        let Some(candidate) = last else { return Ok(false) };
+        let is_kept = self.try_alone(candidate)?;
+        if is_kept {
+            *queue = rest;
+        }
+        Ok(is_kept)
+    }
+
+    fn try_alone(&mut self, candidate: Candidate) -> Result<bool, Broken> {
+        let judged = self.oracle.judge(&candidate.specimen, self.limits)?;
+        let still_fails = self.is_the_failure(&judged);
+        if still_fails {
+            self.keep(candidate, judged);
+        }
+        Ok(still_fails)
+    }
+
+    /// Tries the next `width` proposals that apply, each by itself and all in parallel. Only the
+    /// first that works is kept. Any other that does is tried again, on top of that.
+    fn try_side_by_side(&mut self, queue: &mut Queue, width: usize) -> Result<bool, Broken> {
+        let mut batch = Vec::new();
+        while batch.len() < width
+            && let Some(next) = next_candidate(&mut self.candidates, &self.best, queue)?
         {
-            let mut batch = Vec::new();
-            while batch.len() < width
-                && let Some(step) = queue.pop_front()
-            {
-                if process::all_are_ended() {
-                    return Err(Broken::Interrupted);
-                }
-                match self.candidate(&step) {
-                    Some(candidate) => batch.push((step, candidate)),
-                    None => self.follow_up(&step, &mut queue),
-                }
-            }
-            let (oracle, patience) = (self.oracle, self.patience);
-            let verdicts =
-                batch.par_iter().map(|(_, candidate)| oracle.judge(&candidate.specimen, patience));
-            let verdicts: Vec<_> = verdicts.collect::<Result<_, _>>()?;
-            self.runs += batch.len();
-            let mut winner: Option<(Step, Candidate, _)> = None;
-            for ((step, candidate), judged) in batch.into_iter().zip(verdicts).rev() {
-                if Signature::of(&judged, &self.names) != self.signature {
-                    let Specimen { source, input, .. } = &candidate.specimen;
-                    self.rejected.insert(FxBuildHasher.hash_one((source, input)));
-                    self.follow_up(&step, &mut queue);
-                    self.tried.extend(self.context(&step).map(|context| (step, context)));
-                } else if let Some((later, ..)) = winner.replace((step, candidate, judged)) {
-                    queue.push_front(later);
-                }
-            }
-            width = if winner.is_some() { 1 } else { rayon::current_num_threads().min(width + 1) };
-            if let Some((step, Candidate { program, specimen, size }, judged)) = winner {
-                (self.progress)(&specimen);
-                (self.program, self.size, self.best) =
-                    (program, size, Failure { specimen, judged });
-                // A removal spares what is still needed, and there may be more to do inside that.
-                self.follow_up(&step, &mut queue);
+            batch.push(next);
+        }
+        let (oracle, limits) = (self.oracle, self.limits);
+        let verdicts = batch.par_iter().map(|(_, it)| oracle.judge(&it.specimen, limits));
+        let verdicts: Vec<_> = verdicts.collect::<Result<_, _>>()?;
+        let mut winner = None;
+        // From the last to the first, since each goes to the front of the queue.
+        for ((proposal, candidate), judged) in batch.into_iter().zip(verdicts).rev() {
+            if !self.is_the_failure(&judged) {
+                follow_up(&proposal, &self.best.program, queue);
+                self.candidates.learn_from(proposal, &self.best, &candidate);
+            } else if let Some((later, ..)) = winner.replace((proposal, candidate, judged)) {
+                queue.push_front(later);
             }
         }
-        Ok(self.size < before)
+        let Some((proposal, candidate, judged)) = winner else { return Ok(false) };
+        // A removal spares what is still needed, and there may be more to do inside that.
+        follow_up(&proposal, &candidate.program, queue);
+        self.keep(candidate, judged);
+        Ok(true)
     }
 
-    fn follow_up(&self, step: &Step, queue: &mut VecDeque<Step>) {
-        for next in passes::after_failure(step, &self.program).into_iter().rev() {
-            queue.push_front(next);
+    fn is_the_failure(&self, judged: &Judged) -> bool {
+        Signature::of(judged, &self.names) == self.signature
+    }
+
+    fn keep(&mut self, candidate: Candidate, judged: Judged) {
+        (self.progress)(&candidate.specimen);
+        (self.best, self.judged) = (candidate, judged);
+    }
+}
+
+/// Takes proposals from the queue until one makes a candidate of `base`.
+fn next_candidate(
+    candidates: &mut Candidates,
+    base: &Candidate,
+    queue: &mut Queue,
+) -> Result<Option<(Proposal, Candidate)>, Broken> {
+    while let Some(proposal) = queue.pop_front() {
+        if process::all_are_ended() {
+            return Err(Broken::Interrupted);
+        }
+        match candidates.make(base, &proposal) {
+            Some(candidate) => return Ok(Some((proposal, candidate))),
+            None => follow_up(&proposal, &base.program, queue),
         }
     }
+    Ok(None)
+}
 
-    /// The hash of the statement around a step's expression. None for any other step.
-    fn context(&self, step: &Step) -> Option<u64> {
-        let id: Id = match *step {
-            Step::FirstValue(site) | Step::LastValue(site) => site.expression?,
-            Step::Edit(Edit::Constant(id, _) | Edit::Hoist { whole: id, .. }) => id,
-            _ => return None,
-        };
-        let path = self.program.ancestry(id);
-        let outermost = path.iter().take_while(|node| !node.kind.is_statement()).last()?;
-        Some(FxBuildHasher.hash_one(outermost.to_string()))
-    }
-
-    /// None if the step does not apply, is known not to do, or gives no smaller, defined program.
-    fn candidate(&mut self, step: &Step) -> Option<Candidate> {
-        if self.tried.get(step).is_some_and(|&context| Some(context) == self.context(step)) {
-            return None;
-        }
-        let mut input = self.best.specimen.input.clone();
-        let edited = |edit: &Edit| {
-            let mut program = edit.apply(&self.program, self.printer)?;
-            if self.sweeps || edit.needs_sweep() {
-                sweep(&mut program);
-            }
-            Some(program)
-        };
-        let program = match step {
-            Step::Edit(edit) => edited(edit)?,
-            Step::FirstValue(site) | Step::LastValue(site) => {
-                self.program.find(site.expression?)?;
-                let value = self.value(*site, matches!(step, Step::FirstValue(_)));
-                edited(&Edit::Constant(site.expression?, value.unwrap_or("1".into())))?
-            }
-            Step::Input { length, cut, new } if *length == input.len() => {
-                input.splice(cut.clone(), new.bytes());
-                self.program.clone()
-            }
-            Step::Input { .. } => return None,
-        };
-        let text = program.to_string();
-        let size = Size::of(&program, &text, &input);
-        let hash = FxBuildHasher.hash_one((text.as_bytes().to_vec(), &input));
-        if size >= self.size || self.rejected.contains(&hash) {
-            return None;
-        }
-        let Some(specimen) =
-            self.guard.admit(&text, &input, self.took.min(self.best.specimen.behaviour.took))
-        else {
-            self.rejected.insert(hash);
-            return None;
-        };
-        Some(Candidate { program, specimen, size })
-    }
-
-    /// The first or the last value that an expression has in our own run.
-    fn value(&self, site: Site, first: bool) -> Option<String> {
-        let probed = Probed::new(&self.program, self.printer, Focus::Value(site));
-        let Specimen { input, behaviour, .. } = &self.best.specimen;
-        let plain = self.oracle.reference.with(|options| options.checking = Checking::Usual);
-        let output = plain.run_beside(behaviour.took, &probed.program.to_string(), input)?.output;
-        let mut values = Probed::values(&output);
-        if first { values.next() } else { values.next_back() }
+fn follow_up(proposal: &Proposal, program: &Node, queue: &mut Queue) {
+    for next in passes::parts_of(proposal, program).into_iter().rev() {
+        queue.push_front(next);
     }
 }

@@ -5,17 +5,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scope::{Home, Scopes};
 use crate::suite::tree::{Id, Kind, Node};
 
-/// Each turn removes a node, so this ends.
-pub fn sweep(program: &mut Node) {
+/// Removes the dead code that is not `spared`. Each turn removes a node, so this ends.
+pub fn sweep(program: &mut Node, spared: &FxHashSet<Id>) {
     loop {
         let dead = dead_nodes(program);
         let before = program.size();
-        program.remove_all(&|node| dead.contains(&node.id));
+        program.remove_all(&|node| dead.contains(&node.id) && !spared.contains(&node.id));
         tidy(program);
         if program.size() == before {
             return;
         }
     }
+}
+
+/// All that a sweep would remove.
+pub fn dead_code(program: &Node) -> FxHashSet<Id> {
+    let mut swept = program.clone();
+    sweep(&mut swept, &FxHashSet::default());
+    let live: FxHashSet<Id> = swept.walk().map(|node| node.id).collect();
+    program.walk().map(|node| node.id).filter(|id| !live.contains(id)).collect()
 }
 
 /// Removes what a removal leaves behind: empty statements, and declarations of nothing.
@@ -152,11 +160,11 @@ fn jumps_out(statement: &Node) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::suite::tree::parse;
+    use crate::suite::tree::parsed;
 
     #[test]
     fn only_what_reaches_the_output_stays() {
-        let mut program = parse(
+        let mut program = parsed(
             "int seen, unread;
              int twice(int n) { return 2 * n; }
              void fill(int row[]) { row[0] = 1; unread = unread + 1; }
@@ -170,9 +178,9 @@ mod tests {
              }",
         )
         .unwrap();
-        sweep(&mut program);
+        sweep(&mut program, &FxHashSet::default());
         let expected = "int seen; void fill(int row[]) { row[0] = 1; }
                         int main() { int a[1]; fill(a); seen = a[0]; putint(seen); }";
-        assert_eq!(program.to_string(), parse(expected).unwrap().to_string());
+        assert_eq!(program.to_string(), parsed(expected).unwrap().to_string());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Kind, Node, precedence};
+use super::node::{Kind, Node};
 
 /// How tightly a prefix operator binds: more than any binary one.
 const PREFIX: u8 = 7;
@@ -50,6 +50,19 @@ impl Display for Node {
             _ => statement(out, self, 0),
         }
     }
+}
+
+/// How tightly a binary operator binds, from 1 up.
+fn precedence(operator: &str) -> Option<u8> {
+    Some(match operator {
+        "||" => 1,
+        "&&" => 2,
+        "==" | "!=" => 3,
+        "<" | ">" | "<=" | ">=" => 4,
+        "+" | "-" => 5,
+        "*" | "/" | "%" => 6,
+        _ => return None,
+    })
 }
 
 fn operand(out: &mut Formatter, node: &Node, least: u8) -> fmt::Result {

@@ -13,18 +13,26 @@ use crate::sysy::syntax::{
     self, Actions, Binary, Declarator, Logic, Name, Parameter, Parser, Unary, Update,
 };
 
+/// The statements that only a words file defines.
+pub struct Foreign<'a> {
+    pub names: &'a [String],
+    /// Whether to read them as `word (condition) statement`, rather than refuse them.
+    pub are_like_while: bool,
+}
+
 pub fn build<'s, 't>(
     arena: &'t Bump,
     mut parser: Parser<'s>,
-    foreign: &[String],
+    foreign: Foreign,
     measured: bool,
 ) -> (Parser<'s>, Body<'t>) {
-    let foreign = foreign.iter().map(|name| parser.names().intern(name)).collect();
+    let names = foreign.names.iter().map(|name| parser.names().intern(name)).collect();
     let mut builder = TreeBuilder {
         arena,
         has_switch: parser.may_have_switch(),
         parser,
-        foreign,
+        foreign: names,
+        foreign_are_like_while: foreign.are_like_while,
         declared: Scopes::new(),
         statements: Vec::new(),
         arguments: Vec::new(),
@@ -46,6 +54,7 @@ pub struct TreeBuilder<'s, 't> {
     pub arena: &'t Bump,
     pub parser: Parser<'s>,
     pub foreign: Vec<Symbol>,
+    pub foreign_are_like_while: bool,
     /// Whether `switch`, `case` and `default` start statements in this file.
     pub has_switch: bool,
     /// Even a parser needs scopes, as a variable named `for` hides the statement.

@@ -6,7 +6,7 @@ mod build;
 mod lower;
 mod print;
 mod statements;
-mod tree;
+pub(super) mod tree;
 
 use bumpalo::Bump;
 
@@ -16,6 +16,7 @@ use super::options::Options;
 use super::syntax::Parser;
 use crate::source::SourceFile;
 use crate::threaded::Code;
+pub(super) use build::{Foreign, build};
 
 /// `foreign` names the statements that only a words file defines, which are refused.
 pub fn compile(
@@ -25,8 +26,9 @@ pub fn compile(
     code: Option<&mut Code>,
 ) -> Compilation {
     let arena = Bump::new();
+    let foreign = Foreign { names: foreign, are_like_while: false };
     let (mut parser, program) =
-        build::build(&arena, Parser::new(file, options), foreign, options.statistics);
+        build(&arena, Parser::new(file, options), foreign, options.statistics);
     let mut checker = Checker::new(file, options);
     let statistics = lower::lower(program, &mut checker, &mut parser, options, code);
     let mut compilation = Compilation { statistics, ..checker.finish(parser) };

@@ -12,7 +12,7 @@ impl<'t> TreeBuilder<'_, 't> {
         let production: fn(&mut Self) -> Control<'t> = match first.kind {
             Kind::OpenBrace => Self::block,
             Kind::If => Self::if_,
-            Kind::While => |this| Control::While(this.test(), this.body()),
+            Kind::While => Self::while_,
             Kind::Break => |this| this.ended(Control::Break),
             Kind::Continue => |this| this.ended(Control::Continue),
             Kind::Return => Self::return_,
@@ -21,6 +21,9 @@ impl<'t> TreeBuilder<'_, 't> {
             _ if self.has_switch && first.symbol == known::switch() => Self::switch,
             _ if self.has_switch && first.symbol == known::case() => Self::case,
             _ if self.has_switch && first.symbol == known::default() => |this| this.label(None),
+            _ if self.foreign_are_like_while && self.foreign.contains(&first.symbol) => {
+                Self::while_
+            }
             _ if self.foreign.contains(&first.symbol) => {
                 let word = &self.parser.names()[first.symbol];
                 let error = Code::UnexpectedToken
@@ -49,6 +52,11 @@ impl<'t> TreeBuilder<'_, 't> {
     /// if = "if" test statement ("else" statement)?
     fn if_(&mut self) -> Control<'t> {
         Control::If(self.test(), self.body(), self.parser.accept(Kind::Else).then(|| self.body()))
+    }
+
+    /// while = "while" test statement
+    fn while_(&mut self) -> Control<'t> {
+        Control::While(self.test(), self.body())
     }
 
     /// do = "do" statement "while" test ";"

@@ -7,7 +7,7 @@ use super::findings::{Findings, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::sysy::compilation::Compilation;
 use crate::sysy::dialect::{Dialect, Feature};
-use crate::sysy::limits::{self, MAX_DIAGNOSTICS};
+use crate::sysy::limits::MAX_DIAGNOSTICS;
 use crate::sysy::syntax::Parser;
 use crate::sysy::undefined::{Check, Failed};
 
@@ -56,7 +56,7 @@ impl Checker<'_> {
             Dialect::Sysy2022 => self.refuse_constants_outside_their_types(),
             _ => self.explain_early_calls(),
         }
-        let halted = parser.has_halted();
+        let (halted, most_diagnostics) = (parser.has_halted(), parser.most_diagnostics);
         let (names, mistakes, mut diagnostics) = parser.finish();
         let is_sound = |diagnostic: &Diagnostic| {
             let at = diagnostic.primary.span.start;
@@ -77,7 +77,7 @@ impl Checker<'_> {
         diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
         // A word may use one wrong operand twice.
         diagnostics.dedup();
-        keep_to_limit(&mut diagnostics, limits::most_diagnostics(self.dialect));
+        keep_to_limit(&mut diagnostics, most_diagnostics);
 
         self.output.module.names = names;
         let is_refused = diagnostics.iter().any(Diagnostic::is_error);

@@ -26,6 +26,8 @@ mod token;
 pub use actions::Actions;
 pub use expression::{condition, constant, expression, operator, right_operand, spelling};
 pub use foreign::outside_switch;
+#[cfg(feature = "cli")]
+pub use lexer::Lexer;
 pub use parser::Parser;
 pub use program::program;
 pub use skim::skim;
@@ -33,3 +35,5 @@ pub use statement::{block_items, case_value, clauses, loop_setup, result, select
 pub use string::foreign_escape;
 pub use terms::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
 pub use token::{Kind, is_placeholder, keywords, known};
+#[cfg(feature = "cli")]
+pub use token::{Token, predefined};

@@ -38,6 +38,8 @@ pub struct Parser<'s> {
     pub(super) remarks: Vec<Diagnostic>,
     /// How many of them are warnings.
     pub(super) warnings: usize,
+    /// The limit on the errors, and on the warnings.
+    pub most_diagnostics: usize,
     pub(super) nesting: u32,
 }
 
@@ -113,6 +115,7 @@ impl<'s> Parser<'s> {
             mistakes: Vec::new(),
             remarks: Vec::new(),
             warnings: 0,
+            most_diagnostics: limits::most_diagnostics(options),
             nesting: 0,
         }
     }
@@ -233,7 +236,7 @@ impl<'s> Parser<'s> {
     pub fn remark(&mut self, diagnostic: Diagnostic) {
         let is_warning = !diagnostic.is_error();
         let alike = if is_warning { self.warnings } else { self.remarks.len() - self.warnings };
-        if alike <= limits::most_diagnostics(self.dialect) {
+        if alike <= self.most_diagnostics {
             self.warnings += usize::from(is_warning);
             self.remarks.push(diagnostic);
         }

@@ -39,6 +39,20 @@ fn a_compiler_may_read_and_write_fixed_names() {
 }
 
 #[test]
+fn mars_is_given_an_extension_and_its_last_newline_is_dropped() {
+    let folder = case("int main() { putch(10); return 0; }", "\n0\n");
+    let folder = folder.file("Mars", "case $1 in *.asm) syforth run \"$1\"; esac; echo");
+    let options = ["--with", "cat", "--runner", "sh Mars", "--repeat", "2"];
+    assert_eq!(verdicts(&folder, &options), ["passed"]);
+
+    let folder = folder.file("marshall/emulator", "syforth run \"$1\"");
+    assert_eq!(
+        verdicts(&folder, &["--with", "cat", "--runner", "sh marshall/emulator"]),
+        ["passed"]
+    );
+}
+
+#[test]
 fn the_error_task_compares_error_txt() {
     let source = "int main() {\n  x = 1;\n  return 0\n}";
     let folder = Folder::new().file("error/1/testfile.txt", source);

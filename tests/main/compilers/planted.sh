@@ -21,6 +21,10 @@ for bug in $(echo "$bugs" | tr , ' '); do
     octal) change 's/([^[:alnum:].])0([0-7]+)([^[:alnum:].])/\1\2\3/g' ;;
     either) change 's/\|\|/\&\&/g' ;;
     not) change 's/!([^=])/\1/g' ;;
+    else) change 's/\} else \{/} {/' ;;
+    row) change 's/([(,] ?[[:alnum:]]+\[)[1-9](\][,)])/\10\2/g' ;;
+    seventh) change 's/^[a-z]+ [[:alnum:]]+\(([^,]+, ){6}[a-z]+ ([[:alnum:]]+)[,)].*\{/& \2 = 0;/' ;;
+    dead-store) change '$!N; /^ +([[:alnum:]]+) = [^;]*;\n +\1 = /D; P; D' ;;
     static) change 's/static (.* = )/\1/' ;;
     fall-through) change 's/^( *)default:/\1break; default:/' ;;
     compound) change 's/ %= / \/= /' ;;

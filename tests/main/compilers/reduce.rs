@@ -47,6 +47,17 @@ fn the_result_is_a_small_sound_case_that_fails_in_the_same_way() {
 }
 
 #[test]
+fn a_loop_gives_way_to_the_turn_that_goes_wrong() {
+    let source = "int main() {
+                    int a[5] = {1, 2, 010, 4, 5}, i = 0, sum = 0;
+                    while (i < 5) { sum = sum * 3 + a[i]; i = i + 1; }
+                    return sum % 100;
+                  }";
+    let small = Planted::new("octal").file("a.sy", source).run(&["reduce", "a.sy"]).success();
+    assert!(small.contains("010") && !small.contains("while"), "{small}");
+}
+
+#[test]
 fn a_crash_and_a_time_out_are_reduced() {
     let source =
         "void f(int a[][2]) { while (1) break; }\nint main() { int a[1][2]; f(a); return 0; }";
@@ -101,7 +112,7 @@ fn there_is_nothing_to_reduce_unless_a_sound_case_fails() {
 }
 
 /// Reduces the first `count` generated programs that each bug makes fail.
-/// `--nocapture` shows the figures of `docs/testing.md`.
+/// `--nocapture` shows the figures of `docs/reducing.md`.
 fn reduce_generated(bugs: &[&str], dialect: &str, count: usize) {
     let mut sizes = Vec::new();
     for bug in bugs {
@@ -135,6 +146,7 @@ fn generated_programs_end_at_a_few_lines_in_few_runs() {
     let count = std::env::var("SYFORTH_REDUCTIONS").map_or(1, |count| count.parse().unwrap());
     let in_source = ["minus", "at-most", "continue", "octal", "either", "not", "refusal", "crash"];
     reduce_generated(&in_source, "sysy2022", count);
+    reduce_generated(&["else", "row", "seventh", "dead-store"], "sysy2022", count);
     reduce_generated(&["ir-remainder", "ir-shift", "ir-zeros", "ir-subtract"], "sysy2022", count);
     reduce_generated(&["static", "fall-through"], "beihang2026", count);
     reduce_generated(&["compound", "decrement"], "full", count);

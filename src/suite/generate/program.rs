@@ -1,0 +1,130 @@
+//! The whole program: its globals, its helper functions and `main`.
+
+use super::generator::{Body, Generator};
+use super::options::Feature;
+use super::range::Range;
+use super::rows::Kernel;
+use super::scope::Variable;
+use super::value::Type;
+
+impl Generator {
+    pub(super) fn program(&mut self) {
+        if self.has(Feature::Globals) {
+            self.line("int checksum;");
+            self.line("");
+        }
+        // Beihang's globals all come before the functions.
+        let globals_are_first = self.options.dialect.is_beihang();
+        if !globals_are_first {
+            self.helpers();
+        }
+        if self.has(Feature::Globals) {
+            self.globals();
+        }
+        if globals_are_first {
+            self.helpers();
+        }
+        let count =
+            if self.options.small { self.random.between(1, 3) } else { self.random.between(6, 14) };
+        while self.has(Feature::Calls) && self.wants_more(self.functions.len(), count) {
+            self.line("");
+            self.function();
+        }
+        let kernels = if self.options.rows { self.kernels() } else { Vec::new() };
+        self.line("");
+        self.main(count, &kernels);
+    }
+
+    /// Whether to write another function, or another block in its place.
+    fn wants_more(&self, written: usize, count: i64) -> bool {
+        match self.options.lines {
+            // `main` will take a line for each function.
+            Some(lines) => self.lines + self.functions.len() < lines,
+            None => written < count as usize,
+        }
+    }
+
+    /// The functions that bring values into the checksum.
+    fn helpers(&mut self) {
+        if self.has_mix_function() {
+            self.open("void mix(int value)");
+            self.line("checksum = (checksum * 1021 + value % 1000003 + 1000003) % 1000003;");
+            self.close();
+            self.line("");
+        }
+        if self.has(Feature::Float) {
+            self.open("float tame(float x)");
+            let is_large =
+                if self.has(Feature::Logic) { "x > 1000 || x < -1000" } else { "x * x > 1000000" };
+            if self.has(Feature::Loops) {
+                self.line(format_args!("while ({is_large}) x = x / 64;"))
+            } else {
+                self.line(format_args!("if ({is_large}) return 1000 / x;"))
+            }
+            self.line("return x;");
+            self.close();
+            self.line("");
+            self.open("int millionths(float x)");
+            self.line("return x * 1000000;");
+            self.close();
+            self.line("");
+        }
+    }
+
+    pub(super) fn has_mix_function(&self) -> bool {
+        self.has(Feature::Globals) && self.has(Feature::Calls)
+    }
+
+    /// Fills the arrays, calls each function, and mixes in what the globals are left with.
+    /// If there may be no globals they are its locals, and if no functions, it has `count` blocks.
+    fn main(&mut self, count: i64, kernels: &[Kernel]) {
+        self.body = Body::default();
+        self.open("int main()");
+        if !self.has(Feature::Globals) {
+            self.line("int checksum = 0;");
+            self.globals();
+        }
+        let globals = self.scope.variables(Variable::is_assignable);
+        for array in globals.iter().filter(|global| global.is_array()) {
+            if self.random.chance(if self.options.small { 20 } else { 70 }) {
+                self.fill(array);
+            }
+        }
+        if self.options.input {
+            self.read_into(&globals);
+        }
+        let mut blocks = 0;
+        while !self.has(Feature::Calls) && self.wants_more(blocks, count) {
+            self.repeat(Self::block_for_a_function);
+            blocks += 1;
+        }
+        for callee in std::mem::take(&mut self.functions) {
+            match self.options.lines {
+                Some(_) => self.call_and_mix(&callee),
+                None => self.repeat(|this| this.call_and_mix(&callee)),
+            }
+        }
+        kernels.iter().for_each(|kernel| self.call_kernel(kernel));
+        for global in &globals {
+            self.each_element(global, |this, element| this.mix(element));
+        }
+        self.print_word();
+        self.print_checksum('\n');
+        if self.options.dialect.is_beihang() {
+            self.line("return 0;")
+        } else {
+            self.line("return checksum % 100;")
+        }
+        self.close();
+    }
+
+    /// Runs a part of `main` a few times, with the checksum as noise, and prints the checksum.
+    fn repeat(&mut self, part: impl FnOnce(&mut Self)) {
+        self.count_to(4, |this, _| {
+            let noise = Variable::scalar("checksum".into(), Type::Int, Range::natural(1_000_003));
+            this.scope.declare(Variable { shared: true, ..noise });
+            part(this);
+        });
+        self.print_checksum(' ');
+    }
+}
