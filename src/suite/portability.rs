@@ -4,8 +4,6 @@ use std::time::Duration;
 
 use super::reference::Reference;
 use super::tree::{Kind, Node, is_float};
-use crate::source::{Sources, Span};
-use crate::sysy::syntax_tree::tokens;
 use crate::sysy::{Dialect, float};
 use crate::threaded::Fault;
 
@@ -69,28 +67,10 @@ pub fn differences_in_c(reference: &Reference, text: &str) -> Vec<(InC, String, 
             found.push((kind, spelling.to_owned(), line));
         }
     };
-    if let Some(line) = continued_comment(text) {
-        note(InC::ContinuedComment, "", line);
-    }
     if let Some(program) = reference.parse(text) {
         look_under(&program, Operators::default(), &mut note);
     }
     found
-}
-
-/// The line of the first `//` comment that ends in a backslash.
-fn continued_comment(text: &str) -> Option<u32> {
-    let file = Sources::default().add("case", text.to_owned()).ok()?;
-    let is_continued = |line: &str| line.contains("//") && line.trim_end().ends_with('\\');
-    let mut start = file.span().start;
-    for token in tokens(&file) {
-        let gap = Span { start, end: token.span.start };
-        if let Some(at) = file.slice(gap).lines().position(is_continued) {
-            return Some(file.line(gap) + at as u32);
-        }
-        start = token.span.end;
-    }
-    None
 }
 
 /// The operators that a value passes through before it is stored, passed or returned.
@@ -111,6 +91,9 @@ fn look_under(node: &Node, above: Operators, note: &mut impl FnMut(InC, &str, u3
         }
         _ => Operators::default(),
     };
+    if node.kind == Kind::Verbatim && text.contains("//") && text.ends_with('\\') {
+        note(InC::ContinuedComment, "", node.line);
+    }
     if node.kind == Kind::Literal {
         if above.minds_sign && is_unsigned(text) {
             note(InC::Unsigned, text, node.line);
@@ -157,14 +140,14 @@ mod tests {
 
     #[test]
     fn an_extension_is_found_after_many_uses_of_another() {
-        let reference = Reference::new(Sources::default(), Default::default());
+        let reference = Reference::new(Default::default(), Default::default());
         let text = format!("int main() {{\n{}do; while (0);\n}}", "for (; 0; );\n".repeat(200));
         assert_eq!(extensions(&reference, &text), [("`for`".into(), 2), ("`do`".into(), 202)]);
     }
 
     #[test]
     fn only_what_can_change_a_result_is_a_difference() {
-        let reference = Reference::new(Sources::default(), Default::default());
+        let reference = Reference::new(Default::default(), Default::default());
         for (code, expected) in [
             ("if (x == 0.7);", Some(InC::Double)),
             ("x = x * 0.5 + y;", Some(InC::Double)),

@@ -36,7 +36,7 @@ impl Candidate {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size {
     pub statements: usize,
-    /// Of all nodes. A number, even with a sign, weighs less than a name.
+    /// Of all nodes. A number, even with a sign, weighs less than a name, and 0 the least.
     weight: usize,
     /// Of the text and the input.
     bytes: usize,
@@ -44,8 +44,11 @@ pub struct Size {
 
 impl Size {
     fn of(program: &Node, bytes: usize) -> Size {
-        let weight =
-            |node: &Node| if matches!(node.kind, Kind::Literal | Kind::Prefix) { 1 } else { 3 };
+        let weight = |node: &Node| match node.kind {
+            Kind::Literal if node.text == "0" => 0,
+            Kind::Literal | Kind::Prefix => 1,
+            _ => 3,
+        };
         let weight = program.walk().map(weight).sum();
         Size { statements: statements(program).count(), weight, bytes }
     }
@@ -88,9 +91,13 @@ impl<'a> Candidates<'a> {
     }
 
     /// The same program as a tree, and as the text that the tree gives.
-    pub fn reread(&self, base: &Candidate) -> Option<Candidate> {
+    pub fn reread(&self, base: &Candidate, keeps_comments: bool) -> Option<Candidate> {
         let Specimen { source, input, behaviour } = &base.specimen;
-        let program = self.reference.parse(&source::decode(source))?;
+        let mut program = self.reference.parse(&source::decode(source))?;
+        if !keeps_comments {
+            let is_directive = |item: &Node| item.text.starts_with("#include");
+            program.children.retain(|item| item.kind != Kind::Verbatim || is_directive(item));
+        }
         let specimen = self.guard.admit(&program.to_string(), input, 4 * behaviour.took)?;
         Some(Candidate::new(program, specimen))
     }

@@ -255,6 +255,10 @@ pub fn spelling(program: &Node) -> Vec<Proposal> {
                 edits.push(respell(&bare_format(&node.text, |_| true)))
             }
             Kind::Literal => edits.extend(["1", "2"].map(respell)),
+            Kind::Jump => {
+                let numbers = node.children.iter().filter(|value| value.kind == Kind::Literal);
+                edits.extend(numbers.map(|number| Edit::Respell(number.id, "0".into())));
+            }
             Kind::Declaration | Kind::Type => {
                 edits.extend(node.text.split_once(' ').map(|(_, rest)| respell(rest)));
                 if !node.text.ends_with("void") {

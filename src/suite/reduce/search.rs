@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(&mut self) -> Result<(), Broken> {
-        // The failure may need a comment or a line break, which a tree does not keep.
+        // The failure may need the layout of the file, which a tree does not keep.
         while !self.adopt_tree()? {
             if !(self.pass(passes::statements(&self.best.program))? | self.shrink_input()?) {
                 return Ok(());
@@ -145,10 +145,14 @@ impl<'a> Search<'a> {
 
     /// Goes on from the tree of the best program, if that fails too when it is written out.
     fn adopt_tree(&mut self) -> Result<bool, Broken> {
-        match self.candidates.reread(&self.best) {
-            Some(candidate) => self.try_alone(candidate),
-            None => Ok(false),
+        for keeps_comments in [false, true] {
+            if let Some(candidate) = self.candidates.reread(&self.best, keeps_comments)
+                && self.try_alone(candidate)?
+            {
+                return Ok(true);
+            }
         }
+        Ok(false)
     }
 
     fn shrink_input(&mut self) -> Result<bool, Broken> {

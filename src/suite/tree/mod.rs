@@ -24,6 +24,8 @@ mod tests {
     #[test]
     fn a_tidy_program_is_written_as_it_was_read() {
         let text = r#"#include "sylib.h"
+/* A comment
+of two lines. */
 const float K = -0x1.8p-3, L[2][1] = {{1e-2}, {}};
 int odd(int, char[]);
 void f(int a[][3], char c) {

@@ -8,7 +8,7 @@ pub struct Node {
     pub kind: Kind,
     pub text: String,
     pub children: Vec<Node>,
-    /// For an expression, the line where it was read. Otherwise 0.
+    /// For an expression or a comment, the line where it was read. Otherwise 0.
     pub line: u32,
 }
 
@@ -21,7 +21,7 @@ pub struct Id(u32);
 pub enum Kind {
     /// `[function | declaration | verbatim ...]`
     Program,
-    /// A line that is not taken apart, such as `#include <stdio.h>`.
+    /// A line that is not taken apart, such as `#include <stdio.h>` or one of a comment.
     Verbatim,
     /// `name [type, parameters, block?]`
     Function,

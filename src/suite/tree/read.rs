@@ -14,21 +14,34 @@ const MAX_DEPTH: u32 = 12_000;
 /// The stack that a thread needs to work on such a tree.
 pub const STACK_BYTES: usize = 128 << 20;
 
-/// The tree of a program, without its comments. None if it has a syntax error or is too deep.
-/// `sources` holds the words files of `options`.
+/// The tree of a program, with its comments moved to the top. None if it has a syntax error or is
+/// too deep. `sources` holds the words files of `options`.
 pub fn parse(text: &str, sources: &Sources, options: &sysy::Options) -> Option<Node> {
     let (arena, mut sources) = (Bump::new(), sources.clone());
     let file = sources.add("case", text.to_owned()).ok()?;
     let program = syntax_tree::parse(&arena, &mut sources, &file, options)?;
-    // The parser passes over `#include`, which the user's compiler may need.
-    let mut items = Vec::new();
-    for token in syntax_tree::tokens(&file) {
-        if token.kind == TokenKind::Directive {
-            items.push(Node::leaf(Kind::Verbatim, file.slice(token.span)));
-        }
-    }
+    let mut items = passed_over(&file);
     items.extend(Reader { file: &file, depth: 0 }.statements(program)?);
     Some(Node::of(Kind::Program, items))
+}
+
+/// The lines of comments and directives, which the parser passes over.
+fn passed_over(file: &SourceFile) -> Vec<Node> {
+    let (mut nodes, mut start) = (Vec::new(), file.span().start);
+    for token in syntax_tree::tokens(file) {
+        if token.kind == TokenKind::Directive {
+            continue;
+        }
+        let gap = Span { start, end: token.span.start };
+        for (at, text) in file.slice(gap).lines().enumerate() {
+            if !text.trim().is_empty() {
+                let line = file.line(gap) + at as u32;
+                nodes.push(Node { line, ..Node::leaf(Kind::Verbatim, text.trim()) });
+            }
+        }
+        start = token.span.end;
+    }
+    nodes
 }
 
 /// Each method gives None if the tree is too deep.

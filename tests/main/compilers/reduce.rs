@@ -93,11 +93,16 @@ fn input_that_the_bug_needs_stays() {
 }
 
 #[test]
-fn a_failure_that_needs_a_comment_is_reduced_by_lines() {
-    let source = "int a;\r\nint main() {\r\n  a = 1; \r\n  /** here **/\r\n  return 0;\r\n}";
-    let folder = Folder::new().file("a.sy", source).file("cc", "! grep -q '[*][*]/' && echo ok");
-    let small = run(&folder, &["reduce", "a.sy", "--with", "sh cc", "--runner", "true"]).success();
-    assert!(small.contains("/** here **/") && !small.contains("a = 1"), "{small}");
+fn a_failure_may_need_a_comment_or_the_layout() {
+    let source = "int a;\r\nint main() {\r\n  a = 1; \r\n  while (0) {\r\n  /** here **/\r\n  }\r\n\treturn 0;\r\n}";
+    let reduced = |pattern: &str| {
+        let compiler = format!("! grep -q '{pattern}' && echo ok");
+        let folder = Folder::new().file("a.sy", source).file("cc", compiler);
+        run(&folder, &["reduce", "a.sy", "--with", "sh cc", "--runner", "true"]).success()
+    };
+    assert_eq!(reduced("[*][*]/"), "/** here **/\nint main() {\n  return 0;\n}\n");
+    let by_lines = reduced("\t");
+    assert!(by_lines.contains("\treturn 0;\r\n") && !by_lines.contains("a = 1"), "{by_lines}");
 }
 
 #[test]
