@@ -57,7 +57,8 @@ fn the_ast_lowering_owes_nothing_to_the_control_flow_stack() {
 #[test]
 fn the_files_of_a_module_import_each_other_in_no_circle() {
     let sysy = ["sysy/syntax", "sysy/check", "sysy/single_pass", "sysy/checked", "sysy/runtime"];
-    for module in ["cli", "forth", "llvm"].into_iter().chain(sysy) {
+    let suite = ["suite", "suite/generate", "suite/reduce"];
+    for module in ["cli", "forth", "llvm"].into_iter().chain(sysy).chain(suite) {
         let mut needs = BTreeMap::<String, Vec<String>>::new();
         for entry in fs::read_dir(root().join("src").join(module)).unwrap() {
             let path = entry.unwrap().path();
