@@ -22,7 +22,8 @@
 //! ```
 //!
 //! The default feature `cli` adds the command line, the case runner and building through clang.
-//! Without it the library starts no process, and compiles for WebAssembly.
+//! Without it the library starts no process. The default feature `dynamic` adds machine code.
+//! Without both, the library compiles for WebAssembly.
 //!
 //! The modules stand in layers, and each imports only from the groups above it.
 //! `docs/architecture.md` has the map and the invariants.

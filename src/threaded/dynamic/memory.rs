@@ -106,9 +106,17 @@ impl Translator<'_> {
         Pointer::whole(base, self.function.slots[slot].length())
     }
 
+    /// The start of memory. As a constant it would be built again at each use; as a value that is
+    /// loaded once, it stays in a register, which all the globals share.
+    fn core(&mut self) -> clif::Value {
+        let place = self.address(self.around.runtime.core_at);
+        self.b.ins().load(types::I64, IN_BOUNDS.with_readonly().with_can_move(), place, 0)
+    }
+
     pub fn global_array(&mut self, global: Global) -> Pointer {
         let words = &self.around.globals.places[global];
-        let base = self.address(self.around.runtime.core + 4 * words.start as usize);
+        let core = self.core();
+        let base = self.b.ins().iadd_imm_s(core, 4 * i64::from(words.start));
         Pointer::whole(base, words.len() as u32)
     }
 
@@ -279,7 +287,8 @@ impl Translator<'_> {
                 this.fail(Some(site), Fault::WildAddress(0), [Some(cell), None])
             });
         }
-        self.b.ins().iadd_imm_s(cell, runtime.core as i64)
+        let core = self.core();
+        self.b.ins().iadd(core, cell)
     }
 
     /// Keeps the top of each Forth stack that is used in a variable. The core's copy is always

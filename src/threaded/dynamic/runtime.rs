@@ -15,6 +15,8 @@ pub const MAX_FRAME_BYTES: u32 = 1 << 18;
 pub struct Runtime {
     /// The start of memory, from which the globals and the arena are counted.
     pub core: usize,
+    /// Where that address is kept.
+    pub core_at: usize,
     /// Where these are kept: the first free byte of the frames, the least native stack pointer
     /// at which a call may be made, the table of tokens and its length, and the interrupt flag.
     pub free: usize,

@@ -75,6 +75,7 @@ impl Memory {
             interrupt: Arc::as_ptr(&interrupt),
             halt,
             native: NativeState { crossing: std::ptr::null(), free: frames, stack_limit: 0 },
+            itself: at(0),
             failed_numbers: [0; 2],
             direct: std::ptr::null_mut(),
         };

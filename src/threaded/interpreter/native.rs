@@ -380,6 +380,7 @@ impl Interpreter {
         };
         Runtime {
             core: self.memory.core_pointer().expose_provenance(),
+            core_at: (&raw const core.itself).addr(),
             free: (&raw const core.native.free).addr(),
             stack_limit: (&raw const core.native.stack_limit).addr(),
             tokens: (&raw const core.tokens).addr(),

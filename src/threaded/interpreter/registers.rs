@@ -32,6 +32,8 @@ pub struct Core {
     pub failed_numbers: [i64; 2],
     /// While the host is resuming with a [`Direct`](crate::threaded::Direct), where that is.
     pub direct: *mut (),
+    /// The address of this core, for machine code to load.
+    pub itself: *mut u8,
 }
 
 /// What an execution token calls: threaded code or null, and machine code or 0.

@@ -12,6 +12,8 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 #[test]
 fn the_examples_print_what_the_docs_show() {
     for name in [
+        "tour.md",
+        "machine-code.md",
         "trace.md",
         "typing.md",
         "analyses.md",
@@ -32,4 +34,13 @@ fn the_examples_print_what_the_docs_show() {
             assert_eq!(printed, shown, "{command}");
         }
     }
+}
+
+#[test]
+fn the_tour_quotes_the_source_as_it_is() {
+    let read = |path: &str| fs::read_to_string(root().join(path)).unwrap();
+    let tour = read("docs/tour.md");
+    assert!(read("words/sysy.fs").contains(blocks(&tour, "forth")[0]));
+    let handlers = read("src/threaded/interpreter/statement.rs").replace("        ", "");
+    assert!(handlers.contains(blocks(&tour, "rust")[0]));
 }
