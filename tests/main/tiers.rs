@@ -239,3 +239,45 @@ fn under_a_memory_cap_the_inner_interpreter_runs_alone() {
     shell.current_dir(folder.path("")).args(["-c", script, crate::support::binary()]);
     assert_eq!(crate::support::finish(&mut shell).success(), expected);
 }
+
+/// The summary of each promotion of a run with the usual counters.
+fn promotions(text: &str) -> Vec<String> {
+    let printed = Folder::new().file("prog.sy", text).syforth(&["run", "--promotions", "prog.sy"]);
+    printed.stderr.lines().map(|line| line.split(" is now ").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn only_what_is_hot_is_promoted_however_much_else_there_is() {
+    let dead: String = (0..1500)
+        .map(|n| format!("int f{n}(int a) {{ while (a) a = a - 1; return a; }}"))
+        .collect();
+    let main =
+        |turns| format!("{dead}\nint main() {{ int i = 0;\nwhile (i < {turns}) i = i + 3; }}");
+    assert_eq!(promotions(&main(3000)), [""; 0]);
+    assert_eq!(promotions(&main(3_000_000)), ["prog.sy:3: a loop of `main`"]);
+}
+
+#[test]
+fn a_long_function_is_promoted_early_only_if_little_is_left_of_it() {
+    let program = |statement: &str| {
+        let body = statement.repeat(1000);
+        format!(
+            "int f(int a) {{ {body} return a; }}\nint main() {{ int i = 0; while (i < 2000) i = i + 1 + 0 * f(i); }}"
+        )
+    };
+    assert_eq!(promotions(&program("a = a + 1;")), ["prog.sy:1: `f`"]);
+    assert_eq!(promotions(&program("a = a * a;")), [""; 0]);
+}
+
+#[test]
+fn each_tier_can_be_listed() {
+    let folder = Folder::new()
+        .file("prog.sy", "int main() { int n = getint(); while (n > 9) n = n / 3; return n; }")
+        .file("prog.fs", ": shrink ( n -- n ) begin dup 9 > while 3 / repeat ;");
+    for file in ["prog.sy", "prog.fs"] {
+        let list = |tier| folder.syforth(&["emit", "threaded", "--tier", tier, file]).success();
+        assert!(list("first").contains("count 500"));
+        assert!(list("optimized").contains("repeat") && !list("optimized").contains("count"));
+        assert!(list("machine").contains("bytes of machine code"));
+    }
+}

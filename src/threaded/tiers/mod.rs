@@ -25,7 +25,7 @@ use super::{Config, Dynamic};
 use crate::ir::{Func, Function, Module, Slot};
 use crate::optimize::{self, Outlined, Outliner, Plan, Target};
 use lift::{Lifted, lift};
-use profile::Profile;
+use profile::{Choice, Profile};
 use workshop::Workshop;
 
 /// The room after the globals for the constant tables that the optimiser makes.
@@ -54,6 +54,8 @@ struct Part {
     func: Func,
     counter: usize,
     positions: Range<u32>,
+    /// It is given up if the optimiser leaves more of it.
+    most_instructions: usize,
 }
 
 struct LiftedWhole {
@@ -139,15 +141,18 @@ impl Tiers {
             linked.turns_left(func, hot).into_iter().for_each(|left| *left = u32::MAX);
             return;
         };
-        let chosen = match self.waits_for_heat() {
-            true => profile.choose(linked, hot),
-            false => Some(hot).filter(|&hot| !profile.is_settled(hot)),
+        let choice = match profile.is_settled(hot) {
+            true => None,
+            false if self.waits_for_heat() => profile.choose(linked, hot),
+            false => Some(Choice::of(hot)),
         };
-        if let Some(counter) = chosen {
+        if let Some(choice @ Choice { counter, most_instructions }) = choice {
             let positions = profile.counters[counter].first..profile.counters[counter].last + 1;
-            let part = Part { func, counter, positions };
-            let promoted = self.promote(interpreter, loader, module, &part);
-            profile.settle(&mut interpreter.linked, counter, promoted.is_some());
+            let part = Part { func, counter, positions, most_instructions };
+            let is_promoted = self.promote(interpreter, loader, module, &part).is_some();
+            if is_promoted || !choice.is_trial() {
+                profile.settle(&mut interpreter.linked, counter, is_promoted);
+            }
         }
         let turns = if profile.is_settled(hot) { u32::MAX } else { FIRST_TURNS };
         profile.grant(&mut interpreter.linked, hot, turns);
@@ -163,7 +168,12 @@ impl Tiers {
         func: Func,
     ) -> Option<&Promotion> {
         let positions = 0..interpreter.linked.get(func)?.first.words() as u32;
-        self.promote(interpreter, loader, module, &Part { func, counter: 0, positions })?;
+        self.promote(
+            interpreter,
+            loader,
+            module,
+            &Part { func, counter: 0, positions, most_instructions: usize::MAX },
+        )?;
         self.promotions.last()
     }
 
@@ -194,9 +204,12 @@ impl Tiers {
         let budget = CALLEE_WORDS + 2 * part.positions.len();
         self.workshop.lift_callees(module, &interpreter.linked, &loader.globals, budget);
         let target = self.target(interpreter);
-        let code = self
-            .optimize(interpreter, loader, module, root, target)
-            .and_then(|()| self.install(interpreter, loader, part, (root, transfer), target));
+        let mut code = None;
+        if self.optimize(interpreter, loader, module, root, target).is_some()
+            && self.workshop.module.functions[root].all_insts().count() <= part.most_instructions
+        {
+            code = self.install(interpreter, loader, part, (root, transfer), target);
+        }
         self.workshop.close();
 
         let code = code?;

@@ -14,6 +14,11 @@ const PRICE_OF_A_WORD: u64 = 4000;
 /// A promotion costs that many words more than it has, and a call runs that many more.
 const WORDS_OF_A_PROMOTION: u64 = 60;
 const WORDS_OF_A_CALL: u32 = 40;
+/// A trial costs that many words, and that many times less for each word than a promotion does.
+const WORDS_OF_A_TRIAL: u64 = 600;
+const CHEAPNESS_OF_A_TRIAL: u64 = 10;
+/// An instruction of the IR is about this many words of first code.
+const WORDS_OF_AN_INSTRUCTION: u64 = 4;
 /// A loop that has begun this many turns will soon begin another.
 const SOME_TURNS: u64 = 3;
 
@@ -36,6 +41,24 @@ pub struct Counter {
     granted: u32,
     /// Whether it was promoted, or that was tried.
     is_settled: bool,
+    has_had_trial: bool,
+}
+
+/// A counter whose part is to be promoted, if the optimiser leaves no more than this of it.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub counter: usize,
+    pub most_instructions: usize,
+}
+
+impl Choice {
+    pub fn of(counter: usize) -> Choice {
+        Choice { counter, most_instructions: usize::MAX }
+    }
+
+    pub fn is_trial(&self) -> bool {
+        self.most_instructions < usize::MAX
+    }
 }
 
 impl Profile {
@@ -48,6 +71,7 @@ impl Profile {
             turns: 0,
             granted: FIRST_TURNS,
             is_settled: true,
+            has_had_trial: false,
         };
         let mut counters: Vec<Counter> = linked.counters(func).iter().map(counter).collect();
         let (words, unit) = (linked.unlink(func)?, &linked.get(func)?.first);
@@ -81,15 +105,22 @@ impl Profile {
         Some(Profile { func, counters })
     }
 
-    /// The counter whose part to promote, now that this one has run out; none if it is too soon.
-    pub fn choose(&mut self, linked: &mut Linked, hot: usize) -> Option<usize> {
+    /// What to promote, now that this counter has run out; none if it is too soon.
+    pub fn choose(&mut self, linked: &mut Linked, hot: usize) -> Option<Choice> {
         let mut heat = 0;
         for index in self.within(hot) {
             heat += self.add_up(linked, index) * u64::from(self.counters[index].weight);
         }
-        let size = self.size(hot) + WORDS_OF_A_PROMOTION;
-        if self.counters[hot].is_settled || heat < PRICE_OF_A_WORD * size {
-            return None;
+        let (size, paid_for) = (self.size(hot) + WORDS_OF_A_PROMOTION, heat / PRICE_OF_A_WORD);
+        if paid_for < size {
+            // The optimiser is much cheaper than Cranelift, and may leave little of a long part.
+            // So that gets one early trial.
+            let is_due = paid_for >= WORDS_OF_A_TRIAL + size / CHEAPNESS_OF_A_TRIAL;
+            if !is_due || std::mem::replace(&mut self.counters[hot].has_had_trial, true) {
+                return None;
+            }
+            let most_instructions = (paid_for / WORDS_OF_AN_INSTRUCTION) as usize;
+            return Some(Choice { counter: hot, most_instructions });
         }
         // If a loop around it will soon turn again and is not much larger, one promotion does
         // for both.
@@ -102,11 +133,11 @@ impl Profile {
                 // Entering a loop for a turn or two costs more than it saves.
                 let is_short =
                     self.counters[chosen].turns < SOME_TURNS * self.counters[outer].turns;
-                return if is_short { None } else { Some(chosen) };
+                return if is_short { None } else { Some(Choice::of(chosen)) };
             }
             chosen = outer;
         }
-        Some(chosen)
+        Some(Choice::of(chosen))
     }
 
     /// Notes that a counter's part was promoted, or cannot be. What has run inside it no longer
