@@ -106,8 +106,7 @@ impl Forth {
     fn bind(&mut self, token: i64) -> Result<(), Throw> {
         let xt = self.dictionary.xt(token.wrapping_add(Xt::BIAS))?;
         let func = self.function_of(xt)?;
-        let entry = self.code.entry(func);
-        self.load_function(entry)?;
+        let entry = self.load_entry(func)?;
         self.machine.bind(xt.token(), Some(entry));
         Ok(())
     }
@@ -130,7 +129,7 @@ impl Forth {
                 _ => return Ok(Some(import)),
             },
         };
-        let entry = self.code.entry(func);
+        let entry = self.load_entry(func)?;
         self.activate(entry)?;
         Ok(None)
     }
@@ -143,12 +142,22 @@ impl Forth {
         Ok(())
     }
 
+    /// Loads what runs for a word. That takes long only the first time, which is measured.
+    #[inline]
+    fn load_entry(&mut self, func: Func) -> Result<Func, Throw> {
+        let started = if self.machine.is_loaded(func) { None } else { Some(Instant::now()) };
+        let entry = self.code.entry(func);
+        self.load_function(entry)?;
+        if let Some(started) = started {
+            self.loading_time += started.elapsed();
+        }
+        Ok(entry)
+    }
+
     #[inline]
     fn load_function(&mut self, func: Func) -> Result<(), Throw> {
         if !self.machine.is_loaded(func) {
-            let started = Instant::now();
             self.code.load(&mut self.machine, func)?;
-            self.loading_time += started.elapsed();
         }
         Ok(())
     }
