@@ -31,6 +31,8 @@ const LARGE: usize = 400;
 /// How much a function may grow by inlining others, and by inlining itself.
 const MAX_GROWTH: usize = 1500;
 const MAX_SELF_GROWTH: usize = 150;
+/// Each further level saves fewer calls, and takes as long to compile.
+const MAX_SELF_DEPTH: usize = 2;
 /// The most elements of a callee's arrays that its caller's frame takes on.
 const MAX_ELEMENTS: u32 = 256;
 
@@ -57,7 +59,7 @@ pub fn run(function: &mut Function, context: &Context) {
     }
     if is_recursive && function.slots.values().all(|slot| !slot.is_array()) {
         let (itself, mut room) = (function.clone(), MAX_SELF_GROWTH);
-        loop {
+        for _ in 0..MAX_SELF_DEPTH {
             let sites: Vec<CallSite> =
                 calls(function).filter(|call| call.callee == context.func).collect();
             let growth = sites.len() * edit::size(&itself, &itself.layout);

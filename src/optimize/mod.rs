@@ -32,7 +32,6 @@ mod range_propagation;
 mod reassociate;
 mod rematerialize;
 mod scalar_promotion;
-mod schedule;
 mod simplify;
 mod simplify_cfg;
 mod tail_duplication;
@@ -92,7 +91,6 @@ const LATE: &[Pass] = &[
 /// These make the inner interpreter dispatch fewer instructions.
 const FOR_THREADED_CODE: &[Pass] = &[
     ("rematerialize", |function, _| rematerialize::run(function)),
-    ("schedule", |function, _| schedule::run(function)),
     ("out of ssa", |function, _| out_of_ssa::run(function)),
     ("block layout", |function, _| block_layout::run(function)),
     ("tail duplication", |function, _| tail_duplication::run(function)),

@@ -41,7 +41,7 @@ fn block<'a>(file: &'a str, language: &str) -> Vec<&'a str> {
 fn each_pass_does_what_its_example_shows() {
     let passes: BTreeSet<String> =
         stages("void f() {}").into_iter().skip(1).map(|it| it.0).collect();
-    assert!(passes.len() > 20);
+    assert!(passes.len() >= 20);
     // `simplify` only repeats three others.
     for pass in passes.iter().filter(|&pass| pass != "simplify") {
         let path = root().join("src/optimize").join(pass.replace(' ', "_"));

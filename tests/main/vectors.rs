@@ -210,12 +210,12 @@ fn generated_loops_agree(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn some_generated_loops_agree() {
-    generated_loops_agree(0..12);
+    generated_loops_agree(0..30);
 }
 
 #[test]
 #[ignore = "takes a minute in a debug build"]
 fn many_generated_loops_agree() {
     let count = std::env::var("SYFORTH_SEEDS").map_or(60, |count| count.parse().unwrap());
-    generated_loops_agree(12..12 + count);
+    generated_loops_agree(30..30 + count);
 }
