@@ -17,7 +17,7 @@ pub struct Inductions<'a> {
     pub preheader: Block,
     pub latch: Block,
     pub counters: Vec<Counter>,
-    steps: FxHashMap<Value, Step>,
+    steps: FxHashMap<Value, Growth>,
 }
 
 /// A basic induction variable: `phi` is `start` on the first turn, and `next = phi + step`.
@@ -32,24 +32,26 @@ pub struct Counter {
 
 /// How much a value grows on each turn. An int wraps, and a pointer counts elements.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Step {
+pub enum Growth {
     Known(i32),
     /// It does not change while the loop runs, but only then is it known.
     Unknown,
 }
 
-impl Step {
-    pub const NONE: Step = Step::Known(0);
+impl Growth {
+    pub const NONE: Growth = Growth::Known(0);
 
-    fn with(self, other: Step, combine: fn(i32, i32) -> Option<i32>) -> Step {
+    fn with(self, other: Growth, combine: fn(i32, i32) -> Option<i32>) -> Growth {
         match (self, other) {
-            (Step::Known(a), Step::Known(b)) => combine(a, b).map_or(Step::Unknown, Step::Known),
-            _ => Step::Unknown,
+            (Growth::Known(a), Growth::Known(b)) => {
+                combine(a, b).map_or(Growth::Unknown, Growth::Known)
+            }
+            _ => Growth::Unknown,
         }
     }
 
-    fn times(self, factor: Step) -> Step {
-        if self == Step::NONE { self } else { self.with(factor, i32::checked_mul) }
+    fn times(self, factor: Growth) -> Growth {
+        if self == Growth::NONE { self } else { self.with(factor, i32::checked_mul) }
     }
 }
 
@@ -83,8 +85,8 @@ impl<'a> Inductions<'a> {
     }
 
     /// None for a value that changes in any other way.
-    pub fn step(&self, value: Value) -> Option<Step> {
-        if self.is_invariant(value) { Some(Step::NONE) } else { self.steps.get(&value).copied() }
+    pub fn step(&self, value: Value) -> Option<Growth> {
+        if self.is_invariant(value) { Some(Growth::NONE) } else { self.steps.get(&value).copied() }
     }
 
     fn counter(&self, function: &Function, value: Value) -> Option<Counter> {
@@ -103,19 +105,19 @@ impl<'a> Inductions<'a> {
         }
     }
 
-    fn derived_step(&self, function: &Function, value: Value) -> Option<Step> {
+    fn derived_step(&self, function: &Function, value: Value) -> Option<Growth> {
         match function.ops[value] {
             Op::Binary(op, Type::Int | Type::Cell, a, b) => {
                 match (op, self.step(a)?, self.step(b)?) {
                     (BinOp::Add, of_a, of_b) => Some(of_a.with(of_b, i32::checked_add)),
                     (BinOp::Sub, of_a, of_b) => Some(of_a.with(of_b, i32::checked_sub)),
-                    (BinOp::Mul, of_a, Step::NONE) => Some(of_a.times(amount(function, b))),
-                    (BinOp::Mul, Step::NONE, of_b) => Some(of_b.times(amount(function, a))),
+                    (BinOp::Mul, of_a, Growth::NONE) => Some(of_a.times(amount(function, b))),
+                    (BinOp::Mul, Growth::NONE, of_b) => Some(of_b.times(amount(function, a))),
                     _ => None,
                 }
             }
             Op::Element { base, index, stride, .. } => {
-                let stride = Step::Known(stride.try_into().ok()?);
+                let stride = Growth::Known(stride.try_into().ok()?);
                 Some(self.step(base)?.with(self.step(index)?.times(stride), i32::checked_add))
             }
             _ => None,
@@ -124,7 +126,7 @@ impl<'a> Inductions<'a> {
 }
 
 /// An invariant value as a step.
-fn amount(function: &Function, value: Value) -> Step {
+fn amount(function: &Function, value: Value) -> Growth {
     let known = function.as_integer(value).and_then(|number| number.try_into().ok());
-    known.map_or(Step::Unknown, Step::Known)
+    known.map_or(Growth::Unknown, Growth::Known)
 }

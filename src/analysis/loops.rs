@@ -59,7 +59,9 @@ impl Loops {
                 }
                 innermost[block] = innermost[block].or(number);
                 found.blocks.push(block);
-                work.extend(cfg.predecessors(block).iter().filter(|_| block != header));
+                if block != header {
+                    work.extend(cfg.predecessors(block));
+                }
             }
             found.blocks.sort_unstable_by_key(|&block| cfg.rank(block));
             all.push(found);

@@ -65,7 +65,7 @@ pub use chains::Chains;
 pub use constants::{Constants, Known};
 pub use dominance::Dominance;
 pub use homes::Homes;
-pub use induction::{Counter, Inductions, Step};
+pub use induction::{Counter, Growth, Inductions};
 pub use lattice::{Flat, Lattice, Map, Must, Set};
 pub use liveness::Liveness;
 pub use loops::{Loop, Loops};

@@ -132,11 +132,6 @@ impl Forth {
         self.loading_time
     }
 
-    /// Whether a word is a primitive, or one of the word sets'.
-    pub fn is_built_in(&self, xt: Xt) -> bool {
-        self.dictionary[xt].is_system()
-    }
-
     #[inline]
     pub fn is_tracing(&self) -> bool {
         self.control.is_tracing()

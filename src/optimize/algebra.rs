@@ -162,7 +162,7 @@ fn comparison(
         let holds = eval::compare(by, Const::Int(0), Const::Int(0));
         return Some(Simpler::Op(Op::Const(Const::Int(holds.into()))));
     }
-    let k = f.as_integer(b).filter(|_| matches!(by, Relation::Eq | Relation::Ne))?;
+    let (Relation::Eq | Relation::Ne, Some(k)) = (by, f.as_integer(b)) else { return None };
     let op = match (f.ops[a], k) {
         (Op::Compare(..), 0 | 1) if (by == Relation::Ne) == (k == 0) => {
             return Some(Simpler::Value(a));

@@ -124,6 +124,8 @@ fn filler(function: &Function, value: Value) -> Option<(Slot, Option<(u32, Const
         }
         _ => return None,
     };
-    let number = function.as_const(stored).filter(|_| index < function.slots[array].length())?;
-    Some((array, Some((index, number))))
+    if index >= function.slots[array].length() {
+        return None;
+    }
+    Some((array, Some((index, function.as_const(stored)?))))
 }

@@ -32,7 +32,7 @@ use crate::ir::{
     BinOp, Block, Const, Function, Op, Phi, Place, Relation, Terminator, Type, Value, Width,
 };
 
-/// Says whether the test of any branch became a number.
+/// Says whether the test of any branch became a constant, so that the branch can be removed.
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let loops = Loops::new(function);
     let mut walk = Walk {
@@ -118,7 +118,8 @@ impl Walk<'_> {
     }
 
     /// A test of a counter that held before its loop, and holds on each way back, holds
-    /// at the head of the loop.
+    /// at the head of the loop. If `0 < n` was true before it, and it repeats only while
+    /// `i + 1 < n`, then `i < n` is true at its head.
     fn assume_loop_test(&mut self) -> Option<()> {
         let each = self.loops.headed_by(self.block)?;
         let entry = self.loops.only_way_in(self.block)?;
@@ -127,7 +128,7 @@ impl Walk<'_> {
         else {
             return None;
         };
-        // Of the blocks passed so far, none is in the loop.
+        // No block of the loop has been visited yet, so a bound that has a block is outside it.
         let is_invariant = self.function.ops[bound].is_constant() || self.homes[bound].is_some();
         let function = &*self.function;
         let is_counter =
@@ -169,8 +170,9 @@ impl Walk<'_> {
         }
     }
 
-    /// Replaces a phi of one computation, as where each path ends in `i = i + 1`, with that
-    /// computation. Gives the number of phis that the block had.
+    /// If every input of a phi is the same addition, as when both arms of an `if` end in
+    /// `i = i + 1`, replaces the phi with that addition. Then `i` is seen to be an induction
+    /// variable, which no other operation would make it. Gives the number of phis that the block had.
     fn visit_phis(&mut self) -> usize {
         let phis: Vec<_> = self.function.phis(self.block).collect();
         let mut replaced = Vec::new();
@@ -241,7 +243,8 @@ impl Walk<'_> {
         if self.loops.dominators.dominates(home, self.block) { Some(value) } else { None }
     }
 
-    /// The value of a computation. `spare` is an instruction to keep if it is needed.
+    /// The value of a computation. `spare` is the original instruction, which is used again if no
+    /// equal value exists.
     fn compute(&mut self, mut op: Op, spare: Option<Value>) -> Value {
         while let Some(simpler) = algebra::simplify(self, op) {
             match simpler {
@@ -318,7 +321,7 @@ impl Walk<'_> {
         value
     }
 
-    /// Makes the test of a branch a comparison, and says whether that is a number.
+    /// Makes the test of a branch a comparison, and says whether that is a constant.
     fn terminator(&mut self) -> bool {
         self.origin = None;
         let Terminator::Branch(test, yes, no) = self.function.terminator(self.block) else {

@@ -19,8 +19,9 @@
 //!   return                          │   return
 //! ```
 //!
-//! What can fault moves only if it is the first thing that the loop could be seen to do, or is
-//! shown to be safe.
+//! An instruction that can fault, such as a division, must not fault earlier than it did, or in a
+//! run that never reached it. So it moves only if it is proved safe, or if it is in the loop's
+//! header with no side effect and no possible fault before it.
 
 use super::context::Context;
 use super::effects::Places;
@@ -36,11 +37,12 @@ pub fn run(function: &mut Function, context: &Context) {
     let ranges = Ranges::new(function, &loops);
     let mut homes = Homes::new(function);
     let mut staying = Vec::new();
+    // Inner loops come first, so that code can move out through several loops.
     for each in &loops.all {
         let preheader = loops.preheader(each);
         let writes = context.effects.writes(function, &each.blocks);
         for &block in &each.blocks {
-            // Whether nothing that could be seen comes before the next instruction, on any turn.
+            // Whether the next instruction is sure to run, with no effect or fault before it.
             let mut is_first = block == each.header;
             for value in function.insts(block).to_vec() {
                 let mut is_invariant = true;
@@ -50,8 +52,11 @@ pub fn run(function: &mut Function, context: &Context) {
                 let op = function.ops[value];
                 let effect = context.effects.of_inst(function, value);
                 let may_move = match op {
+                    // In SSA form, a slot that is still loaded counts tail calls, and changes.
                     Op::Phi(..) | Op::Load(_, Place::Slot(_)) => false,
+                    // It reads what the loop writes, or writes memory itself.
                     _ if effect.reads.meets(writes) || effect.writes != Places::NONE => false,
+                    // A call may fault, and so may a check of the depth of Forth's stack.
                     Op::Call { .. } | Op::Require(..) => is_first,
                     _ if op.has_effect() => false,
                     _ => is_first || ranges.is_safe(function, context.module, value, preheader),

@@ -45,7 +45,9 @@ pub fn run(function: &mut Function) {
     edit::isolate(function, tests.iter().map(|(header, _)| std::slice::from_ref(header)));
     for (header, entries) in tests {
         let guard = edit::copy_blocks(function, &[header])[&header];
-        entries.into_iter().for_each(|from| edit::retarget(function, from, header, guard));
+        for from in entries {
+            edit::retarget(function, from, header, guard);
+        }
     }
     simplify_cfg::run(function);
 }

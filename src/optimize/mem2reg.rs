@@ -35,7 +35,7 @@ pub fn run(function: &mut Function) {
     let cfg = Cfg::new(function);
     function.layout.retain(|&block| cfg.is_reachable(block));
     let dominators = Dominators::new(&cfg);
-    // Arrays stay in memory, and so do the counts of tail calls, which a fault reads.
+    // Arrays stay in memory. So do the counts of tail calls, as a fault's report reads them.
     let mut stays: SecondaryMap<Slot, bool> =
         function.slots.iter().map(|(slot, variable)| (slot, variable.is_array())).collect();
     function.counters().for_each(|slot| stays[slot] = true);
@@ -67,7 +67,7 @@ pub fn run(function: &mut Function) {
         for at in 0..function.insts(block).len() {
             let value = function.insts(block)[at];
             let Some(Access { slot, .. }) = access(&function.ops[value]) else {
-                // Only a checked run cares that an array is unset.
+                // The `unset` of an array is dropped: only `--checked` uses it, and has done so.
                 let is_unset = matches!(function.ops[value], Op::Unset(slot) if function.slots[slot].is_array());
                 if !is_unset {
                     insts.push(value);
@@ -98,7 +98,8 @@ pub fn run(function: &mut Function) {
     dce::run(function);
 }
 
-/// What a slot holds before any store. For a pointer, only a dead phi can ask.
+/// A slot that is read before any store gives 0. For a pointer, this happens only for a phi that
+/// `dce` then removes.
 fn zero(function: &mut Function, slot: Slot) -> Value {
     edit::constant(function, Const::zero(function.slots[slot].ty))
 }
@@ -118,7 +119,8 @@ fn place_phis(
     let mut is_exposed = SecondaryMap::<Slot, bool>::new();
     let mut stores = Vec::new();
     for &block in cfg.order() {
-        // A block is on the frontier of all from a predecessor up to its own dominator.
+        // Walk up the dominator tree from each predecessor, and stop before the immediate dominator
+        // of `block`. Each block on the way has `block` in its dominance frontier.
         for &(mut runner) in cfg.predecessors(block) {
             while Some(runner) != dominators.parent(block)
                 && frontiers[runner].last() != Some(&block)

@@ -16,7 +16,8 @@
 //!   return %5        │
 //! ```
 //!
-//! Wrapping arithmetic is a ring, so any order gives the same result.
+//! Ints wrap on overflow, so any order of additions gives the same result. Floats are left alone,
+//! because they round.
 
 use cranelift_entity::SecondaryMap;
 
@@ -82,7 +83,7 @@ pub fn run(function: &mut Function) {
             }
         }
         pass.function.set_insts(block, &pass.insts);
-        // Looking through a sum from another block would keep its terms alive beside it.
+        // Later blocks do not expand these sums: the terms would have to stay live as well.
         for value in pass.insts.drain(..) {
             pass.sums[value] = None;
         }
@@ -147,7 +148,8 @@ impl Pass<'_> {
         }
     }
 
-    /// How many fewer instructions the loop would have, if `value` were built from `sum`.
+    /// If `value` were built from `sum`: the instructions that become unused, minus the new ones
+    /// that run on every turn of the loop around it, if there is one.
     fn gain(&mut self, value: Value, sum: &Sum) -> i64 {
         // To count what would die, let it die, and then undo that.
         let operands = self.take_uses(value, sum);
@@ -158,7 +160,8 @@ impl Pass<'_> {
 
         let varying: Vec<&Term> = sum.terms.iter().filter(|term| self.varies(term)).collect();
         let products = varying.iter().filter(|term| term.factor.unsigned_abs() != 1).count();
-        // The rest is one operand. If all else is subtracted, it is there even when it is 0.
+        // The invariant terms and the constant count as one operand, as `licm` will move their sum
+        // out. If every varying term is subtracted, it is needed even when it is 0: `0 - x - y`.
         let has_rest = sum.constant != 0
             || varying.len() < sum.terms.len()
             || varying.iter().all(|term| term.factor == -1);
@@ -170,8 +173,8 @@ impl Pass<'_> {
         self.depths[term.value] >= self.depth
     }
 
-    /// Takes away the uses that `value` makes, and those of the sums that this leaves unused, but
-    /// for the terms of `kept`. Lists the operands: two for each instruction that dies.
+    /// Lowers the use counts of the operands of `value`. A sum whose count reaches 0 is treated in
+    /// the same way, unless it is a term of `kept`. Gives every operand whose count was lowered.
     fn take_uses(&mut self, value: Value, kept: &Sum) -> Vec<Value> {
         let (mut operands, mut dying) = (Vec::new(), vec![value]);
         while operands.len() < 2 * MAX_DYING
@@ -218,7 +221,7 @@ impl Pass<'_> {
         total
     }
 
-    /// A term, but for the sign of a factor of -1.
+    /// Writes `factor × value`. For 1 or -1 this is the value itself, which the caller subtracts.
     fn multiple(&mut self, origin: Value, ty: Type, term: Term) -> Value {
         if term.factor.unsigned_abs() == 1 {
             return term.value;

@@ -21,7 +21,7 @@ pub struct Rerun<'a, 'io> {
     output: Digest,
     status: u8,
     /// How long a mirrored run may take before it counts as endless.
-    patience: Duration,
+    time_limit: Duration,
 }
 
 /// What the two orders do differently, each as the end of a sentence.
@@ -41,7 +41,7 @@ impl<'a, 'io> Rerun<'a, 'io> {
             tape,
             output,
             status,
-            patience: 10 * took + Duration::from_secs(5),
+            time_limit: 10 * took + Duration::from_secs(5),
         }
     }
 
@@ -79,12 +79,12 @@ impl<'a, 'io> Rerun<'a, 'io> {
         let module = self.program.compile_again(&options).module;
         let (config, room) = (self.config.clone(), self.output.length());
         let Replay { output, ending, in_time } =
-            self.tape.replay(&module, sources, config, self.patience, room);
+            self.tape.replay(&module, sources, config, self.time_limit, room);
         let ends = format!("exits with status {}", self.status);
         Ok(match ending {
             Err(stop @ (Stop::Input(_) | Stop::Load(_))) => return Err(stop),
             Err(Stop::Fault(_)) if !in_time => {
-                Some([ends, format!("is still running after {} s", self.patience.as_secs())])
+                Some([ends, format!("is still running after {} s", self.time_limit.as_secs())])
             }
             Err(Stop::Fault(fault)) => Some([ends, format!("faults: {fault}")]),
             Ok(status) if output.is_same(&self.output) => {

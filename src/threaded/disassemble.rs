@@ -144,7 +144,7 @@ impl<'a> Listing<'a> {
     fn instruction(&self, shape: Shape, operands: &[Operand]) -> String {
         let mut stack: Vec<(String, bool)> = Vec::new();
         for (node, own) in nodes_with_operands(shape, operands) {
-            let inputs = stack.split_off(stack.len() - node.inputs());
+            let mut inputs = stack.split_off(stack.len() - node.inputs());
             let is_float = match node {
                 Node::Float | Node::FloatConst | Node::FloatAcc | Node::FloatGlobal => true,
                 Node::Carried | Node::LoadFloat | Node::ToFloat => true,
@@ -157,6 +157,11 @@ impl<'a> Listing<'a> {
                 && own[1] == Operand::Number(self.assembly.frame.scratch)
             {
                 template = template.trim_start_matches("$1 = ");
+            }
+            // A pointer with no subscript needs a sign that it is followed.
+            let follows = matches!(node, Node::LoadInt | Node::LoadFloat | Node::Store);
+            if follows && !inputs[0].0.ends_with(']') {
+                inputs[0].0.insert(0, '*');
             }
             let mut pieces = template.split('$');
             let mut text = pieces.next().unwrap_or_default().to_owned();

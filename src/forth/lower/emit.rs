@@ -3,7 +3,7 @@
 use super::flat::{self, Exit, Flat};
 use super::instruction::{DATA, Effect, Effects, FLOATS, Inline, Instruction, Signature, Unnamed};
 use super::instruction::{Routine, stack_of, type_on};
-use super::regions::{Regions, Shape};
+use super::regions::{EntryState, Regions};
 use super::simulation::{Output, Simulation};
 use crate::forth::dictionary::Xt;
 use crate::ir::{
@@ -34,7 +34,7 @@ pub fn emit(header: &Function, flat: Flat, regions: &Regions, signature: Signatu
     for &index in flat.layout[1..].iter().filter(|&&index| regions[index].is_some()) {
         blocks[index] = builder.new_block(flat.blocks[index].label);
     }
-    let stacks = Stack::ALL.map(|stack| Simulation::new(stack, Shape::default()));
+    let stacks = Stack::ALL.map(|stack| Simulation::new(stack, EntryState::default()));
     let mut emitter = Emitter { out: Output::new(builder), stacks, blocks, regions, first_local };
     for param in (0..first_local).map(Slot::from_u32) {
         let ty = emitter.out.builder.function().slots[param].ty;

@@ -21,13 +21,13 @@ pub struct Flat {
 #[derive(Debug, Default)]
 pub struct Block {
     pub label: Option<Symbol>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Located>,
     pub exit: Exit,
     pub origin: Origin,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Step {
+pub struct Located {
     pub instruction: Instruction,
     pub origin: Origin,
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 
 use super::code::{Code, Level};
-use super::flat::{Block, Exit, Flat, Origin, Step};
+use super::flat::{Block, Exit, Flat, Located, Origin};
 use super::instruction::{ANY_EFFECTS, Address, Effect, FLOATS, RETURNS, on_data};
 use super::instruction::{Inline, Instruction, Lowering, Summary, Unnamed, stack_of};
 use super::written::{Item, Written};
@@ -388,7 +388,7 @@ impl Flattener<'_> {
     fn step(&mut self, instruction: Instruction, origin: Origin) {
         self.steps += 1;
         self.flat.uses_floats |= instruction.effects()[FLOATS].is_some_and(|it| it != Effect::NONE);
-        self.flat.blocks[self.current].steps.push(Step { instruction, origin });
+        self.flat.blocks[self.current].steps.push(Located { instruction, origin });
     }
 
     fn new_block(&mut self, label: Option<Symbol>) -> usize {

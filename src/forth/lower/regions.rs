@@ -4,7 +4,7 @@
 //! its depth is the same on every path. Within a region the stack pointer stands still, and
 //! each position has a slot. Position 0 is the first cell above the pointer.
 
-use super::flat::{Exit, Flat, Step};
+use super::flat::{Exit, Flat, Located};
 use super::instruction::{DATA, Effect, FLOATS, Inline, Instruction, RETURNS, Signature};
 use crate::ir::Stack;
 
@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 8;
 
 /// One stack on entry to a block.
 #[derive(Debug, Default, Clone, Copy)]
-pub struct Shape {
+pub struct EntryState {
     /// Whether a region starts here, so that each edge to here writes the stack to memory.
     pub flushed: bool,
     /// The positions from `bottom` up to `top` are in their slots.
@@ -27,7 +27,7 @@ pub struct Shape {
 }
 
 /// The shapes of the stacks for each reachable block.
-pub type Regions = Vec<Option<[Shape; 3]>>;
+pub type Regions = Vec<Option<[EntryState; 3]>>;
 
 /// Also marks in `flat` where a stack is flushed, and which calls are direct. If not
 /// `across_blocks`, each block starts new regions.
@@ -54,7 +54,12 @@ pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regio
     }
     let shape = |Position { region, top, proven }, restart| {
         let flushed = restart != Restart::No;
-        Shape { flushed, bottom: if flushed { 0 } else { finder.bottoms[region] }, top, proven }
+        EntryState {
+            flushed,
+            bottom: if flushed { 0 } else { finder.bottoms[region] },
+            top,
+            proven,
+        }
     };
     let blocks = finder.entries.iter().zip(&finder.restarts);
     blocks
@@ -102,7 +107,7 @@ impl Finder {
         flat: &Flat,
         order: &[usize],
         arguments: Signature,
-    ) -> Option<Vec<Vec<Step>>> {
+    ) -> Option<Vec<Vec<Located>>> {
         self.entries = vec![None; flat.blocks.len()];
         self.bottoms = vec![0; 3];
         let start = |region, top| Position { region, top, proven: 0 };
@@ -151,7 +156,7 @@ impl Finder {
         if settled { Some(rewritten) } else { None }
     }
 
-    fn step(&mut self, mut step: Step, at: &mut [Position; 3], steps: &mut Vec<Step>) {
+    fn step(&mut self, mut step: Located, at: &mut [Position; 3], steps: &mut Vec<Located>) {
         let effects = step.instruction.effects();
         // Whether the instruction itself moves the pointer, or looks past its own cells.
         let mut in_memory = effects.map(|effect| effect.is_none());
@@ -177,7 +182,7 @@ impl Finder {
         };
         for (s, position) in at.iter_mut().enumerate().take(self.stacks) {
             if (in_memory[s] && operands[s].is_none()) || position.top.abs() > FARTHEST {
-                steps.push(Step { instruction: Instruction::Flush(Stack::ALL[s]), ..step });
+                steps.push(Located { instruction: Instruction::Flush(Stack::ALL[s]), ..step });
                 *position = self.new_region(position.cells());
             }
             let mut effect = effects[s];

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::flat::Origin;
 use super::instruction::type_on;
-use super::regions::Shape;
+use super::regions::EntryState;
 use crate::ir::{Builder, Op, Place, Slot, Stack, Type, UnOp, Value, Variable};
 use crate::source::Span;
 
@@ -92,7 +92,7 @@ impl From<Value> for Cell {
 }
 
 impl Simulation {
-    pub fn new(stack: Stack, Shape { bottom, top, proven, .. }: Shape) -> Self {
+    pub fn new(stack: Stack, EntryState { bottom, top, proven, .. }: EntryState) -> Self {
         let cells = (bottom..top).map(|at| Cell { value: None, home: Home::Slot(at) }).collect();
         Simulation { stack, bottom, cells, proven }
     }
@@ -219,7 +219,7 @@ impl Simulation {
 
     /// Puts the cells where a block expects them. This may read a cell that does not exist,
     /// which is harmless: whatever uses it will check the depth first.
-    pub fn settle(&mut self, shape: Shape, out: &mut Output) {
+    pub fn settle(&mut self, shape: EntryState, out: &mut Output) {
         if shape.flushed {
             return self.flush(out);
         }

@@ -11,7 +11,7 @@ pub enum Ty {
     Int,
     Float,
     Char,
-    Array(Shape),
+    Array(ArrayShape),
     String,
     Void,
     /// The type of a statement.
@@ -22,8 +22,8 @@ pub enum Ty {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Shape(u32);
-entity_impl!(Shape, "shape");
+pub struct ArrayShape(u32);
+entity_impl!(ArrayShape, "shape");
 
 #[derive(Debug, Clone, Copy)]
 pub struct ShapeData {
@@ -69,7 +69,7 @@ impl Ty {
 /// The array types of a program.
 #[derive(Debug, Default)]
 pub struct Types {
-    shapes: PrimaryMap<Shape, ShapeData>,
+    shapes: PrimaryMap<ArrayShape, ShapeData>,
 }
 
 impl Types {
@@ -138,11 +138,11 @@ impl Types {
     }
 }
 
-impl std::ops::Index<Shape> for Types {
+impl std::ops::Index<ArrayShape> for Types {
     type Output = ShapeData;
 
     #[inline]
-    fn index(&self, shape: Shape) -> &ShapeData {
+    fn index(&self, shape: ArrayShape) -> &ShapeData {
         &self.shapes[shape]
     }
 }

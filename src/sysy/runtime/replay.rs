@@ -25,14 +25,14 @@ impl<'io> Tape<'io> {
         Tape { source, source_ended: false, recorded: Vec::new(), position: 0 }
     }
 
-    /// Runs `module` from the start of the input, for at most `patience` and `room` bytes
+    /// Runs `module` from the start of the input, for at most `time_limit` and `room` bytes
     /// of output.
     pub fn replay(
         &mut self,
         module: &Module,
         sources: &Sources,
         config: Config,
-        patience: Duration,
+        time_limit: Duration,
         room: usize,
     ) -> Replay {
         let interrupt = Arc::new(AtomicBool::new(false));
@@ -40,7 +40,7 @@ impl<'io> Tape<'io> {
         let (running, ended) = mpsc::channel::<()>();
         // Where the system grants no thread, the run has no time limit.
         let watchdog = thread::Builder::new().spawn(move || {
-            let late = ended.recv_timeout(patience) == Err(mpsc::RecvTimeoutError::Timeout);
+            let late = ended.recv_timeout(time_limit) == Err(mpsc::RecvTimeoutError::Timeout);
             interrupt.store(late, Ordering::Relaxed);
             late
         });
@@ -64,7 +64,7 @@ impl<'io> Tape<'io> {
 pub struct Replay {
     pub output: Digest,
     pub ending: Result<u8, Stop>,
-    /// Whether the run ended before our patience did.
+    /// Whether the run ended within the time limit.
     pub in_time: bool,
 }
 

@@ -84,7 +84,7 @@ struct SinglePass<'s> {
     last_own_word: Option<Xt>,
 
     /// What the innermost running word is compiling.
-    site: Site,
+    site: WordUse,
     /// How many words are running inside one another.
     running: u32,
     /// The condition just compiled. An operand that has branched stands for it.
@@ -105,7 +105,7 @@ struct SinglePass<'s> {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Site {
+struct WordUse {
     /// The word's own token. After a clause or an inner statement, the last token read.
     span: Span,
     task: Task,
@@ -143,7 +143,7 @@ impl<'s> SinglePass<'s> {
             statements: SecondaryMap::new(),
             operators: [None; 3],
             last_own_word: None,
-            site: Site { span: Span::NONE, task: Task::None },
+            site: WordUse { span: Span::NONE, task: Task::None },
             running: 0,
             condition: None,
             values: Values::default(),
@@ -163,7 +163,7 @@ impl<'s> SinglePass<'s> {
     /// Runs a word, and returns its task as the word left it.
     #[inline]
     fn run(&mut self, word: Xt, span: Span, task: Task) -> Task {
-        let outer = std::mem::replace(&mut self.site, Site { span, task });
+        let outer = std::mem::replace(&mut self.site, WordUse { span, task });
         self.running += 1;
         match limits::descend(self.running, || self.execute(word)) {
             Ok(Ok(())) => {}

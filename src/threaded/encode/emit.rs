@@ -39,7 +39,7 @@ impl Draft {
 }
 
 /// The IR that a check or call stands for. Some, such as a poll, stand for none.
-pub type Site = Option<Value>;
+pub type CheckedValue = Option<Value>;
 
 fn accumulator(ty: Type) -> usize {
     usize::from(ty == Type::Float)
@@ -47,7 +47,7 @@ fn accumulator(ty: Type) -> usize {
 
 impl Encoder {
     /// Emits a statement with no inputs.
-    pub(super) fn bare(&mut self, shape: Shape, operands: &[Operand], site: Option<Site>) {
+    pub(super) fn bare(&mut self, shape: Shape, operands: &[Operand], site: Option<CheckedValue>) {
         self.emit(&[], shape, operands, site);
     }
 
@@ -58,7 +58,7 @@ impl Encoder {
         inputs: &[Tree],
         rest: Shape,
         operands: &[Operand],
-        site: Option<Site>,
+        site: Option<CheckedValue>,
     ) {
         let (first_operand, first_site) = (self.assembly.operands.len(), self.assembly.sites.len());
         let shape =
@@ -185,9 +185,10 @@ impl Encoder {
         };
         let writes =
             matches!(last.shape().last(), Node::Set | Node::SetPointer | Node::Call | Node::Host);
-        let operand = self.assembly.operands.last_mut();
-        let operand = operand.filter(|operand| **operand == frame_operand(ty, place));
-        let Some(operand) = operand.filter(|_| writes && !self.at_target) else { return false };
+        let Some(operand) = self.assembly.operands.last_mut() else { return false };
+        if !writes || self.at_target || *operand != frame_operand(ty, place) {
+            return false;
+        }
         *operand = target;
         self.note_result(ty, target);
         true

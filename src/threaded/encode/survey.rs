@@ -74,7 +74,9 @@ impl Survey {
                 }
             }
             let terminator = function.decided_terminator(block);
-            terminator.operand().into_iter().for_each(|operand| self.count(operand, number));
+            if let Some(operand) = terminator.operand() {
+                self.count(operand, number);
+            }
             for target in terminator.successors() {
                 let facts = &mut self.blocks[target.index()];
                 facts.is_target |= self.order.get(index + 1) != Some(&target);

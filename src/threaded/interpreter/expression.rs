@@ -4,7 +4,7 @@ use std::convert::identity;
 use std::marker::PhantomData;
 
 use super::operator::{Conversion, Modulus, Operator, PowerOfTwo, Reciprocal};
-use super::registers::{Pointer, Registers, Step};
+use super::registers::{OrStopped, Pointer, Registers};
 use crate::ir::Stack;
 use crate::threaded::shape::{Node, Shape};
 
@@ -12,7 +12,7 @@ pub trait Expression {
     type Value: Copy;
     const SHAPE: Shape;
     /// Reads the operands of its nodes, in order.
-    fn eval(r: &mut Registers) -> Step<Self::Value>;
+    fn eval(r: &mut Registers) -> OrStopped<Self::Value>;
 }
 
 /// An int, a float, a cell or a double.
@@ -139,7 +139,7 @@ macro_rules! expressions {
             type Value = $value;
             const SHAPE: Shape = $shape;
             #[cfg_attr(sibling_calls, inline(always))]
-            fn eval($r: &mut Registers) -> Step<$value> {
+            fn eval($r: &mut Registers) -> OrStopped<$value> {
                 Ok($body)
             }
         }

@@ -1,6 +1,6 @@
 //! Arithmetic, as types. Each agrees with [`crate::ir::eval`].
 
-use super::registers::{Registers, Step, taken};
+use super::registers::{OrStopped, Registers, taken};
 use crate::ir::eval::DivisionError;
 use crate::threaded::Fault;
 use crate::threaded::shape::Node;
@@ -8,7 +8,7 @@ use crate::threaded::shape::Node;
 pub trait Operator<L, R> {
     type Result: Copy;
     const NODE: Node;
-    fn apply(left: L, right: R, r: &mut Registers) -> Step<Self::Result>;
+    fn apply(left: L, right: R, r: &mut Registers) -> OrStopped<Self::Result>;
 }
 
 pub trait Conversion {
@@ -44,7 +44,7 @@ macro_rules! operators {
             type Result = $result;
             const NODE: Node = Node::$name;
             #[cfg_attr(sibling_calls, inline(always))]
-            fn apply($a: $left, $b: $right, _registers: &mut Registers) -> Step<$result> {
+            fn apply($a: $left, $b: $right, _registers: &mut Registers) -> OrStopped<$result> {
                 $(let $r = _registers;)?
                 Ok($body)
             }
@@ -163,7 +163,7 @@ conversions! {
 const BY_ZERO: Fault = Fault::Division(DivisionError::ByZero);
 
 #[inline(always)]
-fn quotient(a: i64, b: i64, r: &mut Registers) -> Step<i64> {
+fn quotient(a: i64, b: i64, r: &mut Registers) -> OrStopped<i64> {
     let overflows = a == i64::MIN && b == -1;
     let error = if b == 0 { DivisionError::ByZero } else { DivisionError::Overflow };
     r.check(b != 0 && !overflows, Fault::Division(error))?;

@@ -137,7 +137,7 @@ pub struct Pointer {
 /// Shows that the registers were saved in the [`Core`].
 pub struct Stopped(());
 
-pub type Step<T> = Result<T, Stopped>;
+pub type OrStopped<T> = Result<T, Stopped>;
 
 /// The state within one handler. After inlining, `cursor` and `sites` are constants and
 /// the rest are machine registers.
@@ -235,7 +235,7 @@ struct Next;
 
 impl Continuation for Next {
     #[cfg_attr(sibling_calls, inline(always))]
-    fn run(r: &mut Registers) -> Step<Stopped> {
+    fn run(r: &mut Registers) -> OrStopped<Stopped> {
         Ok(r.jump(r.after()))
     }
 }
@@ -320,7 +320,7 @@ impl Registers {
 
     /// One of the instruction's sites: a check that faults unless it holds.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn check(&mut self, holds: bool, fault: Fault) -> Step<()> {
+    pub fn check(&mut self, holds: bool, fault: Fault) -> OrStopped<()> {
         if !holds {
             return Err(self.fault(fault));
         }
@@ -382,7 +382,7 @@ impl Registers {
 
     /// The element that a pointer points at: a site.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn element<T>(&mut self, Pointer { offset, base, length }: Pointer) -> Step<Place<T>> {
+    pub fn element<T>(&mut self, Pointer { offset, base, length }: Pointer) -> OrStopped<Place<T>> {
         self.check(
             (offset as u64) < u64::from(length),
             Fault::OutOfBounds { index: offset, length },
@@ -392,7 +392,7 @@ impl Registers {
 
     /// Bytes of the arena: a site.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn arena<T>(&mut self, address: i64) -> Step<Place<T>> {
+    pub fn arena<T>(&mut self, address: i64) -> OrStopped<Place<T>> {
         let starts = self.core().arena_bytes.saturating_sub(size_of::<T>() as u64 - 1);
         self.check(
             (address.wrapping_sub(ARENA_START) as u64) < starts,
@@ -416,7 +416,7 @@ impl Registers {
 
     /// Pushes a frame, whose size is the next operand, and jumps: a site.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn call(&mut self, entry: Address) -> Step<Stopped> {
+    pub fn call(&mut self, entry: Address) -> OrStopped<Stopped> {
         let frame = self.slot::<Header>();
         let _result: u32 = self.operand();
         let fits = frame.0.addr() <= self.core().frame_limit;
@@ -452,7 +452,7 @@ impl Registers {
 
     /// Faults once if the interrupt flag is set: a site.
     #[cfg_attr(sibling_calls, inline(always))]
-    pub fn poll(&mut self) -> Step<()> {
+    pub fn poll(&mut self) -> OrStopped<()> {
         let interrupted = self.core().interrupted();
         self.check(!interrupted, Fault::Interrupted)
     }

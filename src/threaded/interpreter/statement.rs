@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::expression::{Expression, Number, Side, Unit, Word};
 use super::operator::Operator;
-use super::registers::{Pointer, Registers, Step, Stop, Stopped, taken};
+use super::registers::{OrStopped, Pointer, Registers, Stop, Stopped, taken};
 use crate::ir::Import;
 use crate::threaded::shape::{Node, Shape};
 use crate::threaded::{Event, Fault};
@@ -12,19 +12,19 @@ use crate::threaded::{Event, Fault};
 pub trait Statement {
     const SHAPE: Shape;
     /// Ends in a jump, a stop or `Rest`.
-    fn run<Rest: Continuation>(r: &mut Registers) -> Step<Stopped>;
+    fn run<Rest: Continuation>(r: &mut Registers) -> OrStopped<Stopped>;
 }
 
 /// What is left of a handler after one statement.
 pub trait Continuation {
-    fn run(r: &mut Registers) -> Step<Stopped>;
+    fn run(r: &mut Registers) -> OrStopped<Stopped>;
 }
 
 struct Then<S, Rest>(PhantomData<(S, Rest)>);
 
 impl<S: Statement, Rest: Continuation> Continuation for Then<S, Rest> {
     #[cfg_attr(sibling_calls, inline(always))]
-    fn run(r: &mut Registers) -> Step<Stopped> {
+    fn run(r: &mut Registers) -> OrStopped<Stopped> {
         S::run::<Rest>(r)
     }
 }
@@ -39,7 +39,7 @@ macro_rules! statements {
         impl<$($param),*> Statement for $name<$($param),*> $(where $($bound)*)? {
             const SHAPE: Shape = $shape;
             #[cfg_attr(sibling_calls, inline(always))]
-            fn run<Rest: Continuation>($r: &mut Registers) -> Step<Stopped> {
+            fn run<Rest: Continuation>($r: &mut Registers) -> OrStopped<Stopped> {
                 $body
             }
         }
@@ -213,7 +213,7 @@ statements! {
 
 /// The next operand, once it is checked that the stack holds that many cells.
 #[cfg_attr(sibling_calls, inline(always))]
-fn held<S: Side>(r: &mut Registers) -> Step<usize> {
+fn held<S: Side>(r: &mut Registers) -> OrStopped<usize> {
     let cells = r.operand::<u32>() as usize;
     let stack = &r.core().stacks[S::STACK as usize];
     let holds = cells <= (stack.top.addr() - stack.bottom.addr()) / 8;

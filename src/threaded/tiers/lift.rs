@@ -135,7 +135,9 @@ impl<'a> Lifter<'a> {
     }
 
     fn instruction(&mut self, position: u32, opcode: Opcode, mut operands: &[u32]) -> Option<()> {
-        if let Some(block) = self.block_at(position).filter(|_| position > 0) {
+        if position > 0
+            && let Some(block) = self.block_at(position)
+        {
             self.builder.enter(block, Span::NONE);
             self.known.clear();
         }

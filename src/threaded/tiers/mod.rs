@@ -138,7 +138,9 @@ impl Tiers {
         let hot = linked.counters(func).partition_point(|&counter| counter < position);
         let Some(mut profile) = self.profiles.remove(&func).or_else(|| Profile::new(linked, func))
         else {
-            linked.turns_left(func, hot).into_iter().for_each(|left| *left = u32::MAX);
+            if let Some(left) = linked.turns_left(func, hot) {
+                *left = u32::MAX;
+            }
             return;
         };
         let choice = match profile.is_settled(hot) {

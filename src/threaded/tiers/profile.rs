@@ -93,8 +93,8 @@ impl Profile {
         // Each instruction adds to the weight of the innermost loop around it.
         let (mut inner, mut heads) = (0, counter_of_loop.into_iter().peekable());
         for (position, opcode) in unit.instructions() {
-            while let Some(outer) =
-                counters[inner].parent.filter(|_| counters[inner].last < position)
+            while counters[inner].last < position
+                && let Some(outer) = counters[inner].parent
             {
                 inner = outer;
             }
@@ -144,7 +144,10 @@ impl Profile {
     /// speaks for another promotion.
     pub fn settle(&mut self, linked: &mut Linked, counter: usize, is_promoted: bool) {
         self.counters[counter].is_settled = true;
-        for index in self.within(counter).filter(|_| is_promoted) {
+        if !is_promoted {
+            return;
+        }
+        for index in self.within(counter) {
             self.add_up(linked, index);
             self.counters[index].turns = 0;
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::guard::{Path, Paths};
 use super::plan::Plan;
 use super::{LANES, Vectors};
-use crate::analysis::Step;
+use crate::analysis::Growth;
 use crate::ir::{BinOp, Block, Op, Place, Terminator, Type, UnOp, Value};
 use crate::threaded::dynamic::translate::{IN_BOUNDS, Translator};
 
@@ -160,8 +160,8 @@ impl Body<'_, '_> {
         let Path { first: mut address, step, .. } = self.addresses[&pointer];
         let b = &mut self.t.b;
         match self.plan.inductions.step(pointer) {
-            Some(Step::Known(1)) => b.ins().load(types::I32X4, IN_BOUNDS, address, 0),
-            Some(Step::Known(-1)) => {
+            Some(Growth::Known(1)) => b.ins().load(types::I32X4, IN_BOUNDS, address, 0),
+            Some(Growth::Known(-1)) => {
                 let backwards = b.ins().load(types::I32X4, IN_BOUNDS, address, -12);
                 shuffle(self.t, [backwards; 2], [3, 2, 1, 0])
             }
@@ -194,7 +194,7 @@ impl Body<'_, '_> {
             vector = self.blend(self.mask, vector, old);
         }
         let mut address = self.addresses[&pointer].first;
-        if self.plan.inductions.step(pointer) == Some(Step::Known(-1)) {
+        if self.plan.inductions.step(pointer) == Some(Growth::Known(-1)) {
             vector = shuffle(self.t, [vector; 2], [3, 2, 1, 0]);
             address = self.t.b.ins().iadd_imm_s(address, -12);
         }

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Access, Exit, Plan};
 use super::{LANES, TURNS_AT_ONCE};
-use crate::analysis::Step;
+use crate::analysis::Growth;
 use crate::ir::{Op, Relation, Value};
 use crate::threaded::dynamic::memory::Pointer;
 use crate::threaded::dynamic::translate::{Operand, Translator};
@@ -135,13 +135,13 @@ impl Guard<'_, '_> {
         for value in plan.each.insts(function) {
             let Op::Element { index, .. } = function.ops[value] else { continue };
             let Some(step) = plan.inductions.step(index) else { continue };
-            if step == Step::NONE || !is_tested.insert(index) {
+            if step == Growth::NONE || !is_tested.insert(index) {
                 continue;
             }
             let (start, end) = (self.wide(first, index), self.wide(last, index));
             let step = match step {
-                Step::Known(step) => self.t.b.ins().iconst(types::I64, i64::from(step)),
-                Step::Unknown => {
+                Growth::Known(step) => self.t.b.ins().iconst(types::I64, i64::from(step)),
+                Growth::Unknown => {
                     let next = self.wide(second, index);
                     self.t.b.ins().isub(next, start)
                 }
@@ -154,7 +154,7 @@ impl Guard<'_, '_> {
 
     fn test_range(&mut self, access: &Access, turns: [&Turn; 3]) -> Path {
         let [first, second, last] = turns.map(|turn| self.pointer(turn, access.pointer));
-        let ends = if access.step == Step::NONE { &[first][..] } else { &[first, last] };
+        let ends = if access.step == Growth::NONE { &[first][..] } else { &[first, last] };
         for &end in ends {
             let (offset, length) = (self.t.offset(end), self.t.length(end));
             self.fail_if(IntCC::UnsignedGreaterThanOrEqual, offset, length);
@@ -164,8 +164,8 @@ impl Guard<'_, '_> {
             self.t.element_address(pointer, offset)
         });
         let step = match access.step {
-            Step::Known(step) => self.t.b.ins().iconst(types::I64, 4 * i64::from(step)),
-            Step::Unknown => self.t.b.ins().isub(second, first),
+            Growth::Known(step) => self.t.b.ins().iconst(types::I64, 4 * i64::from(step)),
+            Growth::Unknown => self.t.b.ins().isub(second, first),
         };
         Path { first, last, step }
     }
@@ -185,7 +185,7 @@ impl Guard<'_, '_> {
                 }
                 let (a, b) = (paths[&pair.0], paths[&pair.1]);
                 match earlier.step {
-                    Step::Known(step) if step != 0 && earlier.step == later.step => {
+                    Growth::Known(step) if step != 0 && earlier.step == later.step => {
                         self.test_distance(a, b, step);
                     }
                     _ => self.test_apart(a, b),

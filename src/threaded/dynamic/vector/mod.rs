@@ -23,7 +23,7 @@ pub use body::{constant, shuffle};
 pub use plan::Plan;
 
 use super::translate::{IN_BOUNDS, Translator};
-use crate::analysis::{Counter, Step};
+use crate::analysis::{Counter, Growth};
 use crate::ir::{Op, Place, Value};
 use guard::Passed;
 use plan::{Combine, Reduction};
@@ -79,7 +79,7 @@ impl Translator<'_> {
         for value in plan.each.insts(function) {
             let start = match function.ops[value] {
                 Op::Load(_, Place::Element(pointer))
-                    if plan.inductions.step(pointer) == Some(Step::NONE) =>
+                    if plan.inductions.step(pointer) == Some(Growth::NONE) =>
                 {
                     self.b.ins().load(types::I32, IN_BOUNDS, passed.paths[&pointer].first, 0)
                 }

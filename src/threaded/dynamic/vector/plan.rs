@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{Counter, Homes, Inductions, Loop, Loops, Step};
+use crate::analysis::{Counter, Growth, Homes, Inductions, Loop, Loops};
 use crate::ir::{BinOp, Block, Function, Op, Place, Relation, Terminator, Type, UnOp, Value};
 
 /// Every instruction runs on every turn, so a long loop with branches may lose.
@@ -39,7 +39,7 @@ pub struct Exit {
 #[derive(Clone, Copy)]
 pub struct Access {
     pub pointer: Value,
-    pub step: Step,
+    pub step: Growth,
     pub is_store: bool,
 }
 
@@ -143,14 +143,14 @@ impl<'a> Plan<'a> {
             Op::Store(Place::Element(pointer), stored) => {
                 let step = self.inductions.step(pointer)?;
                 self.accesses.push(Access { pointer, step, is_store: true });
-                if step == Step::NONE {
+                if step == Growth::NONE {
                     let before = self.only_load(function, pointer)?;
                     let extreme = self.stored_extreme(function, loops, before, stored, block);
                     let combine = extreme.unwrap_or(Combine::Sum);
                     self.reductions.push(Reduction { before, after: stored, combine });
                 }
                 // Stores to scattered elements are no quicker from a vector.
-                matches!(step, Step::Known(-1..=1))
+                matches!(step, Growth::Known(-1..=1))
             }
             _ => false,
         };
@@ -182,11 +182,11 @@ impl<'a> Plan<'a> {
         let Op::Compare(relation, Type::Int, a, b) = function.ops[test] else { return None };
         let relation = if stays_if_true { relation } else { relation.negated() };
         let (counter, relation, bound) = match self.inductions.step(b)? {
-            Step::NONE => (a, relation, b),
-            _ if self.inductions.step(a)? == Step::NONE => (b, relation.swapped(), a),
+            Growth::NONE => (a, relation, b),
+            _ if self.inductions.step(a)? == Growth::NONE => (b, relation.swapped(), a),
             _ => return None,
         };
-        let Step::Known(step) = self.inductions.step(counter)? else { return None };
+        let Growth::Known(step) = self.inductions.step(counter)? else { return None };
         match (relation, step.signum()) {
             (Relation::Lt | Relation::Le | Relation::Ne, 1)
             | (Relation::Gt | Relation::Ge | Relation::Ne, -1) => {
