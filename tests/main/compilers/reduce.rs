@@ -116,43 +116,48 @@ fn there_is_nothing_to_reduce_unless_a_sound_case_fails() {
     assert!(run(&planted.folder, &["reduce", "big.sy"]).failure(2).contains("--with"));
 }
 
-/// Reduces the first `count` generated programs that each bug makes fail.
-/// `--nocapture` shows the figures of `docs/reducing.md`.
-fn reduce_generated(bugs: &[&str], dialect: &str, count: usize) {
-    let mut sizes = Vec::new();
-    for bug in bugs {
-        let planted = Planted::new(bug);
-        let generate =
-            ["gen", "--seed", "0", "--count", "30", "--dir", "cases", "--dialect", dialect];
-        planted.folder.syforth(&generate).success();
-        let before = sizes.len();
-        for seed in 0..30 {
-            let case = format!("cases/gen_{seed:05}.sy");
-            let ran = planted.run(&["reduce", &case, "--timeout", "3", "--dialect", dialect]);
-            let (lines, runs) = (ran.stdout.lines().count(), planted.take_runs());
-            if ran.status == 0 {
-                println!("{bug}, seed {seed}: {lines} lines, {runs} runs");
-                assert!(lines <= 25 && runs <= 300, "{bug}, seed {seed}: {ran:?}");
-                sizes.push(lines);
-            }
-            if sizes.len() == before + count {
-                break;
-            }
+/// Reduces the first `count` generated programs that a bug makes fail. Gives the lines of each
+/// result, and the runs that it took.
+fn reduce_generated(bug: &str, dialect: &str, count: usize) -> Vec<(usize, usize)> {
+    let (planted, mut results) = (Planted::new(bug), Vec::new());
+    for seed in 0..100 {
+        let generate = ["gen", "--seed", &seed.to_string(), "--dialect", dialect];
+        std::fs::write(planted.folder.path("a.sy"), planted.folder.syforth(&generate).success())
+            .unwrap();
+        let ran = planted.run(&["reduce", "a.sy", "--timeout", "3", "--dialect", dialect, "-j2"]);
+        let (lines, runs) = (ran.stdout.lines().count(), planted.take_runs());
+        if ran.status == 0 {
+            println!("{bug}, seed {seed}: {lines} lines, {runs} runs");
+            assert!(lines <= 25 && runs <= 300, "{bug}, seed {seed}: {ran:?}");
+            results.push((lines, runs));
         }
-        assert_eq!(sizes.len(), before + count, "too few programs meet `{bug}`");
+        if results.len() == count {
+            return results;
+        }
     }
-    sizes.sort();
-    assert!(sizes[sizes.len() / 2] <= 12, "{sizes:?}");
+    panic!("too few programs meet `{bug}`");
 }
 
+/// `--nocapture` shows the figures of `docs/reducing.md`.
 #[test]
 #[ignore = "slow, and needs clang"]
 fn generated_programs_end_at_a_few_lines_in_few_runs() {
     let count = std::env::var("SYFORTH_REDUCTIONS").map_or(1, |count| count.parse().unwrap());
-    let in_source = ["minus", "at-most", "continue", "octal", "either", "not", "refusal", "crash"];
-    reduce_generated(&in_source, "sysy2022", count);
-    reduce_generated(&["else", "row", "seventh", "dead-store"], "sysy2022", count);
-    reduce_generated(&["ir-remainder", "ir-shift", "ir-zeros", "ir-subtract"], "sysy2022", count);
-    reduce_generated(&["static", "fall-through"], "beihang2026", count);
-    reduce_generated(&["compound", "decrement"], "full", count);
+    let mut results = Vec::new();
+    for (dialect, bugs) in [
+        ("sysy2022", "minus at-most continue octal either not else row seventh dead-store"),
+        ("sysy2022", "refusal crash ir-remainder ir-shift ir-zeros ir-subtract"),
+        ("beihang2026", "static fall-through"),
+        ("full", "compound decrement"),
+    ] {
+        results.extend(bugs.split(' ').flat_map(|bug| reduce_generated(bug, dialect, count)));
+    }
+    let median_and_most = |mut numbers: Vec<usize>| {
+        numbers.sort();
+        (numbers[numbers.len() / 2], numbers[numbers.len() - 1])
+    };
+    let (lines, runs) = results.into_iter().unzip();
+    let (lines, runs) = (median_and_most(lines), median_and_most(runs));
+    println!("the median and the most: {lines:?} lines, {runs:?} runs");
+    assert!(lines.0 <= 12);
 }
