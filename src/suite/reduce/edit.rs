@@ -176,7 +176,7 @@ fn hoist(program: &mut Node, whole: Id, mut part: Node) -> Option<()> {
     // Outside its loop, a body has nowhere to jump to.
     if matches!(old.kind, Kind::Headed | Kind::Do | Kind::For) {
         let jumps: FxHashSet<Id> = loose_jumps(&part).into_iter().collect();
-        part.remove_all(&|node| jumps.contains(&node.id) || node.kind == Kind::Label);
+        part.remove_all(&|node| jumps.contains(&node.id));
     }
     let declared = |block: &Node| -> FxHashSet<String> {
         let declarations = block.children.iter().filter(|child| child.kind == Kind::Declaration);
@@ -196,10 +196,11 @@ fn hoist(program: &mut Node, whole: Id, mut part: Node) -> Option<()> {
     Some(())
 }
 
-/// Each `break` and `continue` in a statement that is in no loop or `switch` of that statement.
+/// Each `break`, `continue` and label of a statement that is in no loop or `switch` inside it.
 fn loose_jumps(statement: &Node) -> Vec<Id> {
     match statement.kind {
         Kind::Jump if statement.text != "return" => vec![statement.id],
+        Kind::Label => vec![statement.id],
         Kind::Block | Kind::If => statement.children.iter().flat_map(loose_jumps).collect(),
         _ => Vec::new(),
     }

@@ -26,7 +26,7 @@ for bug in $(echo "$bugs" | tr , ' '); do
     seventh) change 's/^[a-z]+ [[:alnum:]]+\(([^,]+, ){6}[a-z]+ ([[:alnum:]]+)[,)].*\{/& \2 = 0;/' ;;
     dead-store) change '$!N; /^ +([[:alnum:]]+) = [^;]*;\n +\1 = /D; P; D' ;;
     static) change 's/static (.* = )/\1/' ;;
-    fall-through) change 's/^( *)default:/\1break; default:/' ;;
+    default) change 's/^ *default:/& break;/' ;;
     compound) change 's/ %= / \/= /' ;;
     decrement) change 's/--;/++;/' ;;
     hang) change 's/break;/while (1);/g' ;;

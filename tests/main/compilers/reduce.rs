@@ -58,6 +58,14 @@ fn a_loop_gives_way_to_the_turn_that_goes_wrong() {
 }
 
 #[test]
+fn a_switch_keeps_its_labels_when_it_leaves_a_loop() {
+    let source =
+        "int main() { int i = 0; while (i < 3) { switch (i) {\ndefault: putint(1);\n} i++; } }";
+    let small = Planted::new("default").file("a.sy", source).run(&["reduce", "a.sy"]).success();
+    assert!(small.contains("default:") && !small.contains("while"), "{small}");
+}
+
+#[test]
 fn a_crash_and_a_time_out_are_reduced() {
     let source =
         "void f(int a[][2]) { while (1) break; }\nint main() { int a[1][2]; f(a); return 0; }";
@@ -119,7 +127,11 @@ fn there_is_nothing_to_reduce_unless_a_sound_case_fails() {
 /// Reduces the first `count` generated programs that a bug makes fail. Gives the lines of each
 /// result, and the runs that it took.
 fn reduce_generated(bug: &str, dialect: &str, count: usize) -> Vec<(usize, usize)> {
-    let (planted, mut results) = (Planted::new(bug), Vec::new());
+    let (mut planted, mut results) = (Planted::new(bug), Vec::new());
+    if dialect.starts_with("beihang") {
+        // The runner must know the dialect too, or it would fail every program.
+        *planted.options.last_mut().unwrap() += &format!(" --dialect {dialect}");
+    }
     for seed in 0..100 {
         let generate = ["gen", "--seed", &seed.to_string(), "--dialect", dialect];
         std::fs::write(planted.folder.path("a.sy"), planted.folder.syforth(&generate).success())
@@ -147,7 +159,7 @@ fn generated_programs_end_at_a_few_lines_in_few_runs() {
     for (dialect, bugs) in [
         ("sysy2022", "minus at-most continue octal either not else row seventh dead-store"),
         ("sysy2022", "refusal crash ir-remainder ir-shift ir-zeros ir-subtract"),
-        ("beihang2026", "static fall-through"),
+        ("beihang2026", "static default"),
         ("full", "compound decrement"),
     ] {
         results.extend(bugs.split(' ').flat_map(|bug| reduce_generated(bug, dialect, count)));
