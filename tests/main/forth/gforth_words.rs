@@ -68,10 +68,7 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
         "char é . $20ac xemit $20ac xc-size . $1f600 pad 9 xc!+? . . drop pad xc@ .",
         "233 €3 -1 5 128512 ",
     ),
-    (
-        r#"s" a€中" 2dup x-width . 2dup x\string- type 2dup +x/string type 1- -trailing-garbage type"#,
-        "4 a€€中a€",
-    ),
+    (r#"s" a€中" 2dup x\string- type 2dup +x/string type 1- -trailing-garbage type"#, "a€€中a€"),
     (":noname 1+ (emit) ; action-of emit swap is emit 'a' emit is emit 'a' emit", "ba"),
     (r#":noname (type) '!' (emit) ; is type ." hi" ' (type) is type"#, "hi!"),
     // Cells
@@ -139,6 +136,7 @@ fn words_that_debians_gforth_lacks() {
             r#"here $e9 xc, here over - type 0 0 <# $4e2d xhold #> type s" XCHAR" environment? . ."#,
             "é中-1 -1 ",
         ),
+        (r#"s" a€中" x-width ."#, "4 "),
         (": t try 1 0 / endtry-iferror . then ; t", "-10 "),
     ]);
 }

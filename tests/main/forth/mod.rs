@@ -58,6 +58,7 @@ fn script(cases: &[(&str, &str)]) -> String {
 fn gforth(source: &str) -> String {
     let folder = Folder::new().file("g.fs", source);
     let mut gforth = std::process::Command::new("gforth");
+    gforth.env("LC_ALL", "C.UTF-8");
     let ran = gforth.args(["-e", "warnings off"]).arg(folder.path("g.fs")).args(["-e", "bye"]);
     String::from_utf8(ran.output().unwrap().stdout).unwrap()
 }
