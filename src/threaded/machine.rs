@@ -115,11 +115,11 @@ impl Machine {
 
 /// The machine code that each of `funcs` would get if it proved hot; none for one that would not.
 pub fn machine_code(module: &Module, funcs: &[Func]) -> Result<Vec<Option<NewCode>>, LoadError> {
-    // Nothing runs, so any sizes that a program might have will do.
+    // Nothing runs, so any sizes that a program might have will do. Only Forth has no `main`.
     let config = Config {
         frame_bytes: 1 << 20,
         stack_cells: 1 << 10,
-        arena_bytes: 1 << 26,
+        arena_bytes: if module.main.is_some() { 0 } else { 2 << 30 },
         optimize: true,
         dynamic: Dynamic::Always,
         lists_promotions: true,

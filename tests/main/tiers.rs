@@ -281,3 +281,17 @@ fn each_tier_can_be_listed() {
         assert!(list("machine").contains("bytes of machine code"));
     }
 }
+
+#[test]
+fn a_store_that_only_a_later_turn_reads_is_kept() {
+    let source = "int a[4];
+        int f(int n) {
+          int i = 0, s = 0;
+          while (1) { a[1] = i; if (i * i > n) break; a[2] = s; s = s + a[(i > 3) + 1]; i = i + 1; }
+          a[1] = 7;
+          return s;
+        }
+        int main() { putint(f(getint())); }";
+    // The first four turns add 0, 1, 2 and 3, and the other six double the sum.
+    assert_eq!(agreed(source, b"90", 1).unwrap().0, "384");
+}

@@ -1,7 +1,9 @@
 //! Translates a function's blocks, values and checks into Cranelift's IR.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, TrapCode, types};
+use cranelift_codegen::ir::{
+    self as clif, AliasRegionData, BlockArg, InstBuilder, MemFlagsData, TrapCode, types,
+};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_entity::SecondaryMap;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
@@ -78,7 +80,25 @@ pub fn function(
     let Translator { mut b, sites, counters, vector_loops, .. } = translator;
     b.seal_all_blocks();
     b.finalize(around.isa.frontend_config());
+    put_memory_in_one_region(target);
     Some(Translation { sites, counters, vector_loops })
+}
+
+/// Cranelift 0.135 may delete a store that has no alias region, although a later turn of its loop
+/// reads it. It follows the stores of a region rightly, so every access gets the same one.
+fn put_memory_in_one_region(function: &mut clif::Function) {
+    let (layout, dfg) = (&function.stencil.layout, &mut function.stencil.dfg);
+    let memory =
+        dfg.alias_regions.insert(AliasRegionData { user_id: 0, description: "memory".into() });
+    for inst in layout.blocks().flat_map(|block| layout.block_insts(block)) {
+        let opcode = dfg.insts[inst].opcode();
+        if (opcode.can_load() || opcode.can_store())
+            && let Some(flags) = dfg.insts[inst].memflags_mut()
+        {
+            let data = dfg.mem_flags[*flags].with_alias_region(Some(memory));
+            *flags = dfg.mem_flags.insert_unchecked(data);
+        }
+    }
 }
 
 pub struct Translator<'a> {
