@@ -89,9 +89,17 @@ fn every_handler_agrees_with_the_evaluator() {
     }
 }
 
-/// The first code, the lifter, the optimiser and the translator all have their turn here.
-fn every_nth_shape_agrees_when_promoted(step: usize) {
-    for (opcode, trial) in Opcode::all().step_by(step).zip(0..) {
+/// The first code, the lifter, the optimiser and the translator all have their turn here. They
+/// work on IR, so it is enough to take the shapes that have a new run of this many nodes.
+fn shapes_agree_when_promoted(run_length: usize) {
+    let mut seen = std::collections::HashSet::new();
+    for (opcode, trial) in Opcode::all().zip(0..) {
+        let (nodes, known): (Vec<u8>, _) =
+            (opcode.shape().nodes().map(|it| it as u8).collect(), seen.len());
+        seen.extend(nodes.windows(run_length).map(<[u8]>::to_vec));
+        if seen.len() == known {
+            continue;
+        }
         let sample = Sample::new(opcode.shape(), trial);
         let expected = reference::run(&sample);
         for dynamic in [Dynamic::Always, Dynamic::AtRandom { seed: trial }] {
@@ -107,14 +115,14 @@ fn every_nth_shape_agrees_when_promoted(step: usize) {
 }
 
 #[test]
-fn machine_code_agrees_with_the_evaluator_on_some_shapes() {
-    every_nth_shape_agrees_when_promoted(97);
+fn machine_code_agrees_with_the_evaluator_on_every_node() {
+    shapes_agree_when_promoted(1);
 }
 
 #[test]
-#[ignore = "takes minutes in a debug build"]
-fn machine_code_agrees_with_the_evaluator_on_every_shape() {
-    every_nth_shape_agrees_when_promoted(1);
+#[ignore = "takes a minute in a debug build"]
+fn machine_code_agrees_with_the_evaluator_on_every_pair_of_nodes() {
+    shapes_agree_when_promoted(2);
 }
 
 /// With `dynamic`, the code has counters and is promoted.
