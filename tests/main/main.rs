@@ -20,8 +20,8 @@ mod machine;
 mod optimize;
 #[cfg(unix)]
 mod output_file;
-#[cfg(unix)]
 mod passes;
+#[cfg(unix)]
 mod signals;
 mod test_command;
 mod tiers;

@@ -77,7 +77,7 @@ const AS_IN_GFORTH: &[(&str, &str)] = &[
         "<3> 2 3 14 ",
     ),
     ("create x 1e f, 2e f, x 8 x 8 2 v* f. 2e x 8 x 8 2 faxpy x float+ f@ f.", "5. 6. "),
-    ("1 2 3 under+ . . -1 1 umin . -1 1 umax . 1. 2. d<> . nil .", "2 4 1 -1 -1 0 "),
+    ("1 2 3 under+ . . -1 1 umin . 1. 2. d<> . nil .", "2 4 1 -1 0 "),
     ("-2 pad w! pad w@ . pad sw@ . -3 pad l! pad sl@ .", "65534 -2 -3 "),
     (
         "0 1 1. d- d. 5. 7. d- d. -7. 2 fm/mod . . 1 1 2 um/mod u. .",
@@ -131,6 +131,7 @@ fn words_that_debians_gforth_lacks() {
         (": t { a d: b } 1 +to a 1. +to b a . b d. ; 5 7. t", "6 8 "),
         (": m { a } ]] a 1.5e ( no ) f. + [[ ; : t [ 4 m ] ; 1 t .", "1.5 5 "),
         ("3 [begin] dup [while] dup . 1- [repeat] .", "3 2 1 0 "),
+        ("-1 1 umax .", "-1 "),
         ("2 0 [do]\n[i] .\n[loop]", "0 1 "),
         (
             r#"here $e9 xc, here over - type 0 0 <# $4e2d xhold #> type s" XCHAR" environment? . ."#,
