@@ -71,7 +71,7 @@ fn asking_for_a_key_does_not_wait() {
 }
 
 #[test]
-#[ignore = "needs util-linux's `script`"]
+#[ignore = "needs util-linux's `script` and GNU `env`"]
 fn a_terminal_passes_single_keys_and_is_restored_on_every_way_out() {
     for (ending, key, shown) in [
         ("key . cr", "x", "120"),
@@ -84,8 +84,11 @@ fn a_terminal_passes_single_keys_and_is_restored_on_every_way_out() {
             "trap : INT QUIT; ulimit -c 0; exec 2> /dev/null; stty -g
             syforth run -e 'key? . cr {ending}'; stty -g"
         );
-        let mut script = Command::new("script");
-        script.args(["-qc", &shell, "/dev/null"]).env("SHELL", "/bin/sh");
+        // A test that runs in the background starts with these two signals ignored.
+        let mut script = Command::new("env");
+        script
+            .args(["--default-signal=INT,QUIT", "script", "-qc", &shell, "/dev/null"])
+            .env("SHELL", "/bin/sh");
         let mut terminal = Session::start(script.env("PATH", path_with_syforth()));
         let modes = terminal.line();
         assert_eq!(terminal.line(), "0");
