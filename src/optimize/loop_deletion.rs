@@ -32,13 +32,19 @@ const ROUNDS: usize = 3;
 pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let loops = preheaders::add(function);
+        let only_computes = |each: &&Loop| {
+            each.is_innermost && each.insts(function).all(|value| function.is_removable(value))
+        };
+        let candidates: Vec<&Loop> = loops.all.iter().filter(only_computes).collect();
+        if candidates.is_empty() {
+            return;
+        }
         let homes = Homes::new(function);
         let escaping = escaping_values(function, &loops, &homes);
         let mut replacements = Replacements::default();
         let mut changed = false;
-        for each in loops.all.iter().filter(|each| each.is_innermost) {
-            if each.insts(function).all(|value| function.is_removable(value))
-                && let Some(inductions) = Inductions::new(function, &loops, &homes, each)
+        for each in candidates {
+            if let Some(inductions) = Inductions::new(function, &loops, &homes, each)
                 && let Some(idle) = Idle::new(function, &loops, each, &inductions, &escaping)
             {
                 idle.delete(function, &inductions, &mut replacements);

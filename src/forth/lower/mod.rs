@@ -20,7 +20,7 @@ pub use code::{Code, Level};
 pub use instruction::{ANY_EFFECTS, Effects, Inline, Lowering, Routine, Unnamed, effects, on_data};
 pub use written::Written;
 
-use crate::ir::{Callee, Func, Function};
+use crate::ir::{Callee, Func};
 use crate::source::Span;
 use crate::threaded::{LoadError, Machine};
 use flatten::Purpose;
@@ -36,7 +36,7 @@ impl Code {
         if !self.keeps_lowered {
             for func in lowered {
                 let function = &mut self.module.functions[func];
-                *function = Function::new(function.name, function.span, function.result);
+                *function = function.header();
             }
         }
         Ok(())

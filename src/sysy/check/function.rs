@@ -148,7 +148,7 @@ impl Checker<'_> {
         }
         let function = self.builder.function();
         let function = if is_sound && take(&self.output.module, function) {
-            Function::new(function.name, function.span, function.result)
+            function.header()
         } else {
             self.builder.finish()
         };
