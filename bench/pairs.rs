@@ -11,11 +11,10 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs, io};
 
+use syforth::Options;
+use syforth::internal::{Code, Config, Console, STACK_BYTES, list_dispatches, run_with};
 use syforth::ir::*;
 use syforth::source::{self, Sources, Span};
-use syforth::sysy::runtime::{self, Console};
-use syforth::threaded::{Code, Config};
-use syforth::{Options, threaded};
 
 /// The speed of a program that dispatches less often than this does not matter.
 const LEAST_DISPATCHES: u64 = 100_000;
@@ -70,7 +69,7 @@ fn profile(path: &Path) -> Outcome<Option<(u64, HashMap<Pair, u64>)>> {
     for (func, function) in &module.functions {
         let exits: &[[u32; 2]] = counts.split_off(..function.blocks.len()).unwrap_or_default();
         let mut before: Option<String> = None;
-        for dispatch in threaded::dispatches(&module, func) {
+        for dispatch in list_dispatches(&module, func) {
             let [yes, no] = exits[dispatch.block.as_u32() as usize].map(u64::from);
             let count = match (function.terminator(dispatch.block), dispatch.jumps_to) {
                 (Terminator::Branch(_, first, _), Some(to)) => [no, yes][usize::from(to == first)],
@@ -116,8 +115,8 @@ fn count_exits(mut module: Module, sources: &Sources, mut input: &[u8]) -> Optio
     }
     let (mut counts, mut output) = (Vec::new(), io::sink());
     let console = Console::new(&mut input, &mut output);
-    let code = Code::new(Config { frame_bytes: runtime::STACK_BYTES, ..Config::default() });
-    let run = runtime::run_with(&module, sources, console, code, |process, _| {
+    let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
+    let run = run_with(&module, sources, console, code, |process, _| {
         counts = process.machine.array_argument(0).elements.to_vec();
         Ok(())
     });

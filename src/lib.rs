@@ -1,7 +1,8 @@
 //! A Forth-style threaded-code compiler for SysY, and a standard Forth.
 //!
 //! [`compile`] turns SysY text into diagnostics or a [`Program`], which runs on any input and
-//! output. [`forth::Forth`] is the Forth.
+//! output. [`forth::Forth`] is the Forth. To study a program in place of running it, have
+//! [`sysy::compile`] make its [`ir`], and write an [`analysis`] of that.
 //!
 //! ```
 //! use syforth::source::Sources;
@@ -28,6 +29,9 @@
 //! The modules stand in layers, and each imports only from the groups above it.
 //! `docs/architecture.md` has the map and the invariants.
 
+// Much is there for the command line or for machine code alone.
+#![cfg_attr(not(all(feature = "cli", feature = "dynamic")), allow(dead_code, unused_imports))]
+
 pub mod diagnostic;
 pub mod source;
 
@@ -36,9 +40,9 @@ pub mod ir;
 pub mod analysis;
 pub mod control;
 
-pub mod llvm;
-pub mod optimize;
-pub mod threaded;
+mod llvm;
+mod optimize;
+mod threaded;
 
 pub mod forth;
 
@@ -46,12 +50,16 @@ pub mod sysy;
 
 mod program;
 
-pub mod inspect;
+mod inspect;
 #[cfg(feature = "cli")]
-pub mod suite;
+mod suite;
 
 #[cfg(feature = "cli")]
-pub mod cli;
+mod cli;
+
+#[doc(hidden)]
+pub mod internal;
 
 pub use program::{Checking, Options, Program, RunOptions, Watch, compile};
-pub use threaded::Dynamic;
+pub use sysy::runtime::{Run, Stop, Timers};
+pub use threaded::{Dynamic, LoadError, NewCode, Promotion};

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    syforth::cli::main()
+    syforth::internal::main()
 }

@@ -8,12 +8,9 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use syforth::diagnostic::Diagnostic;
-use syforth::inspect::compare::{Request, compare};
+use syforth::internal::{Config, Request, STACK_BYTES, Tape, compare, llvm_text};
 use syforth::source::{SourceFile, Sources, decode};
-use syforth::sysy::runtime::replay::Tape;
-use syforth::sysy::runtime::{STACK_BYTES, Stop};
-use syforth::threaded::{Config, Dynamic, LoadError};
-use syforth::{Checking, Options, Program, RunOptions, ir, llvm, sysy};
+use syforth::{Checking, Dynamic, LoadError, Options, Program, RunOptions, Stop, ir, sysy};
 
 /// A program may rightly run, or print, for ever.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -92,7 +89,7 @@ fn exercise(program: &Program, sources: &Sources) {
     render(program.warnings(), sources);
     let module = program.module();
     ir::verify(module).unwrap();
-    llvm::text(module, sources).unwrap();
+    llvm_text(module, sources).unwrap();
     let config = Config { frame_bytes: STACK_BYTES, ..Config::default() };
     let run = Tape::new(&mut io::empty()).replay(module, sources, config, PATIENCE, OUTPUT_BYTES);
     if let Err(Stop::Load(LoadError::Invalid(reason))) = run.ending {

@@ -3,9 +3,6 @@
 //! The text has typed pointers, the one syntax that LLVM 14 and 19 both read with no flag.
 //! The plain [`text`] asks of its surroundings only the SysY library and libc.
 
-// Without the command line, nothing asks for an executable.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
-
 mod extensions;
 mod function;
 mod globals;
@@ -26,6 +23,6 @@ pub(crate) mod library;
 pub(crate) use clang::{BuildError, DEFAULT_CLANG};
 #[cfg(feature = "cli")]
 pub(crate) use executable::Build;
+pub use module::text;
 #[cfg(feature = "cli")]
 pub(crate) use {function::Bounds, module::function_text};
-pub use {function::Unsupported, module::text};

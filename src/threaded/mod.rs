@@ -6,9 +6,6 @@
 //! counters, and has what is hot optimised, and made machine code by `dynamic`. None of them
 //! knows of Forth or SysY: for anything else, the [`Machine`] suspends and its caller serves it.
 
-// Without machine code, what only that reads is never read.
-#![cfg_attr(not(feature = "dynamic"), allow(dead_code))]
-
 mod arena;
 mod assembly;
 mod backtrace;
@@ -36,12 +33,12 @@ mod verify;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use arena::{Arena, Routine};
+pub use arena::Routine;
 pub use disassemble::{
     Edge, Input, code_size, disassemble, disassemble_first, disassemble_stepped,
 };
-pub use dispatches::{Dispatch, dispatches};
-pub use interpreter::{ArrayArgument, Contents, Interpreter, LiveFrame};
+pub use dispatches::dispatches;
+pub use interpreter::{ArrayArgument, Contents, LiveFrame};
 pub use loader::Code;
 pub use machine::{Machine, machine_code};
 pub(crate) use memory_cap::take_what_fits;

@@ -7,12 +7,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use syforth::analysis::{Analysis, Available, Constants, Dominance, Flat, Lattice, Liveness};
 use syforth::analysis::{Map, Must, Reaching, Rounds, Set, solve};
+use syforth::internal::generate;
 use syforth::ir::{
     BinOp, Cfg, Const, Dominators, Function, Module, Op, Relation, Terminator, Type,
 };
 use syforth::source::{Sources, Span};
-use syforth::suite::generate;
-use syforth::sysy::{self, runtime};
+use syforth::{internal, sysy};
 
 fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -160,7 +160,7 @@ fn runs_with_claims(seed: u64, claim: fn(Const) -> Const) -> bool {
     let (sources, mut module) = generated(seed);
     module.functions.values_mut().for_each(|function| assert_constants(function, claim));
     let (mut input, mut output) = (std::io::empty(), std::io::sink());
-    runtime::run(&module, &sources, runtime::Console::new(&mut input, &mut output)).ending.is_ok()
+    internal::run(&module, &sources, internal::Console::new(&mut input, &mut output)).ending.is_ok()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `syforth compare`.
 
 use serde_json::Value;
-use syforth::inspect::compare::{Both, first_difference};
+use syforth::internal::{Both, first_difference};
 use syforth::source::Sources;
 
 use crate::support::{Folder, root, syforth, sysy};

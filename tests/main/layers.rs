@@ -19,6 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["program"],
     &["inspect", "suite"],
     &["cli"],
+    &["internal"],
 ];
 
 fn layer(module: &str) -> usize {

@@ -1,8 +1,9 @@
 //! The machine's interface, driven by hand-built IR.
 
+use syforth::LoadError;
+use syforth::internal::{Config, Event, Fault, Machine};
 use syforth::ir::*;
 use syforth::source::Span;
-use syforth::threaded::{Config, Event, Fault, LoadError, Machine};
 
 const HERE: Span = Span::NONE;
 const ECHO: ImportData =
@@ -75,7 +76,7 @@ fn an_unbound_token_suspends_until_it_is_bound() {
 
 #[test]
 fn a_cell_that_straddles_the_end_of_the_arena_is_wild() {
-    let last = syforth::threaded::ARENA_START + 8;
+    let last = syforth::internal::ARENA_START + 8;
     for (address, event) in
         [(last, Event::Returned(0)), (last + 1, Event::Fault(Fault::WildAddress(last + 1)))]
     {

@@ -1,6 +1,6 @@
 //! The optimiser: what each pass is for, and that none changes what a program does.
 
-use syforth::suite::generate::{self, Options};
+use syforth::internal::generate::{self, Options};
 
 use crate::support::{Folder, Ran, sysy};
 

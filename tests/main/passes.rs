@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use syforth::internal::{Target, optimize};
 use syforth::ir::{Module, Printer};
-use syforth::optimize::{Target, optimize};
 use syforth::source::Sources;
 
 use crate::support::root;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use syforth::Stop;
+use syforth::internal::generate;
 use syforth::source::Sources;
-use syforth::suite::generate;
-use syforth::sysy::runtime::Stop;
 use syforth::{Checking, Dynamic, Options, RunOptions};
 
 use crate::support::{Folder, root};

@@ -5,7 +5,7 @@ mod layout;
 mod svg;
 
 pub use dot::write_dot;
-pub use layout::{Admitted, Budget};
+pub use layout::Budget;
 pub use svg::{Drawing, svg};
 
 use super::positions::positions;

@@ -1,7 +1,8 @@
 //! Beihang's error task. In each program here, a comment gives the letter that its line must get.
 
+use syforth::internal::error_list;
 use syforth::sysy::Dialect::{self, *};
-use syforth::sysy::{Lowering, Options, error_list};
+use syforth::sysy::{Lowering, Options};
 
 use super::compile;
 use crate::support::{Folder, sysy};
@@ -16,7 +17,7 @@ fn assert_lists(dialects: &[Dialect], source: &str) {
             for source in [source.to_owned(), source.replace('\n', "\r\n")] {
                 let options = Options { dialect, lowering, ..Options::default() };
                 let (compilation, sources) = compile(&source, &options);
-                let list = error_list::text(&compilation.diagnostics, &sources.files()[0], dialect);
+                let list = error_list(&compilation.diagnostics, &sources.files()[0], dialect);
                 assert_eq!(list, expected, "{dialect:?}, {lowering:?}");
             }
         }

@@ -1,7 +1,7 @@
 //! Large programs compile in both lowerings, and those past a limit are refused.
 
+use syforth::internal::{MAX_NESTING, MAX_RANK};
 use syforth::sysy::Dialect::Full;
-use syforth::sysy::limits::{MAX_NESTING, MAX_RANK};
 use syforth::sysy::{Lowering, Options};
 
 use super::{compile, diagnose};

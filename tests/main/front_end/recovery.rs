@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use syforth::internal::MAX_DIAGNOSTICS;
 use syforth::sysy::Dialect::{self, *};
-use syforth::sysy::limits::MAX_DIAGNOSTICS;
 use syforth::sysy::{Lowering, Options};
 
 use super::{compile, diagnose};

@@ -1,9 +1,9 @@
 //! Drives the playground that `npm --prefix web run build` has made.
 
 use serde_json::json;
+use syforth::internal::compare_transcript;
+use syforth::internal::{Part, discover};
 use syforth::source::decode;
-use syforth::suite::case::{Part, discover};
-use syforth::suite::transcript;
 
 use super::browser::{Browser, SIZES};
 use super::{HOSTILE, LOOP};
@@ -233,7 +233,7 @@ fn the_cases_pass_in_webassembly() {
                 Err(_) => 1,
             };
             let expected = String::from_utf8_lossy(&expected);
-            let difference = transcript::compare(expected.as_bytes(), output.as_bytes(), status);
+            let difference = compare_transcript(expected.as_bytes(), output.as_bytes(), status);
             assert_eq!(difference, None, "{name}: {report}");
         }
     }

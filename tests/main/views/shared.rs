@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use syforth::suite::case::discover;
+use syforth::internal::discover;
 
 use super::json;
 use super::trace::assert_balanced;
