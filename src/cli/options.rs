@@ -9,7 +9,7 @@ use crate::diagnostic::closest;
 use crate::ir::{Func, Module};
 use crate::program::Checking;
 use crate::suite::case::is_forth;
-use crate::sysy::Dialect;
+use crate::sysy::{Dialect, Lowering};
 use crate::threaded::Dynamic;
 
 // `--lowering`, `--words` and `--dialect`: how SysY is compiled.
@@ -43,15 +43,6 @@ impl DialectOptions {
     }
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Lowering {
-    /// Forth words emit branches while the parser reads
-    #[default]
-    SinglePass,
-    /// A tree is built, then lowered by recursion
-    Ast,
-}
-
 // `-O0` and `-O1`. `DEFAULT` is whether a command optimises when it is given neither.
 #[derive(Debug, Clone, Copy, Args)]
 pub struct OptimizeOption<const DEFAULT: bool> {
@@ -77,32 +68,17 @@ impl<const DEFAULT: bool> OptimizeOption<DEFAULT> {
 pub struct DynamicOption {
     /// Which threaded code becomes machine code; -O0 implies never
     #[arg(long, value_name = "WHEN", value_enum, default_value_t, overrides_with = "dynamic")]
-    dynamic: When,
-}
-
-#[derive(Debug, Default, Clone, Copy, ValueEnum)]
-enum When {
-    /// That which proves hot
-    #[default]
-    Auto,
-    /// All of it
-    Always,
-    /// None
-    Never,
+    dynamic: Dynamic,
 }
 
 impl DynamicOption {
     pub fn get(self) -> Dynamic {
-        match self.dynamic {
-            When::Auto => Dynamic::Auto,
-            When::Always => Dynamic::Always,
-            When::Never => Dynamic::Never,
-        }
+        self.dynamic
     }
 
     /// The option as another syforth takes it.
     pub fn argument(self) -> String {
-        let value = self.dynamic.to_possible_value().expect("no value is hidden");
+        let value = self.dynamic.to_possible_value().expect("the option takes no hidden value");
         format!("--dynamic={}", value.get_name())
     }
 }

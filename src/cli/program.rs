@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::failure::{Failure, Outcome};
-use super::options::{CompileOptions, DialectOptions, Lowering};
+use super::options::{CompileOptions, DialectOptions};
 use super::{input, output};
 use crate::diagnostic::Diagnostic;
 use crate::program::{Options, Program, compile};
@@ -56,11 +56,7 @@ pub fn refuse(diagnostics: &[Diagnostic], sources: &Sources) -> Failure {
 impl CompileOptions {
     /// The compiler's options, with the words files read into `sources`.
     pub fn read(&self, sources: &mut Sources) -> Outcome<sysy::Options> {
-        let lowering = match self.lowering {
-            Lowering::SinglePass => sysy::Lowering::SinglePass,
-            Lowering::Ast => sysy::Lowering::Ast,
-        };
-        Ok(sysy::Options { lowering, ..self.dialect.read(sources)? })
+        Ok(sysy::Options { lowering: self.lowering, ..self.dialect.read(sources)? })
     }
 }
 

@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::failure::reason;
 use super::harness::{self, CompilerOptions, Scratch, USUAL_TIMEOUT};
 use super::options::{CheckedOptions, CompileOptions, DynamicOption};
-use super::options::{FormatOption, Lowering, OptimizeOption};
+use super::options::{FormatOption, OptimizeOption};
 use super::output::OutputFile;
 use super::{Failure, Outcome, output, signals};
 use crate::source::{self, Sources};
@@ -29,6 +29,7 @@ use crate::suite::runner::{Bless, Runner, Subject};
 use crate::suite::template::Template;
 use crate::suite::timing::Baseline;
 use crate::suite::verdict::Verdict;
+use crate::sysy::Lowering;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -56,7 +56,7 @@ pub fn main(args: Args) -> Outcome {
     source.options.front_end.derivations = true;
     let compilation = source.observe();
     let is_accepted = compilation.module.is_some();
-    let mut proofs = Proofs::new(&compilation.derivations, &source.sources, &source.file);
+    let mut proofs = Proofs::new(&compilation.derivations, &source.file);
     if let Some(name) = &args.function.name {
         if is_accepted && !proofs.functions().any(|function| function == name) {
             return Err(args.function.unknown(proofs.functions()));

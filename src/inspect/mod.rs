@@ -7,7 +7,6 @@ pub mod page;
 pub mod trace;
 pub mod types;
 
-mod locator;
 mod positions;
 mod spelling;
 mod text;

@@ -32,7 +32,8 @@ impl Sources {
             return Err(TooLarge(name.to_owned()));
         }
         let name = name.to_owned();
-        let file = Arc::new(SourceFile { name, text, base, line_starts: OnceLock::new() });
+        let (line_starts, milestones) = (OnceLock::new(), OnceLock::new());
+        let file = Arc::new(SourceFile { name, text, base, line_starts, milestones });
         self.files.push(Arc::clone(&file));
         Ok(file)
     }
@@ -51,6 +52,11 @@ impl Sources {
     /// The text under `span`.
     pub fn text(&self, span: Span) -> &str {
         self.file(span).map_or("", |file| file.slice(span))
+    }
+
+    /// Where `span` starts; line 0 if it stands in no file.
+    pub(crate) fn position(&self, span: Span) -> Position {
+        self.file(span).map_or(Position { line: 0, column: 0 }, |file| file.position(span))
     }
 
     /// `FILE:LINE:COLUMN` of the start of `span`.
@@ -83,7 +89,11 @@ pub struct SourceFile {
     text: String,
     base: u32,
     line_starts: OnceLock<Vec<u32>>,
+    /// The number of characters before each [`STRIDE`]th byte.
+    milestones: OnceLock<Vec<u32>>,
 }
+
+const STRIDE: usize = 128;
 
 impl SourceFile {
     pub fn name(&self) -> &str {
@@ -126,11 +136,35 @@ impl SourceFile {
         self.line_starts().partition_point(|&start| start <= offset) as u32
     }
 
-    /// Where `span` starts. This takes time in step with the column.
+    /// Where `span` starts.
     pub fn position(&self, span: Span) -> Position {
         let line = self.line(span);
-        let before = &self.text[self.line_range(line).start..self.range_of(span).start];
-        Position { line, column: before.chars().count() as u32 + 1 }
+        let before_line = self.characters_before(self.line_range(line).start);
+        Position {
+            line,
+            column: self.characters_before(self.range_of(span).start) - before_line + 1,
+        }
+    }
+
+    /// Counts from the nearest milestone. Counting from the start of the line would be quadratic
+    /// over all the tokens of one very long line.
+    fn characters_before(&self, offset: usize) -> u32 {
+        let text = self.text.as_bytes();
+        // In UTF-8, a byte 10xxxxxx goes on with a character, and any other starts one.
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32;
+        let milestones = self.milestones.get_or_init(|| {
+            let mut milestones = vec![0];
+            for (index, chunk) in text.chunks(STRIDE).enumerate() {
+                milestones.push(milestones[index] + count(chunk));
+            }
+            milestones
+        });
+        milestones[offset / STRIDE] + count(&text[offset / STRIDE * STRIDE..offset])
+    }
+
+    /// The last line that is not blank, or else line 1.
+    pub(crate) fn last_line(&self) -> u32 {
+        self.line(self.span_of(0..self.text.trim_end().len()).after())
     }
 
     pub fn line_count(&self) -> u32 {
@@ -176,6 +210,11 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end.max(self.end) }
     }
+
+    /// The empty span just after this one.
+    pub(crate) fn after(self) -> Span {
+        Span { start: self.end, ..self }
+    }
 }
 
 /// A line and a column in characters, both from 1.
@@ -188,6 +227,18 @@ pub struct Position {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_column_counts_the_characters_from_the_start_of_a_long_line() {
+        let line = "a 你好 ".repeat(50);
+        let file = Sources::default().add("a.sy", format!("{line}\r\n{line}")).unwrap();
+        for (number, start) in [(1, 0), (2, line.len() + 2)] {
+            for ((at, _), column) in line.char_indices().zip(1..) {
+                let span = file.span_of(start + at..start + at);
+                assert_eq!(file.position(span), Position { line: number, column });
+            }
+        }
+    }
 
     #[test]
     fn a_span_finds_its_file_line_and_column() {

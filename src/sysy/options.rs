@@ -34,10 +34,11 @@ pub struct Options {
 
 /// The way from source text to IR.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Lowering {
-    /// Forth words compile each statement as it is read.
+    /// Forth words emit branches while the parser reads.
     #[default]
     SinglePass,
-    /// A tree is built first, and then walked.
+    /// A tree is built, then lowered by recursion.
     Ast,
 }

@@ -82,17 +82,19 @@ impl Config {
 
 /// Which threaded code becomes machine code while the program runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Dynamic {
     /// That which proves hot.
     #[default]
     Auto,
+    /// All of it.
     Always,
+    /// None.
     Never,
     /// For tests: counters run out after a few turns, and the code that they lead to is of
     /// either kind, as this seed decides.
-    AtRandom {
-        seed: u64,
-    },
+    #[cfg_attr(feature = "cli", value(skip))]
+    AtRandom { seed: u64 },
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -52,7 +52,7 @@ impl Analyzer<'_> {
         let read = |inst: Value| {
             let slot = Access::of(&function.ops[inst]).map(|access| access.slot);
             let variable = slot.map_or(String::new(), |slot| spelling.printer.slot(slot));
-            let at = self.locator.position(function.span_of(inst));
+            let at = self.sources.position(function.span_of(inst));
             let name = format!("{variable}@{}:{}", at.line, at.column);
             End { name, variable, at, kind: "read", chain: Vec::new() }
         };
@@ -64,7 +64,7 @@ impl Analyzer<'_> {
         let definitions = definitions.map(|((&definition, name), reads)| End {
             name: name.clone(),
             variable: spelling.printer.slot(definition.slot),
-            at: self.locator.position(span(function, definition)),
+            at: self.sources.position(span(function, definition)),
             kind: match definition.inst.map(|inst| function.ops[inst]) {
                 None => "parameter",
                 Some(Op::Unset(_)) => "unset",
@@ -80,7 +80,7 @@ impl Analyzer<'_> {
     /// `x@3` for the definition of `x` on line 3, with a column if that line has several.
     pub(super) fn definition_names(&self, listing: &Listing, reaching: &Reaching) -> Vec<String> {
         let locate =
-            |&it: &Definition| (it.slot, self.locator.position(span(listing.function, it)));
+            |&it: &Definition| (it.slot, self.sources.position(span(listing.function, it)));
         let places: Vec<_> = reaching.definitions().iter().map(locate).collect();
         let mut on_line: FxHashMap<_, u32> = FxHashMap::default();
         for &(slot, at) in &places {

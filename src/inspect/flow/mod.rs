@@ -11,7 +11,6 @@ pub use loops::{LoopTable, RangeTable};
 
 use super::TooLarge;
 use super::graph::Graph;
-use super::locator::Locator;
 use super::positions::positions;
 use super::spelling::Spelling;
 use super::text::{clip, count};
@@ -59,7 +58,7 @@ impl Problem {
 /// What the tables of one program share.
 pub struct Analyzer<'a> {
     module: &'a Module,
-    locator: Locator<'a>,
+    sources: &'a Sources,
 }
 
 /// One analysis of one function. Its rows are those of the [`Listing`].
@@ -103,7 +102,7 @@ const MOST_STEPS: usize = 1 << 25;
 
 impl<'a> Analyzer<'a> {
     pub fn new(module: &'a Module, sources: &'a Sources) -> Self {
-        Analyzer { module, locator: Locator::new(sources) }
+        Analyzer { module, sources }
     }
 
     pub fn listing(&self, function: &'a Function) -> Listing<'a> {

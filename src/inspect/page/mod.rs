@@ -15,7 +15,6 @@ pub use remark::Remark;
 pub use run::{Recording, USUAL_STEPS};
 
 use super::flow::Problem;
-use super::locator::end_of;
 use super::text::{count, printable};
 use super::trace::{Chapter, TraceView};
 use super::traced::Particulars;
@@ -101,9 +100,7 @@ impl<'a> Page<'a> {
     /// A page of the function with this name, or of the whole program.
     pub fn new(traced: &'a Traced, function: Option<&str>) -> Self {
         let mut proofs = match &traced.particulars {
-            Particulars::Sysy { derivations, .. } => {
-                Some(Proofs::new(derivations, &traced.sources, &traced.file))
-            }
+            Particulars::Sysy { derivations, .. } => Some(Proofs::new(derivations, &traced.file)),
             Particulars::Forth { .. } => None,
         };
         if let (Some(proofs), Some(name)) = (&mut proofs, function) {
@@ -203,8 +200,7 @@ impl<'a> Page<'a> {
         {
             return all;
         }
-        let end = self.file.text().trim_end().len();
-        (1, self.file.line(self.file.span_of(end..end)))
+        (1, self.file.last_line())
     }
 
     fn lines_of(&self, steps: &[Step]) -> (u32, u32) {
@@ -219,11 +215,11 @@ impl<'a> Page<'a> {
 
     /// Line 0 for a span outside the file.
     fn position(&self, span: Span) -> Position {
-        self.trace.locator.position(if self.file.contains(span) { span } else { Span::NONE })
+        self.traced.sources.position(if self.file.contains(span) { span } else { Span::NONE })
     }
 
     fn extent(&self, span: Span) -> Extent {
-        Extent { start: self.position(span), end: self.position(end_of(span)) }
+        Extent { start: self.position(span), end: self.position(span.after()) }
     }
 
     /// Refuses at once a page that would be too large.

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::Extent;
 use crate::diagnostic::{Diagnostic, Label, Severity};
-use crate::inspect::locator::end_of;
 use crate::source::Sources;
 
 #[derive(Serialize)]
@@ -31,7 +30,7 @@ impl Remark {
             let file = sources.file(*span)?;
             Some(Place {
                 file: file.name().to_owned(),
-                extent: Extent { start: file.position(*span), end: file.position(end_of(*span)) },
+                extent: Extent { start: file.position(*span), end: file.position(span.after()) },
                 label: text.clone(),
             })
         };

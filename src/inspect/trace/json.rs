@@ -89,7 +89,7 @@ impl<'a> TraceView<'a> {
         StepRecord {
             function: chapter.name,
             word: &self.trace.names[step.word],
-            at: self.locator.position(step.span),
+            at: self.sources.position(step.span),
             primitive: step.primitive,
             action: step.action.name(),
             entry: record(step.entry),
@@ -110,7 +110,7 @@ impl<'a> TraceView<'a> {
             id,
             kind: entry.kind.name(),
             word: &self.trace.names[entry.word],
-            at: self.locator.position(entry.span),
+            at: self.sources.position(entry.span),
             block: self.block_of(chapter, id),
             fields: if fields { Some(all_fields()) } else { None },
         }

@@ -5,7 +5,6 @@ mod table;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::locator::Locator;
 use super::positions::positions;
 use crate::control::{Action, Address, Entry, Kind, Lot, Parking, Step, Trace};
 use crate::ir::{Block, Func, Module};
@@ -15,7 +14,6 @@ use crate::source::Sources;
 pub struct TraceView<'a> {
     pub(super) trace: &'a Trace,
     sources: &'a Sources,
-    pub(super) locator: Locator<'a>,
     pub(super) chapters: Vec<Chapter<'a>>,
 }
 
@@ -43,7 +41,7 @@ impl<'a> TraceView<'a> {
             let name = &trace.names[trace.definitions[index].name];
             Chapter { name, steps, func: made.map(|(_, func)| func), numbers }
         });
-        TraceView { trace, sources, locator: Locator::new(sources), chapters: chapters.collect() }
+        TraceView { trace, sources, chapters: chapters.collect() }
     }
 
     /// The names of the definitions.

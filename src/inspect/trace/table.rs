@@ -53,7 +53,7 @@ impl TraceView<'_> {
     }
 
     fn cells(&self, chapter: &Chapter, step: &Step, terminal: Terminal) -> [String; 4] {
-        let at = self.locator.position(step.span);
+        let at = self.sources.position(step.span);
         let address = self.block_of(chapter, step.entry);
         let (tone, action) = match (step.action, address, chapter.target(step)) {
             (Action::Push, ..) => (None, format!("push {}", self.address(chapter, step.entry))),
@@ -154,8 +154,7 @@ impl TraceView<'_> {
     }
 
     fn line(&self, index: usize) -> u32 {
-        let span = self.entry(index).span;
-        self.sources.file(span).map_or(0, |file| file.line(span))
+        self.sources.position(self.entry(index).span).line
     }
 
     /// The stack from the top down, an entry to a line.

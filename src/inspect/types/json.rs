@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::Proofs;
 use super::contexts::mentioned_by;
-use crate::inspect::locator::{Locator, end_of};
 use crate::inspect::positions::positions;
 use crate::source::Position;
 
@@ -49,7 +48,6 @@ struct Assumption<'a> {
 impl<'a> Proofs<'a> {
     /// Subjects are cut to `columns`, since in full they would repeat at every level.
     pub fn to_json(&self, columns: usize) -> Document<'a> {
-        let locator = Locator::new(self.sources);
         let shown = self.judgments(|judgment| self.data(judgment).premises.iter().copied());
         let places = positions(shown.iter().copied());
         let numbered = |list: &[_]| list.iter().filter_map(|&judgment| places[judgment]).collect();
@@ -74,8 +72,8 @@ impl<'a> Proofs<'a> {
                 context: place(data.context),
                 subject: self.subject(judgment, columns),
                 ty: data.ty.as_deref(),
-                start: locator.position(data.subject),
-                end: locator.position(end_of(data.subject)),
+                start: self.file.position(data.subject),
+                end: self.file.position(data.subject.after()),
                 premises: numbered(&data.premises),
                 condition: data.condition.as_deref(),
                 failure: data.failure.as_ref().map(|failure| failure.reason.as_str()),

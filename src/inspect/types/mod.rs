@@ -11,21 +11,20 @@ use cranelift_entity::SecondaryMap;
 
 pub use json::Document;
 
-use crate::source::{SourceFile, Sources};
+use crate::source::SourceFile;
 use crate::sysy::derivation::{Derivations, Judgment, JudgmentData, Rule};
 
 /// The trees to show from one file.
 pub struct Proofs<'a> {
     derivations: &'a Derivations,
-    sources: &'a Sources,
     file: &'a SourceFile,
     roots: Vec<Judgment>,
 }
 
 impl<'a> Proofs<'a> {
     /// A tree for each top-level definition.
-    pub fn new(derivations: &'a Derivations, sources: &'a Sources, file: &'a SourceFile) -> Self {
-        Proofs { derivations, sources, file, roots: derivations.roots.clone() }
+    pub fn new(derivations: &'a Derivations, file: &'a SourceFile) -> Self {
+        Proofs { derivations, file, roots: derivations.roots.clone() }
     }
 
     pub fn is_empty(&self) -> bool {

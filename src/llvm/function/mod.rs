@@ -369,8 +369,7 @@ impl Writer<'_> {
     }
 
     fn line_of(&self, value: Value) -> u32 {
-        let span = self.function.span_of(value);
-        self.sources.file(span).map_or(0, |file| file.line(span))
+        self.sources.position(self.function.span_of(value)).line
     }
 
     fn slot_name(&self, slot: Slot) -> String {

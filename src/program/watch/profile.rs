@@ -32,9 +32,8 @@ pub fn write(
     let hottest = lines.iter().flatten().map(|line| line.most).max().unwrap_or(0);
     let width = hottest.to_string().len().max("never".len());
     writeln!(log, "{:>width$}  line", "times")?;
-    let end = file.text().trim_end().len();
     let mut never = Vec::new();
-    for number in 1..=file.line(file.span_of(end..end)) {
+    for number in 1..=file.last_line() {
         let (times, mark) = match lines[number as usize] {
             None => (String::new(), ' '),
             Some(Line { most: 0, .. }) => {
