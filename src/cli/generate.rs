@@ -4,19 +4,20 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::ValueHint;
 use rayon::prelude::*;
 
 use super::failure::reason;
 use super::output::{self, OutputFile, OutputOption};
-use super::program::refuse;
 use super::{Failure, Outcome};
-use crate::program::{self, RunOptions};
 use crate::source::Sources;
-use crate::suite::generate::{self, Dialect, Feature, Generated};
-use crate::suite::transcript;
-use crate::sysy;
+use crate::suite::case::{Case, Part};
+use crate::suite::generate::{self, Dialect, Feature};
+use crate::suite::reference::{Reference, Specimen};
+use crate::suite::report::counted;
+use crate::suite::verdict::Expected;
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;
@@ -55,13 +56,8 @@ pub struct ProgramOptions {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// The language to write
-    #[arg(
-        long,
-        value_name = "NAME",
-        env = "SYFORTH_DIALECT",
-        value_enum,
-        default_value = "sysy2022"
-    )]
+    #[arg(long, value_name = "NAME", env = "SYFORTH_DIALECT")]
+    #[arg(value_enum, default_value = "sysy2022")]
     dialect: Dialect,
     /// Leave these out
     #[arg(long, value_name = "FEATURE", value_enum, value_delimiter = ',')]
@@ -103,9 +99,15 @@ pub fn main(args: Args) -> Outcome {
     };
     make_folder(folder)?;
     let seeds = (0..args.count).into_par_iter().map(|offset| seed.wrapping_add(offset.into()));
-    seeds.try_for_each(|seed| write_case(folder, seed, options))?;
-    let cases = if args.count == 1 { "case" } else { "cases" };
-    output::remark(&format!("wrote {} {cases} to `{}`", args.count, folder.display()));
+    // The expected output comes from a run that is not optimised.
+    let reference = Reference::for_generated(options).plain();
+    seeds.try_for_each(|seed| {
+        let case = Case { source: folder.join(format!("gen_{seed:05}.sy")) };
+        let specimen = reference.run_generated(seed, options, Duration::MAX)?;
+        write_new(&case_files(&case, specimen, options.input))
+    })?;
+    let cases = counted(args.count as usize, "case");
+    output::remark(&format!("wrote {cases} to `{}`", folder.display()));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -115,25 +117,17 @@ pub fn make_folder(folder: &Path) -> Outcome<()> {
     })
 }
 
-/// The expected output comes from a run that is not optimised.
-fn write_case(folder: &Path, seed: u64, options: generate::Options) -> Outcome<()> {
-    let path = folder.join(format!("gen_{seed:05}.sy"));
-    let Generated { source, input } = generate::with_input(seed, options);
-    let mut sources = Sources::default();
-    let file = sources.add(&path.display().to_string(), source)?;
-    let front_end = sysy::Options { dialect: options.accepted_by(), ..sysy::Options::default() };
-    let plain = program::Options { front_end, optimize: false, ..program::Options::default() };
-    let compiled = program::compile(&mut sources, &file, &plain);
-    let mut program = compiled.map_err(|found| refuse(&found, &sources))?;
-    let mut printed = Vec::new();
-    let run = program.run(&mut input.as_bytes(), &mut printed, &RunOptions::default());
-    let status = run.ending.map_err(|stop| Failure::error(format!("seed {seed}: {stop}")))?;
-    let mut files = vec![(path.with_extension("out"), transcript::write(&printed, status))];
-    if options.input {
-        files.push((path.with_extension("in"), input.into_bytes()));
+/// The files that make a program a case, each with its bytes.
+pub fn case_files(case: &Case, specimen: Specimen, has_input: bool) -> Vec<(PathBuf, Vec<u8>)> {
+    let expected = Expected::of_run(case, &specimen.output, specimen.status);
+    let mut files = vec![
+        (case.source.clone(), specimen.source),
+        (case.path(Part::Output), expected.transcript.unwrap_or_default()),
+    ];
+    if has_input {
+        files.push((case.path(Part::Input), specimen.input));
     }
-    files.insert(0, (path, file.text().into()));
-    write_new(&files)
+    files
 }
 
 /// Writes these files, or none of them if one exists and holds something else.
@@ -145,6 +139,11 @@ pub fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Outcome<()> {
             return Err(failure.help("delete it, or name another folder"));
         }
     }
+    write_files(files)
+}
+
+/// Writes these files, whatever they held.
+pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Outcome<()> {
     files.iter().try_for_each(|(path, bytes)| {
         OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
     })

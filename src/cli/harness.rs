@@ -1,6 +1,7 @@
-//! What `test`, `reduce` and `hunt` share: the options for a user's compiler, and the folder and
-//! threads that it is run with.
+//! What `test`, `reduce` and `hunt` share: the options for a user's compiler, the folder and
+//! threads that it is run with, and the parts of their reports.
 
+use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,17 +9,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use clap::{ValueEnum, ValueHint};
+use clap::ValueHint;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::TempDir;
 
-use super::failure::reason;
 use super::options::DialectOptions;
 use super::{Failure, Outcome, signals};
 use crate::llvm::DEFAULT_CLANG;
 use crate::suite::attempt::Broken;
+use crate::suite::case::{Case, Unreadable};
 use crate::suite::compiler::Compiler;
 use crate::suite::linker::{Linker, Target};
+use crate::suite::reduce::oracle::Oracle;
+use crate::suite::reference::Reference;
 use crate::suite::template::Template;
 use crate::suite::{process, tree};
 use crate::sysy::Dialect;
@@ -52,32 +56,50 @@ pub struct CompilerOptions {
     pub jobs: Option<NonZeroUsize>,
 }
 
+/// The default of `--timeout`.
 pub const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// Parses the value of `--timeout`.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 impl CompilerOptions {
-    pub fn linker(&self, scratch: &Scratch) -> Outcome<Linker> {
+    pub fn linker(&self, scratch: &Scratch) -> Outcome<Arc<Linker>> {
         let mut libraries = Vec::new();
         for path in &self.library {
             let found = std::fs::File::open(path).and_then(|_| std::path::absolute(path));
-            libraries.push(found.map_err(|error| {
-                Failure::error(format!("cannot read `{}`: {}", path.display(), reason(&error)))
-            })?);
+            libraries.push(found.map_err(|cause| Unreadable { path: path.clone(), cause })?);
         }
-        Ok(Linker::new(self.cc.clone(), self.target, libraries, scratch.path().to_owned()))
+        Ok(Arc::new(Linker::new(self.cc.clone(), self.target, libraries, scratch.path().into())))
     }
 
     /// `command`, run as these options say.
-    pub fn compiler<'a>(&self, command: &Template, linker: &'a Linker) -> Compiler<'a> {
-        Compiler::new(command.clone(), self.runner.clone(), linker)
+    pub fn compiler(&self, command: &Template, linker: &Arc<Linker>) -> Compiler {
+        Compiler::new(command.clone(), self.runner.clone(), Arc::clone(linker))
+    }
+
+    /// The compiler of `--with`, to be given programs in files of this name.
+    pub fn oracle(
+        &self,
+        reference: Reference,
+        file_name: &OsStr,
+        usual_timeout: Duration,
+        scratch: &Scratch,
+    ) -> Outcome<Oracle> {
+        Ok(Oracle {
+            compiler: self.compiler(self.required()?, &self.linker(scratch)?),
+            reference,
+            file_name: file_name.into(),
+            scratch: scratch.path().into(),
+            time_limit: self.timeout.unwrap_or(usual_timeout),
+            runs: Default::default(),
+        })
     }
 
     /// The command of `--with`, for a command that cannot do without it.
-    pub fn required(&self) -> Outcome<&Template> {
+    fn required(&self) -> Outcome<&Template> {
         self.with.as_ref().ok_or_else(|| {
             Failure::usage("name the compiler to test").help("add `--with './mycc {src} -o {out}'`")
         })
@@ -87,6 +109,7 @@ impl CompilerOptions {
     pub fn pool(&self, most: usize) -> Outcome<ThreadPool> {
         let jobs = self.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let mut builder = ThreadPoolBuilder::new().num_threads(jobs.min(most).max(1));
+        // Only a failure of the user's compiler makes us build a tree.
         if self.with.is_some() {
             builder = builder.stack_size(tree::STACK_BYTES);
         }
@@ -98,12 +121,7 @@ impl CompilerOptions {
         let shown = |path: &Path| path.display().to_string();
         let mut options = vec![
             ("--with", self.with.as_ref().map(|command| command.text().to_owned())),
-            (
-                "--target",
-                self.target
-                    .and_then(|target| target.to_possible_value())
-                    .map(|value| value.get_name().to_owned()),
-            ),
+            ("--target", self.target.map(|target| target.name().to_owned())),
             ("--runner", self.runner.as_ref().map(|command| command.text().to_owned())),
             ("--timeout", self.timeout.map(|limit| limit.as_secs_f64().to_string())),
         ];
@@ -111,17 +129,14 @@ impl CompilerOptions {
         if self.cc != Path::new(DEFAULT_CLANG) {
             options.push(("--cc", Some(shown(&self.cc))));
         }
-        options
-            .into_iter()
-            .filter_map(|(name, value)| Some([name.to_owned(), value?]))
-            .flatten()
-            .collect()
+        let given = options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?]));
+        given.flatten().collect()
     }
 }
 
 /// The command that tests one case with these options, for a shell.
-pub fn repeat_command(case: &str, options: &[String]) -> String {
-    let case = if case.starts_with('-') { format!("./{case}") } else { case.to_owned() };
+pub fn repeat_command(case: &Case, options: &[String]) -> String {
+    let case = case.argument().display().to_string();
     let words = ["syforth", "test", &case].into_iter().chain(options.iter().map(String::as_str));
     // `--name=value` needs no quotes, though shlex would add them.
     let quote = |word: &str| {
@@ -132,6 +147,18 @@ pub fn repeat_command(case: &str, options: &[String]) -> String {
         }
     };
     words.map(quote).collect::<Vec<_>>().join(" ")
+}
+
+/// The lines that explain a verdict, as they stand under it.
+pub fn indented(details: &str) -> String {
+    details.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
+}
+
+/// A bar that counts cases on a terminal, and is cleared when it is dropped.
+pub fn progress_bar(cases: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}");
+    let bar = ProgressBar::new(cases).with_style(style.expect("it is well formed"));
+    bar.with_finish(ProgressFinish::AndClear)
 }
 
 /// A temporary folder. If a signal ends the process, the programs that we started are ended

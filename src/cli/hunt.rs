@@ -1,27 +1,24 @@
 //! `syforth hunt`.
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::ValueHint;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
 
 use super::generate::{ProgramOptions, make_folder};
 use super::harness::{self, CompilerOptions, Scratch};
 use super::reduce::write_case;
 use super::{Failure, Outcome, output, signals};
-use crate::source::Sources;
 use crate::suite::attempt::Broken;
 use crate::suite::case::Case;
-use crate::suite::hunt::{Bug, Event, Hunt};
+use crate::suite::hunt::{self, Bug, Hunt};
+use crate::suite::process;
 use crate::suite::reduce::oracle::Oracle;
-use crate::suite::reference::Reference;
-use crate::suite::{generate, process};
-use crate::sysy::{self, Dialect};
+use crate::suite::reference::{Reference, Specimen};
+use crate::suite::report::counted;
 
 /// A generated program runs in a few milliseconds.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -41,71 +38,46 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Outcome {
-    let command = args.compiler.required()?;
-    let options = args.programs.get();
-    let scratch = Scratch::new()?;
-    let linker = args.compiler.linker(&scratch)?;
-    let front_end = sysy::Options { dialect: options.accepted_by(), ..sysy::Options::default() };
-    let oracle = Oracle {
-        compiler: &args.compiler.compiler(command, &linker),
-        reference: Reference::new(Sources::default(), front_end),
-        file_name: "case.sy".into(),
-        scratch: scratch.path(),
-        time_limit: args.compiler.timeout.unwrap_or(USUAL_TIMEOUT),
-        runs: Default::default(),
-    };
+    let (reference, scratch) = (Reference::for_generated(args.programs.get()), Scratch::new()?);
+    let oracle = args.compiler.oracle(reference, "case.sy".as_ref(), USUAL_TIMEOUT, &scratch)?;
     make_folder(&args.dir)?;
     harness::wind_up_on_interrupt()?;
-    args.compiler.pool(usize::MAX)?.install(|| hunt(&args, &oracle, options))
+    args.compiler.pool(usize::MAX)?.install(|| run(&args, &oracle))
 }
 
-fn hunt(args: &Args, oracle: &Oracle, options: generate::Options) -> Outcome {
-    let style =
-        ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}").expect("it is well formed");
-    let bar =
-        ProgressBar::new(args.count.into()).with_style(style).with_finish(ProgressFinish::AndClear);
-    // Each bug is written as soon as it is found, so that nothing is lost however we end.
-    let cases = RefCell::new(Vec::new());
-    let mut written = RefCell::new(Ok(()));
-    let mut hunt = Hunt::new(oracle, options);
-    let first = args.programs.seed();
+/// Tests a batch of programs in parallel, looks into their failures in order, and so on.
+fn run(args: &Args, oracle: &Oracle) -> Outcome {
+    let (first, options) = (args.programs.seed(), args.programs.get());
+    let test = |offset: u32| hunt::test(oracle, first.wrapping_add(offset.into()), options);
+    let bar = harness::progress_bar(args.count.into());
+    let progress = |it: &Specimen| bar.set_message(format!("reducing: {} lines", it.lines()));
+    // Each bug has a case, at the same index.
+    let (mut hunt, mut cases) = (Hunt::default(), Vec::new());
     let batch = 4 * rayon::current_num_threads();
     for start in (0..args.count).step_by(batch) {
-        let seeds: Vec<u64> = (start..args.count)
-            .take(batch)
-            .map(|offset| first.wrapping_add(offset.into()))
-            .collect();
-        let ran = hunt.run(&seeds, &|event| match event {
-            Event::Tested => {
-                bar.inc(1);
-                bar.set_message(format!("{} found", cases.borrow().len()));
-            }
-            Event::Reducing(specimen) => {
-                bar.set_message(format!("reducing: {} lines", specimen.lines()))
-            }
-            Event::Found { index, bug } => {
-                let mut cases = cases.borrow_mut();
+        let tested = (start..args.count).into_par_iter().take(batch).map(test);
+        let catches = match tested.collect::<Result<Vec<_>, _>>() {
+            Err(Broken::Interrupted) => break,
+            catches => catches?,
+        };
+        for catch in catches {
+            if let Some(index) = hunt.add(oracle, catch, &progress)? {
+                let bug = &hunt.bugs[index];
                 if index == cases.len() {
                     cases.push(new_case(&args.dir, bug));
-                    bar.suspend(|| {
-                        output::remark(&format!("found `{}`", cases[index].source.display()))
-                    });
+                    let found = format!("found `{}`", cases[index].source.display());
+                    bar.suspend(|| output::remark(&found));
                 }
-                if let Err(failure) = write_case(&cases[index], &bug.smallest.specimen) {
-                    *written.borrow_mut() = Err(failure);
-                }
+                // It is written at once, so that nothing is lost however we end.
+                write_case(&cases[index], &bug.smallest.specimen)?;
             }
-        });
-        std::mem::replace(written.get_mut(), Ok(()))?;
-        match ran {
-            Err(Broken::Interrupted) => break,
-            ran => ran?,
+            bar.inc(1);
+            bar.set_message(format!("{} found", cases.len()));
         }
     }
     drop(bar);
     signals::give_way();
-    let shown = report(args, oracle, &hunt, &cases.borrow());
-    match shown {
+    match report(args, oracle, &hunt, &cases) {
         Ok(()) | Err(Failure::ClosedPipe) if !hunt.bugs.is_empty() => Err(Failure::Reported),
         shown => shown.map(|()| ExitCode::SUCCESS),
     }
@@ -131,27 +103,21 @@ fn report(args: &Args, oracle: &Oracle, hunt: &Hunt, cases: &[Case]) -> Outcome<
     let is_interrupted = process::all_are_ended();
     let mut options = args.compiler.words();
     let dialect = oracle.reference.dialect();
-    if dialect.is_beihang() && dialect != Dialect::Beihang2023 {
+    if dialect.getint_discards_line() {
         options.push(format!("--dialect={}", dialect.name()));
     }
     let mut text = String::new();
     for (bug, case) in hunt.bugs.iter().zip(cases) {
-        let (name, smallest) = (case.source.display().to_string(), &bug.smallest);
-        let mut details = format!("{}\n{}\n", smallest.text(), smallest.judged.reason);
-        details += &format!("first met by: {}\n", bug.command);
+        let (specimen, judged) = (&bug.smallest.specimen, &bug.smallest.judged);
+        let met = format!("first met by: {}", bug.command);
+        let mut details = vec![specimen.text(), judged.reason.clone(), met];
         if !is_interrupted && let Some(folder) = &args.compiler.keep {
-            details += &format!(
-                "its files are in `{}`\n",
-                oracle.keep(&smallest.specimen, &case.source, folder)?.display()
-            );
+            details.push(oracle.keep(specimen, case, folder)?);
         }
-        details += &format!("repeat: {}", harness::repeat_command(&name, &options));
-        text += &format!(
-            "{name}: {}, in {}\n",
-            smallest.judged.verdict.name(),
-            counted(bug.failures, "program")
-        );
-        text.extend(details.lines().map(|line| format!("{}\n", format!("    {line}").trim_end())));
+        details.push(format!("repeat: {}", harness::repeat_command(case, &options)));
+        let (verdict, programs) = (judged.verdict.name(), counted(bug.failures, "program"));
+        text += &format!("{}: {verdict}, in {programs}\n", case.source.display());
+        text += &harness::indented(&details.join("\n"));
     }
     let failures: usize = hunt.bugs.iter().map(|bug| bug.failures).sum();
     text += &format!(
@@ -160,11 +126,7 @@ fn report(args: &Args, oracle: &Oracle, hunt: &Hunt, cases: &[Case]) -> Outcome<
         counted(hunt.tested, "program"),
         hunt.reductions,
         counted(hunt.bugs.len(), "report"),
-        counted(oracle.runs.load(Ordering::Relaxed), "run"),
+        counted(oracle.runs(), "run"),
     );
     output::print(|out| out.write_all(text.as_bytes()))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,25 +1,25 @@
 //! `syforth reduce`.
 
+use std::cell::Cell;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::ValueHint;
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::failure::reason;
+use super::generate::{case_files, write_files};
 use super::harness::{self, CompilerOptions, Scratch, USUAL_TIMEOUT};
 use super::options::DialectOptions;
 use super::output::{self, OutputFile, OutputOption};
 use super::{Failure, Outcome, signals};
 use crate::source::{self, Sources};
-use crate::suite::case::{Case, Part};
+use crate::suite::case::{self, Case, Part};
 use crate::suite::process;
-use crate::suite::reduce::oracle::{self, Oracle, Specimen};
+use crate::suite::reduce::oracle::{self, Oracle};
 use crate::suite::reduce::reduce;
-use crate::suite::reference::Reference;
+use crate::suite::reference::{Reference, Specimen};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +35,6 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Outcome {
-    let command = args.compiler.required()?;
     let case = Case { source: args.file.clone() };
     if case.is_forth() {
         return Err(Failure::usage("`reduce` is for SysY"));
@@ -44,16 +43,9 @@ pub fn main(args: Args) -> Outcome {
         args.output.path().map(|path| Destination::new(path, &case, &args)).transpose()?;
     let mut sources = Sources::default();
     let front_end = args.dialect.read(&mut sources)?;
-    let scratch = Scratch::new()?;
-    let linker = args.compiler.linker(&scratch)?;
-    let oracle = Oracle {
-        compiler: &args.compiler.compiler(command, &linker),
-        reference: Reference::new(sources, front_end),
-        file_name: args.file.file_name().unwrap_or_default().to_owned(),
-        scratch: scratch.path(),
-        time_limit: args.compiler.timeout.unwrap_or(USUAL_TIMEOUT),
-        runs: Default::default(),
-    };
+    let (reference, scratch) = (Reference::new(sources, front_end), Scratch::new()?);
+    let file_name = args.file.file_name().unwrap_or_default();
+    let oracle = args.compiler.oracle(reference, file_name, USUAL_TIMEOUT, &scratch)?;
     args.compiler.pool(usize::MAX)?.install(|| {
         let original = original_failure(&oracle, &case)?;
         let (lines, verdict) = (original.specimen.lines(), original.judged.verdict.name());
@@ -61,13 +53,9 @@ pub fn main(args: Args) -> Outcome {
         harness::wind_up_on_interrupt()?;
         let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
-        let shown = std::cell::Cell::new(lines);
+        let shown = Cell::new(lines);
         let smallest = reduce(&oracle, original, &|specimen| {
-            let state = format!(
-                "{} lines after {} runs",
-                specimen.lines(),
-                oracle.runs.load(Ordering::Relaxed)
-            );
+            let state = format!("{} lines after {} runs", specimen.lines(), oracle.runs());
             // A log gets a line each time that the program has halved.
             if bar.is_hidden() && 2 * specimen.lines() <= shown.get() {
                 shown.set(specimen.lines());
@@ -81,76 +69,67 @@ pub fn main(args: Args) -> Outcome {
         })?;
         drop(bar);
         signals::give_way();
-        finish(&args, &oracle, &smallest, destination.as_ref(), lines)
+        let specimen = &smallest.specimen;
+        match &destination {
+            Some(destination) => destination.write(specimen)?,
+            None => output::print(|out| out.write_all(&specimen.source))?,
+        }
+        let how = if process::all_are_ended() { "interrupted: reduced" } else { "reduced" };
+        let (left, runs) = (specimen.lines(), oracle.runs());
+        output::remark(&format!(
+            "{how} from {lines} lines to {left}, in {runs} runs of the compiler"
+        ));
+        explain(&args, &oracle, &smallest, destination.and_then(|found| found.case))
     })
 }
 
 /// Runs the case with syforth and with the compiler. It must be sound, and the compiler must fail.
 fn original_failure(oracle: &Oracle, case: &Case) -> Outcome<oracle::Failure> {
     let name = case.source.display().to_string();
-    let source = fs::read(&case.source)
-        .map_err(|error| Failure::error(format!("cannot read `{name}`: {}", reason(&error))))?;
-    let input = case.input().map_err(Failure::error)?;
+    let (source, input) = (case::read(&case.source)?, case.input().map_err(Failure::error)?);
     // The user's limit may be short, to catch a compiler's slow code.
     let limit = oracle.time_limit.max(USUAL_TIMEOUT);
-    let behaviour = oracle.reference.run(&name, &source::decode(&source), &input, limit).map_err(
-        |mut stop| {
-            if stop.is_late {
-                stop.diagnostic.message =
-                    format!("the program is still running after {} s", limit.as_secs());
-            }
-            output::diagnostics([&*stop.diagnostic], &stop.sources);
-            Failure::error(
-                "the case does not pass `--checked`, so no compiler can be blamed for it",
-            )
-        },
-    )?;
-    let specimen = Specimen { source, input, behaviour };
-    let judged = oracle.judge(&specimen, oracle.full_limits())?;
-    if !judged.verdict.is_failure() {
-        let failure = Failure::error(format!("the compiler does not fail `{name}`"));
-        return Err(failure.help("it gives the result of `syforth run --checked`; if `syforth test` disagrees, the .out file is wrong"));
-    }
-    Ok(oracle::Failure { specimen, judged })
+    let run = oracle.reference.run(&name, &source::decode(&source), &input, limit);
+    let run = run.map_err(|mut stop| {
+        if stop.is_late {
+            let seconds = limit.as_secs();
+            stop.diagnostic.message = format!("the program is still running after {seconds} s");
+        }
+        output::diagnostics([&*stop.diagnostic], &stop.sources);
+        Failure::error("the case does not pass `--checked`, so no compiler can be blamed for it")
+    })?;
+    // The compiler gets the bytes of the file, for it may fail on their encoding.
+    oracle.failure_on(Specimen { source, ..run })?.ok_or_else(|| {
+        let help = "it gives the result of `syforth run --checked`; \
+                    if `syforth test` disagrees, the .out file is wrong";
+        Failure::error(format!("the compiler does not fail `{name}`")).help(help)
+    })
 }
 
-fn finish(
+/// Says how the smallest program fails. `saved` is the case that it was written as, if it was.
+fn explain(
     args: &Args,
     oracle: &Oracle,
     smallest: &oracle::Failure,
-    destination: Option<&Destination>,
-    lines: usize,
+    saved: Option<Case>,
 ) -> Outcome {
     let oracle::Failure { specimen, judged } = smallest;
-    match destination {
-        Some(destination) => destination.write(specimen)?,
-        None => output::print(|out| out.write_all(&specimen.source))?,
-    }
-    let is_interrupted = process::all_are_ended();
-    let how = if is_interrupted { "interrupted: reduced" } else { "reduced" };
-    let runs = oracle.runs.load(Ordering::Relaxed);
-    output::remark(&format!(
-        "{how} from {lines} lines to {}, in {runs} runs of the compiler",
-        specimen.lines()
-    ));
-    let mut report = judged.reason.clone();
+    let mut details = vec![judged.reason.clone()];
     if !specimen.input.is_empty() {
-        report += &format!("\nits input is \"{}\"", specimen.input.escape_ascii());
+        details.push(format!("its input is \"{}\"", specimen.input.escape_ascii()));
     }
-    if !is_interrupted && let Some(folder) = &args.compiler.keep {
-        report += &format!(
-            "\nits files are in `{}`",
-            oracle.keep(specimen, &args.file, folder)?.display()
-        );
+    // After an interrupt the compiler cannot be started again.
+    if !process::all_are_ended()
+        && let Some(folder) = &args.compiler.keep
+    {
+        details.push(oracle.keep(specimen, &Case { source: args.file.clone() }, folder)?);
     }
-    if let Some(Destination { case: Some(case), .. }) = destination {
+    if let Some(case) = saved {
         let options = [args.compiler.words(), args.dialect.words_to_repeat()].concat();
-        report += &format!(
-            "\nrepeat: {}",
-            harness::repeat_command(&case.source.display().to_string(), &options)
-        );
+        details.push(format!("repeat: {}", harness::repeat_command(&case, &options)));
     }
-    output::remark(&format!("{}\n    {}", judged.verdict.name(), report.replace('\n', "\n    ")));
+    let details = harness::indented(&details.join("\n"));
+    output::remark(&format!("{}\n{}", judged.verdict.name(), details.trim_end()));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -171,10 +150,7 @@ impl<'a> Destination<'a> {
         for path in beside.iter().chain([&case.source]) {
             OutputFile::sparing(path, original.files().chain(args.dialect.words.clone()))?;
             // `-o sort.c` would give `sort.sy` a result that is not its own, if it has none yet.
-            if original
-                .files()
-                .any(|file| std::path::absolute(file).ok() == std::path::absolute(path).ok())
-            {
+            if original.files().any(|file| absolute(file).ok() == absolute(path).ok()) {
                 let message = format!("`{}` belongs to the original case", path.display());
                 return Err(Failure::usage(message).help("give the output another name"));
             }
@@ -185,21 +161,13 @@ impl<'a> Destination<'a> {
     fn write(&self, specimen: &Specimen) -> Outcome<()> {
         match &self.case {
             Some(case) => write_case(case, specimen),
-            None => write_file(self.path, &specimen.source),
+            None => write_files(&[(self.path.into(), specimen.source.clone())]),
         }
     }
 }
 
 /// Writes a program, what it must print, and its input if it has any or had some before.
 pub fn write_case(case: &Case, specimen: &Specimen) -> Outcome<()> {
-    write_file(&case.source, &specimen.source)?;
-    let input = case.path(Part::Input);
-    if !specimen.input.is_empty() || input.exists() {
-        write_file(&input, &specimen.input)?;
-    }
-    write_file(&case.path(Part::Output), &specimen.expected_in(case).transcript.unwrap_or_default())
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> Outcome<()> {
-    OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
+    let has_input = !specimen.input.is_empty() || case.path(Part::Input).exists();
+    write_files(&case_files(case, specimen.clone(), has_input))
 }

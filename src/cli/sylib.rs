@@ -23,11 +23,9 @@ pub struct Args {
 
 pub fn main(args: Args) -> Outcome {
     make_folder(&args.output)?;
-    let is_beihang = args.dialect.is_beihang() && args.dialect != Dialect::Beihang2023;
+    let files = library::files(args.dialect.getint_discards_line());
     // A course's own library has these names, and must not be lost.
-    let files =
-        library::files(is_beihang).map(|(name, text)| (args.output.join(name), text.into_bytes()));
-    write_new(&files)?;
+    write_new(&files.map(|(name, text)| (args.output.join(name), text.into_bytes())))?;
     output::remark(&format!("wrote sylib.c and sylib.h to `{}`", args.output.display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,16 +1,14 @@
 //! `syforth test`.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{ValueEnum, ValueHint};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::failure::reason;
 use super::harness::{self, CompilerOptions, Scratch, USUAL_TIMEOUT};
@@ -19,13 +17,13 @@ use super::options::{FormatOption, OptimizeOption};
 use super::output::OutputFile;
 use super::{Failure, Outcome, output, signals};
 use crate::source::{self, Sources};
-use crate::suite::attempt::Syforth;
 use crate::suite::case::{self, Case, Found, Part};
-use crate::suite::compiler::Compiler;
+use crate::suite::linker::Linker;
 use crate::suite::process;
 use crate::suite::reference::Reference;
 use crate::suite::report::{Report, Summary};
-use crate::suite::runner::{Bless, Runner, Subject};
+use crate::suite::runner::{Bless, Runner};
+use crate::suite::syforth::Syforth;
 use crate::suite::template::Template;
 use crate::suite::timing::Baseline;
 use crate::suite::verdict::Verdict;
@@ -98,22 +96,24 @@ impl Args {
         self.against.is_some() || self.baseline.is_some()
     }
 
+    fn lowers_ast(&self) -> bool {
+        self.via == Via::Ast || self.compile.lowering == Lowering::Ast
+    }
+
     /// The options that decide a verdict, as they would be typed again.
     fn words(&self) -> Vec<String> {
         let dynamic = self.dynamic.argument();
         let flags = [
             (self.via == Via::Llvm, "--via=llvm"),
-            (self.via == Via::Ast || self.compile.lowering == Lowering::Ast, "--lowering=ast"),
+            (self.lowers_ast(), "--lowering=ast"),
             (!self.optimize.is_on(), "-O0"),
             (!dynamic.ends_with("=auto"), &dynamic),
             (self.reject, "--reject"),
             (self.checked.overflow, "--overflow"),
             (!self.checked.overflow && (self.checked.is_on() || self.bless), "--checked"),
         ];
-        let flags =
-            flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag.to_owned());
         let mut words = [self.compiler.words(), self.compile.dialect.words_to_repeat()].concat();
-        words.extend(flags);
+        words.extend(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_string()));
         words.extend(self.repeat.map(|count| format!("--repeat={count}")));
         words
     }
@@ -122,16 +122,11 @@ impl Args {
 pub fn main(args: Args) -> Outcome {
     let scratch = Scratch::new()?;
     let linker = args.compiler.linker(&scratch)?;
-    let [compiler, rival] = [&args.compiler.with, &args.against]
-        .map(|command| command.as_ref().map(|command| args.compiler.compiler(command, &linker)));
-    let runner = runner(&args, compiler.as_ref(), rival.as_ref())?;
+    let runner = runner(&args, &linker)?;
     let Found { cases, orphans } = cases(&args)?;
     let inputs = || {
-        cases
-            .iter()
-            .flat_map(Case::files)
-            .chain(args.compile.dialect.words.clone())
-            .chain(args.baseline.clone())
+        let named = args.compile.dialect.words.iter().chain(&args.baseline).cloned();
+        cases.iter().flat_map(Case::files).chain(named)
     };
     let junit =
         args.junit.as_deref().map(|path| OutputFile::sparing(path, inputs())).transpose()?;
@@ -143,13 +138,17 @@ pub fn main(args: Args) -> Outcome {
     let mut summary = Summary::default();
     let shown = run(&args, &runner, &cases, scratch.path(), &mut summary).and_then(|()| {
         for orphan in &orphans {
-            let reason = "there is no source for this result\nhelp: restore the source, delete this, or leave it out with `--skip`";
+            let reason = "there is no source for this result\n\
+                          help: restore the source, delete this, or leave it out with `--skip`";
             record(&args, Report::new(orphan, (Verdict::BadCase, reason.into())), &mut summary)?;
         }
         if let Some(junit) = junit {
             junit.write(|out| out.write_all(summary.to_junit().as_bytes()))?;
         }
-        if args.format.is_json() { output::print_json(&summary.to_json()) } else { output::print(|out| writeln!(out, "{summary}")) }
+        if args.format.is_json() {
+            return output::print_json(&summary.to_json());
+        }
+        output::print(|out| writeln!(out, "{summary}"))
     });
     match shown {
         // A reader that has seen enough does not turn a failure into a success.
@@ -161,11 +160,7 @@ pub fn main(args: Args) -> Outcome {
     }
 }
 
-fn runner<'a>(
-    args: &Args,
-    compiler: Option<&'a Compiler>,
-    rival: Option<&'a Compiler>,
-) -> Outcome<Runner<'a>> {
+fn runner(args: &Args, linker: &Arc<Linker>) -> Outcome<Runner> {
     if args.bless && args.via == Via::Llvm {
         return Err(Failure::usage("`--bless` takes its results from the interpreter")
             .help("drop `--via llvm`"));
@@ -174,32 +169,30 @@ fn runner<'a>(
     let mut sources = Sources::default();
     let front_end = args.compile.read(&mut sources)?;
     let mut options = vec![OsString::from(if args.optimize.is_on() { "-O1" } else { "-O0" })];
-    if args.via == Via::Ast || args.compile.lowering == Lowering::Ast {
+    if args.lowers_ast() {
         options.push("--lowering=ast".into());
     }
     options.push(format!("--dialect={}", args.compile.dialect.dialect().name()).into());
     for words in &args.compile.dialect.words {
         options.push(OsString::from_iter(["--words=".as_ref(), words.as_os_str()]));
     }
-    let syforth = std::env::current_exe().map_err(|error| {
+    let path = std::env::current_exe().map_err(|error| {
         Failure::error(format!("cannot find syforth itself: {}", reason(&error)))
     })?;
+    let checks = if args.checked.overflow { "--overflow" } else { "--checked" };
+    let (dynamic, cc) = (args.dynamic.argument(), args.compiler.cc.clone());
+    let compiler = |command| args.compiler.compiler(command, linker);
     Ok(Runner {
-        syforth: Syforth { path: syforth, options, cc: args.compiler.cc.clone() },
+        syforth: Syforth { path, options, dynamic, checks, cc },
         reference: Reference::new(sources, front_end),
-        subject: match (compiler, args.via) {
-            (Some(compiler), _) => Subject::Compiler(compiler),
-            (None, Via::Llvm) => Subject::Native,
-            (None, _) => Subject::Interpreter,
-        },
-        rival,
+        compiler: args.compiler.with.as_ref().map(compiler),
+        builds: args.via == Via::Llvm,
+        rival: args.against.as_ref().map(compiler),
         baseline: args.baseline.as_deref().map(read_baseline).transpose()?,
         repeats: args.repeat.map_or(if args.compares_times() { 5 } else { 1 }, NonZeroUsize::get),
         time_limit: args.compiler.timeout.unwrap_or(USUAL_TIMEOUT),
         keep: args.compiler.keep.clone(),
         checked: args.checked.is_on(),
-        checks: vec![if args.checked.overflow { "--overflow" } else { "--checked" }.into()],
-        dynamic: args.dynamic.argument().into(),
         reject: args.reject,
         bless: match (args.bless, args.overwrite) {
             (false, _) => Bless::None,
@@ -210,13 +203,13 @@ fn runner<'a>(
 }
 
 fn read_baseline(path: &Path) -> Outcome<Baseline> {
-    let cannot = |why: String| Failure::error(format!("cannot read `{}`: {why}", path.display()));
-    let bytes = fs::read(path).map_err(|error| cannot(reason(&error)))?;
-    Baseline::parse(&source::decode(&bytes)).map_err(|error| {
-        cannot(error.to_string()).help("a baseline is what `syforth test --format json` prints")
+    Baseline::parse(&source::decode(&case::read(path)?)).map_err(|error| {
+        Failure::error(format!("cannot read `{}`: {error}", path.display()))
+            .help("a baseline is what `syforth test --format json` prints")
     })
 }
 
+/// The cases under the paths that the filters leave.
 fn cases(args: &Args) -> Outcome<Found> {
     let mut found = case::discover(&args.paths).map_err(Failure::error)?;
     let is_chosen = |path: &Path| {
@@ -247,11 +240,7 @@ fn run(
     let is_serial = args.compares_times() && args.compiler.jobs.is_none();
     let pool = args.compiler.pool(if is_serial { 1 } else { cases.len() })?;
     let words = args.words();
-    let style =
-        ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}").expect("it is well formed");
-    let bar = ProgressBar::new(cases.len() as u64)
-        .with_style(style)
-        .with_finish(ProgressFinish::AndClear);
+    let bar = harness::progress_bar(cases.len() as u64);
     pool.in_place_scope_fifo(|scope| {
         let start = |case| {
             let (sender, receiver) = mpsc::channel();
@@ -274,7 +263,7 @@ fn run(
                     .write(|out| out.write_all(&transcript))?;
             }
             if report.verdict.is_failure() {
-                report.repeat = Some(harness::repeat_command(&report.name, &words));
+                report.repeat = Some(harness::repeat_command(case, &words));
             }
             bar.suspend(|| record(args, report, summary))
         });
@@ -282,6 +271,7 @@ fn run(
     })
 }
 
+/// Shows a report, unless it tells nothing, and adds it to the summary.
 fn record(args: &Args, report: Report, summary: &mut Summary) -> Outcome<()> {
     let is_listed = args.timings || args.compares_times() || report.verdict != Verdict::Passed;
     let shown = if is_listed && !args.format.is_json() {
@@ -309,8 +299,5 @@ fn show(out: &mut dyn Write, report: &Report, timings: bool) -> io::Result<()> {
         times if timings && !times.is_empty() => writeln!(out, " ({times})")?,
         _ => writeln!(out)?,
     }
-    report
-        .explanation()
-        .lines()
-        .try_for_each(|line| writeln!(out, "{}", format!("    {line}").trim_end()))
+    out.write_all(harness::indented(&report.explanation()).as_bytes())
 }

@@ -1,37 +1,53 @@
-//! One attempt at a case: running syforth or a program on it, and what came of that.
+//! One attempt at a case: the bench that it is made on, and what came of it.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use super::case::{Case, Part};
 use super::process::{self, Ending, Finished, Limits};
 
 /// The most that a program prints when no `.out` says how much to expect, or a compiler ever.
 pub const MAX_OUTPUT_BYTES: usize = 256 << 20;
 
 /// A case, ready to be attempted.
-#[derive(Clone, Copy)]
-pub struct Bench<'a> {
-    pub source: &'a Path,
+#[derive(Clone)]
+pub struct Bench {
+    pub source: PathBuf,
+    /// A folder for all that is made of the source.
+    pub scratch: PathBuf,
     /// A file that holds the program's input.
-    pub input: &'a Path,
-    /// An empty folder.
-    pub scratch: &'a Path,
-    pub compile_limit: Duration,
-    pub run_limit: Duration,
-    pub output_limit: usize,
+    input: PathBuf,
+    limits: TimeLimits,
+    output_limit: usize,
 }
 
-#[derive(Debug)]
+/// How long each step of an attempt may take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TimeLimits {
+    pub compile: Duration,
+    pub run: Duration,
+}
+
+impl TimeLimits {
+    pub fn both(limit: Duration) -> TimeLimits {
+        TimeLimits { compile: limit, run: limit }
+    }
+}
+
+/// What came of compiling a case, and of running it if it got that far.
+#[derive(Debug, Default)]
 pub struct Attempt {
     pub outcome: Outcome,
     /// The program's output.
     pub output: Vec<u8>,
     /// What the last step said on stderr.
     pub remarks: String,
+    /// Whether those are syforth's diagnostics, in which we can find the line of an error.
+    pub is_syforth: bool,
     /// What the compiler said, if a later step was the last.
     pub compiler_remarks: String,
     /// The `error.txt` of a Beihang compiler that refused the program.
@@ -45,13 +61,16 @@ pub struct Attempt {
     pub adds_newline: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// How the last step of an attempt ended.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub enum Outcome {
     /// The compiler said that the program is wrong.
+    #[default]
     Refused,
     /// The compiler neither refused the program nor made one, for this reason.
     NotCompiled(String),
-    CompilerTimedOut,
+    /// The compiler was stopped at this limit.
+    CompilerTimedOut(Duration),
     /// The interpreter stopped the program.
     Faulted,
     /// The runner ended with this status for a reason of its own.
@@ -79,86 +98,45 @@ impl From<io::Error> for Broken {
     }
 }
 
-/// The `syforth` binary, as a program to test.
-pub struct Syforth {
-    pub path: PathBuf,
-    /// The options of `syforth run` and `syforth build` for SysY.
-    pub options: Vec<OsString>,
-    /// The clang of `syforth build`.
-    pub cc: PathBuf,
-}
-
-impl Syforth {
-    /// `syforth run`, with these options.
-    pub fn interpret(&self, bench: &Bench, options: &[OsString]) -> Result<Attempt, Broken> {
-        let mut attempt = bench.run(self.command(bench, "run", options))?;
-        // A program may end with any status, but only syforth writes diagnostics.
-        let complains = attempt.remarks.lines().any(is_headline);
-        match attempt.outcome {
-            Outcome::Ran(Ending::Exited(1)) if complains => attempt.outcome = Outcome::Refused,
-            Outcome::Ran(Ending::Exited(70)) if complains => attempt.outcome = Outcome::Faulted,
-            _ => {}
-        }
-        Ok(attempt)
+impl Bench {
+    /// Writes `input` into `scratch`, an empty folder. `expected` is about what the program should
+    /// print, if that is known.
+    pub fn new(
+        source: PathBuf,
+        scratch: PathBuf,
+        input: &[u8],
+        expected: Option<&[u8]>,
+        limits: TimeLimits,
+    ) -> io::Result<Bench> {
+        let input_file = scratch.join("input");
+        fs::write(&input_file, input)?;
+        // Twice leaves room for a CR before each newline.
+        let output_limit = expected.map_or(MAX_OUTPUT_BYTES, |bytes| 2 * bytes.len() + (1 << 20));
+        Ok(Bench { source, scratch, input: input_file, limits, output_limit })
     }
 
-    /// `syforth build`, and then its executable.
-    pub fn build(&self, bench: &Bench) -> Result<Attempt, Broken> {
-        let executable = bench.scratch.join("program");
-        let mut build = self.command(bench, "build", &self.options);
-        build.arg("-o").arg(&executable).arg("--cc").arg(&self.cc).env("TMPDIR", bench.scratch);
-        let built = bench.compile(&mut build, None)?;
-        match compile_failure(&built) {
-            Some(outcome) => Ok(Attempt::not_run(outcome, built)),
-            None => Ok(bench.run(Command::new(executable))?.after(built)),
-        }
-    }
-
-    /// `syforth check --format codes`, which stands for a Beihang compiler's `error.txt`.
-    pub fn list_codes(&self, bench: &Bench) -> Result<Attempt, Broken> {
-        let is_dialect = |option: &&OsString| option.as_encoded_bytes().starts_with(b"--dialect");
-        let mut check = self.command(bench, "check", &["--format=codes".into()]);
-        let checked = bench.compile(check.args(self.options.iter().filter(is_dialect)), None)?;
-        let codes = Some(checked.stdout.clone());
-        let outcome = compile_failure(&checked).unwrap_or(Outcome::Refused);
-        Ok(Attempt { codes, ..Attempt::not_run(outcome, checked) })
-    }
-
-    fn command(&self, bench: &Bench, command: &str, options: &[OsString]) -> Command {
-        let mut syforth = Command::new(&self.path);
-        syforth.env("NO_COLOR", "1").arg(command).args(options).arg(bench.source);
-        syforth
-    }
-}
-
-impl Bench<'_> {
-    /// The most that a program may print when this much is expected. Twice leaves room for a CR
-    /// before each newline.
-    pub fn room_for(expected: &[u8]) -> usize {
-        2 * expected.len() + (1 << 20)
+    /// A bench with the same input and limits, for an attempt beside this one's.
+    pub fn beside(&self, source: &Path, scratch: &Path) -> Bench {
+        Bench { source: source.to_owned(), scratch: scratch.to_owned(), ..self.clone() }
     }
 
     /// Runs a step that comes before the program.
     pub fn compile(&self, command: &mut Command, input: Option<&Path>) -> Result<Finished, Broken> {
-        execute(command, input, Limits { time: self.compile_limit, output: MAX_OUTPUT_BYTES })
+        execute(command, input, Limits { time: self.limits.compile, output: MAX_OUTPUT_BYTES })
     }
 
     /// Runs the program on its input.
     pub fn run(&self, mut command: Command) -> Result<Attempt, Broken> {
-        let limits = Limits { time: self.run_limit, output: self.output_limit };
-        let Finished { ending, stdout, stderr, elapsed } =
-            execute(&mut command, Some(self.input), limits)?;
+        let limits = Limits { time: self.limits.run, output: self.output_limit };
+        let finished = execute(&mut command, Some(&self.input), limits)?;
         let words = [command.get_program()].into_iter().chain(command.get_args());
         Ok(Attempt {
-            outcome: Outcome::Ran(ending),
-            output: stdout,
-            remarks: stderr,
-            compiler_remarks: String::new(),
-            codes: None,
-            compile_time: None,
-            run_time: Some(elapsed),
+            outcome: Outcome::Ran(finished.ending),
+            output: finished.stdout,
+            remarks: finished.stderr,
+            run_time: Some(finished.elapsed),
             command: words.map(OsString::from).collect(),
-            adds_newline: false,
+            ..Attempt::default()
         })
     }
 
@@ -169,8 +147,39 @@ impl Bench<'_> {
         let again = self.run(command)?;
         Ok(if earlier.adds_newline { again.less_last_newline() } else { again })
     }
+
+    /// Copies a failed case's source, and all that was made of it, to a folder of its own in
+    /// `folder`. Gives a note that says where.
+    pub fn keep(&self, case: &Case, attempt: &Attempt, folder: &Path) -> Result<String, Broken> {
+        let names = case.source.iter().map(|name| name.to_string_lossy());
+        let names: Vec<_> = names.filter(|name| name.contains(char::is_alphanumeric)).collect();
+        let kept = folder.join(names.join("-") + ".kept");
+        self.copy_files(case, attempt, &kept).map_err(|error| Broken::Tool {
+            problem: format!("cannot keep the files in `{}`: {error}", kept.display()),
+            help: "name another folder with `--keep`".into(),
+        })?;
+        Ok(format!("its files are in `{}`", kept.display()))
+    }
+
+    /// No copy has a name that a later run would take for a case's.
+    fn copy_files(&self, case: &Case, attempt: &Attempt, kept: &Path) -> io::Result<()> {
+        fs::create_dir_all(kept)?;
+        fs::write(kept.join("source"), fs::read(&self.source)?)?;
+        if let Ok(expected) = fs::read(case.path(Part::Output)) {
+            fs::write(kept.join("expected"), expected)?;
+        }
+        for entry in fs::read_dir(&self.scratch)? {
+            let entry = entry?;
+            if entry.path().is_file() && !(Case { source: entry.path() }).is_beihang() {
+                fs::copy(entry.path(), kept.join(entry.file_name()))?;
+            }
+        }
+        fs::write(kept.join("stdout"), &attempt.output)?;
+        fs::write(kept.join("stderr"), format!("{}{}", attempt.compiler_remarks, attempt.remarks))
+    }
 }
 
+/// [`process::execute`], with its input from a file and its errors as [`Broken`].
 pub fn execute(
     command: &mut Command,
     input: Option<&Path>,
@@ -202,19 +211,14 @@ pub fn compile_failure(compiled: &Finished) -> Option<Outcome> {
         )),
         Ending::Exited(101) if compiled.stderr.contains("panicked at") => crash("panicked".into()),
         Ending::Exited(_) => Outcome::Refused,
-        Ending::TimedOut => Outcome::CompilerTimedOut,
+        Ending::TimedOut(limit) => Outcome::CompilerTimedOut(*limit),
         Ending::Killed(signal) => crash(format!("was ended by {signal}")),
         Ending::Flooded => crash(format!("printed more than {} MB", MAX_OUTPUT_BYTES >> 20)),
     })
 }
 
-/// The first line of one of syforth's errors or faults, which may have a code after its kind.
-fn is_headline(line: &str) -> bool {
-    let rest = line.strip_prefix("error").or(line.strip_prefix("fault"));
-    rest.is_some_and(|rest| rest.starts_with(": ") || rest.starts_with('['))
-}
-
 impl Attempt {
+    /// An attempt that ended with `step`, before any program ran.
     /// Many compilers print their errors on stdout, which counts if stderr is empty.
     pub fn not_run(outcome: Outcome, step: Finished) -> Attempt {
         let start = &step.stdout[..step.stdout.len().min(1 << 16)];
@@ -223,19 +227,10 @@ impl Attempt {
         } else {
             step.stderr
         };
-        Attempt {
-            outcome,
-            output: Vec::new(),
-            remarks,
-            compiler_remarks: String::new(),
-            codes: None,
-            compile_time: Some(step.elapsed),
-            run_time: None,
-            command: Vec::new(),
-            adds_newline: false,
-        }
+        Attempt { outcome, remarks, compile_time: Some(step.elapsed), ..Attempt::default() }
     }
 
+    /// Adds what is known of the compiler to the run of what it made.
     pub fn after(self, compiled: Finished) -> Attempt {
         Attempt { compile_time: Some(compiled.elapsed), compiler_remarks: compiled.stderr, ..self }
     }
@@ -253,13 +248,6 @@ impl Attempt {
         let is_timer = |line: &str| line.starts_with("Timer") || line.starts_with("TOTAL:");
         let lines: Vec<_> = self.remarks.lines().filter(|line| !is_timer(line)).collect();
         lines.join("\n").trim_end().to_owned()
-    }
-
-    /// The line of syforth's first error or fault, from its `--> FILE:LINE:COLUMN`.
-    pub fn line_of_error(&self) -> Option<u32> {
-        let mut lines = self.remarks.lines().skip_while(|line| !is_headline(line));
-        let place = lines.nth(1)?.trim_start().strip_prefix("--> ")?;
-        place.rsplit(':').nth(1)?.parse().ok()
     }
 }
 

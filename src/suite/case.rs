@@ -27,16 +27,17 @@ pub enum Part {
     Codes,
 }
 
-impl Part {
-    pub const ALL: [Part; 4] = [Part::Input, Part::Output, Part::Error, Part::Codes];
-}
-
 /// A file or folder that could not be read.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read `{}`: {cause}", path.display())]
 pub struct Unreadable {
     pub path: PathBuf,
     pub cause: io::Error,
+}
+
+/// The bytes of a file that must exist.
+pub fn read(path: &Path) -> Result<Vec<u8>, Unreadable> {
+    fs::read(path).map_err(|cause| Unreadable { path: path.to_owned(), cause })
 }
 
 /// What is under some paths.
@@ -67,10 +68,9 @@ pub fn discover(paths: &[PathBuf]) -> Result<Found, Unreadable> {
                 }
             };
             let case = Case { source: entry.path().to_owned() };
-            if entry.file_type().is_dir() || seen.contains(&case.source) {
+            if entry.file_type().is_dir() || !seen.insert(case.source.clone()) {
                 continue;
             }
-            seen.insert(case.source.clone());
             if entry.depth() == 0 || case.is_one() {
                 found.cases.push(case);
             } else if is_result(&case.source) {
@@ -115,7 +115,7 @@ fn is_result(path: &Path) -> bool {
 }
 
 /// Whether a file starts as a program does on Linux, macOS or Windows.
-pub fn is_executable(path: &Path) -> bool {
+fn is_executable(path: &Path) -> bool {
     let mut start = [0; 4];
     let is_read = path.is_file()
         && fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
@@ -148,16 +148,19 @@ impl Case {
         number_in(&self.source, "testfile").is_some()
     }
 
+    /// The source's path for a command line, where a leading dash would start an option.
+    pub fn argument(&self) -> PathBuf {
+        let has_dash = self.source.as_os_str().as_encoded_bytes().starts_with(b"-");
+        Path::new(if has_dash { "." } else { "" }).join(&self.source)
+    }
+
     /// The path of one of its files, whether or not that exists.
     pub fn path(&self, part: Part) -> PathBuf {
         let sibling = |name: &str| self.source.with_file_name(name);
         // Students' own folders also have `input.txt` and `output.txt` beside `testfile.txt`.
         let either = |usual, other| {
-            if sibling(usual).exists() || !sibling(other).exists() {
-                sibling(usual)
-            } else {
-                sibling(other)
-            }
+            let (usual, other) = (sibling(usual), sibling(other));
+            if other.exists() && !usual.exists() { other } else { usual }
         };
         match (number_in(&self.source, "testfile"), part) {
             (Some(""), Part::Input) => either("in.txt", "input.txt"),
@@ -173,7 +176,8 @@ impl Case {
 
     /// The source and the paths of all its parts.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        Part::ALL.map(|part| self.path(part)).into_iter().chain([self.source.clone()])
+        let parts = [Part::Input, Part::Output, Part::Error, Part::Codes];
+        parts.map(|part| self.path(part)).into_iter().chain([self.source.clone()])
     }
 
     /// What the program reads: nothing if there is no `.in`.
@@ -188,11 +192,9 @@ impl Case {
 
     /// The bytes of one of its files, if that exists.
     pub fn read(&self, part: Part) -> Result<Option<Vec<u8>>, Unreadable> {
-        let path = self.path(part);
-        match fs::read(&path) {
-            Ok(bytes) => Ok(Some(bytes)),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(cause) => Err(Unreadable { path, cause }),
+        match read(&self.path(part)) {
+            Err(error) if error.cause.kind() == io::ErrorKind::NotFound => Ok(None),
+            bytes => bytes.map(Some),
         }
     }
 }

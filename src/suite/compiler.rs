@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::attempt::{Attempt, Bench, Broken, Outcome, compile_failure, tells_of_trouble};
 use super::linker::{Form, Linker};
@@ -20,10 +20,11 @@ const FIXED_ERRORS: &str = "error.txt";
 /// What any compiler can compile.
 pub const SMALLEST_PROGRAM: &str = "int main() {\n  return 0;\n}\n";
 
-pub struct Compiler<'a> {
+/// The command of `--with` or `--against`, and what trials have shown of it.
+pub struct Compiler {
     command: Template,
     runner: Option<Template>,
-    linker: &'a Linker,
+    linker: Arc<Linker>,
     /// Whether it writes its results under Beihang's fixed names.
     has_fixed_names: OnceLock<Result<bool, Broken>>,
     runner_failure: OnceLock<Result<Option<RunnerFailure>, Broken>>,
@@ -46,8 +47,8 @@ pub struct Conventions {
     pub discards_lines: bool,
 }
 
-impl<'a> Compiler<'a> {
-    pub fn new(command: Template, runner: Option<Template>, linker: &'a Linker) -> Self {
+impl Compiler {
+    pub fn new(command: Template, runner: Option<Template>, linker: Arc<Linker>) -> Self {
         let (has_fixed_names, runner_failure) = Default::default();
         Compiler { command, runner, linker, has_fixed_names, runner_failure }
     }
@@ -76,14 +77,13 @@ impl<'a> Compiler<'a> {
         if let Some(outcome) = failure {
             return Ok(Attempt::not_run(outcome, compiled));
         }
-        let printed = bench.scratch.join("output");
+        // A compiler that is given no path, and writes no file, prints what it makes.
         if !self.command.mentions(OUTPUT) && self.product(bench).is_none() {
-            fs::write(&printed, std::mem::take(&mut compiled.stdout))?;
+            fs::write(bench.scratch.join("output"), std::mem::take(&mut compiled.stdout))?;
         }
-        let not_compiled = |reason: &str| Outcome::NotCompiled(reason.to_owned());
         let Some(mut product) = self.product(bench) else {
-            let reason = "the compiler ended with status 0, but made nothing";
-            return Ok(Attempt::not_run(not_compiled(reason), compiled));
+            let reason = "the compiler ended with status 0, but made nothing".into();
+            return Ok(Attempt::not_run(Outcome::NotCompiled(reason), compiled));
         };
         let form = self.linker.form_of(&product)?;
         if let Some(form) = form {
@@ -94,7 +94,8 @@ impl<'a> Compiler<'a> {
             if let Some(said) =
                 self.linker.link(bench, form, &product, &executable, discards_lines)?
             {
-                let outcome = not_compiled(&format!("the compiler's {form} cannot be linked"));
+                let outcome =
+                    Outcome::NotCompiled(format!("the compiler's {form} cannot be linked"));
                 let remarks = said.replace(&*product.to_string_lossy(), OUTPUT);
                 return Ok(Attempt { remarks, ..Attempt::not_run(outcome, compiled) });
             }
@@ -106,23 +107,24 @@ impl<'a> Compiler<'a> {
                     "the compiler made neither LLVM IR nor a program that runs here: {cause}\n\
                      help: name its assembly's processor with `--target`, or what runs it with `--runner`"
                 );
-                Ok(Attempt::not_run(not_compiled(&reason), compiled))
+                Ok(Attempt::not_run(Outcome::NotCompiled(reason), compiled))
             }
             attempt => Ok(attempt?.after(compiled)),
         }
     }
 
+    /// Runs the compiler: if `in_folder`, in the scratch folder and on a copy named `testfile.txt`.
     fn compile(&self, bench: &Bench, in_folder: bool) -> Result<Finished, Broken> {
         let output = bench.scratch.join("output");
-        let input = if self.command.mentions(SOURCE) { None } else { Some(bench.source) };
+        let input = if self.command.mentions(SOURCE) { None } else { Some(&*bench.source) };
         if !in_folder {
-            return bench.compile(&mut self.command.command(bench.source, &output), input);
+            return bench.compile(&mut self.command.command(&bench.source, &output), input);
         }
         let source = bench.scratch.join(FIXED_SOURCE);
-        fs::write(&source, fs::read(bench.source)?)?;
+        fs::write(&source, fs::read(&bench.source)?)?;
         let fixed = [FIXED_SOURCE, FIXED_LLVM, FIXED_MIPS, FIXED_ERRORS];
         let mut command = self.command.anchored(&fixed).command(&source, &output);
-        bench.compile(command.current_dir(bench.scratch), input)
+        bench.compile(command.current_dir(&bench.scratch), input)
     }
 
     /// Whether to start the compiler in the scratch folder, beside `testfile.txt`. Any other stays
@@ -213,7 +215,7 @@ impl<'a> Compiler<'a> {
 fn runner_command(runner: &Template, bench: &Bench, program: &Path) -> Command {
     let is_suffixed = runner.suffixes_of_output().next().is_some();
     let path = if is_suffixed { &bench.scratch.join("output") } else { program };
-    let mut command = runner.command(bench.source, path);
+    let mut command = runner.command(&bench.source, path);
     if !runner.mentions(OUTPUT) {
         command.arg(program);
     }
@@ -225,8 +227,8 @@ fn with_smallest_program<T>(
     bench: &Bench,
     trial: impl FnOnce(&Bench) -> Result<T, Broken>,
 ) -> Result<T, Broken> {
-    let scratch = tempfile::tempdir_in(bench.scratch)?;
+    let scratch = tempfile::tempdir_in(&bench.scratch)?;
     let source = scratch.path().join("trial.sy");
     fs::write(&source, SMALLEST_PROGRAM)?;
-    trial(&Bench { source: &source, scratch: scratch.path(), ..*bench })
+    trial(&bench.beside(&source, scratch.path()))
 }

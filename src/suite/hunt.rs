@@ -5,16 +5,17 @@
 //! made of the same constructs are then taken to show one bug.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::attempt::Broken;
-use super::generate::{self, Generated};
+use super::generate;
 use super::reduce::locate::Symptom;
-use super::reduce::oracle::{Failure, Oracle, Signature, Specimen};
+use super::reduce::oracle::{Failure, Oracle, Signature};
 use super::reduce::reduce;
 use super::reduce::scope::Scopes;
+use super::reference::Specimen;
 use super::tree::{Kind, Node, literal_class};
 
 /// One bug.
@@ -31,15 +32,11 @@ pub struct Bug {
     constructs: BTreeSet<String>,
 }
 
-/// What the hunt tells of as it goes.
-pub enum Event<'a> {
-    Tested,
-    Reducing(&'a Specimen),
-    /// A new bug, or a smaller program for a known one.
-    Found {
-        index: usize,
-        bug: &'a Bug,
-    },
+/// A generated program that the compiler fails, before it is reduced.
+pub struct Catch {
+    seed: u64,
+    failure: Failure,
+    symptom: Option<Symptom>,
 }
 
 /// The failures that look alike before they are reduced.
@@ -50,76 +47,39 @@ struct Sort {
     bug: usize,
 }
 
-pub struct Hunt<'a> {
-    oracle: &'a Oracle<'a>,
-    options: generate::Options,
+/// What a hunt has found so far.
+#[derive(Default)]
+pub struct Hunt {
     sorts: FxHashMap<(Signature, Option<Symptom>), Sort>,
     pub bugs: Vec<Bug>,
     pub tested: usize,
     pub reductions: usize,
 }
 
-impl<'a> Hunt<'a> {
-    pub fn new(oracle: &'a Oracle, options: generate::Options) -> Self {
-        Hunt {
-            oracle,
-            options,
-            sorts: FxHashMap::default(),
-            bugs: Vec::new(),
-            tested: 0,
-            reductions: 0,
-        }
-    }
+/// Tests the compiler with the program of a seed. None if it passes.
+pub fn test(
+    oracle: &Oracle,
+    seed: u64,
+    options: generate::Options,
+) -> Result<Option<Catch>, Broken> {
+    // A generated program is quick, and the user's limit is for the user's compiler.
+    let limit = oracle.time_limit.max(Duration::from_secs(60));
+    let specimen = oracle.reference.run_generated(seed, options.varied(seed), limit)?;
+    let Some(failure) = oracle.failure_on(specimen)? else { return Ok(None) };
+    Ok(Some(Catch { seed, symptom: Symptom::of(&failure, oracle)?, failure }))
+}
 
-    /// Tests the programs of these seeds, in parallel, and then looks into their failures in order.
-    pub fn run(&mut self, seeds: &[u64], tell: &dyn Fn(Event)) -> Result<(), Broken> {
-        let tested: Vec<_> =
-            seeds.par_iter().map(|&seed| self.test(seed)).collect::<Result<_, _>>()?;
-        for (&seed, failed) in seeds.iter().zip(tested) {
-            if let Some((failure, symptom)) = failed {
-                self.look_into(seed, failure, symptom, tell)?;
-            }
-            self.tested += 1;
-            tell(Event::Tested);
-        }
-        Ok(())
-    }
-
-    fn test(&self, seed: u64) -> Result<Option<(Failure, Option<Symptom>)>, Broken> {
-        let Generated { source, input } = generate::with_input(seed, self.options.varied(seed));
-        let oracle = self.oracle;
-        // A generated program is quick, and the user's limit is for the user's compiler.
-        let limit = oracle.time_limit.max(std::time::Duration::from_secs(60));
-        let behaviour = oracle
-            .reference
-            .run("generated", &source, input.as_bytes(), limit)
-            .map_err(|stop| {
-                if super::process::all_are_ended() {
-                    return Broken::Interrupted;
-                }
-                let problem = format!(
-                    "syforth cannot run its own program of seed {seed}:\n{}",
-                    stop.render()
-                );
-                Broken::Tool { problem, help: "this is a bug in syforth; please report it".into() }
-            })?;
-        let specimen = Specimen { source: source.into(), input: input.into(), behaviour };
-        let judged = oracle.judge(&specimen, oracle.full_limits())?;
-        if !judged.verdict.is_failure() {
-            return Ok(None);
-        }
-        let failure = Failure { specimen, judged };
-        let symptom = Symptom::of(&failure, oracle)?;
-        Ok(Some((failure, symptom)))
-    }
-
-    fn look_into(
+impl Hunt {
+    /// Takes in what [`test`] gave. A failure counts towards a bug, and may be reduced. Gives the
+    /// index of that bug if it is new, or now has a smaller program.
+    pub fn add(
         &mut self,
-        seed: u64,
-        failure: Failure,
-        symptom: Option<Symptom>,
-        tell: &dyn Fn(Event),
-    ) -> Result<(), Broken> {
+        oracle: &Oracle,
+        catch: Option<Catch>,
+        progress: &dyn Fn(&Specimen),
+    ) -> Result<Option<usize>, Broken> {
+        self.tested += 1;
+        let Some(Catch { seed, failure, symptom }) = catch else { return Ok(None) };
         let key = (failure.signature(), symptom);
         // One sort may hold several bugs, and the more so the less is known of it. So its first
         // failure is reduced, and then ever fewer: the 4th, 16th and so on, or the 32nd and 1024th.
@@ -129,13 +89,14 @@ impl<'a> Hunt<'a> {
         sort.failures += 1;
         if base.pow(sort.failures.ilog(base)) != sort.failures {
             self.bugs[sort.bug].failures += 1;
-            return Ok(());
+            return Ok(None);
         }
         self.reductions += 1;
-        let command =
-            failure.text().lines().next().unwrap_or_default().trim_start_matches("// ").to_owned();
-        let smallest = reduce(self.oracle, failure, &|specimen| tell(Event::Reducing(specimen)))?;
-        let program = self.oracle.reference.parse(&smallest.text());
+        // A generated program's first line is a comment with the command that gives it.
+        let text = failure.specimen.text();
+        let command = text.lines().next().unwrap_or_default().trim_start_matches("// ").to_owned();
+        let smallest = reduce(oracle, failure, progress)?;
+        let program = oracle.reference.parse(&smallest.specimen.text());
         let constructs = program.as_ref().map(constructs).unwrap_or_default();
         let (signature, symptom) = key.clone();
         let found = Bug { smallest, seed, command, failures: 1, signature, symptom, constructs };
@@ -147,13 +108,12 @@ impl<'a> Hunt<'a> {
             Some(known) => {
                 known.failures += 1;
                 if known.smallest.specimen.lines() <= found.smallest.specimen.lines() {
-                    return Ok(());
+                    return Ok(None);
                 }
                 (known.smallest, known.constructs) = (found.smallest, found.constructs);
             }
         }
-        tell(Event::Found { index, bug: &self.bugs[index] });
-        Ok(())
+        Ok(Some(index))
     }
 }
 

@@ -1,6 +1,6 @@
 //! From a compiler's LLVM IR or assembly to a running program, here or under qemu.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Display, Formatter};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -24,35 +24,48 @@ pub enum Target {
     Arm,
 }
 
-/// What the tools call a target.
-struct Names {
-    /// As in `qemu-arm`.
-    processor: &'static str,
-    /// As in `arm-linux-gnueabihf-gcc`.
-    triple: &'static str,
-    /// As in `libc6-dev-armhf-cross`. Debian has no C library for 32-bit RISC-V.
-    debian: Option<&'static str>,
-    /// The instructions that the library uses, and those that a program may.
-    library_flags: &'static [&'static str],
-    program_flags: &'static [&'static str],
-}
-
 impl Target {
-    fn names(self) -> Names {
-        const ARM: &[&str] = &["-march=armv7ve", "-mfpu=neon-vfpv4", "-marm"];
-        let (processor, triple, debian) = match self {
-            Target::Riscv64 => ("riscv64", "riscv64-linux-gnu", Some("riscv64")),
-            Target::Riscv32 => ("riscv32", "riscv32-linux-gnu", None),
-            Target::Aarch64 => ("aarch64", "aarch64-linux-gnu", Some("arm64")),
-            Target::Arm => ("arm", "arm-linux-gnueabihf", Some("armhf")),
+    /// What `--target` calls it, and qemu.
+    pub fn name(self) -> &'static str {
+        match self {
+            Target::Riscv64 => "riscv64",
+            Target::Riscv32 => "riscv32",
+            Target::Aarch64 => "aarch64",
+            Target::Arm => "arm",
+        }
+    }
+
+    /// As in `arm-linux-gnueabihf-gcc`.
+    fn triple(self) -> String {
+        format!("{}-linux-{}", self.name(), if self == Target::Arm { "gnueabihf" } else { "gnu" })
+    }
+
+    /// The instructions that a program may use.
+    fn program_flags(self) -> &'static [&'static str] {
+        match self {
+            Target::Riscv64 => &["-march=rv64gc_zba_zbb_zbs"],
+            Target::Riscv32 => &["-march=rv32g"],
+            Target::Aarch64 => &[],
+            Target::Arm => &["-march=armv7ve", "-mfpu=neon-vfpv4", "-marm"],
+        }
+    }
+
+    /// The instructions that the library uses.
+    fn library_flags(self) -> &'static [&'static str] {
+        if self == Target::Riscv64 { &["-march=rv64gc"] } else { self.program_flags() }
+    }
+
+    fn what_to_install(self) -> String {
+        let clang = "`sudo apt install clang lld qemu-user`";
+        let debian = match self {
+            Target::Riscv64 => "riscv64",
+            Target::Aarch64 => "arm64",
+            Target::Arm => "armhf",
+            // Debian has no C library for it.
+            Target::Riscv32 => return format!("on Debian and Ubuntu, {clang}"),
         };
-        let (library_flags, program_flags): (&[_], &[_]) = match self {
-            Target::Riscv64 => (&["-march=rv64gc"], &["-march=rv64gc_zba_zbb_zbs"]),
-            Target::Riscv32 => (&["-march=rv32g"], &["-march=rv32g"]),
-            Target::Aarch64 => (&[], &[]),
-            Target::Arm => (ARM, ARM),
-        };
-        Names { processor, triple, debian, library_flags, program_flags }
+        let packages = format!("gcc-{} libc6-dev-{debian}-cross qemu-user", self.triple());
+        format!("on Debian and Ubuntu, `sudo apt install {packages}`, or {clang}")
     }
 }
 
@@ -98,6 +111,16 @@ enum Driver {
     Gcc(String),
     /// Clang and lld, with no C library.
     Freestanding,
+}
+
+impl Driver {
+    fn link_flags(&self) -> &'static [&'static str] {
+        match self {
+            Driver::Host => &[],
+            Driver::Gcc(_) => &["-static"],
+            Driver::Freestanding => &["-static", "-nostdlib", "-fuse-ld=lld"],
+        }
+    }
 }
 
 impl Linker {
@@ -149,11 +172,12 @@ impl Linker {
             .get_or_init(|| self.compile_libraries(discards_lines));
         let libraries = linked.as_ref().map_err(Broken::clone)?;
         let mut to_link: Vec<OsString> = libraries.iter().map(OsString::from).collect();
-        to_link.extend(self.link_flags(driver).iter().map(OsString::from));
+        to_link.extend(driver.link_flags().iter().map(OsString::from));
         let link = |form, input| self.step(bench, driver, (form, input), &to_link, executable);
         if !matches!(driver, Driver::Gcc(_)) || form == Form::Object {
             return link(form, product);
         }
+        // Assembly goes to gcc first. If clang cannot read it either, gcc's words are shown.
         let mut gcc_said = None;
         if form == Form::Assembly {
             gcc_said = link(form, product)?;
@@ -186,10 +210,10 @@ impl Linker {
             Form::Object => "none",
         };
         let mut command = self.command(driver);
-        command.args(self.target.map_or(&[][..], |target| target.names().program_flags));
+        command.args(self.target.map_or(&[][..], Target::program_flags));
         command.args(["-O0", "-ffp-contract=off", "-w", "-x", language]).arg(input);
         command.args(["-x", "none"]).args(arguments).arg("-o").arg(output);
-        execute(command.env("TMPDIR", bench.scratch), None, SETUP_LIMITS).map(complaint)
+        execute(command.env("TMPDIR", &bench.scratch), None, SETUP_LIMITS).map(complaint)
     }
 
     /// The command that runs an executable. One that we linked gets a stack for the deep
@@ -198,10 +222,7 @@ impl Linker {
         let mut command = match self.target {
             Some(target) => {
                 let mut qemu = Command::new(self.qemu.get_or_init(|| find_qemu(target)).clone()?);
-                qemu.args([
-                    "-s",
-                    if target.names().processor.ends_with("64") { "1024M" } else { "512M" },
-                ]);
+                qemu.args(["-s", if target.name().ends_with("64") { "1024M" } else { "512M" }]);
                 qemu
             }
             None if is_ours && cfg!(unix) => {
@@ -222,23 +243,23 @@ impl Linker {
 
     fn find_driver(&self) -> Result<Driver, Broken> {
         let Some(target) = self.target else {
-            return if works(Command::new(&self.clang).arg("--version"))? {
+            return if is_installed(&self.clang)? {
                 Ok(Driver::Host)
             } else {
                 Err(self.no_clang())
             };
         };
-        let Names { processor, triple, .. } = target.names();
-        let gcc = format!("{triple}-gcc");
-        if works(Command::new(&gcc).arg("--version"))? {
+        let gcc = format!("{}-gcc", target.triple());
+        if is_installed(&gcc)? {
             return Ok(Driver::Gcc(gcc));
         }
         let mut lld = self.command(&Driver::Freestanding);
         if works(lld.args(["-fuse-ld=lld", "-nostdlib", "-Wl,--version"]))? {
             return Ok(Driver::Freestanding);
         }
-        let problem = format!("cannot find a compiler that assembles and links for {processor}");
-        Err(Broken::Tool { problem, help: self.what_to_install() })
+        let problem =
+            format!("cannot find a compiler that assembles and links for {}", target.name());
+        Err(Broken::Tool { problem, help: target.what_to_install() })
     }
 
     fn no_clang(&self) -> Broken {
@@ -249,38 +270,19 @@ impl Linker {
         }
     }
 
-    fn what_to_install(&self) -> String {
-        let clang = "`sudo apt install clang lld qemu-user`";
-        match self.target.map(Target::names) {
-            Some(Names { triple, debian: Some(debian), .. }) => format!(
-                "on Debian and Ubuntu, `sudo apt install gcc-{triple} libc6-dev-{debian}-cross qemu-user`, or {clang}"
-            ),
-            Some(_) => format!("on Debian and Ubuntu, {clang}"),
-            None => "`--cc` must name a clang, of version 14 or later".into(),
-        }
-    }
-
     fn command(&self, driver: &Driver) -> Command {
         if let Driver::Gcc(gcc) = driver {
             return Command::new(gcc);
         }
         let mut clang = Command::new(&self.clang);
         if let Some(target) = self.target {
-            clang.arg(format!("--target={}", target.names().triple));
+            clang.arg(format!("--target={}", target.triple()));
             // Older versions of lld cannot shorten RISC-V's calls and addresses.
             if matches!(target, Target::Riscv64 | Target::Riscv32) {
                 clang.arg("-mno-relax");
             }
         }
         clang
-    }
-
-    fn link_flags(&self, driver: &Driver) -> &'static [&'static str] {
-        match driver {
-            Driver::Host => &[],
-            Driver::Gcc(_) => &["-static"],
-            Driver::Freestanding => &["-static", "-nostdlib", "-fuse-ld=lld"],
-        }
     }
 
     /// Compiles our library, or those of the user's that are C. The rest are linked as they are.
@@ -296,38 +298,34 @@ impl Linker {
             }
             sources.push(folder.join("sylib.c"));
         }
-        let compile = |(index, source): (usize, PathBuf)| {
+        for (index, source) in sources.iter_mut().enumerate() {
             if source.extension().is_none_or(|extension| extension != "c") {
-                return Ok(source);
+                continue;
             }
             let object = folder.join(format!("{index}.o"));
             let mut command = self.command(driver);
-            command.args(self.target.map_or(&[][..], |target| target.names().library_flags));
+            command.args(self.target.map_or(&[][..], Target::library_flags));
             if *driver == Driver::Freestanding {
                 command.args(["-ffreestanding", "-fno-pic"]);
             }
-            command
-                .args(["-O2", "-w", "-DSYLIB_UNDER_TEST", "-c"])
-                .arg(&source)
-                .arg("-o")
-                .arg(&object)
-                .env("TMPDIR", &folder);
-            match complaint(execute(&mut command, None, SETUP_LIMITS)?) {
-                None => Ok(object),
-                Some(said) => Err(Broken::Tool {
-                    problem: format!("cannot compile the library:\n{said}"),
-                    help: self.what_to_install(),
-                }),
+            command.args(["-O2", "-w", "-DSYLIB_UNDER_TEST", "-c"]).arg(&source);
+            command.arg("-o").arg(&object).env("TMPDIR", &folder);
+            if let Some(said) = complaint(execute(&mut command, None, SETUP_LIMITS)?) {
+                let problem = format!("cannot compile the library:\n{said}");
+                let on_host = "`--cc` must name a clang, of version 14 or later".into();
+                let help = self.target.map_or(on_host, Target::what_to_install);
+                return Err(Broken::Tool { problem, help });
             }
-        };
-        sources.into_iter().enumerate().map(compile).collect()
+            *source = object;
+        }
+        Ok(sources)
     }
 }
 
 fn find_qemu(target: Target) -> Result<String, Broken> {
-    let qemu = format!("qemu-{}", target.names().processor);
+    let qemu = format!("qemu-{}", target.name());
     for name in [qemu.clone(), format!("{qemu}-static")] {
-        if works(Command::new(&name).arg("--version"))? {
+        if is_installed(&name)? {
             return Ok(name);
         }
     }
@@ -335,6 +333,10 @@ fn find_qemu(target: Target) -> Result<String, Broken> {
         problem: format!("cannot find `{qemu}`, which runs the programs"),
         help: "on Debian and Ubuntu, `sudo apt install qemu-user`; or name an emulator with `--runner`".into(),
     })
+}
+
+fn is_installed(program: impl AsRef<OsStr>) -> Result<bool, Broken> {
+    works(Command::new(program).arg("--version"))
 }
 
 /// Whether a command can be started, and succeeds.
@@ -347,9 +349,8 @@ fn works(command: &mut Command) -> Result<bool, Broken> {
 
 /// What a tool said, if it failed.
 fn complaint(finished: Finished) -> Option<String> {
-    if finished.ending == Ending::Exited(0) {
-        None
-    } else {
-        Some(finished.stderr.trim_end().to_owned())
+    match finished.ending {
+        Ending::Exited(0) => None,
+        _ => Some(finished.stderr.trim_end().to_owned()),
     }
 }

@@ -15,6 +15,7 @@ const STDERR_BYTES: usize = 1 << 16;
 /// How long a program that is out of time has to pass on what it printed.
 const GRACE: Duration = Duration::from_millis(250);
 
+/// What a program may take before it is stopped.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub time: Duration,
@@ -22,6 +23,7 @@ pub struct Limits {
     pub output: usize,
 }
 
+/// A program that has ended, and what it wrote.
 #[derive(Debug)]
 pub struct Finished {
     pub ending: Ending,
@@ -30,12 +32,15 @@ pub struct Finished {
     pub elapsed: Duration,
 }
 
+/// How a program ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Ending {
     Exited(u8),
     /// The system's words for it, such as `signal: 11 (SIGSEGV)`.
     Killed(String),
-    TimedOut,
+    /// It was stopped at this limit.
+    TimedOut(Duration),
+    /// It was stopped for printing too much.
     Flooded,
 }
 
@@ -64,7 +69,7 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
     let (stdout, stderr) = (stdout.finish(), String::from_utf8_lossy(&stderr.finish()).into());
     let ending = match status {
         _ if stdout.len() > limits.output => Ending::Flooded,
-        None => Ending::TimedOut,
+        None => Ending::TimedOut(limits.time),
         Some(status) => match status.code() {
             // Windows has no signals, and tells of a crash by a status in this range.
             Some(code) if code as u32 >> 24 == 0xC0 => {
@@ -80,7 +85,9 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
 /// Ends every program that [`execute`] is running, and lets it start no more.
 /// Being in groups of their own, they do not get the terminal's Ctrl-C.
 pub fn end_all() {
-    lock(&GROUPS).take().into_iter().flatten().for_each(end_group);
+    for id in lock(&GROUPS).take().unwrap_or_default() {
+        end_group(id);
+    }
 }
 
 /// Whether [`end_all`] was called.

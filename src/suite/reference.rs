@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 
-use super::attempt::MAX_OUTPUT_BYTES;
+use super::attempt::{Broken, MAX_OUTPUT_BYTES};
+use super::generate::{self, Generated};
 use super::process;
 use super::tree::{self, Node};
 use crate::diagnostic::Diagnostic;
 use crate::program::{self, Checking, Options, Program, RunOptions};
-use crate::source::Sources;
+use crate::source::{self, Sources, Span};
 use crate::sysy::runtime::Stop;
 use crate::sysy::{self, Dialect};
 
@@ -29,9 +30,11 @@ pub struct Reference {
     pub run_options: RunOptions,
 }
 
-/// What a program did that ran to its end.
+/// A program that ran to its end, with its input and what it did.
 #[derive(Debug, Clone)]
-pub struct Behaviour {
+pub struct Specimen {
+    pub source: Vec<u8>,
+    pub input: Vec<u8>,
     pub output: Vec<u8>,
     pub status: u8,
     /// How long it ran.
@@ -40,6 +43,16 @@ pub struct Behaviour {
     pub discards_lines: bool,
     /// How many warnings the compiler gave.
     pub warnings: usize,
+}
+
+impl Specimen {
+    pub fn text(&self) -> String {
+        source::decode(&self.source)
+    }
+
+    pub fn lines(&self) -> usize {
+        self.source.split_inclusive(|&byte| byte == b'\n').count()
+    }
 }
 
 /// Why a program did not run to its end.
@@ -62,6 +75,12 @@ impl Reference {
     pub fn new(sources: Sources, front_end: sysy::Options) -> Reference {
         let options = Options { front_end, checking: Checking::Undefined, ..Options::default() };
         Reference { sources, options, run_options: RunOptions::default() }
+    }
+
+    /// A checked run of what the generator writes with these options.
+    pub fn for_generated(options: generate::Options) -> Reference {
+        let front_end = sysy::Options { dialect: options.accepted_by(), ..Default::default() };
+        Reference::new(Sources::default(), front_end)
     }
 
     /// A run that is neither checked nor optimised.
@@ -115,7 +134,7 @@ impl Reference {
         text: &str,
         input: &[u8],
         limit: Duration,
-    ) -> Result<Behaviour, Stopped> {
+    ) -> Result<Specimen, Stopped> {
         const SHORT: Duration = Duration::from_millis(100);
         let unoptimised = self.with(|options| options.optimize = false);
         if !self.options.optimize || limit <= SHORT {
@@ -124,7 +143,7 @@ impl Reference {
         match unoptimised.run_once(name, text, input, SHORT) {
             Err(stop) if stop.is_late => {
                 let long = self.run_once(name, text, input, limit)?;
-                Ok(Behaviour { took: SHORT + long.took, ..long })
+                Ok(Specimen { took: SHORT + long.took, ..long })
             }
             short => short,
         }
@@ -134,18 +153,20 @@ impl Reference {
         &self,
         name: &str,
         text: &str,
-        mut input: &[u8],
+        input: &[u8],
         limit: Duration,
-    ) -> Result<Behaviour, Stopped> {
+    ) -> Result<Specimen, Stopped> {
         let (mut program, sources) = self.compile(name, text)?;
         let mut output = Bounded(Vec::new());
         let stopwatch = Stopwatch::start();
         let (ending, is_late) = within(limit, |interrupt| {
             let options = RunOptions { interrupt: Some(interrupt), ..self.run_options.clone() };
-            program.run(&mut input, &mut output, &options).ending
+            program.run(&mut &*input, &mut output, &options).ending
         });
         match ending {
-            Ok(status) => Ok(Behaviour {
+            Ok(status) => Ok(Specimen {
+                source: text.into(),
+                input: input.into(),
                 output: output.0,
                 status,
                 took: stopwatch.elapsed(),
@@ -159,9 +180,27 @@ impl Reference {
 
     /// Runs a variant of a program that ran for `took`. None if it is refused, faults, or takes so
     /// much longer that it is likely to be endless.
-    pub fn run_beside(&self, took: Duration, text: &str, input: &[u8]) -> Option<Behaviour> {
+    pub fn run_beside(&self, took: Duration, text: &str, input: &[u8]) -> Option<Specimen> {
         const LEAST: Duration = Duration::from_millis(30);
-        self.run("case", text, input, 10 * took + LEAST).ok()
+        self.run("case", text, input, took.saturating_mul(10).saturating_add(LEAST)).ok()
+    }
+
+    /// Generates the program of a seed, and runs it. Only a bug of ours can make that fail.
+    pub fn run_generated(
+        &self,
+        seed: u64,
+        options: generate::Options,
+        limit: Duration,
+    ) -> Result<Specimen, Broken> {
+        let Generated { source, input } = generate::with_input(seed, options);
+        self.run("generated", &source, input.as_bytes(), limit).map_err(|stop| {
+            if process::all_are_ended() {
+                return Broken::Interrupted;
+            }
+            let why = stop.render();
+            let problem = format!("syforth cannot run its own program of seed {seed}:\n{why}");
+            Broken::Tool { problem, help: "this is a bug in syforth; please report it".into() }
+        })
     }
 
     fn compile(&self, name: &str, text: &str) -> Result<(Program, Sources), Stopped> {
@@ -181,8 +220,9 @@ impl Reference {
     }
 }
 
+/// A stop that has no place in the source.
 fn unlocated(error: impl ToString, sources: Sources) -> Stopped {
-    let diagnostic = Box::new(Diagnostic::error(crate::source::Span::NONE, error.to_string()));
+    let diagnostic = Box::new(Diagnostic::error(Span::NONE, error.to_string()));
     Stopped { diagnostic, sources, is_late: false }
 }
 

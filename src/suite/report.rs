@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::attempt::Attempt;
 use super::case::Case;
 use super::timing::{Comparison, Times, geometric_mean};
-use super::verdict::{Finding, Verdict};
+use super::verdict::{Expected, Finding, Verdict};
 
 /// What came of one case.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Report {
     /// The path of the source.
     pub name: String,
@@ -49,28 +49,17 @@ pub enum Blame {
 
 impl Report {
     pub fn new(path: &Path, (verdict, reason): Finding) -> Report {
-        Report {
-            name: path.display().to_string(),
-            verdict,
-            reason,
-            blame: None,
-            notes: Vec::new(),
-            repeat: None,
-            compile_time: None,
-            run_time: None,
-            times: Times::default(),
-            comparison: None,
-            transcript: None,
-        }
+        Report { name: path.display().to_string(), verdict, reason, ..Report::default() }
     }
 
-    pub fn skipped(path: &Path, reason: &str) -> Report {
-        Report::new(path, (Verdict::Skipped, reason.to_owned()))
+    pub fn skipped(case: &Case, reason: impl Into<String>) -> Report {
+        Report::new(&case.source, (Verdict::Skipped, reason.into()))
     }
 
-    pub fn of(case: &Case, finding: Finding, attempt: &Attempt) -> Report {
+    /// Judges an attempt, and takes its times.
+    pub fn of(case: &Case, expected: &Expected, attempt: &Attempt) -> Report {
         let Attempt { compile_time, run_time, .. } = *attempt;
-        Report { compile_time, run_time, ..Report::new(&case.source, finding) }
+        Report { compile_time, run_time, ..Report::new(&case.source, expected.assess(attempt)) }
     }
 
     /// The reason, whose fault it is, the notes, and how to repeat it.
@@ -85,13 +74,9 @@ impl Report {
                 format!("`--checked` could not judge the case: {reason}")
             }
         };
-        let repeat = self.repeat.iter().map(|command| format!("repeat: {command}"));
-        let parts: Vec<_> = [self.reason.clone(), blame]
-            .into_iter()
-            .chain(self.notes.clone())
-            .chain(repeat)
-            .collect();
-        parts.iter().flat_map(|part| part.lines()).collect::<Vec<_>>().join("\n")
+        let repeat = self.repeat.as_ref().map(|command| format!("repeat: {command}"));
+        let parts = [&self.reason, &blame].into_iter().chain(&self.notes).chain(&repeat);
+        parts.flat_map(|part| part.lines()).collect::<Vec<_>>().join("\n")
     }
 
     /// Such as `compile 0.012 s, run 0.340 s`.
@@ -169,13 +154,9 @@ impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let comparisons = self.comparisons();
         if let Some(mean) = geometric_mean(&comparisons) {
-            let (count, noisy) =
-                (comparisons.len(), comparisons.iter().filter(|one| one.is_noise).count());
-            let ratios = if count == 1 { "ratio" } else { "ratios" };
-            writeln!(
-                out,
-                "geometric mean of {count} {ratios}: {mean:.3} ({noisy} within the noise)"
-            )?;
+            let ratios = counted(comparisons.len(), "ratio");
+            let noisy = comparisons.iter().filter(|one| one.is_noise).count();
+            writeln!(out, "geometric mean of {ratios}: {mean:.3} ({noisy} within the noise)")?;
         }
         write!(out, "{} passed, {} failed", self.count(Verdict::Passed), self.failed())?;
         let is_unsound = |report: &&Report| matches!(report.blame, Some(Blame::Case(_)));
@@ -189,6 +170,11 @@ impl Display for Summary {
         }
         Ok(())
     }
+}
+
+/// `1 case`, `2 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[derive(Template)]

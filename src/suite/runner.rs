@@ -1,17 +1,17 @@
 //! `syforth test` on one case: the attempts to make, and whose fault a failure is.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::attempt::{Attempt, Bench, Broken, MAX_OUTPUT_BYTES, Outcome, Syforth};
-use super::case::{Case, Part, without_mark};
+use super::attempt::{Attempt, Bench, Broken, Outcome, TimeLimits};
+use super::case::{Case, without_mark};
 use super::compiler::{Compiler, Conventions};
-use super::portability;
+use super::portability::{differences_in_c, extensions, needs_a_large_stack};
 use super::process::Ending;
 use super::reference::Reference;
 use super::report::{Blame, Report};
+use super::syforth::Syforth;
 use super::timing::{Baseline, Comparison, Times};
 use super::verdict::{Expected, Verdict};
 use crate::source;
@@ -20,22 +20,16 @@ use crate::sysy::Dialect;
 /// The longest that a failed case is run again, only to say more of its failure.
 const SECOND_LOOK: Duration = Duration::from_secs(5);
 
-/// What is being tested.
-pub enum Subject<'a> {
-    /// `syforth run`.
-    Interpreter,
-    /// `syforth build`.
-    Native,
-    Compiler(&'a Compiler<'a>),
-}
-
 /// How the cases of one run are judged.
-pub struct Runner<'a> {
+pub struct Runner {
     pub syforth: Syforth,
     pub reference: Reference,
-    pub subject: Subject<'a>,
+    /// The user's compiler. Without one, syforth itself is tested.
+    pub compiler: Option<Compiler>,
+    /// Whether that is `syforth build`, and not `syforth run`.
+    pub builds: bool,
     /// A compiler to compare times with.
-    pub rival: Option<&'a Compiler<'a>>,
+    pub rival: Option<Compiler>,
     /// Or else, earlier times to compare with.
     pub baseline: Option<Baseline>,
     /// How many times a program that passes is run.
@@ -44,10 +38,6 @@ pub struct Runner<'a> {
     pub time_limit: Duration,
     /// Whether a case fails if a checked run stops.
     pub checked: bool,
-    /// The options that make a run a checked one.
-    pub checks: Vec<OsString>,
-    /// `--dynamic`, which `run` takes and `build` does not.
-    pub dynamic: OsString,
     /// Whether a case with no `.err` must be refused too.
     pub reject: bool,
     pub bless: Bless,
@@ -67,58 +57,33 @@ pub enum Bless {
 /// One case while it is judged.
 struct Trial<'a> {
     case: &'a Case,
-    bench: Bench<'a>,
+    bench: Bench,
     expected: Expected,
     text: String,
     input: Vec<u8>,
 }
 
-impl Runner<'_> {
+impl Runner {
     /// `scratch` is a folder for temporary files.
     pub fn judge(&self, case: &Case, scratch: &Path) -> Result<Report, Broken> {
-        let files = Expected::read(case).and_then(|expected| {
-            let source = fs::read(&case.source)
-                .map_err(|error| format!("cannot read the source: {error}"))?;
-            Ok((
-                expected,
-                source::decode(&source),
-                case.input().map_err(|error| error.to_string())?,
-            ))
-        });
-        let (mut expected, text, input) = match files {
+        let (mut expected, text, input) = match read_files(case) {
             Ok(files) => files,
             Err(reason) => return Ok(Report::new(&case.source, (Verdict::BadCase, reason))),
         };
         if self.reject {
             (expected.transcript, expected.error) = (None, true);
         }
-        let scratch = tempfile::tempdir_in(scratch)?;
-        let input_file = scratch.path().join("input");
-        fs::write(&input_file, &input)?;
-        let output_limit = match &expected.transcript {
-            Some(transcript) if self.bless != Bless::All => Bench::room_for(transcript),
-            _ => MAX_OUTPUT_BYTES,
-        };
-        // A name that starts with a dash must not be taken for an option.
-        let has_dash = case.source.as_os_str().as_encoded_bytes().starts_with(b"-");
-        let bench = Bench {
-            source: &Path::new(if has_dash { "." } else { "" }).join(&case.source),
-            input: &input_file,
-            scratch: scratch.path(),
-            compile_limit: self.time_limit,
-            run_limit: self.time_limit,
-            output_limit,
-        };
+        // A `.out` that may be replaced says nothing of how much the program prints.
+        let printed = if self.bless == Bless::All { None } else { expected.transcript.as_deref() };
+        let (scratch, limits) = (tempfile::tempdir_in(scratch)?, TimeLimits::both(self.time_limit));
+        let bench = Bench::new(case.argument(), scratch.path().into(), &input, printed, limits)?;
         let mut trial = Trial { case, bench, expected, text, input };
         if let Some(task) = self.recognise_task(&mut trial)? {
-            return Ok(Report::skipped(
-                &case.source,
-                &format!("it is a case of Beihang's {task} task"),
-            ));
-        }
-        match self.subject {
-            Subject::Interpreter => self.judge_interpreter(&trial),
-            _ => self.judge_compiler(&mut trial),
+            Ok(Report::skipped(case, format!("it is a case of Beihang's {task} task")))
+        } else if self.compiler.is_some() || self.builds {
+            self.judge_compiler(trial)
+        } else {
+            self.judge_interpreter(&trial)
         }
     }
 
@@ -142,8 +107,7 @@ impl Runner<'_> {
             _ => return Ok(None),
         };
         // A program may print such lines too.
-        let reference = self.checked_run(trial)?;
-        if trial.expected.assess(&reference, &trial.bench, true).0 == Verdict::Passed {
+        if trial.expected.assess(&self.syforth.checked_run(&trial.bench)?).0 == Verdict::Passed {
             return Ok(None);
         }
         if task.is_none() {
@@ -152,29 +116,30 @@ impl Runner<'_> {
         Ok(task)
     }
 
+    /// Judges `syforth run`, and writes the case's result into the report if it is to be blessed.
     fn judge_interpreter(&self, trial: &Trial) -> Result<Report, Broken> {
         let Trial { case, bench, expected, .. } = trial;
         let blesses = self.bless != Bless::None && !expected.error;
         if expected.transcript.is_none() && !expected.error && !blesses {
             let reason = "it has no .out or .err; `--bless` writes a .out";
-            return Ok(Report::skipped(&case.source, reason));
+            return Ok(Report::skipped(case, reason));
         }
         if expected.codes.is_some() && !self.reference.dialect().is_beihang() {
             let reason = "its errors depend on the year: name one, as in `--dialect beihang2024`";
-            return Ok(Report::skipped(&case.source, reason));
+            return Ok(Report::skipped(case, reason));
         }
         let attempt = if expected.codes.is_some() {
             self.syforth.list_codes(bench)?
         } else if self.checked || blesses {
-            self.checked_run(trial)?
+            self.syforth.checked_run(bench)?
         } else {
-            self.plain_run(trial)?
+            self.syforth.plain_run(bench)?
         };
-        let mut report = Report::of(case, expected.assess(&attempt, bench, true), &attempt);
+        let mut report = Report::of(case, expected, &attempt);
         if blesses && let Outcome::Ran(Ending::Exited(status)) = attempt.outcome {
             let differs = report.verdict != Verdict::Passed;
             if expected.transcript.is_none() || differs && self.bless == Bless::All {
-                self.bless(trial, &attempt.output, status, &mut report)?;
+                self.bless(bench, Expected::of_run(case, &attempt.output, status), &mut report)?;
             } else if differs && report.verdict != Verdict::BadCase {
                 report.reason += "\nhelp: `--bless --overwrite` replaces the .out file";
             }
@@ -186,16 +151,8 @@ impl Runner<'_> {
     }
 
     /// A `.out` is written only if the case then passes, which a plain run shows.
-    fn bless(
-        &self,
-        trial: &Trial,
-        output: &[u8],
-        status: u8,
-        report: &mut Report,
-    ) -> Result<(), Broken> {
-        let transcript = Some(trial.expected.transcript_of(output, status));
-        let blessed = Expected { transcript, ..trial.expected.clone() };
-        let (verdict, reason) = blessed.assess(&self.plain_run(trial)?, &trial.bench, true);
+    fn bless(&self, bench: &Bench, blessed: Expected, report: &mut Report) -> Result<(), Broken> {
+        let (verdict, reason) = blessed.assess(&self.syforth.plain_run(bench)?);
         if verdict == Verdict::Passed {
             (report.verdict, report.reason) = (Verdict::Blessed, String::new());
             report.transcript = blessed.transcript;
@@ -223,54 +180,48 @@ impl Runner<'_> {
 
     /// A compiler is judged against the checked run where there is no `.out`, and that run
     /// says whether a failure may be the case's fault.
-    fn judge_compiler(&self, trial: &mut Trial) -> Result<Report, Broken> {
-        let (case, bench) = (trial.case, trial.bench);
+    fn judge_compiler(&self, mut trial: Trial) -> Result<Report, Broken> {
+        let Trial { case, bench, expected, .. } = &mut trial;
         if case.is_forth() {
-            return Ok(Report::skipped(&case.source, "only the interpreter runs Forth"));
+            return Ok(Report::skipped(case, "only the interpreter runs Forth"));
         }
-        if trial.expected.error && trial.expected.transcript.is_some() {
-            return Ok(Report::skipped(&case.source, "only the interpreter reports faults"));
+        if expected.error && expected.transcript.is_some() {
+            return Ok(Report::skipped(case, "only the interpreter reports faults"));
         }
-        let is_unknown = trial.expected.transcript.is_none();
-        let mut reference = None;
-        if !trial.expected.error && (self.checked || is_unknown) {
-            let run = reference.insert(self.checked_run(trial)?);
+        let mut checked_run = None;
+        if !expected.error && (self.checked || expected.transcript.is_none()) {
+            let run = checked_run.insert(self.syforth.checked_run(bench)?);
             let Outcome::Ran(Ending::Exited(status)) = run.outcome else {
-                let (verdict, reason) = trial.expected.assess(run, &bench, true);
+                let (verdict, reason) = expected.assess(run);
                 if self.checked {
-                    return Ok(Report::new(
-                        &case.source,
-                        (verdict, format!("in the checked run:\n{reason}")),
-                    ));
+                    let reason = format!("in the checked run:\n{reason}");
+                    return Ok(Report::new(&case.source, (verdict, reason)));
                 }
-                let reason =
-                    format!("it has no .out, and no checked run to take one from:\n{reason}");
-                return Ok(Report::skipped(&case.source, &reason));
+                let why = "it has no .out, and no checked run to take one from";
+                return Ok(Report::skipped(case, format!("{why}:\n{reason}")));
             };
-            if is_unknown {
-                trial.expected.transcript = Some(trial.expected.transcript_of(&run.output, status));
+            if expected.transcript.is_none() {
+                *expected = Expected::of_run(case, &run.output, status);
             }
         }
-        let (attempt, is_syforth) = match self.subject {
-            Subject::Compiler(compiler) => {
-                (compiler.attempt(&bench, self.conventions(trial))?, false)
-            }
-            _ => (self.syforth.build(&bench)?, true),
+        let Trial { case, bench, expected, .. } = &trial;
+        let attempt = match &self.compiler {
+            Some(compiler) => compiler.attempt(bench, self.conventions(&trial))?,
+            None => self.syforth.build(bench)?,
         };
-        let expected = &trial.expected;
-        let mut report = Report::of(case, expected.assess(&attempt, &bench, is_syforth), &attempt);
+        let mut report = Report::of(case, expected, &attempt);
         if report.verdict.is_failure() && report.verdict != Verdict::BadCase && !expected.error {
-            let reference = reference.map_or_else(|| self.checked_run(trial), Ok)?;
-            report.blame = Some(match expected.assess(&reference, &bench, true) {
+            let checked_run = checked_run.map_or_else(|| self.syforth.checked_run(bench), Ok)?;
+            report.blame = Some(match expected.assess(&checked_run) {
                 (Verdict::Passed, _) => Blame::Compiler,
                 (Verdict::TimeOut | Verdict::Crash, reason) => Blame::Unknown(reason),
                 (_, reason) => Blame::Case(reason),
             });
-            if !is_syforth {
-                report.notes = self.portability_notes(trial, &attempt);
+            if self.compiler.is_some() {
+                report.notes = self.portability_notes(&trial, &attempt);
             }
         }
-        self.conclude(trial, &attempt, report)
+        self.conclude(&trial, &attempt, report)
     }
 
     fn conventions(&self, trial: &Trial) -> Conventions {
@@ -282,29 +233,22 @@ impl Runner<'_> {
 
     /// What else may explain a failure of a compiler that is right.
     fn portability_notes(&self, trial: &Trial, attempt: &Attempt) -> Vec<String> {
+        let (Trial { case, text, input, .. }, reference) = (trial, &self.reference);
         let mut notes = Vec::new();
+        let mut note = |what: String| notes.push(format!("note: {what}"));
         // A course's own cases are all in its dialect, whatever SysY 2022 says of them.
-        if self.reference.dialect() == Dialect::Full && !trial.case.is_beihang() {
-            for (what, line) in portability::extensions(&self.reference, &trial.text) {
-                notes.push(format!(
-                    "note: the case uses an extension of SysY 2022 on line {line}: {what}"
-                ));
+        if reference.dialect() == Dialect::Full && !case.is_beihang() {
+            for (what, line) in extensions(reference, text) {
+                note(format!("the case uses an extension of SysY 2022 on line {line}: {what}"));
             }
         }
         let limit = self.time_limit.min(SECOND_LOOK);
-        if attempt.run_time.is_some()
-            && portability::needs_a_large_stack(&self.reference, &trial.text, &trial.input, limit)
-        {
-            notes.push(
-                "note: the case needs more than the usual 8 MB of stack; `ulimit -s` sets that"
-                    .into(),
-            );
+        if attempt.run_time.is_some() && needs_a_large_stack(reference, text, input, limit) {
+            note("the case needs more than the usual 8 MB of stack; `ulimit -s` sets that".into());
         }
-        for (kind, spelling, line) in portability::differences_in_c(&self.reference, &trial.text) {
+        for (kind, spelling, line) in differences_in_c(reference, text) {
             let how = kind.describe(&spelling);
-            notes.push(format!(
-                "note: read as C, the case may give another result: on line {line}, {how}"
-            ));
+            note(format!("read as C, the case may give another result: on line {line}, {how}"));
         }
         notes
     }
@@ -322,8 +266,7 @@ impl Runner<'_> {
         if report.verdict.is_failure()
             && let Some(folder) = &self.keep
         {
-            let kept = keep(folder, trial.case, &trial.bench, attempt)?;
-            report.notes.push(format!("its files are in `{}`", kept.display()));
+            report.notes.push(trial.bench.keep(trial.case, attempt, folder)?);
         }
         Ok(report)
     }
@@ -332,12 +275,11 @@ impl Runner<'_> {
     fn time(&self, trial: &Trial, first: &Attempt, report: &mut Report) -> Result<(), Broken> {
         let Trial { bench, expected, .. } = trial;
         let (mut rival, mut rival_times) = (None, Times::default());
-        let scratch = bench.scratch.join("rival");
-        if let Some(compiler) = self.rival {
-            fs::create_dir(&scratch)?;
-            let bench = Bench { scratch: &scratch, ..*bench };
+        if let Some(compiler) = &self.rival {
+            let bench = bench.beside(&bench.source, &bench.scratch.join("rival"));
+            fs::create_dir(&bench.scratch)?;
             let attempt = compiler.attempt(&bench, self.conventions(trial))?;
-            match expected.assess(&attempt, &bench, false) {
+            match expected.assess(&attempt) {
                 (Verdict::Passed, _) => rival_times.add(rival.insert(attempt)),
                 (verdict, reason) => report.notes.push(format!(
                     "no ratio: the other compiler gives {}\n{reason}",
@@ -348,7 +290,7 @@ impl Runner<'_> {
         report.times.add(first);
         for _ in 1..self.repeats {
             let again = bench.run_again(first)?;
-            let (verdict, reason) = expected.assess(&again, bench, false);
+            let (verdict, reason) = expected.assess(&again);
             if verdict != Verdict::Passed {
                 report.verdict = verdict;
                 report.reason = format!("it passed once, and then failed:\n{reason}");
@@ -368,57 +310,13 @@ impl Runner<'_> {
         report.comparison = Comparison::of(&report.times, &rival_times);
         Ok(())
     }
-
-    fn plain_run(&self, trial: &Trial) -> Result<Attempt, Broken> {
-        self.interpret(trial, &[])
-    }
-
-    fn checked_run(&self, trial: &Trial) -> Result<Attempt, Broken> {
-        self.interpret(trial, &self.checks)
-    }
-
-    fn interpret(&self, trial: &Trial, checks: &[OsString]) -> Result<Attempt, Broken> {
-        let mut options = [&self.syforth.options[..], checks].concat();
-        if trial.case.is_forth() {
-            options.retain(|option| option.as_encoded_bytes().starts_with(b"-O"));
-        }
-        options.push(self.dynamic.clone());
-        self.syforth.interpret(&trial.bench, &options)
-    }
 }
 
-/// Copies a failed case's source, and all that was made of it, to a folder of its own in `folder`.
-pub fn keep(
-    folder: &Path,
-    case: &Case,
-    bench: &Bench,
-    attempt: &Attempt,
-) -> Result<PathBuf, Broken> {
-    let names = case.source.iter().map(|name| name.to_string_lossy());
-    let names: Vec<_> = names.filter(|name| name.contains(char::is_alphanumeric)).collect();
-    let kept = folder.join(names.join("-") + ".kept");
-    let copy_all = || {
-        fs::create_dir_all(&kept)?;
-        // Under these names, a later run does not take the copies for cases.
-        fs::write(kept.join("source"), fs::read(bench.source)?)?;
-        if let Ok(expected) = fs::read(case.path(Part::Output)) {
-            fs::write(kept.join("expected"), expected)?;
-        }
-        for entry in fs::read_dir(bench.scratch)? {
-            let entry = entry?;
-            if entry.path().is_file()
-                && !(Case { source: entry.path() }).is_beihang()
-                && entry.path() != bench.source
-            {
-                fs::copy(entry.path(), kept.join(entry.file_name()))?;
-            }
-        }
-        fs::write(kept.join("stdout"), &attempt.output)?;
-        fs::write(kept.join("stderr"), format!("{}{}", attempt.compiler_remarks, attempt.remarks))
-    };
-    copy_all().map_err(|error| Broken::Tool {
-        problem: format!("cannot keep the files in `{}`: {error}", kept.display()),
-        help: "name another folder with `--keep`".into(),
-    })?;
-    Ok(kept)
+/// What a case expects, its text and its input. Fails with the reason why it is a bad case.
+fn read_files(case: &Case) -> Result<(Expected, String, Vec<u8>), String> {
+    let expected = Expected::read(case)?;
+    let bytes =
+        fs::read(&case.source).map_err(|error| format!("cannot read the source: {error}"))?;
+    let input = case.input().map_err(|error| error.to_string())?;
+    Ok((expected, source::decode(&bytes), input))
 }

@@ -62,10 +62,8 @@ impl Baseline {
         entries.retain(|entry| entry.verdict == "passed");
         let times = entries.into_iter().map(|entry| {
             let wall = entry.run_times.unwrap_or(entry.run_seconds.into_iter().collect());
-            (
-                without_dots(&entry.name),
-                Times { wall, timers: entry.timer_times.unwrap_or_default() },
-            )
+            let timers = entry.timer_times.unwrap_or_default();
+            (without_dots(&entry.name), Times { wall, timers })
         });
         Ok(Baseline(times.collect()))
     }

@@ -1,7 +1,5 @@
 //! The format of a `.out` file: the output, a newline if it lacks one, and the exit status.
 
-use std::fmt::{self, Display, Formatter};
-
 /// The `.out` file of a run.
 pub fn write(output: &[u8], status: u8) -> Vec<u8> {
     let gap = if output.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
@@ -23,7 +21,7 @@ pub fn compare(expected: &[u8], output: &[u8], status: u8) -> Option<Difference>
     let wanted_status = str::from_utf8(wanted_status).ok().and_then(|text| text.parse::<u8>().ok());
     let Some(wanted_status) = wanted_status else { return Some(Difference::NoStatus) };
     match first_difference(wanted_output, output) {
-        Some(line) => Some(Difference::Output(line)),
+        Some(difference) => Some(difference),
         None if wanted_status == status => None,
         None => Some(Difference::Status { expected: wanted_status, found: status }),
     }
@@ -36,31 +34,33 @@ pub fn compare_loosely(expected: &[u8], output: &[u8]) -> Option<Difference> {
         let lines: Vec<_> = lines(text.trim_ascii_end()).map(<[u8]>::trim_ascii_end).collect();
         lines.join(&b'\n')
     };
-    first_difference(&tidy(expected), &tidy(output)).map(Difference::Output)
+    first_difference(&tidy(expected), &tidy(output))
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// Why a run does not match a file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Difference {
-    Output(DifferentLine),
-    Status {
-        expected: u8,
-        found: u8,
-    },
-    /// The file is right but for the newline before its status.
+    /// Each side is an excerpt around the first byte that differs.
+    #[error(
+        "the first difference is at line {line}, column {column}\n\
+         expected {expected}\n   found {found}"
+    )]
+    Output { line: usize, column: usize, expected: String, found: String },
+    #[error("expected exit status {expected}, found {found}")]
+    Status { expected: u8, found: u8 },
+    #[error(
+        "the .out file has the exit status straight after the output, with no newline\n\
+         help: put the status on a line of its own, or use `--bless --overwrite`"
+    )]
     StatusJoined,
-    /// The file's last line is no exit status.
+    #[error(
+        "the last line of the .out file is not an exit status from 0 to 255\n\
+         help: add the status on a line of its own, or use `--bless --overwrite`"
+    )]
     NoStatus,
 }
 
-/// Each side is an excerpt around the first byte that differs, or none past its last line.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct DifferentLine {
-    pub line: usize,
-    pub column: usize,
-    pub expected: Option<String>,
-    pub found: Option<String>,
-}
-
+/// The lines of a text, without the CRs and the LF that end them.
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n').map(|line| {
         let length = line.iter().rposition(|byte| !matches!(byte, b'\r' | b'\n'));
@@ -68,30 +68,24 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn first_difference(expected: &[u8], found: &[u8]) -> Option<DifferentLine> {
+fn first_difference(expected: &[u8], found: &[u8]) -> Option<Difference> {
     let (mut expected, mut found) = (lines(expected), lines(found));
     let pairs = std::iter::repeat_with(|| (expected.next(), found.next()));
     let mut pairs = pairs.take_while(|pair| *pair != (None, None)).zip(1..);
     let ((expected, found), line) = pairs.find(|((expected, found), _)| expected != found)?;
     let (left, right) = (expected.unwrap_or_default(), found.unwrap_or_default());
     let same = left.iter().zip(right).take_while(|(left, right)| left == right).count();
-    let excerpt = |line| excerpt(line, same);
-    Some(DifferentLine {
-        line,
-        column: same + 1,
-        expected: expected.map(excerpt),
-        found: found.map(excerpt),
-    })
+    let [expected, found] = [expected, found]
+        .map(|side| side.map_or("the end of the output".into(), |text| excerpt(text, same)));
+    Some(Difference::Output { line, column: same + 1, expected, found })
 }
 
 /// The text around `at`, in quotes and with escapes, so that every byte can be seen.
 fn excerpt(line: &[u8], at: usize) -> String {
     const REACH: usize = 36;
-    let boundary = |mut at: usize| {
-        let continues = |at: usize| line.get(at).is_some_and(|byte| byte & 0xC0 == 0x80);
-        (0..3).for_each(|_| at -= usize::from(at > 0 && continues(at)));
-        at
-    };
+    // A cut moves back to the start of its UTF-8 character, which has up to three more bytes.
+    let continues = |at: &usize| line.get(*at).is_some_and(|byte| byte & 0xC0 == 0x80);
+    let boundary = |at: usize| at - (1..=at).rev().take(3).take_while(continues).count();
     let start = boundary(at.saturating_sub(REACH));
     let end = boundary(line.len().min(start + 2 * REACH));
     let escape = |chunk: std::str::Utf8Chunk| {
@@ -100,30 +94,6 @@ fn excerpt(line: &[u8], at: usize) -> String {
     let text: String = line[start..end].utf8_chunks().map(escape).collect();
     let dots = |cut| if cut { "..." } else { "" };
     format!("{}\"{text}\"{}", dots(start > 0), dots(end < line.len()))
-}
-
-impl Display for Difference {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        match self {
-            Difference::Output(DifferentLine { line, column, expected, found }) => {
-                let [expected, found] = [expected, found]
-                    .map(|side| side.as_deref().unwrap_or("the end of the output"));
-                writeln!(out, "the first difference is at line {line}, column {column}")?;
-                write!(out, "expected {expected}\n   found {found}")
-            }
-            Difference::Status { expected, found } => {
-                write!(out, "expected exit status {expected}, found {found}")
-            }
-            Difference::StatusJoined => out.write_str(
-                "the .out file has the exit status straight after the output, with no newline\n\
-                 help: put the status on a line of its own, or use `--bless --overwrite`",
-            ),
-            Difference::NoStatus => out.write_str(
-                "the last line of the .out file is not an exit status from 0 to 255\n\
-                 help: add the status on a line of its own, or use `--bless --overwrite`",
-            ),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -153,7 +123,7 @@ mod tests {
             (b"\xFE\n0", b"\xFF"),
             (b"ab\n0", b"a\rb"),
         ] {
-            assert!(matches!(compare(expected, output, 0), Some(Difference::Output(_))));
+            assert!(matches!(compare(expected, output, 0), Some(Difference::Output { .. })));
         }
         assert_eq!(compare(b"a\n1", b"a", 2), Some(Difference::Status { expected: 1, found: 2 }));
     }
@@ -169,10 +139,7 @@ mod tests {
     fn a_long_line_is_cut_around_the_difference() {
         let line = |middle: &str| format!("{0}{middle}{0}\n", "好".repeat(100));
         let difference = compare(format!("{}0", line("\t")).as_bytes(), line(" ").as_bytes(), 0);
-        let Some(Difference::Output(DifferentLine { expected, .. })) = difference else { panic!() };
-        assert_eq!(
-            expected.unwrap(),
-            format!("...\"{}\\t{}\"...", "好".repeat(12), "好".repeat(11))
-        );
+        let Some(Difference::Output { expected, .. }) = difference else { panic!() };
+        assert_eq!(expected, format!("...\"{}\\t{}\"...", "好".repeat(12), "好".repeat(11)));
     }
 }

@@ -1,12 +1,17 @@
 //! Judges an attempt: what a case expects, against what came of it.
 
-use super::attempt::{Attempt, Bench, Outcome};
+use std::time::Duration;
+
+use super::attempt::{Attempt, Outcome};
 use super::case::{Case, Part, without_mark};
 use super::process::Ending;
+use super::syforth::line_of_error;
 use super::transcript::{self, Difference};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// What became of a case. `docs/testing.md` explains each.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Verdict {
+    #[default]
     Passed,
     Blessed,
     Skipped,
@@ -49,7 +54,7 @@ impl Verdict {
 pub type Finding = (Verdict, String);
 
 /// What a case's files ask for.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default)]
 pub struct Expected {
     /// The bytes of the `.out` file.
     pub transcript: Option<Vec<u8>>,
@@ -87,58 +92,49 @@ impl Expected {
         })
     }
 
-    /// The file that would expect this output and status.
-    pub fn transcript_of(&self, output: &[u8], status: u8) -> Vec<u8> {
-        if self.lacks_status { output.to_vec() } else { transcript::write(output, status) }
+    /// What a case would expect whose `.out` was written from a run with this output and status.
+    pub fn of_run(case: &Case, output: &[u8], status: u8) -> Expected {
+        let lacks_status = case.is_beihang();
+        let file = if lacks_status { output.to_vec() } else { transcript::write(output, status) };
+        let is_forth = case.is_forth();
+        Expected { transcript: Some(file), lacks_status, is_forth, ..Expected::default() }
     }
 
-    /// Judges an attempt. Another compiler has its own way of naming a line, so only if
-    /// `is_syforth` does the line of an error count.
-    pub fn assess(&self, attempt: &Attempt, bench: &Bench, is_syforth: bool) -> Finding {
+    /// The verdict on an attempt, and its reason.
+    pub fn assess(&self, attempt: &Attempt) -> Finding {
         let may_fault = self.transcript.is_some() || self.is_forth;
         let may_refuse = self.transcript.is_none() || self.is_forth;
         let said = |reason: &str| with_remarks(reason, &attempt.complaint());
-        let stopped = |what: &str, limit: std::time::Duration| {
+        let stopped = |what: &str, limit: &Duration| {
             format!("the {what} was stopped after {} s", limit.as_secs_f64())
         };
+        let cut_short =
+            |how: String| evidence(&format!("{how}\n{}", output_so_far(&attempt.output)), attempt);
         match &attempt.outcome {
-            Outcome::Refused if self.error && may_refuse => {
-                self.assess_error(attempt, 1, is_syforth)
+            Outcome::Refused if self.error && may_refuse => self.assess_error(attempt, 1),
+            Outcome::Faulted if self.error && may_fault => self.assess_error(attempt, 70),
+            Outcome::Refused if attempt.complaint().is_empty() => {
+                let reason = "the compiler refused the program, and said nothing";
+                (Verdict::CompileFailure, reason.into())
             }
-            Outcome::Faulted if self.error && may_fault => {
-                self.assess_error(attempt, 70, is_syforth)
-            }
-            Outcome::Refused if attempt.complaint().is_empty() => (
-                Verdict::CompileFailure,
-                "the compiler refused the program, and said nothing".into(),
-            ),
             Outcome::Refused => (Verdict::CompileFailure, said("")),
             Outcome::NotCompiled(reason) => (Verdict::CompileFailure, said(reason)),
-            Outcome::CompilerTimedOut => {
-                (Verdict::TimeOut, said(&stopped("compiler", bench.compile_limit)))
+            Outcome::CompilerTimedOut(limit) => {
+                (Verdict::TimeOut, said(&stopped("compiler", limit)))
             }
             _ if self.error && !may_fault => {
                 (Verdict::WrongError, "the program must be refused, but it was compiled".into())
             }
             Outcome::Faulted => (Verdict::Fault, said("")),
-            Outcome::RunnerFailed(status) => (
-                Verdict::Crash,
-                evidence(&format!("the runner failed, with status {status}"), attempt),
-            ),
-            Outcome::Ran(Ending::TimedOut) => {
-                let reason = format!(
-                    "{}\n{}",
-                    stopped("program", bench.run_limit),
-                    output_so_far(&attempt.output)
-                );
-                (Verdict::TimeOut, evidence(&reason, attempt))
+            Outcome::RunnerFailed(status) => {
+                let reason = format!("the runner failed, with status {status}");
+                (Verdict::Crash, evidence(&reason, attempt))
+            }
+            Outcome::Ran(Ending::TimedOut(limit)) => {
+                (Verdict::TimeOut, cut_short(stopped("program", limit)))
             }
             Outcome::Ran(Ending::Killed(signal)) => {
-                let reason = format!(
-                    "the program was ended by {signal}\n{}",
-                    output_so_far(&attempt.output)
-                );
-                (Verdict::Crash, evidence(&reason, attempt))
+                (Verdict::Crash, cut_short(format!("the program was ended by {signal}")))
             }
             Outcome::Ran(Ending::Flooded) => {
                 let stopped =
@@ -153,7 +149,8 @@ impl Expected {
         }
     }
 
-    fn assess_error(&self, attempt: &Attempt, status: u8, is_syforth: bool) -> Finding {
+    /// Judges an error that the case asks for. `status` is syforth's for that kind of error.
+    fn assess_error(&self, attempt: &Attempt, status: u8) -> Finding {
         // A compiler that writes no `error.txt` is not asked for one.
         if let (Some(expected), Some(codes)) = (&self.codes, &attempt.codes) {
             return match transcript::compare_loosely(expected, codes) {
@@ -161,8 +158,10 @@ impl Expected {
                 None => (Verdict::Passed, String::new()),
             };
         }
-        let found = attempt.line_of_error();
-        if is_syforth && (found.is_none() || self.line.is_some_and(|line| found != Some(line))) {
+        // Another compiler has its own way of naming a line, so only syforth's counts.
+        let found = line_of_error(&attempt.remarks);
+        let is_in_place = found.is_some() && (self.line.is_none() || found == self.line);
+        if attempt.is_syforth && !is_in_place {
             let place = self.line.map_or("in the source".into(), |line| format!("on line {line}"));
             let reason = format!("expected the first error {place}, but found:");
             return (Verdict::WrongError, with_remarks(&reason, &attempt.remarks));
@@ -185,7 +184,7 @@ impl Expected {
         };
         let Some(difference) = difference else { return (Verdict::Passed, String::new()) };
         let verdict = match difference {
-            Difference::Output(_) => Verdict::WrongOutput,
+            Difference::Output { .. } => Verdict::WrongOutput,
             Difference::Status { .. } => Verdict::WrongStatus,
             Difference::StatusJoined | Difference::NoStatus => Verdict::BadCase,
         };
@@ -227,6 +226,8 @@ fn with_remarks(reason: &str, remarks: &str) -> String {
     let cut = |line: &str| line.chars().take(COLUMNS).collect();
     let mut lines: Vec<String> =
         reason.lines().chain(remarks.lines().take(LINES)).map(cut).collect();
-    lines.extend(remarks.lines().nth(LINES).map(|_| "...".to_owned()));
+    if remarks.lines().count() > LINES {
+        lines.push("...".into());
+    }
     lines.join("\n")
 }

@@ -44,6 +44,11 @@ impl Dialect {
         !matches!(self, Dialect::Full | Dialect::Sysy2022)
     }
 
+    /// Whether every program's `getint` discards the rest of its line, as Beihang's does from 2024.
+    pub fn getint_discards_line(self) -> bool {
+        matches!(self, Dialect::Beihang2024 | Dialect::Beihang2025 | Dialect::Beihang2026)
+    }
+
     /// Whether nothing converts implicitly, and arithmetic on chars gives a char.
     #[inline]
     pub(super) fn has_strict_types(self) -> bool {

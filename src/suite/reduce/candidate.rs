@@ -7,13 +7,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::edit::Edit;
 use super::guard::Guard;
-use super::oracle::Specimen;
 use super::passes::Proposal;
 use super::printer::Printer;
 use super::probe::{Focus, Point, Probed};
 use super::sweep::{dead_code, sweep};
-use crate::source;
-use crate::suite::reference::Reference;
+use crate::suite::reference::{Reference, Specimen};
 use crate::suite::tree::{Id, Kind, Node};
 
 /// A program that the guard has let through.
@@ -92,13 +90,13 @@ impl<'a> Candidates<'a> {
 
     /// The same program as a tree, and as the text that the tree gives.
     pub fn reread(&self, base: &Candidate, keeps_comments: bool) -> Option<Candidate> {
-        let Specimen { source, input, behaviour } = &base.specimen;
-        let mut program = self.reference.parse(&source::decode(source))?;
+        let Specimen { input, took, .. } = &base.specimen;
+        let mut program = self.reference.parse(&base.specimen.text())?;
         if !keeps_comments {
             let is_directive = |item: &Node| item.text.starts_with("#include");
             program.children.retain(|item| item.kind != Kind::Verbatim || is_directive(item));
         }
-        let specimen = self.guard.admit(&program.to_string(), input, 4 * behaviour.took)?;
+        let specimen = self.guard.admit(&program.to_string(), input, 4 * *took)?;
         Some(Candidate::new(program, specimen))
     }
 
@@ -132,7 +130,7 @@ impl<'a> Candidates<'a> {
         if proposal.only_removes() && self.lacks_what_is_needed(&base.program, &program) {
             return None;
         }
-        let Some(specimen) = self.guard.admit(&text, &input, base.specimen.behaviour.took) else {
+        let Some(specimen) = self.guard.admit(&text, &input, base.specimen.took) else {
             self.rejected.insert(hash);
             return None;
         };
@@ -174,8 +172,8 @@ impl<'a> Candidates<'a> {
     /// then the rest in order. One that is never evaluated may as well be 1.
     fn value(&self, base: &Candidate, point: Point, nth: usize) -> Option<String> {
         let probed = Probed::new(&base.program, self.printer, Focus::Value(point));
-        let Specimen { input, behaviour, .. } = &base.specimen;
-        let run = self.reference.run_beside(behaviour.took, &probed.program.to_string(), input);
+        let Specimen { input, took, .. } = &base.specimen;
+        let run = self.reference.run_beside(*took, &probed.program.to_string(), input);
         let output = run.map(|run| run.output).unwrap_or_default();
         let mut values = Probed::values(&output);
         let first_and_last = [values.next().or(Some("1".into())), values.next_back()];

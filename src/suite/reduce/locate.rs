@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::oracle::{Failure, Oracle, Specimen};
+use super::oracle::{Failure, Oracle};
+use super::printer::Printer;
 use super::probe::{Divergence, Focus, Point, Probed};
 use super::scope::{Home, Scopes};
 use crate::suite::attempt::Broken;
+use crate::suite::reference::Specimen;
 use crate::suite::tree::{Kind, Node, literal_class};
 use crate::suite::verdict::Verdict;
 
@@ -17,22 +19,19 @@ pub(super) fn first_wrong(
 ) -> Result<Option<Divergence>, Broken> {
     /// A program that runs for longer would print too much.
     const LONGEST: Duration = Duration::from_millis(300);
-    let Specimen { input, behaviour, .. } = specimen;
-    if behaviour.took > LONGEST {
+    if specimen.took > LONGEST {
         return Ok(None);
     }
+    let reference = &oracle.reference;
     let locate = |focus: Focus| -> Result<Option<Divergence>, Broken> {
-        let probed = Probed::new(program, oracle.printer_for(program), focus);
-        let text = probed.program.to_string();
-        let Some(behaviour) = oracle.reference.run_beside(LONGEST, &text, input) else {
-            return Ok(None);
-        };
-        let specimen = Specimen { source: text.into(), input: input.clone(), behaviour };
-        let judged = oracle.judge(&specimen, oracle.full_limits())?;
+        let probed = Probed::new(program, Printer::new(program, reference.dialect()), focus);
+        let ours = reference.run_beside(LONGEST, &probed.program.to_string(), &specimen.input);
+        let Some(ours) = ours else { return Ok(None) };
+        let judged = oracle.judge(&ours, oracle.full_limits())?;
         if judged.verdict != Verdict::WrongOutput {
             return Ok(None);
         }
-        Ok(probed.first_difference(&specimen.behaviour.output, &judged.attempt.output))
+        Ok(probed.first_difference(&ours.output, &judged.attempt.output))
     };
     let Some(whole) = locate(Focus::Statements)? else { return Ok(None) };
     if whole.point.expression.is_some()
@@ -59,7 +58,9 @@ impl Symptom {
         if !matches!(failure.judged.verdict, Verdict::WrongOutput | Verdict::WrongStatus) {
             return Ok(None);
         }
-        let Some(program) = oracle.reference.parse(&failure.text()) else { return Ok(None) };
+        let Some(program) = oracle.reference.parse(&failure.specimen.text()) else {
+            return Ok(None);
+        };
         let divergence = first_wrong(oracle, &program, &failure.specimen)?;
         Ok(divergence.and_then(|divergence| Symptom::at(divergence.point, &program)))
     }

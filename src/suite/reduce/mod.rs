@@ -20,11 +20,12 @@ mod sweep;
 
 use std::time::Duration;
 
-use oracle::{Failure, Oracle, Specimen, TimeLimits};
-use search::Search;
+use oracle::{Failure, Oracle};
+use search::search;
 
-use super::attempt::{Broken, Outcome};
+use super::attempt::{Broken, Outcome, TimeLimits};
 use super::compiler::SMALLEST_PROGRAM;
+use super::reference::Specimen;
 use super::verdict::Verdict;
 
 /// Gives the smallest failure that it finds, also if it is interrupted. `progress` sees each one.
@@ -42,25 +43,12 @@ pub fn reduce(
         return search(oracle, original, limits, progress);
     }
     // Under the short limit, a program that is only slow passes for one that never ends.
-    let (specimen, signature) = (original.specimen.clone(), original.signature());
+    let specimen = original.specimen.clone();
     let smallest = search(oracle, original, limits, progress)?;
     match oracle.judge(&smallest.specimen, full) {
-        Ok(judged) if judged.verdict == signature.verdict => Ok(Failure { judged, ..smallest }),
+        Ok(judged) if judged.verdict == Verdict::TimeOut => Ok(Failure { judged, ..smallest }),
         Ok(_) => search(oracle, Failure { specimen, ..smallest }, full, progress),
         Err(Broken::Interrupted) => Ok(smallest),
-        Err(broken) => Err(broken),
-    }
-}
-
-fn search(
-    oracle: &Oracle,
-    original: Failure,
-    limits: TimeLimits,
-    progress: &dyn Fn(&Specimen),
-) -> Result<Failure, Broken> {
-    let mut search = Search::new(oracle, original, limits, progress);
-    match search.run() {
-        Ok(()) | Err(Broken::Interrupted) => Ok(search.into_best()),
         Err(broken) => Err(broken),
     }
 }
@@ -73,15 +61,14 @@ fn short_limits(oracle: &Oracle, original: &Failure) -> Result<TimeLimits, Broke
     let (mut compile_time, mut run_time) = (attempt.compile_time, attempt.run_time);
     if original.judged.verdict == Verdict::TimeOut || run_time.is_none() {
         let run = oracle.reference.run_beside(oracle.time_limit, SMALLEST_PROGRAM, &[]);
-        let Some(behaviour) = run else { return Ok(oracle.full_limits()) };
-        let specimen = Specimen { source: SMALLEST_PROGRAM.into(), input: Vec::new(), behaviour };
+        let Some(specimen) = run else { return Ok(oracle.full_limits()) };
         let smallest = oracle.judge(&specimen, oracle.full_limits())?.attempt;
-        if attempt.outcome == Outcome::CompilerTimedOut {
+        if matches!(attempt.outcome, Outcome::CompilerTimedOut(_)) {
             compile_time = None;
         }
         (compile_time, run_time) = (compile_time.max(smallest.compile_time), smallest.run_time);
     }
     let allow = |known: Duration| (10 * known + LEAST).min(oracle.time_limit);
-    let run_time = run_time.unwrap_or_default() + original.specimen.behaviour.took;
+    let run_time = run_time.unwrap_or_default() + original.specimen.took;
     Ok(TimeLimits { compile: allow(compile_time.unwrap_or_default()), run: allow(run_time) })
 }

@@ -2,65 +2,35 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::printer::Printer;
-use crate::source::{self, Sources};
-use crate::suite::attempt::{Attempt, Bench, Broken, Outcome, tells_of_trouble};
+use crate::source::Sources;
+use crate::suite::attempt::{Attempt, Bench, Broken, Outcome, TimeLimits, tells_of_trouble};
 use crate::suite::case::Case;
 use crate::suite::compiler::{Compiler, Conventions};
 use crate::suite::process::Ending;
-use crate::suite::reference::{Behaviour, Reference};
-use crate::suite::runner::keep;
-use crate::suite::tree::Node;
+use crate::suite::reference::{Reference, Specimen};
 use crate::suite::verdict::{Expected, Verdict};
-use crate::sysy::Dialect;
 use crate::sysy::syntax_tree::{TokenKind, tokens};
 
-/// A program with its input, and what it must do.
-#[derive(Debug, Clone)]
-pub struct Specimen {
-    pub source: Vec<u8>,
-    pub input: Vec<u8>,
-    pub behaviour: Behaviour,
-}
-
-impl Specimen {
-    pub fn lines(&self) -> usize {
-        self.source.split_inclusive(|&byte| byte == b'\n').count()
-    }
-
-    /// What it expects as this case, whose name says whether the status counts.
-    pub fn expected_in(&self, case: &Case) -> Expected {
-        let blank = Expected { lacks_status: case.is_beihang(), ..Expected::default() };
-        let transcript = Some(blank.transcript_of(&self.behaviour.output, self.behaviour.status));
-        Expected { transcript, ..blank }
-    }
-}
-
-pub struct Oracle<'a> {
-    pub compiler: &'a Compiler<'a>,
+/// The user's compiler, and the run of ours that it is judged against.
+pub struct Oracle {
+    pub compiler: Compiler,
     pub reference: Reference,
     /// The name that each program's file gets.
     pub file_name: OsString,
-    pub scratch: &'a Path,
+    pub scratch: PathBuf,
     /// The user's limit, for each step.
     pub time_limit: Duration,
     /// How many programs the compiler has been given.
     pub runs: AtomicUsize,
 }
 
-/// The time limits of one attempt.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct TimeLimits {
-    pub compile: Duration,
-    pub run: Duration,
-}
-
+/// An attempt, with its verdict.
 #[derive(Debug)]
 pub struct Judged {
     pub verdict: Verdict,
@@ -76,68 +46,62 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn text(&self) -> String {
-        source::decode(&self.specimen.source)
-    }
-
     pub fn signature(&self) -> Signature {
-        Signature::of(&self.judged, &names_in(&self.text()))
+        Signature::of(&self.judged, &names_in(&self.specimen.text()))
     }
 }
 
-impl Oracle<'_> {
-    pub(super) fn printer_for(&self, program: &Node) -> Printer {
-        Printer::for_program(program, self.reference.dialect() == Dialect::Beihang2026)
+impl Oracle {
+    pub fn runs(&self) -> usize {
+        self.runs.load(Ordering::Relaxed)
     }
 
     pub fn full_limits(&self) -> TimeLimits {
-        TimeLimits { compile: self.time_limit, run: self.time_limit }
+        TimeLimits::both(self.time_limit)
+    }
+
+    /// None if the compiler gets this program right.
+    pub fn failure_on(&self, specimen: Specimen) -> Result<Option<Failure>, Broken> {
+        let judged = self.judge(&specimen, self.full_limits())?;
+        Ok(if judged.verdict.is_failure() { Some(Failure { specimen, judged }) } else { None })
     }
 
     pub fn judge(&self, specimen: &Specimen, limits: TimeLimits) -> Result<Judged, Broken> {
-        self.on_bench(specimen, limits, |_, judged| Ok(judged))
+        let folder = tempfile::tempdir_in(&self.scratch)?;
+        let (bench, attempt) = self.attempt(specimen, limits, folder.path())?;
+        let case = Case { source: bench.source };
+        let expected = Expected::of_run(&case, &specimen.output, specimen.status);
+        let (verdict, reason) = expected.assess(&attempt);
+        // The temporary folder has another name each time, and means nothing to the reader.
+        let reason = reason.replace(&format!("{}{MAIN_SEPARATOR}", folder.path().display()), "");
+        Ok(Judged { verdict, reason, attempt })
     }
 
-    /// Makes one more attempt, and keeps its files in a folder in `folder`.
-    pub fn keep(&self, specimen: &Specimen, name: &Path, folder: &Path) -> Result<PathBuf, Broken> {
-        self.on_bench(specimen, self.full_limits(), |bench, judged| {
-            keep(folder, &Case { source: name.to_owned() }, bench, &judged.attempt)
-        })
+    /// Makes one more attempt, and keeps its files as [`Bench::keep`] does those of `case`.
+    pub fn keep(&self, specimen: &Specimen, case: &Case, kept: &Path) -> Result<String, Broken> {
+        let folder = tempfile::tempdir_in(&self.scratch)?;
+        let (bench, attempt) = self.attempt(specimen, self.full_limits(), folder.path())?;
+        bench.keep(case, &attempt, kept)
     }
 
-    fn on_bench<T>(
+    /// Writes a program into an empty folder, and gives it to the compiler.
+    fn attempt(
         &self,
         specimen: &Specimen,
         limits: TimeLimits,
-        then: impl FnOnce(&Bench, Judged) -> Result<T, Broken>,
-    ) -> Result<T, Broken> {
-        let folder = tempfile::tempdir_in(self.scratch)?;
-        let (source, scratch) =
-            (folder.path().join(&self.file_name), folder.path().join("scratch"));
-        let input = scratch.join("input");
+        folder: &Path,
+    ) -> Result<(Bench, Attempt), Broken> {
+        let (case, scratch) =
+            (Case { source: folder.join(&self.file_name) }, folder.join("scratch"));
         fs::create_dir(&scratch)?;
-        fs::write(&source, &specimen.source)?;
-        fs::write(&input, &specimen.input)?;
-        let Behaviour { output, discards_lines, .. } = &specimen.behaviour;
-        let bench = Bench {
-            source: &source,
-            input: &input,
-            scratch: &scratch,
-            compile_limit: limits.compile,
-            run_limit: limits.run,
-            output_limit: Bench::room_for(output),
-        };
-        let expected = specimen.expected_in(&Case { source: source.clone() });
-        let is_beihang = expected.lacks_status;
+        fs::write(&case.source, &specimen.source)?;
+        let conventions =
+            Conventions { is_beihang: case.is_beihang(), discards_lines: specimen.discards_lines };
+        let bench =
+            Bench::new(case.source, scratch, &specimen.input, Some(&specimen.output), limits)?;
         self.runs.fetch_add(1, Ordering::Relaxed);
-        let attempt = self
-            .compiler
-            .attempt(&bench, Conventions { is_beihang, discards_lines: *discards_lines })?;
-        let (verdict, reason) = expected.assess(&attempt, &bench, false);
-        // The temporary folder has another name each time, and means nothing to the reader.
-        let reason = reason
-            .replace(&format!("{}{}", folder.path().display(), std::path::MAIN_SEPARATOR), "");
-        then(&bench, Judged { verdict, reason, attempt })
+        let attempt = self.compiler.attempt(&bench, conventions)?;
+        Ok((bench, attempt))
     }
 }
 
@@ -156,11 +120,12 @@ impl Signature {
     pub fn of(judged: &Judged, names: &FxHashSet<String>) -> Signature {
         let stage = match &judged.attempt.outcome {
             Outcome::Refused => "refused",
-            Outcome::CompilerTimedOut => "compiling",
+            Outcome::CompilerTimedOut(_) => "compiling",
             Outcome::RunnerFailed(_) => "runner",
             Outcome::NotCompiled(how) | Outcome::Ran(Ending::Killed(how)) => how,
             Outcome::Faulted | Outcome::Ran(_) => "",
         };
+        // The message is the first line that tells of trouble or, from a compiler, any first line.
         let complaint = judged.attempt.complaint();
         let mut lines = complaint.lines().filter(|line| !line.trim().is_empty());
         let first =

@@ -2,17 +2,18 @@
 
 use super::scope::is_truth;
 use crate::suite::tree::{Kind, Node};
+use crate::sysy::Dialect;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Printer {
     /// `putint`, `printf` or `putf`.
     function: &'static str,
     /// Whether a char must be cast to be printed as a number.
-    pub casts_chars: bool,
+    casts_chars: bool,
 }
 
 impl Printer {
-    pub fn for_program(program: &Node, casts_chars: bool) -> Printer {
+    pub fn new(program: &Node, dialect: Dialect) -> Printer {
         let calls = |name: &str| {
             program.function(name).is_none() && program.walk().any(|node| node.is(Kind::Call, name))
         };
@@ -25,7 +26,7 @@ impl Printer {
             Some("putf") => "putf",
             Some(_) => "printf",
         };
-        Printer { function, casts_chars }
+        Printer { function, casts_chars: dialect == Dialect::Beihang2026 }
     }
 
     /// Prints a value of type `ty`. A condition prints 1 if it holds.

@@ -1,13 +1,12 @@
 //! The search: tries edits in turn, and keeps each one after which the compiler still fails.
 //!
-//! It ends because every edit that is kept makes the program's [`Size`] smaller.
+//! It ends because every edit that is kept makes the program's `Size` smaller.
 //!
 //! What it saves is runs of the user's compiler. It first goes in haste, on two guesses: that the
 //! bug needs no code that an edit leaves dead, and that what it needed once it still needs. Then
 //! it goes over the small program again with no guesses.
 
 use std::collections::VecDeque;
-use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -16,18 +15,20 @@ use super::candidate::{Candidate, Candidates};
 use super::edit::Edit;
 use super::guard::Guard;
 use super::locate::first_wrong;
-use super::oracle::{Failure, Judged, Oracle, Signature, Specimen, TimeLimits, names_in};
+use super::oracle::{Failure, Judged, Oracle, Signature, names_in};
 use super::passes::{self, Proposal};
-use super::probe::Divergence;
-use crate::suite::attempt::Broken;
+use super::printer::Printer;
+use crate::suite::attempt::{Broken, TimeLimits};
 use crate::suite::process;
+use crate::suite::reference::Specimen;
 use crate::suite::tree::{Kind, Node};
 use crate::suite::verdict::Verdict;
 
 type Queue = VecDeque<Proposal>;
 
-pub struct Search<'a> {
-    oracle: &'a Oracle<'a>,
+/// The state of one search.
+struct Search<'a> {
+    oracle: &'a Oracle,
     limits: TimeLimits,
     progress: &'a dyn Fn(&Specimen),
     /// How the original fails, and the names in it.
@@ -42,65 +43,71 @@ pub struct Search<'a> {
     judged: Judged,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(
-        oracle: &'a Oracle,
-        original: Failure,
-        limits: TimeLimits,
-        progress: &'a dyn Fn(&Specimen),
-    ) -> Self {
-        // Until its tree is known to fail too, the program is a list of lines.
-        let text = original.text();
-        let lines = text.split_terminator('\n').map(|line| Node::leaf(Kind::Verbatim, line));
-        let lines = Node::of(Kind::Program, lines.collect());
-        let guard = Guard::for_original(&oracle.reference, &text, &original.specimen);
-        let printer = oracle.printer_for(oracle.reference.parse(&text).as_ref().unwrap_or(&lines));
-        Search {
-            oracle,
-            limits,
-            progress,
-            signature: original.signature(),
-            names: names_in(&text),
-            earlier_runs: oracle.runs.load(Ordering::Relaxed),
-            candidates: Candidates::new(&oracle.reference, guard, printer),
-            best: Candidate::new(lines, original.specimen),
-            judged: original.judged,
+/// The smallest failure that is found with these limits, or the best so far at an interrupt.
+pub fn search(
+    oracle: &Oracle,
+    original: Failure,
+    limits: TimeLimits,
+    progress: &dyn Fn(&Specimen),
+) -> Result<Failure, Broken> {
+    // Until its tree is known to fail too, the program is a list of lines.
+    let (text, reference) = (original.specimen.text(), &oracle.reference);
+    let lines = text.split_terminator('\n').map(|line| Node::leaf(Kind::Verbatim, line));
+    let lines = Node::of(Kind::Program, lines.collect());
+    let guard = Guard::for_original(reference, &original.specimen);
+    let printer =
+        Printer::new(reference.parse(&text).as_ref().unwrap_or(&lines), reference.dialect());
+    let mut search = Search {
+        oracle,
+        limits,
+        progress,
+        signature: original.signature(),
+        names: names_in(&text),
+        earlier_runs: oracle.runs(),
+        candidates: Candidates::new(reference, guard, printer),
+        best: Candidate::new(lines, original.specimen),
+        judged: original.judged,
+    };
+    match search.run() {
+        Ok(()) | Err(Broken::Interrupted) => {
+            Ok(Failure { specimen: search.best.specimen, judged: search.judged })
         }
+        Err(broken) => Err(broken),
     }
+}
 
-    pub fn into_best(self) -> Failure {
-        Failure { specimen: self.best.specimen, judged: self.judged }
-    }
-
-    pub fn run(&mut self) -> Result<(), Broken> {
+impl Search<'_> {
+    fn run(&mut self) -> Result<(), Broken> {
         // The failure may need the layout of the file, which a tree does not keep.
         while !self.adopt_tree()? {
-            if !(self.pass(passes::statements(&self.best.program))? | self.shrink_input()?) {
+            let has_fewer_lines = self.pass(passes::statements(&self.best.program))?;
+            if !self.shrink_input()? && !has_fewer_lines {
                 return Ok(());
             }
         }
         self.candidates.start_guessing(self.is_running());
         self.go_to_first_wrong_value()?;
-        self.attempt(Edit::Unparenthesise)?;
+        self.try_edit(Edit::Unparenthesise)?;
         while self.round(true)? {}
         self.candidates.stop_guessing();
         while self.round(false)? {}
         // Smaller numbers seldom let anything else go, so they come last.
         self.pass(passes::spelling(&self.best.program))?;
+        // Names get short even in a program that is good enough, which `pass` would leave alone.
         self.try_side_by_side(&mut Queue::from([Proposal::Edit(Edit::Rename)]), 1).map(drop)
     }
 
     /// Tries each kind of edit on the whole program. Returns whether that made it smaller.
     fn round(&mut self, is_hasty: bool) -> Result<bool, Broken> {
         let before = self.best.size;
-        self.attempt(Edit::Sweep)?;
+        self.try_edit(Edit::Sweep)?;
         let has_shrunk = self.pass(passes::statements(&self.best.program))?;
         if is_hasty && has_shrunk {
             self.go_to_first_wrong_value()?;
         } else if !is_hasty && self.signature.verdict == Verdict::WrongOutput {
             self.pass(passes::prints(&self.best.program))?;
         }
-        self.attempt(Edit::Sweep)?;
+        self.try_edit(Edit::Sweep)?;
         self.pass(passes::structure(&self.best.program))?;
         let values = if is_hasty { 2 } else { 4 };
         let values = if self.is_running() { values } else { 0 };
@@ -120,17 +127,14 @@ impl<'a> Search<'a> {
         if self.signature.verdict != Verdict::WrongOutput || self.is_good_enough() {
             return Ok(());
         }
-        let Some(Divergence { point, values }) = first_wrong(self.oracle, program, specimen)?
-        else {
+        let Some(wrong) = first_wrong(self.oracle, program, specimen)? else { return Ok(()) };
+        let Some(operation) = wrong.point.expression.and_then(|id| program.find(id)) else {
             return Ok(());
         };
-        let Some(operation) = point.expression.and_then(|id| program.find(id)) else {
-            return Ok(());
-        };
-        let value_of = |operand: &Node| values.get(&operand.bare().id).cloned();
+        let value_of = |operand: &Node| wrong.values.get(&operand.bare().id).cloned();
         let operands = operation.children.iter().map(value_of).collect();
-        if !self.attempt(Edit::Isolate(operation.id, operands))? {
-            self.attempt(Edit::PrintOnly(point))?;
+        if !self.try_edit(Edit::Isolate(operation.id, operands))? {
+            self.try_edit(Edit::PrintOnly(wrong.point))?;
         }
         Ok(())
     }
@@ -139,7 +143,7 @@ impl<'a> Search<'a> {
     fn is_good_enough(&self) -> bool {
         const SHORT: usize = 25;
         const MANY_RUNS: usize = 280;
-        let runs = self.oracle.runs.load(Ordering::Relaxed) - self.earlier_runs;
+        let runs = self.oracle.runs() - self.earlier_runs;
         self.best.specimen.lines() <= SHORT && runs >= MANY_RUNS
     }
 
@@ -161,7 +165,7 @@ impl<'a> Search<'a> {
         Ok(self.best.size < before)
     }
 
-    fn attempt(&mut self, edit: Edit) -> Result<bool, Broken> {
+    fn try_edit(&mut self, edit: Edit) -> Result<bool, Broken> {
         self.pass(vec![Proposal::Edit(edit)])
     }
 
@@ -277,6 +281,7 @@ fn next_candidate(
     Ok(None)
 }
 
+/// Puts the smaller proposals that one leads to at the front of the queue.
 fn follow_up(proposal: &Proposal, program: &Node, queue: &mut Queue) {
     for next in passes::parts_of(proposal, program).into_iter().rev() {
         queue.push_front(next);

@@ -131,8 +131,7 @@ impl Checker<'_> {
     pub(super) fn choose_getint(&mut self) {
         let discards_line = match self.dialect {
             Dialect::Full => self.output.calls_getchar,
-            Dialect::Sysy2022 | Dialect::Beihang2023 => false,
-            Dialect::Beihang2024 | Dialect::Beihang2025 | Dialect::Beihang2026 => true,
+            dialect => dialect.getint_discards_line(),
         };
         if discards_line && let Some(import) = self.output.imports[Library::GetInt as usize] {
             self.output.module.imports[import] = Library::GetIntLine.import();

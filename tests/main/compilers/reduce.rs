@@ -114,6 +114,12 @@ fn a_failure_may_need_a_comment_or_the_layout() {
 }
 
 #[test]
+fn the_longest_time_limit_is_as_good_as_none() {
+    let ran = planted("refusal").run(&["reduce", "big.sy", "--timeout", "1e19"]);
+    assert!(ran.status == 0 && ran.stdout.contains("else if"), "{ran:?}");
+}
+
+#[test]
 fn there_is_nothing_to_reduce_unless_a_sound_case_fails() {
     let planted = planted("octal").file("unset.sy", "int main() { int x; return x; }");
     assert!(planted.run(&["reduce", "big.sy"]).failure(1).contains("does not fail"));
