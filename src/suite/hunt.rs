@@ -155,7 +155,7 @@ fn constructs(program: &Node) -> BTreeSet<String> {
     }
     for variable in program.walk().filter_map(|node| scopes.variable(node)) {
         found.extend(variable.specifiers.split(' ').map(String::from));
-        if variable.rank() > 1 {
+        if variable.node.rank() > 1 {
             found.insert("matrix".into());
         }
     }

@@ -7,18 +7,18 @@ use super::value::{Expr, Type};
 use crate::sysy::Dialect;
 
 impl Generator {
-    pub(super) fn char_type(&self) -> Type {
+    pub fn char_type(&self) -> Type {
         if self.options.dialect == Dialect::Beihang2026 { Type::StrictChar } else { Type::Char }
     }
 
     /// The course of 2024 asks programs to store no more than 127.
-    pub(super) fn char_range(&self) -> Range {
+    pub fn char_range(&self) -> Range {
         Range::natural(if self.options.dialect == Dialect::Beihang2024 { 128 } else { 256 })
     }
 
     /// Arithmetic on strict chars. It wraps after each operator, and in C only when it is stored
     /// or cast. For `+`, `-` and `*` that comes to the same, so only a dividend needs a cast.
-    pub(super) fn char_arithmetic(&mut self, depth: i64, reads: Reads) -> Expr {
+    pub fn char_arithmetic(&mut self, depth: i64, reads: Reads) -> Expr {
         if depth == 0 {
             return self.leaf(Type::StrictChar, reads);
         }
@@ -31,7 +31,7 @@ impl Generator {
         }
     }
 
-    pub(super) fn char_literal(&mut self) -> Expr {
+    pub fn char_literal(&mut self) -> Expr {
         const ESCAPES: [(&str, i64); 5] =
             [(r"'\n'", 10), (r"'\t'", 9), (r"'\0'", 0), (r"'\\'", 92), (r"'\''", 39)];
         if self.random.chance(80) {
@@ -48,7 +48,7 @@ impl Generator {
     }
 
     /// A string that leaves room for its final 0 in an array of `length`.
-    pub(super) fn string(&mut self, length: i64) -> String {
+    pub fn string(&mut self, length: i64) -> String {
         let count = self.random.between(0, length - 1);
         let pieces = (0..count).map(|_| self.random.pick(&["a", "Z", "7", " ", r"\n", r"\\", "~"]));
         format!("\"{}\"", pieces.collect::<String>())

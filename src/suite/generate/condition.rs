@@ -19,12 +19,12 @@ enum Operands {
 
 impl Generator {
     /// The condition of a statement.
-    pub(super) fn condition(&mut self) -> String {
+    pub fn condition(&mut self) -> String {
         self.logic(Operands::WithEffects)
     }
 
     /// A condition that seldom holds, to guard a jump past other code.
-    pub(super) fn rare_condition(&mut self) -> String {
+    pub fn rare_condition(&mut self) -> String {
         let modulus = self.random.between(3, 7);
         let rare = format!("hash % {modulus} == {}", self.random.between(0, modulus - 1));
         match self.random.percent() {
@@ -36,17 +36,18 @@ impl Generator {
     }
 
     /// A condition that mostly holds, and can stand beside `&&`.
-    pub(super) fn likely_condition(&mut self) -> String {
-        let operand = self.full_expression(Type::Int).apply('%', Expr::int(11));
+    pub fn likely_condition(&mut self) -> String {
+        let operand = self.full_expression(Type::Int).modulo(11);
         format!("{operand} != {}", self.random.between(1, 10))
     }
 
     /// A condition as the value 0 or 1.
-    pub(super) fn truth(&mut self, depth: i64) -> Expr {
+    pub fn truth(&mut self, depth: i64) -> Expr {
         let text = format!("({})", self.logic(Operands::Pure(depth)));
         Expr::primary(text, Type::Int, Range::natural(2))
     }
 
+    /// One test, or several that `&&` and `||` join.
     fn logic(&mut self, operands: Operands) -> String {
         let mut text = self.test(operands);
         if !self.has(Feature::Logic) || self.random.chance(55) {
@@ -85,18 +86,17 @@ impl Generator {
         let left = effect.unwrap_or_else(|| self.expression(ty, depth, reads));
         let order = self.random.pick(&ORDERS);
         let equality = self.random.pick(&["==", "!="]);
-        let modulo = |operand: Expr, modulus| operand.apply('%', Expr::int(modulus));
         match self.random.percent() {
             0..5 if ty == Type::Float => format!("!{}", left.as_operand()),
             5..10 if ty == Type::Float => left.text,
             10..40 if ty == Type::Float => {
                 format!("{left} {order} {}", self.random.between(-40, 40) as f64 / 4.0)
             }
-            0..15 if ty == Type::Int => modulo(left, 2).text,
-            15..22 if ty == Type::Int => format!("!{}", modulo(left, 2).as_operand()),
+            0..15 if ty == Type::Int => left.modulo(2).text,
+            15..22 if ty == Type::Int => format!("!{}", left.modulo(2).as_operand()),
             22..45 if ty == Type::Int => {
                 let modulus = self.random.between(2, 4);
-                format!("{} {equality} {}", modulo(left, modulus), self.random.between(0, 1))
+                format!("{} {equality} {}", left.modulo(modulus), self.random.between(0, 1))
             }
             45..55 if ty == Type::Int => {
                 // The ends of the range are where reasoning about ranges goes wrong.

@@ -8,23 +8,24 @@ use super::scope::{Role, Variable};
 use super::value::{Expr, Type};
 
 impl Generator {
-    pub(super) fn globals(&mut self) {
+    /// Declares the constants, arrays and scalars that every function can use.
+    pub fn globals(&mut self) {
+        use Role::{Assignable, Constant};
         use Type::{Float, Int};
-        let mut kinds = vec![(Role::Constant, Int, 0), (Role::Constant, Float, 0)];
-        kinds.extend([(Role::Constant, Float, 0), (Role::Constant, Int, 1)]);
-        kinds.extend(
-            [(Int, 1), (Int, 2), (Float, 1)].map(|(ty, rank)| (Role::Assignable, ty, rank)),
-        );
+        // Each is a role, a type and a number of dimensions.
+        let mut kinds = [Int, Float, Float].map(|ty| (Constant, ty, 0)).to_vec();
+        kinds.push((Constant, Int, 1));
+        kinds.extend([(Assignable, Int, 1), (Assignable, Int, 2), (Assignable, Float, 1)]);
         for _ in 0..self.random.between(1, 3) {
-            kinds.push((Role::Assignable, self.any_type(), self.random.between(1, 3)));
+            kinds.push((Assignable, self.any_type(), self.random.between(1, 3)));
         }
-        kinds.extend([Float, Int, Int].map(|ty| (Role::Assignable, ty, 0)));
+        kinds.extend([Float, Int, Int].map(|ty| (Assignable, ty, 0)));
         for _ in 0..self.random.between(0, 3) {
-            kinds.push((Role::Assignable, self.any_type(), 0));
+            kinds.push((Assignable, self.any_type(), 0));
         }
         if self.has(Feature::Char) {
             let ty = self.char_type();
-            kinds.extend([(Role::Constant, ty, 0), (Role::Assignable, ty, 1)]);
+            kinds.extend([(Constant, ty, 0), (Assignable, ty, 1)]);
         }
         for (role, ty, rank) in kinds {
             let is_lacking =
@@ -32,12 +33,12 @@ impl Generator {
             if is_lacking {
                 continue;
             }
-            if role == Role::Constant && rank == 0 {
+            if role == Constant && rank == 0 {
                 self.constant(ty);
             } else if !self.options.small || self.random.chance(40) {
-                let name = self.name(if role == Role::Constant { "K" } else { "g" });
+                let (keyword, prefix) = if role == Constant { ("const ", "K") } else { ("", "g") };
+                let name = self.name(prefix);
                 let global = Variable { role, shared: true, ..self.any_variable(name, ty, rank) };
-                let keyword = if role == Role::Constant { "const " } else { "" };
                 self.lasting_declaration(keyword, &global);
                 self.scope.declare(global);
             }
@@ -45,7 +46,7 @@ impl Generator {
     }
 
     /// Every type has a constant in scope, so that there is always a variable to read.
-    pub(super) fn constant(&mut self, ty: Type) {
+    pub fn constant(&mut self, ty: Type) {
         let name = self.name("K");
         let variable = self.any_variable(name, ty, 0);
         let value = self.literal(ty, variable.range);
@@ -55,7 +56,7 @@ impl Generator {
     }
 
     /// Declares a global or a static. Its initialiser is constant, and may be left out.
-    pub(super) fn lasting_declaration(&mut self, keyword: &str, variable: &Variable) {
+    pub fn lasting_declaration(&mut self, keyword: &str, variable: &Variable) {
         let is_zeroed = keyword == "static " || keyword.is_empty() && self.has(Feature::Globals);
         if !is_zeroed || self.random.chance(75) {
             let value = self.initialiser(variable, &variable.dims);
@@ -65,7 +66,7 @@ impl Generator {
         }
     }
 
-    pub(super) fn any_type(&mut self) -> Type {
+    pub fn any_type(&mut self) -> Type {
         if self.has(Feature::Float) && self.random.chance(22) {
             Type::Float
         } else if self.has(Feature::Char) && self.random.chance(22) {
@@ -76,28 +77,22 @@ impl Generator {
     }
 
     /// An assignable local, not declared yet.
-    pub(super) fn any_variable(&mut self, name: String, ty: Type, rank: i64) -> Variable {
+    pub fn any_variable(&mut self, name: String, ty: Type, rank: i64) -> Variable {
         let range = match ty {
             Type::Float => Range::FLOAT,
             _ if ty.is_char() => self.char_range(),
             _ if rank > 0 => self.elements,
             _ => Range::of_a_variable(&mut self.random, self.options.wrapping),
         };
-        let most = if !self.has(Feature::Matrices) {
-            1
-        } else if self.options.dialect.is_beihang() {
-            2
-        } else {
-            3
-        };
-        let rank = rank.min(most);
+        let most = if self.options.dialect.is_beihang() { 2 } else { 3 };
+        let rank = rank.min(if self.has(Feature::Matrices) { most } else { 1 });
         let sizes = if rank > 2 { &self.sizes[..2] } else { &self.sizes };
         let dims = (0..rank).map(|_| self.random.pick(sizes)).collect();
         Variable { name, ty, range, dims, role: Role::Assignable, shared: false }
     }
 
-    pub(super) fn local_scalar(&mut self) {
-        let hides = |outer: &&Variable| outer.role == Role::Assignable && !outer.is_array();
+    pub fn local_scalar(&mut self) {
+        let hides = |outer: &&Variable| outer.is_assignable() && !outer.is_array();
         let name = match self.random.recent(self.scope.outer_and_own().0.iter().filter(hides)) {
             Some(outer) if self.has(Feature::Shadowing) && self.random.chance(15) => {
                 outer.name.clone()
@@ -132,7 +127,7 @@ impl Generator {
         self.scope.declare(local);
     }
 
-    pub(super) fn local_array(&mut self) {
+    pub fn local_array(&mut self) {
         let (name, ty, rank) = (self.name("a"), self.any_type(), self.random.pick(&[1, 1, 2]));
         let array = self.any_variable(name, ty, rank);
         self.body.cost += self.body.repeats * array.dims.iter().product::<i64>();
@@ -147,19 +142,19 @@ impl Generator {
     }
 
     /// Declares a reserved int that holds `value`.
-    pub(super) fn remember(&mut self, value: Expr) -> Variable {
+    pub fn remember(&mut self, value: Expr) -> Variable {
         let local = Variable::scalar(self.name("t"), Type::Int, value.range);
         self.line(format_args!("int {} = {value};", local.name));
         local
     }
 
     /// Stores a different value into each element.
-    pub(super) fn fill(&mut self, array: &Variable) {
+    pub fn fill(&mut self, array: &Variable) {
         if !self.has(Feature::Loops) {
             return;
         }
         self.each_element(array, |this, element| {
-            let counter = this.scope.visible().last().expect("the loop has a counter").at("");
+            let counter = this.scope.visible().last().expect("the loop has a counter").value();
             let factor = Expr::int(this.random.between(3, 9999));
             let offset = this.expression(Type::Int, 1, Reads::Anything);
             let mut value = this.combine(counter.apply('*', factor), '-', offset);

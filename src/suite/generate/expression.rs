@@ -16,7 +16,7 @@ pub enum Reads {
 
 impl Generator {
     /// An expression that stands between two sequence points, and so may have side effects.
-    pub(super) fn full_expression(&mut self, ty: Type) -> Expr {
+    pub fn full_expression(&mut self, ty: Type) -> Expr {
         let depth = self.depth();
         let call = if self.random.chance(20) { self.call_with_effects(ty) } else { None };
         match call {
@@ -34,7 +34,7 @@ impl Generator {
     }
 
     /// How deep a statement's expression may be. Three levels of floats are still finite.
-    pub(super) fn depth(&mut self) -> i64 {
+    pub fn depth(&mut self) -> i64 {
         if self.options.lines.is_some() {
             self.random.between(0, 1)
         } else {
@@ -43,7 +43,7 @@ impl Generator {
     }
 
     /// An expression with no side effects.
-    pub(super) fn expression(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
+    pub fn expression(&mut self, ty: Type, depth: i64, reads: Reads) -> Expr {
         match ty {
             Type::Char => return self.expression(Type::Int, depth, reads),
             Type::StrictChar => return self.char_arithmetic(depth, reads),
@@ -81,6 +81,7 @@ impl Generator {
         operand.cast(ty, range)
     }
 
+    /// An expression that was written before.
     fn repetition(&mut self, ty: Type) -> Option<Expr> {
         self.random.recent(self.scope.expressions().iter().filter(|expr| expr.ty == ty)).cloned()
     }
@@ -112,12 +113,12 @@ impl Generator {
         }
     }
 
-    pub(super) fn operator(&mut self) -> char {
+    pub fn operator(&mut self) -> char {
         self.random.pick(&['+', '+', '-', '*'])
     }
 
     /// `+`, `-` or `*`, with the operands reduced as far as it takes not to overflow.
-    pub(super) fn combine(&mut self, left: Expr, operator: char, right: Expr) -> Expr {
+    pub fn combine(&mut self, left: Expr, operator: char, right: Expr) -> Expr {
         let fits = Range::INT.holds(left.range.apply(operator, right.range));
         if fits || left.ty == Type::Float || right.ty == Type::Float {
             return left.apply(operator, right);
@@ -125,16 +126,18 @@ impl Generator {
         if self.options.wrapping {
             return Expr { range: Range::INT, ..left.apply(operator, right) };
         }
-        let (narrow, wide) = (left.range.magnitude(), right.range.magnitude());
+        // The larger operand shrinks to the room that the smaller leaves. If both are large, it
+        // takes its share only: the square root of the largest int, or half of it.
+        let smaller = left.range.magnitude().min(right.range.magnitude());
         let room = match operator {
-            '*' => Range::INT.high / narrow.min(wide).min(46_340),
-            _ => Range::INT.high - narrow.min(wide).min(1 << 30),
+            '*' => Range::INT.high / smaller.min(46_340),
+            _ => Range::INT.high - smaller.min(1 << 30),
         };
-        let modulus = Expr::int(MODULI[MODULI.partition_point(|&modulus| modulus <= room) - 1]);
-        if narrow < wide {
-            self.combine(left, operator, right.apply('%', modulus))
+        let modulus = MODULI[MODULI.partition_point(|&modulus| modulus <= room) - 1];
+        if smaller < right.range.magnitude() {
+            self.combine(left, operator, right.modulo(modulus))
         } else {
-            self.combine(left.apply('%', modulus), operator, right)
+            self.combine(left.modulo(modulus), operator, right)
         }
     }
 
@@ -148,7 +151,7 @@ impl Generator {
 
     fn divide(&mut self, dividend: Expr, depth: i64, reads: Reads) -> Expr {
         if self.may_fault() {
-            let divisor = self.expression(Type::Int, depth, reads).apply('%', Expr::int(97));
+            let divisor = self.expression(Type::Int, depth, reads).modulo(97);
             // The quotient of a program that goes on is no larger than the dividend.
             let dividend = dividend.fit(Type::Int, Range::signed(1 << 30));
             let range = Range::signed(dividend.range.magnitude() + 1);
@@ -163,19 +166,18 @@ impl Generator {
             35..55 => Expr::int(sign << self.random.between(1, 8)),
             55..75 => {
                 let most = dividend.range.magnitude().clamp(2, Range::INT.high);
-                Expr::int(
-                    sign * (self.random.between(2, most) >> self.random.between(0, 12)).max(2),
-                )
+                let magnitude = self.random.between(2, most) >> self.random.between(0, 12);
+                Expr::int(sign * magnitude.max(2))
             }
             _ => {
                 let modulus = self.random.pick(&MODULI[..6]);
                 let varying = self.expression(Type::Int, depth, reads);
-                varying.apply('%', Expr::int(modulus)).apply('+', Expr::int(sign * modulus))
+                varying.modulo(modulus).apply('+', Expr::int(sign * modulus))
             }
         };
         let overflows = !Range::INT.holds(dividend.range.apply('/', divisor.range));
-        dividend
-            .apply(self.random.pick(&['/', '%']), if overflows { Expr::int(-2) } else { divisor })
+        let divisor = if overflows { Expr::int(-2) } else { divisor };
+        dividend.apply(self.random.pick(&['/', '%']), divisor)
     }
 
     /// Whether to write a subscript or a divisor that is now and then wrong. Most of them go
@@ -187,7 +189,7 @@ impl Generator {
 
     /// A variable, an element or a literal. A float is never a literal here, for C would
     /// then compute in double precision.
-    pub(super) fn leaf(&mut self, ty: Type, reads: Reads) -> Expr {
+    pub fn leaf(&mut self, ty: Type, reads: Reads) -> Expr {
         if ty == Type::Int && self.has(Feature::Char) && self.random.chance(12) {
             return self.leaf(self.char_type(), reads).promoted();
         }
@@ -195,49 +197,55 @@ impl Generator {
             0..8 if ty != Type::Float => Some(self.literal(ty, Range::INT)),
             _ if reads == Reads::Locals => None,
             8..20 => self.stored_place(ty),
-            20..40 => self.variable(|array| array.ty == ty && array.is_array()).map(|array| {
-                let subscripts = self.subscripts(&array.dims, reads);
-                array.at(&subscripts)
-            }),
+            20..40 => self
+                .variable(|array| array.ty == ty && array.is_array())
+                .map(|array| self.element(&array, reads)),
             _ => None,
         };
         special.unwrap_or_else(|| self.scalar(ty, reads))
     }
 
     /// There is always one, as each type has a global constant.
-    pub(super) fn scalar(&mut self, ty: Type, reads: Reads) -> Expr {
+    pub fn scalar(&mut self, ty: Type, reads: Reads) -> Expr {
         let readable = |variable: &Variable| {
             reads == Reads::Anything || !variable.shared || variable.role == Role::Constant
         };
         let found =
             self.variable(|scalar| scalar.ty == ty && !scalar.is_array() && readable(scalar));
-        found.expect("a constant is in scope").at("")
+        found.expect("a constant is in scope").value()
     }
 
-    pub(super) fn variable(&mut self, wanted: impl Fn(&Variable) -> bool) -> Option<Variable> {
+    /// Any visible variable that is `wanted`.
+    pub fn variable(&mut self, wanted: impl Fn(&Variable) -> bool) -> Option<Variable> {
         self.random.recent(self.scope.visible().iter().filter(|found| wanted(found))).cloned()
     }
 
     /// An element that was stored into before, written the same way.
-    pub(super) fn stored_place(&mut self, ty: Type) -> Option<Expr> {
+    pub fn stored_place(&mut self, ty: Type) -> Option<Expr> {
         self.random.recent(self.scope.places().iter().filter(|place| place.ty == ty)).cloned()
     }
 
-    pub(super) fn subscripts(&mut self, dims: &[i64], reads: Reads) -> String {
+    /// Any element of an array, or a scalar itself.
+    pub fn element(&mut self, variable: &Variable, reads: Reads) -> Expr {
+        variable.at(&self.subscripts(&variable.dims, reads))
+    }
+
+    pub fn subscripts(&mut self, dims: &[i64], reads: Reads) -> String {
         dims.iter().map(|&dim| format!("[{}]", self.index(dim, reads))).collect()
     }
 
+    /// A subscript for a dimension, most often made from the counter of a loop.
     fn index(&mut self, dim: i64, reads: Reads) -> Expr {
         let valid = Range::natural(dim);
         if self.may_fault() {
             // One value in 23 is far outside every array, on one side or the other.
-            let rare = self.leaf(Type::Int, reads).apply('%', Expr::int(23));
+            let rare = self.leaf(Type::Int, reads).modulo(23);
             let far = rare.apply('/', Expr::int(22)).apply('*', Expr::int(2000));
             return far.apply('+', Expr::int(self.random.between(0, dim - 1)));
         }
         let counter =
             self.variable(|found| found.role == Role::Reserved && valid.holds(found.range));
-        match (self.random.percent(), counter.map(|counter| counter.at(""))) {
+        match (self.random.percent(), counter.map(|counter| counter.value())) {
             (0..45, Some(counter)) => counter,
             (45..55, Some(counter)) => Expr::int(dim - 1).apply('-', counter),
             (55..70, Some(counter)) => counter.apply('+', Expr::int(1)).fit(Type::Int, valid),
@@ -249,7 +257,7 @@ impl Generator {
     }
 
     /// A literal in `range`, which holds 0, in any of the ways to spell one.
-    pub(super) fn literal(&mut self, ty: Type, range: Range) -> Expr {
+    pub fn literal(&mut self, ty: Type, range: Range) -> Expr {
         if ty == Type::Float {
             return self.float_literal();
         }

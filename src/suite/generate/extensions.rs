@@ -9,7 +9,7 @@ use super::value::{Expr, Type};
 
 impl Generator {
     /// Now and then writes one of these statements. Returns whether it did.
-    pub(super) fn extended_statement(&mut self, nests: bool) -> bool {
+    pub fn extended_statement(&mut self, nests: bool) -> bool {
         if self.has(Feature::Switch) && nests && self.random.chance(8) {
             self.switch();
         } else if self.has(Feature::Static) && !self.body.pure && self.random.chance(6) {
@@ -53,7 +53,7 @@ impl Generator {
         // A recursive call can change it, as it can a global.
         let local = Variable { shared: true, ..self.any_variable(name, ty, rank) };
         self.lasting_declaration("static ", &local);
-        let element = local.at(&self.subscripts(&local.dims, Reads::Locals));
+        let element = self.element(&local, Reads::Locals);
         let change = self.expression(ty, 1, Reads::Anything);
         let value = self.combine(element.clone(), '+', change).fit(ty, local.range);
         self.line(format_args!("{element} = {value};"));
@@ -93,12 +93,14 @@ impl Generator {
         let Some(place) = self.place(Reads::Locals) else { return };
         let sign = self.random.pick(&['+', '-']);
         let range = place.range.apply(sign, Range::point(1));
-        let statement = if self.random.chance(50) {
-            format!("{place}{sign}{sign};")
-        } else {
-            format!("{sign}{sign}{place};")
-        };
+        let statement = self.by_one(&place.text, sign) + ";";
         self.update(statement, place, range);
+    }
+
+    /// `place++` or `++place`, or the same with another sign.
+    fn by_one(&mut self, place: &str, sign: char) -> String {
+        let operator = format!("{sign}{sign}");
+        if self.random.chance(50) { format!("{place}{operator}") } else { operator + place }
     }
 
     /// Writes a statement that leaves `place` in `range`, unless that could overflow, and then
@@ -116,13 +118,9 @@ impl Generator {
     }
 
     /// `name = name + 1`, or a shorter way to write it.
-    pub(super) fn step(&mut self, name: &str, operator: char, amount: i64) -> String {
+    pub fn step(&mut self, name: &str, operator: char, amount: i64) -> String {
         if amount == 1 && self.has(Feature::Increments) && self.random.chance(60) {
-            if self.random.chance(50) {
-                format!("{name}{operator}{operator}")
-            } else {
-                format!("{operator}{operator}{name}")
-            }
+            self.by_one(name, operator)
         } else if self.has(Feature::Compound) && self.random.chance(60) {
             format!("{name} {operator}= {amount}")
         } else {

@@ -5,7 +5,6 @@ use super::generator::{Body, Function, Generator};
 use super::options::Feature;
 use super::range::Range;
 use super::scope::Variable;
-use super::statement::HASH;
 use super::value::{Expr, Type};
 
 /// The most statements that one call site may run, over all its repeats.
@@ -21,7 +20,7 @@ enum FunctionKind {
 }
 
 impl Generator {
-    pub(super) fn function(&mut self) {
+    pub fn function(&mut self) {
         let kind = match self.random.percent() {
             _ if self.options.lines.is_some() => FunctionKind::Large,
             _ if self.functions.len() < 3 && !self.options.small => FunctionKind::Small,
@@ -35,18 +34,19 @@ impl Generator {
         let outer_names = self.names;
         let mut function = self.signature(name, kind);
         let (result, pure) = (function.result, function.pure);
-        self.body = Body { is_main: false, result, pure, ..Body::default() };
+        self.body = Body { is_main: false, result, pure, ..Body::of_main() };
 
         let params: Vec<String> = function.params.iter().map(Variable::as_parameter).collect();
         let result = result.map_or("void".into(), |(ty, _)| ty.to_string());
         self.open(format_args!("{result} {}({})", function.name, params.join(", ")));
         function.params.iter().for_each(|param| self.scope.declare(param.clone()));
+        // With no global constants, each function needs its own.
         if !self.has(Feature::Globals) {
-            for (ty, feature) in [(Type::Float, Feature::Float), (self.char_type(), Feature::Char)]
-            {
-                if self.has(feature) {
-                    self.constant(ty);
-                }
+            if self.has(Feature::Float) {
+                self.constant(Type::Float);
+            }
+            if self.has(Feature::Char) {
+                self.constant(self.char_type());
             }
             self.constant(Type::Int);
         }
@@ -72,11 +72,12 @@ impl Generator {
     }
 
     /// What stands in `main` for a function, in a program that may have none.
-    pub(super) fn block_for_a_function(&mut self) {
+    pub fn block_for_a_function(&mut self) {
         self.large_body();
-        self.mix(Expr::primary("hash".into(), Type::Int, HASH));
+        self.mix(Variable::hash().value());
     }
 
+    /// Chooses the result and the parameters.
     fn signature(&mut self, name: String, kind: FunctionKind) -> Function {
         // The first function gives every later condition a side effect to call for.
         let first = self.functions.is_empty();
@@ -131,10 +132,10 @@ impl Generator {
         self.close();
         self.body.statements_left = 5;
         self.statements(3);
-        for last in (0..calls).rev().map(|left| left == 0) {
+        for number in 1..=calls {
             let rest = self.arguments(&function.params[1..], 1);
             let call = format!("{}(depth - 1, {rest})", function.name);
-            let in_tail = last && self.random.chance(60);
+            let in_tail = number == calls && self.random.chance(60);
             if in_tail {
                 self.mix_hash();
             }
@@ -148,16 +149,15 @@ impl Generator {
         self.leave();
     }
 
+    /// Declares `hash`.
     fn start_hash(&mut self) {
         let seed = self.expression(Type::Int, 1, Reads::Anything);
-        let checksum = if self.has(Feature::Globals) || self.body.is_main {
-            Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003))
-        } else {
-            Expr::int(1)
-        };
-        let start = self.combine(checksum, '+', seed).fit(Type::Int, HASH);
-        self.line(format_args!("int hash = {start};"));
-        self.scope.declare(Variable::scalar("hash".into(), Type::Int, HASH));
+        let sees_checksum = self.has(Feature::Globals) || self.body.is_main;
+        let checksum = if sees_checksum { Variable::checksum().value() } else { Expr::int(1) };
+        let start = self.combine(checksum, '+', seed);
+        let hash = Variable::hash();
+        self.line(format_args!("int hash = {};", start.fit(Type::Int, hash.range)));
+        self.scope.declare(hash);
     }
 
     fn mix_hash(&mut self) {
@@ -167,17 +167,18 @@ impl Generator {
     }
 
     /// Returns, and passes `hash` on.
-    pub(super) fn leave(&mut self) {
+    pub fn leave(&mut self) {
         self.mix_hash();
         let Some((ty, range)) = self.body.result else { return self.line("return;") };
-        let hash = Expr::primary("hash".into(), Type::Int, HASH);
+        let hash = Variable::hash().value();
         let hash = if ty == Type::Float { hash.fit(ty, range) } else { hash };
         let other = self.expression(ty, 1, Reads::Anything);
         let value = self.combine(hash, '+', other).fit(ty, range);
         self.line(format_args!("return {value};"));
     }
 
-    pub(super) fn call_and_mix(&mut self, callee: &Function) {
+    /// Writes a call whose result, if it has one, goes into the checksum.
+    pub fn call_and_mix(&mut self, callee: &Function) {
         let depth = self.depth().min(2);
         let call = self.call(callee, depth);
         match callee.result {
@@ -186,16 +187,16 @@ impl Generator {
         }
     }
 
-    pub(super) fn pure_call(&mut self, ty: Type, depth: i64) -> Option<Expr> {
+    pub fn pure_call(&mut self, ty: Type, depth: i64) -> Option<Expr> {
         self.call_for_value(ty, true, depth)
     }
 
-    pub(super) fn call_with_effects(&mut self, ty: Type) -> Option<Expr> {
+    pub fn call_with_effects(&mut self, ty: Type) -> Option<Expr> {
         self.call_for_value(ty, false, 1)
     }
 
     /// A call whose result, if it has one, is dropped.
-    pub(super) fn call_for_effects(&mut self) -> Option<String> {
+    pub fn call_for_effects(&mut self) -> Option<String> {
         let callee = self.callee(|callee| !callee.pure)?;
         Some(self.call(&callee, 1))
     }
@@ -206,6 +207,7 @@ impl Generator {
         Some(Expr::primary(self.call(&callee, depth), ty, callee.result?.1))
     }
 
+    /// An earlier function that may be called here, and that keeps the program quick.
     fn callee(&mut self, wanted: impl Fn(&Function) -> bool) -> Option<Function> {
         if self.options.lines.is_some() {
             return None;
@@ -243,11 +245,11 @@ impl Generator {
             };
             return value.fit(param.ty, param.range).text;
         };
-        let suits = |array: &Variable| {
+        let fits = |array: &Variable| {
             let rows = array.dims.strip_suffix(row).and_then(<[i64]>::last);
             is_passable(array) && array.ty == param.ty && rows.is_some_and(|&rows| rows >= least)
         };
-        let array = self.variable(suits).expect("a parameter has the kind of a global");
+        let array = self.variable(fits).expect("a parameter has the kind of a global");
         let leading = &array.dims[..array.dims.len() - param.dims.len()];
         array.at(&self.subscripts(leading, Reads::Anything)).text
     }

@@ -8,6 +8,8 @@ use super::range::Range;
 use super::scope::{Scope, Variable};
 use super::value::Type;
 
+/// A program that is being written. The order in which its methods draw random numbers decides
+/// what a seed gives, so it must stay as it is.
 pub struct Generator {
     pub options: Options,
     pub random: Random,
@@ -42,7 +44,7 @@ impl Generator {
             names: 0,
             scope: Scope::default(),
             functions: Vec::new(),
-            body: Body::default(),
+            body: Body::of_main(),
         }
     }
 
@@ -68,6 +70,13 @@ impl Generator {
         self.scope.enter();
     }
 
+    /// Writes a block of fixed lines.
+    pub fn block(&mut self, head: impl Display, lines: &[&str]) {
+        self.open(head);
+        lines.iter().for_each(|line| self.line(line));
+        self.close();
+    }
+
     pub fn close(&mut self) {
         self.close_with("");
     }
@@ -86,6 +95,7 @@ impl Generator {
     }
 }
 
+/// A function that has been written, and may be called.
 #[derive(Clone)]
 pub struct Function {
     pub name: String,
@@ -98,6 +108,7 @@ pub struct Function {
 }
 
 /// Where the generator stands in a function.
+#[derive(Default)]
 pub struct Body {
     pub is_main: bool,
     pub result: Option<(Type, Range)>,
@@ -113,18 +124,9 @@ pub struct Body {
     pub steps: Vec<Option<String>>,
 }
 
-impl Default for Body {
-    fn default() -> Self {
-        let steps = Vec::new();
-        Body {
-            is_main: true,
-            result: None,
-            pure: false,
-            cost: 1,
-            repeats: 1,
-            statements_left: 0,
-            calls: 0,
-            steps,
-        }
+impl Body {
+    /// The start of `main`.
+    pub fn of_main() -> Body {
+        Body { is_main: true, cost: 1, repeats: 1, ..Body::default() }
     }
 }

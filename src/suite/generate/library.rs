@@ -11,7 +11,7 @@ use crate::sysy::Dialect;
 
 impl Generator {
     /// Prints the checksum, and then a space or a newline.
-    pub(super) fn print_checksum(&mut self, end: char) {
+    pub fn print_checksum(&mut self, end: char) {
         if !self.has(Feature::Output) {
             return;
         }
@@ -34,12 +34,11 @@ impl Generator {
     }
 
     /// Prints a word, one letter of which depends on the checksum.
-    pub(super) fn print_word(&mut self) {
+    pub fn print_word(&mut self) {
         if !self.has(Feature::Output) || !self.has(Feature::Char) || !self.has(Feature::Arrays) {
             return;
         }
-        let letter = Expr::primary("checksum".into(), Type::Int, Range::natural(1_000_003));
-        let letter = letter.apply('%', Expr::int(26)).apply('+', Expr::int(97));
+        let letter = Variable::checksum().value().modulo(26).apply('+', Expr::int(97));
         self.line("char word[6] = \"sum \";");
         self.line(format_args!("word[1] = {};", letter.fit(self.char_type(), self.char_range())));
         match self.options.dialect {
@@ -51,24 +50,26 @@ impl Generator {
 
     /// Reads into some of `variables`, and writes the input to match. Each number has a line of
     /// its own, and the characters come first, for libraries differ in what `getint` leaves.
-    pub(super) fn read_into(&mut self, variables: &[Variable]) {
+    pub fn read_into(&mut self, variables: &[Variable]) {
         self.read_characters();
-        let is_2026 = self.options.dialect == Dialect::Beihang2026;
-        let reads_arrays = !self.options.dialect.is_beihang();
+        let get_int =
+            if self.options.dialect == Dialect::Beihang2026 { "get_int" } else { "getint" };
         for Variable { name, ty, range, dims, .. } in variables {
-            let count = match (ty, &dims[..]) {
-                (Type::Int, []) if is_2026 => self.read(format!("{name} = get_int();")),
-                (Type::Int, []) => self.read(format!("{name} = getint();")),
-                (Type::Float, []) => self.read(format!("{name} = getfloat();")),
-                (Type::Int | Type::Float, &[length]) if reads_arrays => {
-                    let function = if *ty == Type::Int { "getarray" } else { "getfarray" };
-                    self.line(format_args!("{function}({name});"));
-                    let count = self.random.between(1, length);
-                    self.input_line(count);
-                    count
-                }
-                _ => 0,
+            let (get_one, get_many) = match ty {
+                Type::Int => (get_int, "getarray"),
+                Type::Float => ("getfloat", "getfarray"),
+                Type::Char | Type::StrictChar => continue,
             };
+            let mut count = 1;
+            match dims[..] {
+                [] => self.line(format_args!("{name} = {get_one}();")),
+                [length] if !self.options.dialect.is_beihang() => {
+                    self.line(format_args!("{get_many}({name});"));
+                    count = self.random.between(1, length);
+                    self.input_line(count);
+                }
+                _ => continue,
+            }
             for _ in 0..count {
                 let value = self.random.between(range.low, range.high);
                 match ty {
@@ -77,12 +78,6 @@ impl Generator {
                 }
             }
         }
-    }
-
-    /// Writes a statement that reads one number, and gives that count.
-    fn read(&mut self, statement: String) -> i64 {
-        self.line(statement);
-        1
     }
 
     fn read_characters(&mut self) {

@@ -22,12 +22,12 @@ struct Plan {
 
 impl Generator {
     /// Whether one more loop keeps the program quick to run.
-    pub(super) fn may_loop(&self) -> bool {
+    pub fn may_loop(&self) -> bool {
         let most = if self.options.lines.is_some() { 3 } else { 40 };
         self.has(Feature::Loops) && self.body.repeats <= most
     }
 
-    pub(super) fn any_loop(&mut self) {
+    pub fn any_loop(&mut self) {
         let name = self.name("i");
         let trips = self.random.pick(&self.sizes).min(self.options.lines.map_or(i64::MAX, |_| 3));
         let mut plan = match self.random.percent() {
@@ -55,26 +55,22 @@ impl Generator {
             return self.close();
         }
         self.line(format_args!("{first};"));
+        let mut tail = String::new();
         match form {
             ..50 if self.has(Feature::Do) => {
                 self.open("do");
-                self.loop_body(&plan, Some(step));
-                self.close_with(format_args!(" while ({test});"));
+                tail = format!(" while ({test});");
             }
             50..58 if self.has(Feature::Jumps) => {
                 self.open_while("1");
                 self.line(format_args!("if ({test}); else break;"));
-                self.loop_body(&plan, Some(step));
-                self.close();
             }
-            _ => {
-                self.open_while(test);
-                self.loop_body(&plan, Some(step));
-                self.close();
-            }
+            _ => self.open_while(test),
         }
+        self.loop_body(&plan, Some(step));
+        self.close_with(tail);
         if self.random.chance(30) {
-            self.fold(Variable { range: plan.after, ..plan.counter }.at(""));
+            self.fold(Variable { range: plan.after, ..plan.counter }.value());
         }
     }
 
@@ -152,7 +148,7 @@ impl Generator {
 
     /// A plain loop from 0 up to `count`. `body` is given the counter.
     /// Where there may be no loop, it is a block that runs once.
-    pub(super) fn count_to(&mut self, count: i64, body: impl FnOnce(&mut Self, &str)) {
+    pub fn count_to(&mut self, count: i64, body: impl FnOnce(&mut Self, &str)) {
         let name = self.name("i");
         self.line(format_args!("int {name} = 0;"));
         if self.has(Feature::Loops) {
@@ -169,7 +165,7 @@ impl Generator {
     }
 
     /// Loops over all of a variable, which may be a scalar.
-    pub(super) fn each_element(&mut self, variable: &Variable, visit: impl Fn(&mut Self, Expr)) {
+    pub fn each_element(&mut self, variable: &Variable, visit: impl Fn(&mut Self, Expr)) {
         self.each_under(variable, "", &variable.dims, &visit);
     }
 
@@ -188,6 +184,7 @@ impl Generator {
         }
     }
 
+    /// A loop whose counter goes through `range` by a fixed stride.
     fn counting(
         &mut self,
         name: String,

@@ -46,6 +46,7 @@ impl Default for Options {
     }
 }
 
+// What `--without` can leave out. The comments on the values are their help.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Feature {
     Float,
@@ -144,6 +145,7 @@ impl Options {
         self
     }
 
+    /// Whether a program may use a feature.
     pub fn has(self, feature: Feature) -> bool {
         let is_extension = matches!(feature, Feature::For | Feature::Do | Feature::Booleans);
         let has_its_basis = match feature {
@@ -151,8 +153,8 @@ impl Options {
             Feature::Float => self.has(Feature::Calls),
             // Only a cast leads from an int to a char of 2026, or back.
             Feature::Char if self.dialect == Dialect::Beihang2026 => self.has(Feature::Casts),
-            // Beihang's programs all end with status 0, so they must print.
             Feature::Loops if self.lacks_while() => self.has(Feature::For),
+            // Beihang's programs all end with status 0, so they must print.
             Feature::Output if self.dialect.is_beihang() => return true,
             _ => true,
         };
@@ -175,10 +177,8 @@ impl Display for Options {
             ("faults", self.faults),
             ("rows", self.rows),
         ];
-        for (flag, is_set) in flags {
-            if is_set {
-                write!(out, " --{flag}")?;
-            }
+        for (flag, _) in flags.into_iter().filter(|&(_, is_set)| is_set) {
+            write!(out, " --{flag}")?;
         }
         if let Some(lines) = self.lines {
             write!(out, " --lines {lines}")?;

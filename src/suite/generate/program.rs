@@ -2,13 +2,11 @@
 
 use super::generator::{Body, Generator};
 use super::options::Feature;
-use super::range::Range;
 use super::rows::Kernel;
 use super::scope::Variable;
-use super::value::Type;
 
 impl Generator {
-    pub(super) fn program(&mut self) {
+    pub fn program(&mut self) {
         if self.has(Feature::Globals) {
             self.line("int checksum;");
             self.line("");
@@ -47,44 +45,40 @@ impl Generator {
     /// The functions that bring values into the checksum.
     fn helpers(&mut self) {
         if self.has_mix_function() {
-            self.open("void mix(int value)");
-            self.line("checksum = (checksum * 1021 + value % 1000003 + 1000003) % 1000003;");
-            self.close();
+            let mix = "checksum = (checksum * 1021 + value % 1000003 + 1000003) % 1000003;";
+            self.block("void mix(int value)", &[mix]);
             self.line("");
         }
         if self.has(Feature::Float) {
-            self.open("float tame(float x)");
             let is_large =
                 if self.has(Feature::Logic) { "x > 1000 || x < -1000" } else { "x * x > 1000000" };
-            if self.has(Feature::Loops) {
-                self.line(format_args!("while ({is_large}) x = x / 64;"))
+            let shrink = if self.has(Feature::Loops) {
+                format!("while ({is_large}) x = x / 64;")
             } else {
-                self.line(format_args!("if ({is_large}) return 1000 / x;"))
-            }
-            self.line("return x;");
-            self.close();
+                format!("if ({is_large}) return 1000 / x;")
+            };
+            self.block("float tame(float x)", &[&shrink, "return x;"]);
             self.line("");
-            self.open("int millionths(float x)");
-            self.line("return x * 1000000;");
-            self.close();
+            self.block("int millionths(float x)", &["return x * 1000000;"]);
             self.line("");
         }
     }
 
-    pub(super) fn has_mix_function(&self) -> bool {
+    pub fn has_mix_function(&self) -> bool {
         self.has(Feature::Globals) && self.has(Feature::Calls)
     }
 
     /// Fills the arrays, calls each function, and mixes in what the globals are left with.
     /// If there may be no globals they are its locals, and if no functions, it has `count` blocks.
     fn main(&mut self, count: i64, kernels: &[Kernel]) {
-        self.body = Body::default();
+        self.body = Body::of_main();
         self.open("int main()");
         if !self.has(Feature::Globals) {
             self.line("int checksum = 0;");
             self.globals();
         }
-        let globals = self.scope.variables(Variable::is_assignable);
+        let mut globals = self.scope.visible().to_vec();
+        globals.retain(Variable::is_assignable);
         for array in globals.iter().filter(|global| global.is_array()) {
             if self.random.chance(if self.options.small { 20 } else { 70 }) {
                 self.fill(array);
@@ -110,19 +104,15 @@ impl Generator {
         }
         self.print_word();
         self.print_checksum('\n');
-        if self.options.dialect.is_beihang() {
-            self.line("return 0;")
-        } else {
-            self.line("return checksum % 100;")
-        }
+        let status = if self.options.dialect.is_beihang() { "0" } else { "checksum % 100" };
+        self.line(format_args!("return {status};"));
         self.close();
     }
 
     /// Runs a part of `main` a few times, with the checksum as noise, and prints the checksum.
     fn repeat(&mut self, part: impl FnOnce(&mut Self)) {
         self.count_to(4, |this, _| {
-            let noise = Variable::scalar("checksum".into(), Type::Int, Range::natural(1_000_003));
-            this.scope.declare(Variable { shared: true, ..noise });
+            this.scope.declare(Variable::checksum());
             part(this);
         });
         self.print_checksum(' ');

@@ -22,7 +22,7 @@ pub struct Kernel {
 
 impl Generator {
     /// Defines a matrix and two kernels for each type.
-    pub(super) fn kernels(&mut self) -> Vec<Kernel> {
+    pub fn kernels(&mut self) -> Vec<Kernel> {
         let mut kernels = Vec::new();
         for ty in [Type::Int, Type::Float] {
             let (matrix, columns) = (format!("{ty}_rows"), self.random.pick(&[4, 5, 8, 19, 80]));
@@ -73,7 +73,7 @@ impl Generator {
     }
 
     /// Calls a kernel a few times, and mixes in its result and all of its matrix.
-    pub(super) fn call_kernel(&mut self, Kernel { name, matrix, columns, ty }: &Kernel) {
+    pub fn call_kernel(&mut self, Kernel { name, matrix, columns, ty }: &Kernel) {
         // The last row from which the longest run, and one more element, is inside the matrix.
         let last = (ROWS * columns - MOST - 1) / columns;
         let range = if *ty == Type::Int { Range::INT } else { Range::signed(i64::MAX) };

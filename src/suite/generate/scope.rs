@@ -3,6 +3,7 @@
 use super::range::Range;
 use super::value::{Expr, Type};
 
+/// A variable or a parameter of the program that is being written.
 #[derive(Debug, Clone)]
 pub struct Variable {
     pub name: String,
@@ -16,6 +17,7 @@ pub struct Variable {
     pub shared: bool,
 }
 
+/// Who may assign to a variable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Constant,
@@ -30,6 +32,17 @@ impl Variable {
         Variable { name, ty, range, dims: Vec::new(), role: Role::Reserved, shared: false }
     }
 
+    /// The local into which a function folds what it computes.
+    pub fn hash() -> Self {
+        Variable::scalar("hash".into(), Type::Int, Range::signed(1_000_003))
+    }
+
+    /// The variable that the program prints.
+    pub fn checksum() -> Self {
+        let local = Variable::scalar("checksum".into(), Type::Int, Range::natural(1_000_003));
+        Variable { shared: true, ..local }
+    }
+
     pub fn is_assignable(&self) -> bool {
         self.role == Role::Assignable
     }
@@ -38,12 +51,18 @@ impl Variable {
         !self.dims.is_empty()
     }
 
-    /// A scalar's value, or the element at the subscripts that follow the name.
+    /// A scalar's value.
+    pub fn value(&self) -> Expr {
+        self.at("")
+    }
+
+    /// The element at the subscripts that follow the name.
     pub fn at(&self, subscripts: &str) -> Expr {
         Expr::primary(format!("{}{subscripts}", self.name), self.ty, self.range)
     }
 }
 
+/// The innermost block, and those to go back to when it ends.
 #[derive(Default)]
 pub struct Scope {
     block: Block,
@@ -95,10 +114,6 @@ impl Scope {
     /// The visible variables of outer blocks, and those of the innermost.
     pub fn outer_and_own(&self) -> (&[Variable], &[Variable]) {
         self.visible().split_at(self.visible().len() - self.block.own)
-    }
-
-    pub fn variables(&self, wanted: impl Fn(&Variable) -> bool) -> Vec<Variable> {
-        self.visible().iter().filter(|variable| wanted(variable)).cloned().collect()
     }
 
     pub fn expressions(&mut self) -> &mut Vec<Expr> {

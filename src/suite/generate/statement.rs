@@ -4,25 +4,22 @@ use super::expression::Reads;
 use super::generator::Generator;
 use super::options::Feature;
 use super::range::Range;
-use super::scope::{Role, Variable};
+use super::scope::Variable;
 use super::value::{Expr, Type};
-
-/// The range of `hash`.
-pub const HASH: Range = Range::signed(1_000_003);
 
 /// How many braces may be open around a statement that opens another.
 const MAX_NESTING: usize = 5;
 
 impl Generator {
     /// The inside of a block: up to `most` statements, then its variables go into `hash`.
-    pub(super) fn statements(&mut self, most: i64) {
+    pub fn statements(&mut self, most: i64) {
         for _ in 0..self.random.between((most + 1) / 2, most) {
             self.statement();
         }
         for local in self.scope.outer_and_own().1.to_vec() {
-            if local.role == Role::Assignable && !local.shared {
-                let subscripts = self.subscripts(&local.dims, Reads::Anything);
-                self.fold(local.at(&subscripts));
+            if local.is_assignable() && !local.shared {
+                let element = self.element(&local, Reads::Anything);
+                self.fold(element);
             }
         }
     }
@@ -64,28 +61,30 @@ impl Generator {
         }
     }
 
-    pub(super) fn fold(&mut self, value: Expr) {
-        let hash = Expr::primary("hash".into(), Type::Int, HASH).apply('*', Expr::int(31));
-        let sum = self.combine(hash, '+', value.into_int());
-        self.line(format_args!("hash = {};", sum.fit(Type::Int, HASH)));
+    /// Writes a statement that takes a value into `hash`.
+    pub fn fold(&mut self, value: Expr) {
+        let hash = Variable::hash();
+        let sum = self.combine(hash.value().apply('*', Expr::int(31)), '+', value.into_int());
+        self.line(format_args!("hash = {};", sum.fit(Type::Int, hash.range)));
     }
 
-    pub(super) fn mix(&mut self, value: Expr) {
+    /// Writes a statement that takes a value into `checksum`.
+    pub fn mix(&mut self, value: Expr) {
         let value = value.into_int();
         if self.has_mix_function() {
             return self.line(format_args!("mix({value});"));
         }
-        let part = value.apply('%', Expr::int(1_000_003));
+        let part = value.modulo(1_000_003);
         self.line(format_args!("checksum = (checksum * 1021 + {part} + 1000003) % 1000003;"));
     }
 
     /// A value to store or return. Now and then it has the other type, and is converted.
-    pub(super) fn value_for(&mut self, ty: Type, range: Range) -> Expr {
+    pub fn value_for(&mut self, ty: Type, range: Range) -> Expr {
         let from = if self.random.chance(15) { self.any_type() } else { ty };
         self.full_expression(from).fit(ty, range)
     }
 
-    pub(super) fn assignment(&mut self) {
+    pub fn assignment(&mut self) {
         let assignment = self.any_assignment();
         self.line(assignment);
     }
@@ -108,7 +107,7 @@ impl Generator {
     }
 
     /// Something that this function may assign to.
-    pub(super) fn place(&mut self, reads: Reads) -> Option<Expr> {
+    pub fn place(&mut self, reads: Reads) -> Option<Expr> {
         let ty = self.any_type();
         if reads == Reads::Anything
             && self.random.chance(15)
@@ -117,17 +116,18 @@ impl Generator {
             return Some(place);
         }
         let pure = self.body.pure;
-        let writable = |found: &Variable| found.role == Role::Assignable && !(pure && found.shared);
+        let writable = |found: &Variable| found.is_assignable() && !(pure && found.shared);
         let variable = self.variable(|found| found.ty == ty && writable(found));
         let variable = variable.or_else(|| self.variable(writable))?;
-        let subscripts = self.subscripts(&variable.dims, reads);
+        let place = self.element(&variable, reads);
         if variable.is_array() {
-            self.scope.places().push(variable.at(&subscripts));
+            self.scope.places().push(place.clone());
         }
-        Some(variable.at(&subscripts))
+        Some(place)
     }
 
-    pub(super) fn braced(&mut self, head: &str, most: i64) {
+    /// A block of up to `most` statements.
+    pub fn braced(&mut self, head: &str, most: i64) {
         self.open(head);
         self.statements(most);
         self.close();
@@ -169,7 +169,7 @@ impl Generator {
     /// Code that is defined only because of the test around it.
     fn guarded(&mut self) {
         let size = self.random.pick(&self.sizes);
-        let value = self.full_expression(Type::Int).apply('%', Expr::int(size + 1));
+        let value = self.full_expression(Type::Int).modulo(size + 1);
         let mut tested = self.remember(value);
         let name = tested.name.clone();
         if self.has(Feature::Logic) && self.random.chance(60) {
@@ -181,7 +181,7 @@ impl Generator {
             self.open(format_args!("if ({name} > 0)"));
             tested.range = Range { low: 1, high: size };
             let operator = self.random.pick(&['/', '%']);
-            self.fold(dividend.apply(operator, tested.at("")));
+            self.fold(dividend.apply(operator, tested.value()));
         }
         self.statements(2);
         self.close();
@@ -193,10 +193,7 @@ impl Generator {
             _ if self.random.chance(45) => self.line(format_args!("if ({condition}) break;")),
             None => self.line(format_args!("if ({condition}) continue;")),
             Some(step) => {
-                self.open(format_args!("if ({condition})"));
-                self.line(format_args!("{step};"));
-                self.line("continue;");
-                self.close();
+                self.block(format!("if ({condition})"), &[&format!("{step};"), "continue;"])
             }
         }
     }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::range::Range;
 
+/// The type of a scalar.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Type {
     Int,
@@ -30,6 +31,7 @@ impl Display for Type {
     }
 }
 
+/// An expression. `range` holds every value that it can have.
 #[derive(Debug, Clone)]
 pub struct Expr {
     pub text: String,
@@ -63,6 +65,11 @@ impl Expr {
     /// Joins two operands as they are, but that a char becomes an int.
     pub fn apply(self, operator: char, right: Expr) -> Expr {
         self.promoted().join(operator, right.promoted())
+    }
+
+    /// The remainder by a number.
+    pub fn modulo(self, modulus: i64) -> Expr {
+        self.apply('%', Expr::int(modulus))
     }
 
     /// Joins two strict chars.
@@ -111,6 +118,7 @@ impl Expr {
         self.at(Level::Primary)
     }
 
+    /// The text, in parentheses if it binds less tightly than `level`.
     pub fn at(&self, level: Level) -> String {
         if self.level < level { format!("({self})") } else { self.text.clone() }
     }
@@ -140,17 +148,19 @@ impl Expr {
         Expr::primary(call, Type::Int, Range::FLOAT.apply('*', Range::point(1_000_001)))
     }
 
+    /// An int, brought into `range` by remainders. That of a negative int is negative.
     fn reduce(self, range: Range) -> Expr {
-        let count = Expr::int(range.high - range.low + 1);
+        let count = range.high - range.low + 1;
         match range.low {
             low if low == -range.high || low == 0 && self.range.low >= 0 => {
-                self.apply('%', Expr::int(range.high + 1))
+                self.modulo(range.high + 1)
             }
-            0 => self.apply('%', count.clone()).apply('+', count.clone()).apply('%', count),
-            low => self.fit(Type::Int, Range::natural(count.range.low)).apply('+', Expr::int(low)),
+            0 => self.modulo(count).apply('+', Expr::int(count)).modulo(count),
+            low => self.fit(Type::Int, Range::natural(count)).apply('+', Expr::int(low)),
         }
     }
 
+    /// A float, brought into [`Range::FLOAT`] by a division, or by the program's own `tame`.
     fn tame(self) -> Expr {
         match self.range.magnitude() / Range::FLOAT.high + 1 {
             divisor @ ..=20 => self.apply('/', Expr::int(divisor)),

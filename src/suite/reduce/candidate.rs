@@ -12,7 +12,7 @@ use super::printer::Printer;
 use super::probe::{Focus, Point, Probed};
 use super::sweep::{dead_code, sweep};
 use crate::suite::reference::{Reference, Specimen};
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, ids};
 
 /// A program that the guard has let through.
 pub struct Candidate {
@@ -71,7 +71,7 @@ pub struct Candidates<'a> {
     tried: FxHashMap<Proposal, u64>,
     /// Sets of statements without which the failure went away. The guess is that one of each set
     /// must stay. None while we do not guess.
-    needed: Option<Vec<Vec<Id>>>,
+    needed: Option<Vec<FxHashSet<Id>>>,
 }
 
 impl<'a> Candidates<'a> {
@@ -80,6 +80,7 @@ impl<'a> Candidates<'a> {
         Candidates { reference, guard, printer, sweeps: false, rejected, tried, needed: None }
     }
 
+    /// From now on, skips what is unlikely to work. `sweeps` is whether dead code goes with an edit.
     pub fn start_guessing(&mut self, sweeps: bool) {
         (self.needed, self.sweeps) = (Some(Vec::new()), sweeps);
     }
@@ -145,7 +146,7 @@ impl<'a> Candidates<'a> {
             && proposal.only_removes()
             && !lost.is_empty()
         {
-            needed.push(lost.into_iter().collect());
+            needed.push(lost);
         } else if let Some(hash) = hash_around(&proposal, &base.program) {
             self.tried.insert(proposal, hash);
         }
@@ -155,8 +156,7 @@ impl<'a> Candidates<'a> {
     fn lacks_what_is_needed(&self, before: &Node, after: &Node) -> bool {
         let Some(needed) = &self.needed else { return false };
         let (before, after) = (statement_ids(before), statement_ids(after));
-        let meets = |set: &[Id], program: &FxHashSet<Id>| set.iter().any(|id| program.contains(id));
-        needed.iter().any(|set| meets(set, &before) && !meets(set, &after))
+        needed.iter().any(|set| !set.is_disjoint(&before) && set.is_disjoint(&after))
     }
 
     fn edited(&self, base: &Candidate, edit: &Edit) -> Option<Node> {
@@ -184,7 +184,7 @@ impl<'a> Candidates<'a> {
 }
 
 fn statement_ids(program: &Node) -> FxHashSet<Id> {
-    statements(program).filter(|node| node.kind != Kind::Block).map(|node| node.id).collect()
+    ids(statements(program).filter(|node| node.kind != Kind::Block))
 }
 
 fn hash_of(source: &[u8], input: &[u8]) -> u64 {

@@ -10,8 +10,9 @@ use super::printer::{Printer, prints};
 use super::probe::Point;
 use super::scope::Scopes;
 use super::sweep::{sweep, tidy};
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, ids};
 
+/// One change to a program.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Edit {
     /// Removes all dead code.
@@ -54,18 +55,15 @@ impl Edit {
         let mut program = original.clone();
         match self {
             Edit::Sweep => sweep(&mut program, &FxHashSet::default()),
-            Edit::Remove(ids) => remove(&mut program, ids),
+            Edit::Remove(nodes) => remove(&mut program, nodes),
             &Edit::Hoist { whole, part } => {
                 hoist(&mut program, whole, original.find(whole)?.find(part)?.clone())?
             }
             &Edit::Unroll(whole) => {
                 let parts = &original.find(whole)?.children;
                 let body = parts.iter().rfind(|part| part.kind.is_statement())?;
-                let turn = if body.kind == Kind::Block {
-                    &body.children
-                } else {
-                    std::slice::from_ref(body)
-                };
+                let is_block = body.kind == Kind::Block;
+                let turn = if is_block { &body.children } else { std::slice::from_ref(body) };
                 let turns = turn.iter().cloned().chain(turn.iter().map(Node::duplicate));
                 hoist(&mut program, whole, Node::of(Kind::Block, turns.collect()))?
             }
@@ -87,11 +85,7 @@ impl Edit {
             &Edit::MakeVoid(function) => functions::make_void(program.find_mut(function)?),
             &Edit::Flatten(variable) => flatten(original, &mut program, variable)?,
             Edit::Respell(id, text) => program.find_mut(*id)?.text.clone_from(text),
-            Edit::Unparenthesise => program.edit_all(&mut |node| {
-                if node.kind == Kind::Parenthesised {
-                    *node = node.children.remove(0);
-                }
-            }),
+            Edit::Unparenthesise => program.unwrap_all(|node| node.kind == Kind::Parenthesised),
             Edit::Rename => rename(original, &mut program),
         }
         tidy(&mut program);
@@ -111,22 +105,21 @@ fn constant(number: &str) -> Node {
             Node::new(Kind::Binary, "-", vec![constant("-2147483647"), constant("1")])
         }
         Some(magnitude) => Node::new(Kind::Prefix, "-", vec![constant(magnitude)]),
-        None => Node::leaf(Kind::Literal, number),
+        None => Node::literal(number),
     }
 }
 
 /// Removes all of the nodes that can go. What stays is `main`, the `return` that ends a function
 /// with a result, and the declarations that the rest of the program needs.
-fn remove(program: &mut Node, ids: &[Id]) {
-    let mut doomed: FxHashSet<Id> = ids.iter().copied().collect();
-    for function in &program.children {
-        let Some(body) = function.body() else { continue };
+fn remove(program: &mut Node, nodes: &[Id]) {
+    let mut doomed: FxHashSet<Id> = nodes.iter().copied().collect();
+    for function in program.functions() {
         if function.text == "main" {
             doomed.remove(&function.id);
         }
-        if let Some(last) = body.children.last()
+        if let Some(last) = function.body().and_then(|body| body.children.last())
             && last.kind == Kind::Jump
-            && function.children[0].text != "void"
+            && function.result_type().is_some()
         {
             doomed.remove(&last.id);
         }
@@ -138,25 +131,17 @@ fn remove(program: &mut Node, ids: &[Id]) {
 
 /// A spared declaration may need others, so this goes on until none is added.
 fn spare_declarations(program: &Node, doomed: &mut FxHashSet<Id>) {
-    fn uses_outside(
-        node: &Node,
-        doomed: &FxHashSet<Id>,
-        scopes: &Scopes,
-        used: &mut FxHashSet<Id>,
-    ) {
-        if !doomed.contains(&node.id) {
-            used.extend(scopes.used_by(node));
-            node.children.iter().for_each(|child| uses_outside(child, doomed, scopes, used));
-        }
-    }
     let scopes = Scopes::of(program);
     loop {
         let (mut used, before) = (FxHashSet::default(), doomed.len());
-        uses_outside(program, doomed, &scopes, &mut used);
-        for declaration in program.walk().filter(|node| node.kind == Kind::Declaration) {
-            for variable in
-                declaration.children.iter().filter(|variable| used.contains(&variable.id))
-            {
+        // Find the variables that are used by the nodes that stay.
+        let mut work = vec![program];
+        while let Some(node) = work.pop() {
+            used.extend(scopes.used_by(node));
+            work.extend(node.children.iter().filter(|child| !doomed.contains(&child.id)));
+        }
+        for declaration in program.all(Kind::Declaration) {
+            for variable in declaration.children.iter().filter(|it| used.contains(&it.id)) {
                 doomed.remove(&declaration.id);
                 doomed.remove(&variable.id);
             }
@@ -167,6 +152,7 @@ fn spare_declarations(program: &Node, doomed: &mut FxHashSet<Id>) {
     }
 }
 
+/// Puts `part` in the place of the node `whole`.
 fn hoist(program: &mut Node, whole: Id, mut part: Node) -> Option<()> {
     let [old, parent, ..] = program.ancestry(whole)[..] else { return None };
     if old.kind.is_statement() && part.kind.is_expression() {
@@ -174,16 +160,14 @@ fn hoist(program: &mut Node, whole: Id, mut part: Node) -> Option<()> {
         return Some(());
     }
     // Outside its loop, a body has nowhere to jump to.
-    if matches!(old.kind, Kind::Headed | Kind::Do | Kind::For) {
-        let jumps: FxHashSet<Id> = loose_jumps(&part).into_iter().collect();
+    if old.kind.is_loop() {
+        let jumps = loose_jumps(&part);
         part.remove_all(&|node| jumps.contains(&node.id));
     }
     let declared = |block: &Node| -> FxHashSet<String> {
         let declarations = block.children.iter().filter(|child| child.kind == Kind::Declaration);
-        declarations
-            .flat_map(|found| &found.children)
-            .map(|variable| variable.text.clone())
-            .collect()
+        let variables = declarations.flat_map(|found| &found.children);
+        variables.map(|variable| variable.text.clone()).collect()
     };
     // A block joins the one around it, unless they declare the same name.
     if part.kind == Kind::Block
@@ -197,15 +181,16 @@ fn hoist(program: &mut Node, whole: Id, mut part: Node) -> Option<()> {
 }
 
 /// Each `break`, `continue` and label of a statement that is in no loop or `switch` inside it.
-fn loose_jumps(statement: &Node) -> Vec<Id> {
+fn loose_jumps(statement: &Node) -> FxHashSet<Id> {
     match statement.kind {
-        Kind::Jump if statement.text != "return" => vec![statement.id],
-        Kind::Label => vec![statement.id],
+        Kind::Jump if statement.text != "return" => ids([statement]),
+        Kind::Label => ids([statement]),
         Kind::Block | Kind::If => statement.children.iter().flat_map(loose_jumps).collect(),
-        _ => Vec::new(),
+        _ => FxHashSet::default(),
     }
 }
 
+/// [`Edit::PrintOnly`]. `main` returns 0 as well, so that the print is the whole result.
 fn print_only(original: &Node, program: &mut Node, point: Point, printer: Printer) -> Option<()> {
     let statement = original.find(point.statement)?;
     let print = match point.expression {
@@ -233,6 +218,7 @@ fn print_only(original: &Node, program: &mut Node, point: Point, printer: Printe
     Some(())
 }
 
+/// [`Edit::Isolate`]. `values` are those of the operands, where they are known.
 fn isolate(original: &Node, id: Id, values: &[Option<String>], printer: Printer) -> Option<Node> {
     let (mut operation, scopes) = (original.find(id)?.clone(), Scopes::of(original));
     if !matches!(operation.kind, Kind::Binary | Kind::Prefix | Kind::Literal) {
@@ -246,15 +232,14 @@ fn isolate(original: &Node, id: Id, values: &[Option<String>], printer: Printer)
             *operand = Node::leaf(Kind::Name, name);
         }
     }
-    body.extend([
-        printer.print(operation, ty),
-        Node::new(Kind::Jump, "return", vec![constant("0")]),
-    ]);
+    body.push(printer.print(operation, ty));
+    body.push(Node::new(Kind::Jump, "return", vec![constant("0")]));
     let mut main = original.function("main")?.clone();
     main.children[2] = Node::of(Kind::Block, body);
     Some(Node::of(Kind::Program, vec![main]))
 }
 
+/// [`Edit::Forward`], which textbooks call forward substitution. The store then goes.
 fn forward(original: &Node, program: &mut Node, id: Id) -> Option<()> {
     /// A larger value is not copied more than once.
     const SMALL: usize = 4;
@@ -285,22 +270,19 @@ fn forward(original: &Node, program: &mut Node, id: Id) -> Option<()> {
     if reads.is_empty() || reads.len() > 1 && value.size() > SMALL {
         return None;
     }
-    program.edit_all(&mut |node| {
-        if reads.contains(&node.id) {
-            *node = value.duplicate();
-        }
-    });
+    program.replace_all(|node| reads.contains(&node.id), value);
     let is_parameter = source.kind == Kind::Variable && source.children.len() == 1;
     remove(program, &[if is_parameter { original.ancestry(id)[1].id } else { id }]);
     Some(())
 }
 
+/// [`Edit::Flatten`]: `a[i][j]` becomes `a[j]`.
 fn flatten(original: &Node, program: &mut Node, variable: Id) -> Option<()> {
     let scopes = Scopes::of(original);
     let declarator = program.find_mut(variable)?;
-    declarator.children[0].children.first()?;
+    let is_scalar = declarator.rank().checked_sub(1)? == 0;
     declarator.children[0].children.remove(0);
-    let is_scalar = declarator.children[0].children.is_empty();
+    // Of the initialiser, the first item or row stays.
     if let Some(list) = declarator.children.get_mut(1) {
         match list.children.first() {
             Some(first) if is_scalar || first.kind == Kind::List => *list = first.clone(),
@@ -308,16 +290,9 @@ fn flatten(original: &Node, program: &mut Node, variable: Id) -> Option<()> {
             _ => {}
         }
     }
-    let is_first_subscript = |node: &&Node| {
-        node.kind == Kind::Index && scopes.used_by(&node.children[0]) == Some(variable)
-    };
-    let subscripted: FxHashSet<Id> =
-        original.walk().filter(is_first_subscript).map(|node| node.id).collect();
-    program.edit_all(&mut |node| {
-        if subscripted.contains(&node.id) {
-            *node = node.children.remove(0);
-        }
-    });
+    let is_first = |index: &&Node| scopes.used_by(&index.children[0]) == Some(variable);
+    let first_subscripts = ids(original.all(Kind::Index).filter(is_first));
+    program.unwrap_all(|node| first_subscripts.contains(&node.id));
     Some(())
 }
 

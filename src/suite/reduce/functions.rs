@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::probe::expressions_of;
 use super::scope::Scopes;
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, ids};
 
 /// Prepares for the removal of `doomed`: the call of a function among them becomes a number, and
 /// the argument of a parameter among them joins them. So does the conversion of an argument of
@@ -12,35 +12,31 @@ use crate::suite::tree::{Id, Kind, Node};
 pub fn detach(program: &mut Node, doomed: &mut FxHashSet<Id>) {
     let mut gone = FxHashSet::default();
     let mut lost_parameters: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-    for function in program.children.iter().filter(|item| item.body().is_some()) {
+    for function in program.functions() {
         if doomed.contains(&function.id) {
             gone.insert(function.text.clone());
         }
-        let parameters = function.children[1].children.iter().enumerate();
+        let parameters = function.parameters().iter().enumerate();
         let lost = parameters.filter(|(_, parameter)| doomed.contains(&parameter.id));
         lost_parameters.insert(function.text.clone(), lost.map(|(at, _)| at).collect());
     }
+    let calls_gone = |node: &Node| node.kind == Kind::Call && gone.contains(&node.text);
     for node in program.walk() {
         let lost = lost_parameters.get(&node.text).map_or(&[][..], Vec::as_slice);
         let list = match node.kind {
-            Kind::Simple
-                if node
-                    .children
-                    .first()
-                    .is_some_and(|call| call.kind == Kind::Call && gone.contains(&call.text)) =>
-            {
+            Kind::Simple if node.children.first().is_some_and(calls_gone) => {
                 doomed.insert(node.id);
                 continue;
             }
-            Kind::Function => &node.children[1].children,
+            Kind::Function => node.parameters(),
             Kind::Call => &node.children,
             _ => continue,
         };
         doomed.extend(lost.iter().filter_map(|&at| list.get(at)).map(|item| item.id));
     }
     program.edit_all(&mut |node| {
-        if node.kind == Kind::Call && gone.contains(&node.text) {
-            *node = Node::leaf(Kind::Literal, "1");
+        if calls_gone(node) {
+            *node = Node::literal(1);
         } else if node.kind == Kind::Call && node.children.first().is_some_and(Node::is_string) {
             let stays: Vec<bool> =
                 node.children[1..].iter().map(|argument| !doomed.contains(&argument.id)).collect();
@@ -82,53 +78,44 @@ pub fn inline(original: &Node, program: &mut Node, call: Id) -> Option<()> {
     let statement = path.iter().find(|node| node.kind.is_statement())?;
     let caller = path.iter().find(|node| node.kind == Kind::Function)?;
     let (call, callee) = (path[0], original.function(&path[0].text)?);
-    if callee.id == caller.id
-        || !expressions_of(statement).iter().any(|found| found.find(call.id).is_some())
-    {
+    // The body can go before the statement only if that starts with the call's expression.
+    let comes_first = expressions_of(statement).iter().any(|found| found.find(call.id).is_some());
+    if callee.id == caller.id || !comes_first {
         return None;
     }
     let mut inlined = with_own_names(original, callee, caller);
     let mut statements = Vec::new();
     let mut body = inlined.children.pop()?;
-    for (parameter, argument) in inlined.children[1].children.iter().zip(&call.children) {
+    for (parameter, argument) in inlined.parameters().iter().zip(&call.children) {
         let variable = parameter.children.first()?;
-        if variable.children[0].children.is_empty() {
-            statements.push(Node::declaration(
-                &parameter.text,
-                &variable.text,
-                argument.duplicate(),
-            ));
-            continue;
+        let name = &variable.text;
+        // An array is passed by reference, so the argument stands for it everywhere.
+        if variable.rank() > 0 {
+            body.replace_all(|node| node.is(Kind::Name, name), argument);
+        } else {
+            statements.push(Node::declaration(&parameter.text, name, argument.duplicate()));
         }
-        body.edit_all(&mut |node| {
-            if node.is(Kind::Name, &variable.text) {
-                *node = argument.duplicate();
-            }
-        });
     }
-    let result = body
-        .children
-        .pop_if(|last| last.kind == Kind::Jump)
-        .and_then(|mut last| last.children.pop());
-    fit_returns(&mut body, caller.children[0].text != "void");
+    let last_return = body.children.pop_if(|last| last.kind == Kind::Jump);
+    fit_returns(&mut body, caller.result_type().is_some());
     statements.append(&mut body.children);
-    if let Some(result) = result {
+    if let Some(result) = last_return.and_then(|mut last| last.children.pop()) {
         let mut rest = (*statement).clone();
         *rest.find_mut(call.id)? = result;
         statements.push(rest);
     }
     program.splice(statement.id, statements)?;
-    if !program.walk().any(|node| node.is(Kind::Call, &callee.text)) {
+    if !program.has(Kind::Call, &callee.text) {
         program.children.retain(|item| !item.is(Kind::Function, &callee.text));
     }
     Some(())
 }
 
-/// For a body that moves to another function, whose `return` does or does not need a value.
+/// Gives each `return` in a body a value, or takes it away, as its new function needs.
 fn fit_returns(body: &mut Node, needs_value: bool) {
     body.edit_all(&mut |node| {
         if node.is(Kind::Jump, "return") {
-            node.children.resize_with(usize::from(needs_value), || Node::leaf(Kind::Literal, "0"));
+            node.children.resize_with(usize::from(needs_value), || Node::literal(0));
         }
     });
 }
@@ -140,10 +127,10 @@ pub fn make_main(original: &Node, program: &mut Node, function: Id) -> Option<()
     let mut body = function.children.pop().filter(|body| body.kind == Kind::Block)?;
     let mut parameters = function.children.pop()?.children;
     for variable in parameters.iter_mut().flat_map(|parameter| &mut parameter.children) {
-        let one = Node::leaf(Kind::Literal, "1");
+        // A scalar starts at 1, and an array has one row.
         match variable.children[0].children.first_mut() {
-            Some(first_dimension) => *first_dimension = one,
-            None => variable.children.push(one),
+            Some(first_dimension) => *first_dimension = Node::literal(1),
+            None => variable.children.push(Node::literal(1)),
         }
     }
     body.children.splice(0..0, parameters);
@@ -161,8 +148,7 @@ fn with_own_names(program: &Node, callee: &Node, caller: &Node) -> Node {
     let taken: FxHashSet<&str> =
         caller.walk().chain(callee.walk()).map(|node| node.text.as_str()).collect();
     let clashes: FxHashSet<&str> = caller.walk().map(|node| node.text.as_str()).collect();
-    let own: FxHashSet<Id> =
-        callee.walk().filter(|node| node.kind == Kind::Variable).map(|node| node.id).collect();
+    let own = ids(callee.all(Kind::Variable));
     let mut copy = callee.clone();
     copy.edit_all(&mut |node| {
         let is_own = own.contains(&scopes.used_by(node).unwrap_or(node.id));
@@ -175,13 +161,10 @@ fn with_own_names(program: &Node, callee: &Node, caller: &Node) -> Node {
     copy.duplicate()
 }
 
+/// Takes a function's result away, and with it the `return` that ends it.
 pub fn make_void(function: &mut Node) {
     function.children[0].text = "void".into();
-    function.edit_all(&mut |node| {
-        if node.kind == Kind::Jump {
-            node.children.clear();
-        }
-    });
+    fit_returns(function, false);
     if let Some(body) = function.children.get_mut(2) {
         body.children.pop_if(|last| last.kind == Kind::Jump);
     }

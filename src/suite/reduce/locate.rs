@@ -90,7 +90,7 @@ impl Symptom {
             Home::Parameter => "parameter",
             Home::Local => "local",
         };
-        let array = if variable.rank() > 0 { " array" } else { "" };
+        let array = if variable.node.rank() > 0 { " array" } else { "" };
         Some(Symptom::Vague(format!("the value of a {home} {}{array}", variable.specifiers)))
     }
 }

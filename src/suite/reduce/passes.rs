@@ -35,9 +35,10 @@ impl Proposal {
     }
 }
 
-fn removal<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> Option<Proposal> {
+/// The one proposal to remove these nodes, or none if there are no nodes.
+fn removal<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> Vec<Proposal> {
     let ids: Vec<Id> = nodes.into_iter().map(|node| node.id).collect();
-    if ids.is_empty() { None } else { Some(Proposal::Edit(Edit::Remove(ids))) }
+    if ids.is_empty() { Vec::new() } else { vec![Proposal::Edit(Edit::Remove(ids))] }
 }
 
 /// All the items of the program at once. Where that fails, [`parts_of`] goes on.
@@ -58,32 +59,25 @@ pub fn parts_of(proposal: &Proposal, program: &Node) -> Vec<Proposal> {
         return left.into_iter().flat_map(inside).collect();
     }
     let (earlier, later) = left.split_at(left.len() / 2);
-    [later, earlier].into_iter().filter_map(|half| removal(half.iter().copied())).collect()
+    [removal(later.iter().copied()), removal(earlier.iter().copied())].concat()
 }
 
 /// The removals of each outermost list in a node.
 fn inside(node: &Node) -> Vec<Proposal> {
     let children = &node.children[..];
     match node.kind {
-        Kind::Block | Kind::List | Kind::Parameters | Kind::Clauses => {
-            removal(children).into_iter().collect()
-        }
-        Kind::Declaration if children.len() > 1 => removal(children).into_iter().collect(),
+        Kind::Block | Kind::List | Kind::Parameters | Kind::Clauses => removal(children),
+        Kind::Declaration if children.len() > 1 => removal(children),
         Kind::Function | Kind::Declaration | Kind::Variable => {
             children.iter().rev().flat_map(inside).collect()
         }
-        Kind::If => children[1..].iter().rev().filter_map(|branch| removal([branch])).collect(),
-        Kind::Headed | Kind::Do | Kind::For => {
-            let bodies = children
-                .iter()
-                .rev()
-                .filter(|child| child.kind.is_statement() || child.kind == Kind::Clauses);
-            bodies.flat_map(|body| loop_body(node, body)).collect()
+        Kind::If => children[1..].iter().rev().flat_map(|branch| removal([branch])).collect(),
+        kind if kind.is_loop() => {
+            let is_body = |child: &&Node| child.kind.is_statement() || child.kind == Kind::Clauses;
+            children.iter().rev().filter(is_body).flat_map(|body| loop_body(node, body)).collect()
         }
         Kind::Simple => children.iter().flat_map(inside).collect(),
-        Kind::Call if children.len() > 2 && children[0].is_string() => {
-            removal(&children[1..]).into_iter().collect()
-        }
+        Kind::Call if children.len() > 2 && children[0].is_string() => removal(&children[1..]),
         _ => Vec::new(),
     }
 }
@@ -91,23 +85,27 @@ fn inside(node: &Node) -> Vec<Proposal> {
 /// A loop without its step does not end, so that is tried last and alone.
 fn loop_body(whole: &Node, body: &Node) -> Vec<Proposal> {
     if !matches!(body.kind, Kind::Block | Kind::Clauses) {
-        return removal([body]).into_iter().collect();
+        return removal([body]);
     }
     let is_step = |statement: &&Node| {
         let target = statement.children.first().and_then(Node::target);
         let mut conditions = whole.children.iter().filter(|child| child.kind.is_expression());
-        target.is_some_and(|target| conditions.any(|condition| condition.mentions(&target.text)))
+        target.is_some_and(|target| {
+            conditions.any(|condition| condition.has(Kind::Name, &target.text))
+        })
     };
     let (steps, rest): (Vec<_>, Vec<_>) = body.children.iter().partition(is_step);
-    removal(rest).into_iter().chain(removal(steps)).collect()
+    [removal(rest), removal(steps)].concat()
 }
 
 /// Each statement's value as the program's only output.
 pub fn prints(program: &Node) -> Vec<Proposal> {
     let scopes = Scopes::of(program);
-    let mut proposals = Vec::new();
-    for statement in function_statements(program) {
+    let mut edits = Vec::new();
+    let in_functions = program.children.iter().filter_map(Node::body).flat_map(Node::walk);
+    for statement in in_functions.filter(|node| node.kind.is_statement()) {
         let mut values: Vec<&Node> = expressions_of(statement).iter().collect();
+        // An assignment, or a call with no result, gives way to the values in it.
         if let [outer] = values[..]
             && (outer.kind == Kind::Assign || scopes.type_of(outer).is_none())
         {
@@ -119,27 +117,16 @@ pub fn prints(program: &Node) -> Vec<Proposal> {
         {
             values.extend(&condition.children);
         }
-        let values = values
-            .into_iter()
-            .filter(|value| value.kind != Kind::Literal)
-            .map(|value| Some(value.id));
+        values.retain(|value| value.kind != Kind::Literal);
+        let print = |expression| Edit::PrintOnly(Point { statement: statement.id, expression });
+        edits.extend(values.iter().map(|value| print(Some(value.id))));
         // What matters of a statement in a branch or a loop may be only that it runs.
-        let is_nested = program.ancestry(statement.id).len() > 4;
-        let reached = if is_nested && statement.kind == Kind::Simple { Some(None) } else { None };
-        let points =
-            values.chain(reached).map(|expression| Point { statement: statement.id, expression });
-        proposals.extend(points.map(|point| Proposal::Edit(Edit::PrintOnly(point))));
+        // Any other has four ancestors: itself, a block, a function and the program.
+        if statement.kind == Kind::Simple && program.ancestry(statement.id).len() > 4 {
+            edits.push(print(None));
+        }
     }
-    proposals
-}
-
-fn function_statements(program: &Node) -> impl Iterator<Item = &Node> {
-    program
-        .children
-        .iter()
-        .filter_map(Node::body)
-        .flat_map(Node::walk)
-        .filter(|node| node.kind.is_statement())
+    edits.into_iter().map(Proposal::Edit).collect()
 }
 
 /// Takes statements out of their loops, branches, braces and functions, and values out of their
@@ -150,10 +137,10 @@ pub fn structure(program: &Node) -> Vec<Proposal> {
     for node in program.walk() {
         let hoist = |part: &Node| Edit::Hoist { whole: node.id, part: part.id };
         match node.kind {
-            Kind::If | Kind::Headed | Kind::Do | Kind::For => {
+            kind if kind.has_body() => {
                 let bodies = node.children.iter().skip(usize::from(node.kind == Kind::For));
                 unwraps.extend(bodies.filter(|child| child.kind.is_statement()).map(hoist));
-                if node.kind != Kind::If {
+                if kind.is_loop() {
                     unwraps.push(Edit::Unroll(node.id));
                 }
             }
@@ -163,15 +150,12 @@ pub fn structure(program: &Node) -> Vec<Proposal> {
                     joins.push(hoist(only));
                 }
             }
-            Kind::Simple
-                if node.children.first().is_some_and(|first| first.is(Kind::Assign, "=")) =>
-            {
+            Kind::Simple if node.children.iter().any(|child| child.is(Kind::Assign, "=")) => {
                 joins.extend([Edit::Forward(node.id), Edit::Initialise(node.id)]);
             }
             Kind::Variable => {
                 joins.extend([Edit::Forward(node.id), Edit::Flatten(node.id)]);
-                let is_global =
-                    scopes.variable(node).is_some_and(|found| found.home == Home::Global);
+                let is_global = scopes.is_in(node, Home::Global);
                 if is_global && let Some(initialiser) = node.children.get(1) {
                     joins.push(Edit::Remove(vec![initialiser.id]));
                 }
@@ -185,13 +169,10 @@ pub fn structure(program: &Node) -> Vec<Proposal> {
             _ => {}
         }
         // Of a statement with calls, one call may be all that matters.
-        let own_calls =
-            expressions_of(node).iter().flat_map(Node::walk).filter(|part| part.kind == Kind::Call);
-        unwraps.extend(
-            own_calls
-                .filter(|call| program.function(&call.text).is_some() && node.kind != Kind::Jump)
-                .map(hoist),
-        );
+        if node.kind != Kind::Jump {
+            let calls = expressions_of(node).iter().flat_map(|part| part.all(Kind::Call));
+            unwraps.extend(calls.filter(|call| program.function(&call.text).is_some()).map(hoist));
+        }
     }
     unwraps.into_iter().chain(joins).map(Proposal::Edit).collect()
 }
@@ -204,13 +185,14 @@ pub fn expressions(program: &Node, values: usize) -> Vec<Proposal> {
     proposals
 }
 
+/// `statement` is the innermost one around `node`.
 fn expressions_under(node: &Node, statement: &Node, values: usize, proposals: &mut Vec<Proposal>) {
     let statement = if node.kind.is_statement() { node } else { statement };
     for (at, child) in node.children.iter().enumerate() {
         let is_place = at == 0 && (node.kind == Kind::Index || node.target().is_some());
         let is_whole_call = node.kind == Kind::Simple && child.kind == Kind::Call;
-        if child.kind.is_expression() && child.kind != Kind::Literal && !is_place && !is_whole_call
-        {
+        let may_shrink = child.kind.is_expression() && child.kind != Kind::Literal;
+        if may_shrink && !is_place && !is_whole_call {
             let point = Point { statement: statement.id, expression: Some(child.id) };
             let is_number = child.is(Kind::Prefix, "-") && child.children[0].kind == Kind::Literal;
             // The value of an operation follows from those of its operands, which come next.
@@ -285,8 +267,7 @@ pub fn input(input: &[u8]) -> Vec<Proposal> {
     let (mut proposals, mut pieces) = (Vec::new(), 1);
     while pieces < 2 * words && pieces <= MOST_PIECES {
         let bound = |piece: usize| bounds[piece * words / pieces];
-        proposals
-            .extend((0..pieces).rev().map(|piece| proposal(bound(piece)..bound(piece + 1), "")));
+        proposals.extend((0..pieces).rev().map(|at| proposal(bound(at)..bound(at + 1), "")));
         pieces *= 2;
     }
     // The first words are most often the counts of the rest.

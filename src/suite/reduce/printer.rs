@@ -4,6 +4,7 @@ use super::scope::is_truth;
 use crate::suite::tree::{Kind, Node};
 use crate::sysy::Dialect;
 
+/// How a program prints. A compiler that is being tested may know no other way.
 #[derive(Debug, Clone, Copy)]
 pub struct Printer {
     /// `putint`, `printf` or `putf`.
@@ -14,18 +15,11 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(program: &Node, dialect: Dialect) -> Printer {
-        let calls = |name: &str| {
-            program.function(name).is_none() && program.walk().any(|node| node.is(Kind::Call, name))
-        };
+        let calls = |name: &str| program.function(name).is_none() && program.has(Kind::Call, name);
+        let in_use = ["putint", "printf", "putf"].into_iter().find(|name| calls(name));
         // Beihang's library of 2026 has `printf` beside these.
-        let function = match ["putint", "printf", "putf", "put_int", "put_char", "put_string"]
-            .into_iter()
-            .find(|name| calls(name))
-        {
-            None | Some("putint") => "putint",
-            Some("putf") => "putf",
-            Some(_) => "printf",
-        };
+        let is_of_2026 = ["put_int", "put_char", "put_string"].into_iter().any(calls);
+        let function = in_use.unwrap_or(if is_of_2026 { "printf" } else { "putint" });
         Printer { function, casts_chars: dialect == Dialect::Beihang2026 }
     }
 
@@ -33,41 +27,35 @@ impl Printer {
     pub fn print(self, value: Node, ty: &str) -> Node {
         match ty {
             _ if is_truth(&value) => {
-                Node::of(Kind::If, vec![value, self.print(Node::leaf(Kind::Literal, "1"), "int")])
+                Node::of(Kind::If, vec![value, self.print(Node::literal(1), "int")])
             }
             "float" => call("putfloat", vec![value]),
             "char" if self.casts_chars => {
                 self.print(Node::new(Kind::Prefix, "(int)", vec![value]), "int")
             }
             _ if self.function == "putint" => call("putint", vec![value]),
-            _ => call(self.function, vec![Node::leaf(Kind::Literal, "\"%d\""), value]),
+            _ => call(self.function, vec![Node::literal("\"%d\""), value]),
         }
     }
 
     /// Prints `~NUMBER `.
     pub fn label(self, number: usize) -> Vec<Node> {
         if self.function != "putint" {
-            return vec![call(
-                self.function,
-                vec![Node::leaf(Kind::Literal, format!("\"~{number} \""))],
-            )];
+            return vec![call(self.function, vec![Node::literal(format!("\"~{number} \""))])];
         }
-        let literal = |number: usize| vec![Node::leaf(Kind::Literal, number.to_string())];
-        vec![
-            call("putch", literal(126)),
-            call("putint", literal(number)),
-            call("putch", literal(32)),
-        ]
+        let put_char = |code: u8| call("putch", vec![Node::literal(code)]);
+        vec![put_char(b'~'), call("putint", vec![Node::literal(number)]), put_char(b' ')]
     }
 
     pub fn newline(self) -> Node {
         match self.function {
-            "putint" => call("putch", vec![Node::leaf(Kind::Literal, "10")]),
-            formatted => call(formatted, vec![Node::leaf(Kind::Literal, r#""\n""#)]),
+            "putint" => call("putch", vec![Node::literal(b'\n')]),
+            formatted => call(formatted, vec![Node::literal(r#""\n""#)]),
         }
     }
 }
 
+/// A call, as a statement.
 fn call(function: &str, arguments: Vec<Node>) -> Node {
     Node::of(Kind::Simple, vec![Node::new(Kind::Call, function, arguments)])
 }

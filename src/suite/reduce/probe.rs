@@ -41,7 +41,8 @@ impl Probed {
     pub fn new(program: &Node, printer: Printer, focus: Focus) -> Probed {
         let mut prober = Prober { scopes: Scopes::of(program), printer, focus, points: Vec::new() };
         let (mut before, mut at_end) = (FxHashMap::default(), FxHashMap::default());
-        for parent in program.walk().filter(|node| holds_statements(node)) {
+        for parent in program.walk().filter(|node| node.kind == Kind::Block || node.kind.has_body())
+        {
             for statement in parent.children.iter().filter(|child| child.kind.is_statement()) {
                 let is_header = parent.kind == Kind::For && statement.id != parent.children[3].id;
                 if is_header || matches!(statement.kind, Kind::Block | Kind::Label) {
@@ -49,8 +50,8 @@ impl Probed {
                 }
                 before.insert(statement.id, prober.before(statement));
                 // A loop's condition is worked out again after its body.
-                if statement.is(Kind::Headed, "while") && statement.children[1].kind == Kind::Block
-                {
+                let is_while = statement.is(Kind::Headed, "while");
+                if is_while && statement.children[1].kind == Kind::Block {
                     at_end.insert(statement.children[1].id, prober.before(statement));
                 }
             }
@@ -72,13 +73,11 @@ impl Probed {
 
     /// The values that a run printed, as SysY spells them.
     pub fn values(output: &[u8]) -> impl DoubleEndedIterator<Item = String> {
-        let lines = output.split(|&byte| byte == b'\n').filter_map(parse_line);
-        lines.filter_map(|(_, value)| as_number(value))
+        lines(output).filter_map(|line| as_number(parse_line(line)?.1))
     }
 
+    /// Where the compiler's output first differs from ours.
     pub fn first_difference(&self, ours: &[u8], theirs: &[u8]) -> Option<Divergence> {
-        let lines =
-            |output| <[u8]>::split(output, |&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
         let point_of = |line| self.points.get(parse_line(line)?.0).copied();
         let (mut theirs, mut last) = (lines(theirs), None);
         let mut values = FxHashMap::default();
@@ -86,9 +85,9 @@ impl Probed {
             let (point, their_line) = (point_of(our_line), theirs.next().unwrap_or_default());
             if our_line == their_line {
                 last = point.or(last);
-                values.extend(
-                    point.and_then(|point| Some((point.expression?, parse_line(our_line)?.1))),
-                );
+                if let Some(Point { expression: Some(id), .. }) = point {
+                    values.insert(id, parse_line(our_line)?.1);
+                }
                 continue;
             }
             let point = match point {
@@ -121,14 +120,15 @@ fn as_number(printed: &str) -> Option<String> {
     }
 }
 
+fn lines(output: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    output.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
+}
+
+/// The number and the value of a line that ends with `~NUMBER VALUE`.
 fn parse_line(line: &[u8]) -> Option<(usize, &str)> {
     let after_mark = str::from_utf8(&line[memchr::memrchr(b'~', line)? + 1..]).ok()?;
     let (number, value) = after_mark.split_once(' ').unwrap_or((after_mark, ""));
     Some((number.parse().ok()?, value))
-}
-
-fn holds_statements(node: &Node) -> bool {
-    matches!(node.kind, Kind::Block | Kind::If | Kind::Headed | Kind::Do | Kind::For)
 }
 
 /// The expressions that a statement works out first, and whose names are in scope before it.
@@ -141,6 +141,7 @@ pub fn expressions_of(statement: &Node) -> &[Node] {
     }
 }
 
+/// Makes the prints, and numbers their points.
 struct Prober<'t> {
     scopes: Scopes<'t>,
     printer: Printer,
@@ -149,47 +150,43 @@ struct Prober<'t> {
 }
 
 impl Prober<'_> {
+    /// The prints that go before a statement.
     fn before(&mut self, statement: &Node) -> Vec<Node> {
-        let mut prints = Vec::new();
-        let focused = |point: Point| {
-            if point.statement == statement.id { statement.find(point.expression?) } else { None }
+        let (Focus::Parts(point) | Focus::Value(point)) = self.focus else {
+            let expressions = expressions_of(statement).iter();
+            let prints: Vec<_> = expressions.flat_map(|it| self.largest(statement, it)).collect();
+            return if prints.is_empty() { self.probe(statement, None) } else { prints };
         };
-        match self.focus {
-            Focus::Statements => {
-                for expression in expressions_of(statement) {
-                    self.largest(statement, expression, &mut prints);
-                }
-                if prints.is_empty() {
-                    prints = self.probe(statement, None);
-                }
-            }
-            Focus::Parts(point) => prints
-                .extend(focused(point).into_iter().flat_map(|found| self.parts(statement, found))),
-            Focus::Value(point) => prints.extend(
-                focused(point).into_iter().flat_map(|found| self.probe(statement, Some(found))),
-            ),
+        if point.statement != statement.id {
+            return Vec::new();
         }
-        prints
+        match (self.focus, point.expression.and_then(|id| statement.find(id))) {
+            (_, None) => Vec::new(),
+            (Focus::Parts(_), Some(expression)) => self.parts(statement, expression),
+            (_, expression) => self.probe(statement, expression),
+        }
     }
 
-    fn largest(&mut self, statement: &Node, node: &Node, prints: &mut Vec<Node>) {
+    /// The prints of the largest parts of `node` that have no call, and so no side effect.
+    fn largest(&mut self, statement: &Node, node: &Node) -> Vec<Node> {
         if node.kind.is_expression() && !node.has_call() && self.scopes.type_of(node).is_some() {
-            return prints.extend(self.probe(statement, Some(node)));
+            return self.probe(statement, Some(node));
         }
-        let evaluated = match (node.kind, node.text.as_str()) {
-            (Kind::Binary, "&&" | "||") => &node.children[..1],
+        let evaluated = match node.kind {
+            _ if node.is_short_circuit() => &node.children[..1],
             // What is about to be stored into may not be set yet.
-            (Kind::Assign, _) => &node.children[1..],
+            Kind::Assign => &node.children[1..],
             _ => &node.children[..],
         };
-        evaluated.iter().for_each(|child| self.largest(statement, child, prints));
+        evaluated.iter().flat_map(|child| self.largest(statement, child)).collect()
     }
 
+    /// The prints of each operand of `node`, and then of `node`.
     fn parts(&mut self, statement: &Node, node: &Node) -> Vec<Node> {
         let mut prints = Vec::new();
         for (at, operand) in node.children.iter().enumerate() {
             let parts = self.parts(statement, operand);
-            if at == 0 || !node.is(Kind::Binary, "&&") && !node.is(Kind::Binary, "||") {
+            if at == 0 || !node.is_short_circuit() {
                 prints.extend(parts);
                 continue;
             }
@@ -206,6 +203,7 @@ impl Prober<'_> {
         prints
     }
 
+    /// The prints of one point. There are none for an expression that is not a number.
     fn probe(&mut self, statement: &Node, expression: Option<&Node>) -> Vec<Node> {
         let mut prints = self.printer.label(self.points.len());
         if let Some(expression) = expression {
@@ -213,8 +211,8 @@ impl Prober<'_> {
             prints.push(self.printer.print(expression.duplicate(), ty));
         }
         prints.push(self.printer.newline());
-        self.points
-            .push(Point { statement: statement.id, expression: expression.map(|node| node.id) });
+        let expression = expression.map(|node| node.id);
+        self.points.push(Point { statement: statement.id, expression });
         prints
     }
 }

@@ -13,6 +13,7 @@ pub struct Variable<'t> {
     pub home: Home,
 }
 
+/// Where a variable is declared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Home {
     Global,
@@ -21,17 +22,13 @@ pub enum Home {
 }
 
 impl<'t> Variable<'t> {
-    pub fn rank(&self) -> usize {
-        self.node.children[0].children.len()
-    }
-
     pub fn element_type(&self) -> &'t str {
         self.specifiers.rsplit(' ').next().unwrap_or_default()
     }
 
     /// Whether a store into it is a store into a caller's array.
     pub fn is_borrowed(&self) -> bool {
-        self.home == Home::Parameter && self.rank() > 0
+        self.home == Home::Parameter && self.node.rank() > 0
     }
 
     /// Whether a store into it can be seen after its function has returned.
@@ -40,6 +37,7 @@ impl<'t> Variable<'t> {
     }
 }
 
+/// The names of one program, resolved.
 pub struct Scopes<'t> {
     program: &'t Node,
     /// By the id of each name that uses a variable, and of the variable itself.
@@ -96,6 +94,11 @@ impl<'t> Scopes<'t> {
         self.variables.get(&node.base().id).copied()
     }
 
+    /// Whether a name, an element or a declarator is of a variable that is declared there.
+    pub fn is_in(&self, node: &Node, home: Home) -> bool {
+        self.variable(node).is_some_and(|variable| variable.home == home)
+    }
+
     /// The variable that a node names, if it is a name.
     pub fn used_by(&self, node: &Node) -> Option<Id> {
         if node.kind == Kind::Name { Some(self.variable(node)?.node.id) } else { None }
@@ -112,11 +115,14 @@ impl<'t> Scopes<'t> {
                 let variable = self.variable(node)?;
                 let subscripts =
                     std::iter::successors(Some(node), |node| node.children.first()).count() - 1;
-                if subscripts == variable.rank() { Some(variable.element_type()) } else { None }
+                if subscripts == variable.node.rank() {
+                    Some(variable.element_type())
+                } else {
+                    None
+                }
             }
             Kind::Call => match self.program.function(&node.text) {
-                Some(function) if function.children[0].text == "void" => None,
-                Some(function) => Some(&function.children[0].text),
+                Some(function) => function.result_type(),
                 None if node.text == "getfloat" => Some("float"),
                 None if node.text.starts_with("get") => Some("int"),
                 None => None,
@@ -139,4 +145,19 @@ impl<'t> Scopes<'t> {
 pub fn is_truth(node: &Node) -> bool {
     let is_operator = matches!(node.kind, Kind::Binary | Kind::Prefix);
     is_operator && node.text.starts_with(['<', '>', '=', '!', '&', '|'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suite::tree::parsed;
+
+    #[test]
+    fn a_static_function_has_the_type_of_any_other() {
+        let text = "static float f() { return 1; } static void g() {} int main() { f(); g(); }";
+        let program = parsed(text).unwrap();
+        let scopes = Scopes::of(&program);
+        let types: Vec<_> = program.all(Kind::Call).map(|call| scopes.type_of(call)).collect();
+        assert_eq!(types, [Some("float"), None]);
+    }
 }

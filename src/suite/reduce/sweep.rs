@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Home, Scopes};
-use crate::suite::tree::{Id, Kind, Node};
+use crate::suite::tree::{Id, Kind, Node, ids};
 
 /// Removes the dead code that is not `spared`. Each turn removes a node, so this ends.
 pub fn sweep(program: &mut Node, spared: &FxHashSet<Id>) {
@@ -22,8 +22,7 @@ pub fn sweep(program: &mut Node, spared: &FxHashSet<Id>) {
 pub fn dead_code(program: &Node) -> FxHashSet<Id> {
     let mut swept = program.clone();
     sweep(&mut swept, &FxHashSet::default());
-    let live: FxHashSet<Id> = swept.walk().map(|node| node.id).collect();
-    program.walk().map(|node| node.id).filter(|id| !live.contains(id)).collect()
+    &ids(program.walk()) - &ids(swept.walk())
 }
 
 /// Removes what a removal leaves behind: empty statements, and declarations of nothing.
@@ -50,6 +49,7 @@ pub fn tidy(program: &mut Node) {
     });
 }
 
+/// What one turn of a sweep removes. Without those nodes, more may be dead.
 fn dead_nodes(program: &Node) -> FxHashSet<Id> {
     let scopes = Scopes::of(program);
     let liveness = Liveness::of(program, &scopes);
@@ -58,14 +58,12 @@ fn dead_nodes(program: &Node) -> FxHashSet<Id> {
     let is_dead = |node: &&Node| match node.kind {
         Kind::Function => !called.contains(node.text.as_str()),
         Kind::Variable => {
-            let is_parameter =
-                scopes.variable(node).is_some_and(|found| found.home == Home::Parameter);
+            let is_parameter = scopes.is_in(node, Home::Parameter);
             !is_parameter && !mentioned.contains(&node.id) && !liveness.calls_for_effect(node)
         }
-        Kind::Simple | Kind::If | Kind::Headed | Kind::Do | Kind::For => liveness.is_useless(node),
-        _ => false,
+        kind => (kind == Kind::Simple || kind.has_body()) && liveness.is_useless(node),
     };
-    program.walk().filter(is_dead).map(|node| node.id).collect()
+    ids(program.walk().filter(is_dead))
 }
 
 /// `main`, and all that it leads to.
@@ -81,8 +79,9 @@ fn called_functions(program: &Node) -> FxHashSet<&str> {
     called
 }
 
+/// The names of the functions that are called in a node.
 fn calls(node: &Node) -> impl Iterator<Item = &str> {
-    node.walk().filter(|node| node.kind == Kind::Call).map(|call| call.text.as_str())
+    node.all(Kind::Call).map(|call| call.text.as_str())
 }
 
 /// Which variables are read, and which functions have no effect. It ignores the order of
@@ -98,12 +97,11 @@ impl<'t> Liveness<'t> {
         let mut liveness =
             Liveness { scopes, pure: FxHashSet::default(), reads: FxHashMap::default() };
         // A function that calls a later one is not taken to be pure.
-        for function in program.children.iter().filter(|item| item.body().is_some()) {
+        for function in program.functions() {
             let outlives = |place| scopes.variable(place).is_none_or(|found| found.outlives_call());
             let is_pure = |callee| callee == function.text || liveness.pure.contains(callee);
-            if calls(function).all(is_pure)
-                && !function.walk().filter_map(Node::target).any(outlives)
-            {
+            let mut places = function.walk().filter_map(Node::target);
+            if calls(function).all(is_pure) && !places.any(outlives) {
                 liveness.pure.insert(&function.text);
             }
         }
@@ -148,11 +146,11 @@ impl<'t> Liveness<'t> {
 
 /// Whether a statement has a `return`, or a `break` or `continue` that belongs to one around it.
 fn jumps_out(statement: &Node) -> bool {
-    let has = |word| statement.walk().any(|node| node.is(Kind::Jump, word));
+    let has = |word| statement.has(Kind::Jump, word);
     match statement.kind {
         Kind::Jump => true,
         Kind::Headed if statement.text == "switch" => has("return") || has("continue"),
-        Kind::Headed | Kind::Do | Kind::For => has("return"),
+        kind if kind.is_loop() => has("return"),
         _ => statement.children.iter().any(jumps_out),
     }
 }

@@ -8,7 +8,7 @@ mod node;
 mod print;
 mod read;
 
-pub use node::{Id, Kind, Node, is_float, literal_class};
+pub use node::{Id, Kind, Node, ids, is_float, literal_class};
 pub use read::{STACK_BYTES, parse};
 
 /// The tree of a program that uses no words file.
@@ -54,11 +54,7 @@ void f(int a[][3], char c) {
     fn an_edited_tree_gets_the_parentheses_that_it_needs() {
         let mut tree = parsed("int x = 1 - y * y;").unwrap();
         let sum = parsed("int s = a + b;").unwrap().children[0].children[0].children[1].clone();
-        tree.edit_all(&mut |node| {
-            if node.is(Kind::Name, "y") {
-                *node = sum.duplicate();
-            }
-        });
+        tree.replace_all(|node| node.is(Kind::Name, "y"), &sum);
         assert_eq!(tree.to_string(), "int x = 1 - (a + b) * (a + b);\n");
     }
 

@@ -2,6 +2,9 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use rustc_hash::FxHashSet;
+
+/// Any part of a program. Its [`Kind`] says what its text and its children are.
 #[derive(Debug, Clone)]
 pub struct Node {
     pub id: Id,
@@ -79,6 +82,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether it has a value. An assignment or a step has none in SysY.
     pub fn is_expression(self) -> bool {
         use Kind::*;
         matches!(self, Name | Literal | Index | Call | Parenthesised | Prefix | Binary)
@@ -87,6 +91,16 @@ impl Kind {
     pub fn is_statement(self) -> bool {
         use Kind::*;
         matches!(self, Declaration | Block | If | Headed | Do | For | Label | Jump | Simple)
+    }
+
+    /// Whether it is a branch or a loop, which needs a statement for its body.
+    pub fn has_body(self) -> bool {
+        self == Kind::If || self.is_loop()
+    }
+
+    /// Whether it is a loop or, as a `switch` is, something else that a `break` leaves.
+    pub fn is_loop(self) -> bool {
+        matches!(self, Kind::Headed | Kind::Do | Kind::For)
     }
 }
 
@@ -106,14 +120,15 @@ impl Node {
         Node::new(kind, "", children)
     }
 
+    pub fn literal(spelling: impl ToString) -> Node {
+        Node::leaf(Kind::Literal, spelling.to_string())
+    }
+
     /// `ty name = value;`
     pub fn declaration(ty: &str, name: &str, value: Node) -> Node {
         let dimensions = Node::leaf(Kind::Dimensions, "");
-        Node::new(
-            Kind::Declaration,
-            ty,
-            vec![Node::new(Kind::Variable, name, vec![dimensions, value])],
-        )
+        let variable = Node::new(Kind::Variable, name, vec![dimensions, value]);
+        Node::new(Kind::Declaration, ty, vec![variable])
     }
 
     /// A copy that can stand in the same tree as this.
@@ -135,26 +150,53 @@ impl Node {
         })
     }
 
+    /// The nodes of one kind, in the order of [`Node::walk`].
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Node> {
+        self.walk().filter(move |node| node.kind == kind)
+    }
+
+    /// Whether this node, or one under it, has this kind and text.
+    pub fn has(&self, kind: Kind, text: &str) -> bool {
+        self.walk().any(|node| node.is(kind, text))
+    }
+
     /// Changes every node, each after its children.
     pub fn edit_all(&mut self, edit: &mut impl FnMut(&mut Node)) {
         self.children.iter_mut().for_each(|child| child.edit_all(edit));
         edit(self);
     }
 
+    /// Puts a copy of `new` in the place of each node that is `old`.
+    pub fn replace_all(&mut self, old: impl Fn(&Node) -> bool, new: &Node) {
+        self.edit_all(&mut |node| {
+            if old(node) {
+                *node = new.duplicate();
+            }
+        });
+    }
+
+    /// Puts the first child of each node that is `wrapper` in that node's place.
+    pub fn unwrap_all(&mut self, wrapper: impl Fn(&Node) -> bool) {
+        self.edit_all(&mut |node| {
+            if wrapper(node) {
+                *node = node.children.remove(0);
+            }
+        });
+    }
+
     /// Removes the nodes under this that are `unwanted`. Where the grammar needs a statement, an
     /// empty one is left.
     pub fn remove_all(&mut self, unwanted: &impl Fn(&Node) -> bool) {
-        self.edit_all(&mut |parent| match parent.kind {
-            Kind::If | Kind::Headed | Kind::Do | Kind::For => {
-                let is_for = parent.kind == Kind::For;
-                for (at, child) in parent.children.iter_mut().enumerate() {
-                    if unwanted(child) {
-                        let kind = if is_for && at == 0 { Kind::Clauses } else { Kind::Simple };
-                        *child = Node::leaf(kind, "");
-                    }
+        self.edit_all(&mut |parent| {
+            if !parent.kind.has_body() {
+                return parent.children.retain(|child| !unwanted(child));
+            }
+            for (at, child) in parent.children.iter_mut().enumerate() {
+                if unwanted(child) {
+                    let starts_for = parent.kind == Kind::For && at == 0;
+                    *child = Node::leaf(if starts_for { Kind::Clauses } else { Kind::Simple }, "");
                 }
             }
-            _ => parent.children.retain(|child| !unwanted(child)),
         });
     }
 
@@ -171,14 +213,17 @@ impl Node {
 
     /// The nodes from the one with this id up to this one. Empty if there is none.
     pub fn ancestry(&self, id: Id) -> Vec<&Node> {
-        let mut paths = self.children.iter().map(|child| child.ancestry(id));
-        let mut path = match paths.find(|path| !path.is_empty()) {
-            Some(path) => path,
-            None if self.id == id => Vec::new(),
-            None => return Vec::new(),
-        };
-        path.push(self);
-        path
+        if self.id == id {
+            return vec![self];
+        }
+        for child in &self.children {
+            let mut path = child.ancestry(id);
+            if !path.is_empty() {
+                path.push(self);
+                return path;
+            }
+        }
+        Vec::new()
     }
 
     /// Puts statements in the place of one.
@@ -193,16 +238,13 @@ impl Node {
         Some(())
     }
 
+    /// How many nodes it has.
     pub fn size(&self) -> usize {
         self.walk().count()
     }
 
     pub fn has_call(&self) -> bool {
-        self.walk().any(|node| node.kind == Kind::Call)
-    }
-
-    pub fn mentions(&self, name: &str) -> bool {
-        self.walk().any(|node| node.is(Kind::Name, name))
+        self.all(Kind::Call).next().is_some()
     }
 
     /// The name in `a[i][j]`, and any other node itself.
@@ -228,9 +270,34 @@ impl Node {
         self.kind == Kind::Literal && self.text.starts_with('"')
     }
 
+    /// Whether it is `&&` or `||`, whose right operand is not always evaluated.
+    pub fn is_short_circuit(&self) -> bool {
+        self.is(Kind::Binary, "&&") || self.is(Kind::Binary, "||")
+    }
+
+    /// The functions that this program defines.
+    pub fn functions(&self) -> impl Iterator<Item = &Node> {
+        self.children.iter().filter(|item| item.body().is_some())
+    }
+
     /// The definition of a function in this program.
     pub fn function(&self, name: &str) -> Option<&Node> {
-        self.children.iter().find(|item| item.is(Kind::Function, name) && item.body().is_some())
+        self.functions().find(|function| function.text == name)
+    }
+
+    /// The type of a function's result, without any `static`. None if it is `void`.
+    pub fn result_type(&self) -> Option<&str> {
+        self.children[0].text.rsplit(' ').next().filter(|&ty| ty != "void")
+    }
+
+    /// The declarations of a function's parameters.
+    pub fn parameters(&self) -> &[Node] {
+        &self.children[1].children
+    }
+
+    /// How many dimensions a variable has.
+    pub fn rank(&self) -> usize {
+        self.children[0].children.len()
     }
 
     /// The block of a function that is not a prototype.
@@ -239,22 +306,24 @@ impl Node {
     }
 }
 
+/// The ids of some nodes.
+pub fn ids<'t>(nodes: impl IntoIterator<Item = &'t Node>) -> FxHashSet<Id> {
+    nodes.into_iter().map(|node| node.id).collect()
+}
+
 /// Whether a literal with this spelling is a float.
 pub fn is_float(literal: &str) -> bool {
-    let is_hex = literal.starts_with("0x") || literal.starts_with("0X");
-    let signs: &[char] = if is_hex { &['p', 'P'] } else { &['.', 'e', 'E'] };
-    !literal.starts_with(['"', '\'']) && literal.contains(signs)
+    literal_class(literal).ends_with("float")
 }
 
 /// What kind of literal has this spelling, in words.
 pub fn literal_class(text: &str) -> &'static str {
-    let is_hex = text.starts_with("0x") || text.starts_with("0X");
     match text.as_bytes() {
         [b'"', ..] => "a string",
         [b'\'', ..] => "a character",
-        _ if is_hex && is_float(text) => "a hexadecimal float",
-        _ if is_float(text) => "a float",
-        _ if is_hex => "a hexadecimal int",
+        [b'0', b'x' | b'X', ..] if text.contains(['p', 'P']) => "a hexadecimal float",
+        [b'0', b'x' | b'X', ..] => "a hexadecimal int",
+        _ if text.contains(['.', 'e', 'E']) => "a float",
         [b'0', _, ..] => "an octal int",
         _ => "an int",
     }

@@ -42,7 +42,7 @@ impl Display for Node {
                 operand(out, inner, PREFIX)
             }
             Kind::Binary => {
-                let level = precedence(text).unwrap_or(PREFIX);
+                let level = precedence(self);
                 operand(out, &children[0], level)?;
                 write!(out, " {text} ")?;
                 operand(out, &children[1], level + 1)
@@ -52,24 +52,23 @@ impl Display for Node {
     }
 }
 
-/// How tightly a binary operator binds, from 1 up.
-fn precedence(operator: &str) -> Option<u8> {
-    Some(match operator {
+/// How tightly an expression's outermost operator binds, from 1 up.
+fn precedence(node: &Node) -> u8 {
+    match node.text.as_str() {
+        _ if node.kind != Kind::Binary => PREFIX,
         "||" => 1,
         "&&" => 2,
         "==" | "!=" => 3,
         "<" | ">" | "<=" | ">=" => 4,
         "+" | "-" => 5,
-        "*" | "/" | "%" => 6,
-        _ => return None,
-    })
+        // `*`, `/` and `%`.
+        _ => 6,
+    }
 }
 
+/// An operand, in parentheses if it binds less tightly than `least`.
 fn operand(out: &mut Formatter, node: &Node, least: u8) -> fmt::Result {
-    match precedence(&node.text) {
-        Some(level) if node.kind == Kind::Binary && level < least => write!(out, "({node})"),
-        _ => node.fmt(out),
-    }
+    if precedence(node) < least { write!(out, "({node})") } else { node.fmt(out) }
 }
 
 fn commas(out: &mut Formatter, nodes: &[Node]) -> fmt::Result {
@@ -157,6 +156,7 @@ fn body(out: &mut Formatter, node: &Node, depth: usize) -> fmt::Result {
     statement(out, node, depth + 1)
 }
 
+/// The `else` or `while` after a body: beside its brace, or on a new line.
 fn word_after(out: &mut Formatter, body: &Node, depth: usize, word: &str) -> fmt::Result {
     if body.kind == Kind::Block {
         return write!(out, " {word}");
