@@ -8,12 +8,12 @@ use clap::{ValueEnum, ValueHint};
 use serde_json::{Value, json};
 
 use super::options::{CompileOptions, FormatOption, FunctionOption};
-use super::options::{Language, LanguageOption, OptimizeOption};
+use super::options::{LanguageOption, OptimizeOption};
 use super::program::{SysyFile, refuse};
 use super::view::WidthOption;
 use super::{Failure, Outcome, output};
 use crate::inspect::Terminal;
-use crate::inspect::flow::{Analyzer, ChainTable, Listing, LoopTable, Problem, RangeTable, Table};
+use crate::inspect::flow::{ChainTable, Listing, LoopTable, Problem, RangeTable, Table};
 
 /// The most facts that are listed for one function.
 const MOST_FACTS: usize = 2_000_000;
@@ -42,7 +42,7 @@ pub struct Args {
     language: LanguageOption,
 }
 
-#[derive(Clone, Copy, ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Name {
     /// Variables that may be read before they are next written
@@ -64,6 +64,7 @@ enum Name {
     Ranges,
 }
 
+/// What one analysis says of one function.
 enum Report<'a> {
     Table(Table, Box<Listing<'a>>),
     Chains(ChainTable),
@@ -72,69 +73,63 @@ enum Report<'a> {
 }
 
 pub fn main(args: Args) -> Outcome {
-    if args.language.of(&args.file) == Language::Forth {
+    if args.language.is_forth(&args.file) {
         let failure = Failure::usage("the analyses follow SysY's variables, not Forth's stacks");
         return Err(failure.help("try `syforth trace` or `syforth emit cfg`"));
     }
-    let problem = match args.analysis {
-        Name::Liveness => Some(Problem::Liveness),
-        Name::Reaching => Some(Problem::Reaching),
-        Name::Available => Some(Problem::Available),
-        Name::Constants => Some(Problem::Constants),
-        Name::Dominators => Some(Problem::Dominators),
-        Name::UseDef if args.steps => {
-            let failure = Failure::usage("chains have no rounds of their own");
-            return Err(failure.help("they are read off `syforth analyze reaching --steps`"));
-        }
-        Name::Loops | Name::Ranges if args.steps => {
-            return Err(Failure::usage("only the analyses with IN and OUT have rounds to show"));
-        }
-        Name::UseDef | Name::Loops | Name::Ranges => None,
-    };
+    if args.steps && args.analysis == Name::UseDef {
+        let failure = Failure::usage("chains have no rounds of their own");
+        return Err(failure.help("they are read off `syforth analyze reaching --steps`"));
+    }
+    if args.steps && matches!(args.analysis, Name::Loops | Name::Ranges) {
+        return Err(Failure::usage("only the analyses with IN and OUT have rounds to show"));
+    }
     let mut source = SysyFile::read(&args.file, &args.compile)?;
     source.options.optimize = args.optimize.is_on();
     let compiled = source.compile_quietly();
     if let Err(diagnostics) = &compiled
         && args.format.is_json()
     {
-        let errors: Value =
-            diagnostics.iter().map(|found| found.to_json(&source.sources)).collect();
-        output::print_json(
-            &json!({ "analysis": args.analysis, "functions": [], "diagnostics": errors }),
-        )?;
+        let mut document = json!({ "analysis": args.analysis, "functions": [] });
+        document["diagnostics"] =
+            diagnostics.iter().map(|it| it.to_json(&source.sources)).collect();
+        output::print_json(&document)?;
     }
     let module = compiled.map_err(|found| refuse(&found, &source.sources))?.into_module();
-    let functions = args.function.select(&module)?;
 
-    // Every table is made before any is printed, so that a refusal comes with no output.
-    let analyzer = Analyzer::new(&module, &source.sources);
-    let reports = functions.into_iter().map(|func| {
-        let listing = analyzer.listing(&module.functions[func]);
-        Ok(match (problem, args.analysis) {
-            (Some(problem), _) => {
-                let table = analyzer.table(&listing, problem, args.steps, MOST_FACTS)?;
-                Report::Table(table, Box::new(listing))
-            }
-            (_, Name::Loops) => Report::Loops(analyzer.loops(&listing)?),
-            (_, Name::Ranges) => Report::Ranges(analyzer.ranges(&listing)?),
-            _ => Report::Chains(analyzer.chains(&listing, MOST_FACTS)?),
-        })
-    });
-    let reports: Vec<Report> = reports.collect::<Outcome<_>>()?;
+    // Every report is made before any is printed, so that a refusal comes with no output.
+    let mut reports = Vec::new();
+    for func in args.function.select(&module)? {
+        reports.push(Report::new(Listing::new(&module, func, &source.sources), &args)?);
+    }
     if args.format.is_json() {
         let mut document = json!({ "analysis": args.analysis });
-        document["functions"] = reports.iter().map(|report| report.to_json(args.steps)).collect();
+        document["functions"] = reports.iter().map(Report::to_json).collect();
         output::print_json(&document)?;
     } else {
-        output::print(|out| write(out, &reports, args.steps, args.width.terminal()))?;
+        output::print(|out| write(out, &reports, args.width.terminal()))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-impl Report<'_> {
-    fn to_json(&self, steps: bool) -> Value {
+impl<'a> Report<'a> {
+    fn new(listing: Listing<'a>, args: &Args) -> Outcome<Self> {
+        let problem = match args.analysis {
+            Name::UseDef => return Ok(Report::Chains(listing.chains(MOST_FACTS)?)),
+            Name::Loops => return Ok(Report::Loops(listing.loops()?)),
+            Name::Ranges => return Ok(Report::Ranges(listing.ranges()?)),
+            Name::Liveness => Problem::Liveness,
+            Name::Reaching => Problem::Reaching,
+            Name::Available => Problem::Available,
+            Name::Constants => Problem::Constants,
+            Name::Dominators => Problem::Dominators,
+        };
+        Ok(Report::Table(listing.table(problem, args.steps, MOST_FACTS)?, Box::new(listing)))
+    }
+
+    fn to_json(&self) -> Value {
         match self {
-            Report::Table(table, listing) => table.to_json(listing, steps),
+            Report::Table(table, listing) => table.to_json(listing),
             Report::Chains(chains) => json!(chains),
             Report::Loops(loops) => json!(loops),
             Report::Ranges(ranges) => json!(ranges),
@@ -142,19 +137,17 @@ impl Report<'_> {
     }
 }
 
-fn write(
-    out: &mut dyn Write,
-    reports: &[Report],
-    steps: bool,
-    terminal: Terminal,
-) -> io::Result<()> {
-    reports.iter().enumerate().try_for_each(|(index, report)| {
-        out.write_all(if index > 0 { b"\n" } else { b"" })?;
-        match report {
-            Report::Table(table, listing) => table.write(out, listing, steps, terminal),
-            Report::Chains(chains) => chains.write(out, terminal),
-            Report::Loops(loops) => loops.write(out, terminal),
-            Report::Ranges(ranges) => ranges.write(out, terminal),
+fn write(out: &mut dyn Write, reports: &[Report], terminal: Terminal) -> io::Result<()> {
+    for (index, report) in reports.iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
         }
-    })
+        match report {
+            Report::Table(table, listing) => table.write(out, listing, terminal)?,
+            Report::Chains(chains) => chains.write(out, terminal)?,
+            Report::Loops(loops) => loops.write(out, terminal)?,
+            Report::Ranges(ranges) => ranges.write(out, terminal)?,
+        }
+    }
+    Ok(())
 }

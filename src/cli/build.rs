@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::ValueHint;
 
-use super::options::{CompileOptions, Language, LanguageOption, OptimizeOption};
+use super::options::{CompileOptions, LanguageOption, OptimizeOption};
 use super::output::OutputFile;
 use super::program::SysyFile;
 use super::{Failure, Outcome, input, signals};
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Outcome {
-    if args.language.of(&args.file) == Language::Forth {
+    if args.language.is_forth(&args.file) {
         return Err(Failure::usage("only SysY can be built").help("try `syforth run`"));
     }
     if input::is_standard(&args.output) {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{ValueEnum, ValueHint};
 use serde_json::json;
 
-use super::options::{CompileOptions, Language, LanguageOption};
+use super::options::{CompileOptions, LanguageOption};
 use super::program::SysyFile;
 use super::{Failure, Outcome, forth, input, output};
 use crate::analysis;
@@ -57,18 +57,17 @@ pub fn main(args: Args) -> Outcome {
         if is_json {
             documents.extend(diagnostics.iter().map(|found| found.to_json(&sources)));
         } else if !diagnostics.is_empty() {
-            if std::mem::replace(&mut shown, true) {
+            if shown {
                 output::remark("");
             }
+            shown = true;
             output::diagnostics(&diagnostics, &sources);
         }
     }
-    let printed =
-        if is_json { output::print_json(&json!({ "diagnostics": documents })) } else { Ok(()) };
-    match printed {
-        Ok(()) | Err(Failure::ClosedPipe) if refused => Err(Failure::Reported),
-        printed => printed.map(|()| ExitCode::SUCCESS),
+    if is_json {
+        output::ignore_closed_pipe(output::print_json(&json!({ "diagnostics": documents })))?;
     }
+    if refused { Err(Failure::Reported) } else { Ok(ExitCode::SUCCESS) }
 }
 
 /// Prints the `error.txt` of one file. An error that has no letter goes to standard error.
@@ -87,32 +86,27 @@ fn list_errors(args: &Args) -> Outcome {
         |found: &&Diagnostic| found.is_error() && error_list::letter(found, dialect).is_none();
     output::diagnostics(diagnostics.iter().filter(is_unlisted), &source.sources);
     let list = error_list::text(&diagnostics, &source.file, dialect);
-    match output::print(|out| out.write_all(list.as_bytes())) {
-        Ok(()) | Err(Failure::ClosedPipe) => Err(Failure::Reported),
-        Err(failure) => Err(failure),
-    }
+    output::ignore_closed_pipe(output::print(|out| out.write_all(list.as_bytes())))?;
+    Err(Failure::Reported)
 }
 
+/// Every error and warning of one file, and the sources that they point into.
 fn check(path: &Path, args: &Args) -> Outcome<(Vec<Diagnostic>, Sources)> {
-    match args.language.of(path) {
-        Language::Sysy => {
-            let mut source = SysyFile::read(path, &args.compile)?;
-            source.options.front_end.lints = true;
-            let diagnostics = match source.compile_quietly() {
-                Ok(program) => {
-                    let mut warnings = program.warnings().to_vec();
-                    warnings.extend(analysis::warnings(program.module()));
-                    warnings.sort_by_key(|warning| warning.primary.span);
-                    warnings
-                }
-                Err(diagnostics) => diagnostics,
-            };
-            Ok((diagnostics, source.sources))
-        }
-        Language::Forth => {
-            let mut sources = Sources::default();
-            let file = input::read(&mut sources, path)?;
-            Ok((forth::check(&mut sources, &file), sources))
-        }
+    if args.language.is_forth(path) {
+        let mut sources = Sources::default();
+        let file = input::read(&mut sources, path)?;
+        return Ok((forth::check(&mut sources, &file), sources));
     }
+    let mut source = SysyFile::read(path, &args.compile)?;
+    source.options.front_end.lints = true;
+    let diagnostics = match source.compile_quietly() {
+        Ok(program) => {
+            let mut warnings = program.warnings().to_vec();
+            warnings.extend(analysis::warnings(program.module()));
+            warnings.sort_by_key(|warning| warning.primary.span);
+            warnings
+        }
+        Err(diagnostics) => diagnostics,
+    };
+    Ok((diagnostics, source.sources))
 }

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 
 use super::failure::reason;
 use super::options::{DialectOptions, FormatOption, FunctionOption};
-use super::program::refuse;
 use super::view::WidthOption;
 use super::{Failure, Outcome, input, output};
 use crate::inspect::compare::report::Report;
@@ -49,6 +48,7 @@ pub struct Args {
     width: WidthOption,
 }
 
+/// What came of compare_case file.
 type Compared = Result<Comparison, Box<Refusal>>;
 
 pub fn main(args: Args) -> Outcome {
@@ -64,28 +64,27 @@ pub fn main(args: Args) -> Outcome {
         many_files(&args, &sources, &options)?
     };
 
-    // Under a folder a program may be meant to be refused, and then the lowerings agree on it.
-    let named = |file: &str| args.paths.iter().any(|path| input::name(path) == file);
-    let mut ending = Ok(ExitCode::SUCCESS);
-    for refusal in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
-        if refusal.is_by_both() && named(&refusal.file) {
-            ending = Err(refuse(&refusal.errors.single_pass, &refusal.sources));
+    let (report, terminal) = (Report::new(outcomes), args.width.terminal());
+    let mut has_failed = !report.agree;
+    for refusal in &report.refused {
+        // Under a folder a program may be meant to be refused, and then the lowerings agree on it.
+        if refusal.is_by_both() && args.paths.iter().any(|path| input::name(path) == refusal.file) {
+            output::diagnostics(&refusal.errors.single_pass, &refusal.sources);
+            has_failed = true;
         }
     }
-
-    let (report, terminal) = (Report::new(outcomes), args.width.terminal());
     match &report.files[..] {
         _ if args.format.is_json() => output::print_json(&report)?,
         [] if lone && report.agree => {}
         [file] if lone => output::print(|out| file.write(out, terminal))?,
         _ => output::print(|out| report.write(out, terminal))?,
     }
-    if ending.is_ok() && !report.agree { Err(Failure::Reported) } else { ending }
+    if has_failed { Err(Failure::Reported) } else { Ok(ExitCode::SUCCESS) }
 }
 
 fn lone_file(args: &Args, sources: &Sources, options: &sysy::Options) -> Outcome<Compared> {
     let case = Case { source: args.paths[0].clone() };
-    let mut compared = one(args, sources, options, &case, &mut io::stdin())?;
+    let mut compared = compare_case(args, sources, options, &case, &mut io::stdin())?;
     if let (Ok(comparison), Some(name)) = (&mut compared, &args.function.name) {
         if !comparison.functions.iter().any(|function| &function.name == name) {
             return Err(args.function.unknown(comparison.functions.iter().map(|it| &*it.name)));
@@ -102,17 +101,17 @@ fn many_files(args: &Args, sources: &Sources, options: &sysy::Options) -> Outcom
     let mut cases = case::discover(&args.paths)?.cases;
     cases.retain(|case| !case.is_forth());
     if cases.is_empty() {
-        return Err(
-            Failure::error("found no program to compare").help("a program's name ends in `.sy`")
-        );
+        let failure = Failure::error("found no program to compare");
+        return Err(failure.help("a program's name ends in `.sy`"));
     }
     let progress = ProgressBar::new(cases.len() as u64).with_finish(ProgressFinish::AndClear);
-    let outcomes = cases.par_iter().map(|case| one(args, sources, options, case, &mut io::empty()));
+    let outcomes =
+        cases.par_iter().map(|case| compare_case(args, sources, options, case, &mut io::empty()));
     outcomes.inspect(|_| progress.inc(1)).collect()
 }
 
 /// `fallback` is the input of a program that has no `.in`.
-fn one(
+fn compare_case(
     args: &Args,
     sources: &Sources,
     options: &sysy::Options,
@@ -124,12 +123,8 @@ fn one(
     let mut given = if args.run { case.given_input()?.map(io::Cursor::new) } else { None };
     let input: &mut dyn Read = if let Some(given) = &mut given { given } else { fallback };
     let run = if args.run { Some((input, args.timeout)) } else { None };
-    Ok(compare(
-        &sources,
-        &file,
-        options,
-        Request { repeats: args.repeat, listings: args.diff, run },
-    ))
+    let request = Request { repeats: args.repeat, listings: args.diff, run };
+    Ok(compare(&sources, &file, options, request))
 }
 
 impl From<Unreadable> for Failure {

@@ -18,6 +18,7 @@ use crate::source::Sources;
 /// Linux follows no more than this many links either.
 const MOST_LINKS: usize = 40;
 
+/// A path that may be written to. Nothing is written until [`OutputFile::write`].
 pub struct OutputFile<'a> {
     path: &'a Path,
     is_executable: bool,
@@ -67,6 +68,7 @@ impl<'a> OutputFile<'a> {
         written.map_err(|error| self.cannot_write(error))
     }
 
+    /// Writes a draft in the same folder, as only there can renaming replace the target at once.
     fn replace(
         &self,
         target: &Path,
@@ -90,6 +92,7 @@ impl<'a> OutputFile<'a> {
     }
 }
 
+/// Lets `write` write to `out` through a buffer, and flushes that.
 pub fn write_buffered(
     out: impl Write,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,

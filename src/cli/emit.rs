@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use clap::{ValueEnum, ValueHint};
 
-use super::options::{CompileOptions, FunctionOption, Language, LanguageOption, OptimizeOption};
+use super::options::{CompileOptions, FunctionOption, LanguageOption, OptimizeOption};
 use super::output::OutputOption;
 use super::program::{SysyFile, refuse};
 use super::{Failure, Outcome, forth, input};
-use crate::inspect::graph::{self, Budget, Drawing, Graph};
+use crate::inspect::graph::{self, Budget, Graph};
 use crate::ir::{Func, Module, Printer};
 use crate::optimize::{Target, optimize};
 use crate::source::Sources;
@@ -114,12 +114,13 @@ fn ir(args: &Args) -> Outcome<()> {
         let print = |&func: &Func| Printer::new(module, &module.functions[func]).to_string();
         functions.iter().map(print).collect::<Vec<_>>().join("\n")
     };
-    args.output.write(&sources, |out| match args.passes {
-        true => pass_by_pass(out, &mut module, text),
-        false => out.write_all(text(&module).as_bytes()),
-    })
+    if args.passes {
+        return args.output.write(&sources, |out| pass_by_pass(out, &mut module, text));
+    }
+    args.output.write(&sources, |out| out.write_all(text(&module).as_bytes()))
 }
 
+/// Optimises `module`, and writes its `text` after each pass that changes that.
 fn pass_by_pass(
     out: &mut dyn Write,
     module: &mut Module,
@@ -166,20 +167,21 @@ fn machine_code(module: &Module, functions: &[Func]) -> Outcome<Vec<String>> {
 }
 
 fn llvm_ir(args: &Args) -> Outcome<()> {
-    if args.language.of(&args.file) == Language::Forth {
+    if args.language.is_forth(&args.file) {
         return Err(Failure::usage("Forth has no LLVM IR").help("try `emit ir`"));
     }
     let Subject { sources, module, functions, whole } = subject(args)?;
-    let text = match whole {
-        true => llvm::text(&module, &sources),
-        false => llvm::function_text(&module, &sources, functions[0]),
+    let text = if whole {
+        llvm::text(&module, &sources)
+    } else {
+        llvm::function_text(&module, &sources, functions[0])
     };
     let text = text.map_err(Failure::error)?;
     args.output.write(&sources, |out| out.write_all(text.as_bytes()))
 }
 
 fn tree(args: &Args) -> Outcome<()> {
-    if args.language.of(&args.file) == Language::Forth {
+    if args.language.is_forth(&args.file) {
         return Err(Failure::usage("Forth has no syntax tree").help("try `emit ir`"));
     }
     if args.function.name.is_some() {
@@ -203,38 +205,30 @@ fn cfg(args: &Args) -> Outcome<()> {
     if args.format.map_or(!is_svg_file, |format| format == Picture::Dot) {
         return args.output.write(&sources, |out| graph::write_dot(out, graphs));
     }
-    let (graphs, mut budget) = (graphs.collect::<Vec<_>>(), Budget::default());
-    let admitted = graphs.iter().map(|graph| budget.admit(graph)).collect::<Result<Vec<_>, _>>()?;
-    let drawings: Vec<Drawing> = admitted.into_iter().map(Drawing::new).collect();
-    args.output.write(&sources, |out| writeln!(out, "{}", graph::svg(&drawings, true)))
+    let svg = graph::svg(&graphs.collect::<Vec<_>>(), true, &mut Budget::default())?;
+    args.output.write(&sources, |out| writeln!(out, "{svg}"))
 }
 
 /// Compiles the file, and optimises it if that is not to be watched.
 fn subject(args: &Args) -> Outcome<Subject> {
-    let optimizes = args.tier.is_some() || args.optimize.is_on() && !args.passes;
-    // A run starts from the IR as it was lowered, and optimises only then.
-    let is_as_lowered = matches!(args.tier, Some(Tier::First | Tier::Machine));
-    let mut subject = match args.language.of(&args.file) {
-        Language::Sysy => {
-            let mut source = SysyFile::read(&args.file, &args.compile)?;
-            source.options.optimize = optimizes && !is_as_lowered;
-            let module = source.compile()?.into_module();
-            let functions = module.functions.keys().collect();
-            Subject { sources: source.sources, module, functions, whole: true }
-        }
-        Language::Forth => {
-            let mut sources = Sources::default();
-            let file = input::read(&mut sources, &args.file)?;
-            let (mut module, functions) = forth::compile(&mut sources, &file, optimizes)?;
-            if optimizes && !is_as_lowered {
-                optimize(&mut module, Target::Threaded, None);
-            }
-            Subject { sources, module, functions, whole: false }
-        }
+    let optimizes = args.tier.is_some() || (args.optimize.is_on() && !args.passes);
+    let mut subject = if args.language.is_forth(&args.file) {
+        let mut sources = Sources::default();
+        let file = input::read(&mut sources, &args.file)?;
+        let (module, functions) = forth::compile(&mut sources, &file, optimizes)?;
+        Subject { sources, module, functions, whole: false }
+    } else {
+        let mut source = SysyFile::read(&args.file, &args.compile)?;
+        let module = source.compile()?.into_module();
+        let functions = module.functions.keys().collect();
+        Subject { sources: source.sources, module, functions, whole: true }
     };
+    // A run starts from the IR as it was lowered, and optimises only then.
+    if optimizes && !matches!(args.tier, Some(Tier::First | Tier::Machine)) {
+        optimize(&mut subject.module, Target::Threaded, None);
+    }
     if let Some(func) = args.function.find(&subject.module)? {
         (subject.functions, subject.whole) = (vec![func], false);
     }
-
     Ok(subject)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use super::options::{DialectOptions, FunctionOption, Language, LanguageOption};
+use super::options::{DialectOptions, FunctionOption, LanguageOption};
 use super::output::{self, OutputOption};
 use super::{Failure, Outcome, input, view};
 use crate::forth;
@@ -46,12 +46,11 @@ pub fn main(args: Args) -> Outcome {
         Some(path) => input::read_data(&mut sources, path)?,
         None => Vec::new(),
     };
-    let traced = match args.language.of(&args.file) {
-        Language::Sysy => Traced::sysy_in_full(sources, file, &options),
-        Language::Forth => {
-            let input = Box::new(Cursor::new(input.clone()));
-            Traced::forth(sources, file, forth::Options { input, ..Default::default() })
-        }
+    let traced = if args.language.is_forth(&args.file) {
+        let input = Box::new(Cursor::new(input.clone()));
+        Traced::forth(sources, file, forth::Options { input, ..Default::default() })
+    } else {
+        Traced::sysy_in_full(sources, file, &options)
     };
     let page = Page::new(&traced, view::function_name(&traced, &args.function)?);
     if page.is_empty() {
@@ -68,6 +67,7 @@ pub fn main(args: Args) -> Outcome {
         ));
         return refused;
     }
+    // A page that is too large is refused before its program runs.
     page.check_size()?;
     let recording = Recording::new(&page, &input, args.steps as usize);
     let html = page.to_html(recording.as_ref())?;

@@ -28,6 +28,7 @@ pub fn read_data(sources: &mut Sources, path: &Path) -> Outcome<Vec<u8>> {
     read_whole(path)
 }
 
+/// The bytes of a file, or of standard input for `-`.
 fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
     let name = name(path);
     match bytes(path) {

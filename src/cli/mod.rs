@@ -130,6 +130,7 @@ fn dispatch(command: Command) -> Outcome {
     }
 }
 
+/// Ends the process itself on bad usage, and after printing the help or the version.
 fn parse(mut arguments: Vec<OsString>) -> Outcome<Command> {
     let error = match Cli::try_parse_from(&arguments) {
         Ok(cli) => return Ok(cli.command),

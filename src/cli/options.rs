@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::failure::{Failure, Outcome};
+use super::input;
 use crate::diagnostic::closest;
 use crate::ir::{Func, Module};
 use crate::program::Checking;
-use crate::suite::case::is_forth;
+use crate::suite::case;
 use crate::sysy::{Dialect, Lowering};
 use crate::threaded::Dynamic;
 
@@ -170,18 +171,17 @@ pub struct LanguageOption {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Language {
+enum Language {
     Sysy,
     Forth,
 }
 
 impl LanguageOption {
-    /// The language that was asked for, or else the one that the file suggests.
-    pub fn of(self, path: &Path) -> Language {
+    /// Goes by what was asked for, or else by the file's name and its first line.
+    pub fn is_forth(self, path: &Path) -> bool {
         match self.language {
-            Some(language) => language,
-            None if is_forth(path) || super::input::is_script(path) => Language::Forth,
-            None => Language::Sysy,
+            Some(language) => language == Language::Forth,
+            None => case::is_forth(path) || input::is_script(path),
         }
     }
 }

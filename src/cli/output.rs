@@ -9,7 +9,7 @@ use clap::{Args, ValueHint};
 
 pub use super::destination::OutputFile;
 use super::destination::write_buffered;
-use super::failure::Outcome;
+use super::failure::{Failure, Outcome};
 use super::input::is_standard;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
@@ -26,6 +26,14 @@ pub fn print_json(document: &impl serde::Serialize) -> Outcome<()> {
         serde_json::to_writer_pretty(&mut *out, document)?;
         writeln!(out)
     })
+}
+
+/// For a command whose status still matters when the reader of its output has seen enough.
+pub fn ignore_closed_pipe(printed: Outcome<()>) -> Outcome<()> {
+    match printed {
+        Err(Failure::ClosedPipe) => Ok(()),
+        other => other,
+    }
 }
 
 /// Whether stdout wants ANSI colours, going by the terminal and `NO_COLOR`.

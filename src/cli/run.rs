@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::ValueHint;
 
 use super::options::{CheckedOptions, CompileOptions, DynamicOption};
-use super::options::{Language, LanguageOption, OptimizeOption};
+use super::options::{LanguageOption, OptimizeOption};
 use super::program::SysyFile;
 use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, forth, input, output};
@@ -59,43 +59,52 @@ enum Listed {
 
 pub fn main(args: Args) -> Outcome {
     match &args.file {
-        Some(file) if args.code.is_empty() && args.language.of(file) == Language::Sysy => {
-            if !args.arguments.is_empty() {
-                let failure = Failure::usage("a SysY program takes no arguments");
-                return Err(failure.help("to give options, write `syforth run FILE OPTIONS`"));
-            }
-            sysy(&args, file)
+        Some(file) if args.code.is_empty() && !args.language.is_forth(file) => {
+            run_sysy(&args, file)
         }
-        _ if args.checked.is_on() => {
-            Err(Failure::usage("`--checked` is for SysY").help("Forth checks every access anyway"))
-        }
-        _ if args.trace || args.profile => {
-            let failure = Failure::usage("`--trace` and `--profile` are for SysY");
-            Err(failure.help("the Run view of `syforth explain` steps through Forth too"))
-        }
-        file => {
-            let mut sources = Sources::default();
-            let mut files = Vec::new();
-            if let Some(file) = file {
-                files.push(input::read(&mut sources, file)?);
-            }
-            for code in args.code {
-                files.push(sources.add("<command line>", code)?);
-            }
-            let name = [file.clone().map_or("syforth".into(), PathBuf::into_os_string)].into_iter();
-            let options = Options {
-                arguments: name.chain(args.arguments).map(OsString::into_encoded_bytes).collect(),
-                optimize: args.optimize.is_on(),
-                dynamic: args.dynamic.get(),
-                lists_promotions: args.promotions.is_some(),
-                ..forth::console()
-            };
-            forth::run(sources, &files, options, args.promotions == Some(Listed::Code))
-        }
+        _ => run_forth(args),
     }
 }
 
-fn sysy(args: &Args, file: &Path) -> Outcome {
+fn run_forth(args: Args) -> Outcome {
+    if args.checked.is_on() {
+        return Err(
+            Failure::usage("`--checked` is for SysY").help("Forth checks every access anyway")
+        );
+    }
+    if args.trace || args.profile {
+        let failure = Failure::usage("`--trace` and `--profile` are for SysY");
+        return Err(failure.help("the Run view of `syforth explain` steps through Forth too"));
+    }
+    let mut sources = Sources::default();
+    let mut files = Vec::new();
+    if let Some(file) = &args.file {
+        files.push(input::read(&mut sources, file)?);
+    }
+    for code in args.code {
+        files.push(sources.add("<command line>", code)?);
+    }
+    // As in C, argument 0 is the program's name.
+    let name = args.file.map_or("syforth".into(), PathBuf::into_os_string);
+    let options = Options {
+        arguments: [name]
+            .into_iter()
+            .chain(args.arguments)
+            .map(OsString::into_encoded_bytes)
+            .collect(),
+        optimize: args.optimize.is_on(),
+        dynamic: args.dynamic.get(),
+        lists_promotions: args.promotions.is_some(),
+        ..forth::console()
+    };
+    forth::run(sources, &files, options, args.promotions == Some(Listed::Code))
+}
+
+fn run_sysy(args: &Args, file: &Path) -> Outcome {
+    if !args.arguments.is_empty() {
+        let failure = Failure::usage("a SysY program takes no arguments");
+        return Err(failure.help("to give options, write `syforth run FILE OPTIONS`"));
+    }
     let mut source = SysyFile::read(file, &args.compile)?;
     source.options.readable = false;
     source.options.optimize = args.optimize.is_on();
@@ -127,6 +136,7 @@ fn sysy(args: &Args, file: &Path) -> Outcome {
     finish(run, &source.sources)
 }
 
+/// Says how a run ended, and gives its exit status.
 fn finish(run: Run, sources: &Sources) -> Outcome {
     match run.ending {
         Ok(status) => {

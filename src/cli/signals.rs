@@ -13,6 +13,7 @@ use std::{fs, io, thread};
 
 use signal_hook::consts::SIGINT;
 
+/// What to do before ending, from the oldest to the newest. The key is that of its [`Guard`].
 type Actions = BTreeMap<usize, Box<dyn FnOnce() + Send>>;
 
 static ACTIONS: Mutex<Actions> = Mutex::new(BTreeMap::new());
@@ -96,6 +97,7 @@ fn watch() {
     });
 }
 
+/// Runs the actions, and then lets `signal` do what it would have done.
 fn end(signal: c_int) {
     CAUGHT.store(signal as usize, Ordering::SeqCst);
     // The lock is never released, so that no thread makes another temporary file.
@@ -106,6 +108,7 @@ fn end(signal: c_int) {
     _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 
+/// From now on the handler stores `signal` in [`CAUGHT`], even before the thread wakes.
 fn record(signal: c_int) -> io::Result<()> {
     signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize).map(drop)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ValueEnum, ValueHint};
 
-use super::options::{CompileOptions, FunctionOption, Language, LanguageOption};
+use super::options::{CompileOptions, FunctionOption, LanguageOption};
 use super::output::OutputOption;
 use super::program::SysyFile;
 use super::view::{self, WidthOption};
@@ -49,7 +49,7 @@ enum Format {
 }
 
 pub fn main(args: Args) -> Outcome {
-    if args.language.of(&args.file) == Language::Forth {
+    if args.language.is_forth(&args.file) {
         return Err(Failure::usage("Forth has no types to derive").help("try `syforth trace`"));
     }
     let mut source = SysyFile::read(&args.file, &args.compile)?;

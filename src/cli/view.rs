@@ -1,11 +1,10 @@
 //! What `trace`, `types`, `analyze` and `explain` share.
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use super::options::{DialectOptions, FunctionOption, Language};
+use super::options::FunctionOption;
 use super::program::refuse;
-use super::{Failure, Outcome, input, output};
+use super::{Failure, Outcome, output};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::inspect::{Terminal, TooLarge, Traced};
 use crate::source::Sources;
@@ -35,21 +34,10 @@ impl From<TooLarge> for Failure {
     }
 }
 
-/// Reads a file of either language, and compiles it with a trace.
-pub fn trace(path: &Path, language: Language, dialect: &DialectOptions) -> Outcome<Traced> {
-    let mut sources = Sources::default();
-    let options = dialect.read(&mut sources)?;
-    let file = input::read(&mut sources, path)?;
-    Ok(match language {
-        Language::Sysy => Traced::sysy(sources, file, &options),
-        Language::Forth => Traced::forth(sources, file, Default::default()),
-    })
-}
-
 /// The name after `--function`. It must be a definition's, unless an error came before that.
 pub fn function_name<'a>(traced: &Traced, option: &'a FunctionOption) -> Outcome<Option<&'a str>> {
     let name = option.name.as_deref();
-    if name.is_some() && traced.first_error().is_none() && traced.view(name).names().count() == 0 {
+    if name.is_some() && traced.first_error().is_none() && traced.view(name).is_empty() {
         return Err(option.unknown(traced.view(None).names()));
     }
     Ok(name)

@@ -23,3 +23,9 @@ pub struct TooLarge {
     /// How to narrow it.
     pub help: String,
 }
+
+impl TooLarge {
+    fn new(message: String, help: &str) -> TooLarge {
+        TooLarge { message, help: help.to_owned() }
+    }
+}

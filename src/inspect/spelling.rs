@@ -65,6 +65,7 @@ impl<'a> Spelling<'a> {
         }
     }
 
+    /// An expression's text, and how tightly it binds.
     fn spell(&self, inst: Value) -> (String, Binding) {
         let prefix = |sign, operand| {
             (format!("{sign}{}", self.operand(operand, |it| it > Binding::Prefix)), Binding::Prefix)
@@ -96,10 +97,12 @@ impl<'a> Spelling<'a> {
         (atom, Binding::Atom)
     }
 
+    /// An operand that needs no parentheses.
     fn whole(&self, value: Value) -> String {
         self.operand(value, |_| true)
     }
 
+    /// An operand, in parentheses unless its binding `stands_bare`.
     fn operand(&self, value: Value, stands_bare: impl Fn(Binding) -> bool) -> String {
         if !self.nested[value] {
             return self.printer.value(value).trim_start_matches('@').to_owned();
@@ -164,6 +167,7 @@ fn nested_results(function: &Function) -> SecondaryMap<Value, bool> {
     nested
 }
 
+/// Whether the source has a way to write this. Anything else is printed as IR.
 fn has_spelling(op: Op) -> bool {
     use Op::*;
     matches!(op, Unary(..) | Binary(..) | Compare(..) | Element { .. } | Load(..) | Call { .. })

@@ -11,6 +11,7 @@ use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
 use crate::sysy::{self, derivation::Derivations};
 
+/// All that the views of one program are made from.
 pub struct Traced {
     pub sources: Sources,
     pub file: Arc<SourceFile>,
@@ -90,7 +91,9 @@ impl Traced {
         let mut view = TraceView::new(&self.trace, &self.sources, made);
         if let Some(name) = function {
             // Forth's names are the same in any letter case.
-            view.retain(|it| it == name || self.is_forth() && it.eq_ignore_ascii_case(name));
+            let is_named =
+                |it: &str| if self.is_forth() { it.eq_ignore_ascii_case(name) } else { it == name };
+            view.chapters.retain(|chapter| is_named(chapter.name));
         }
         // The SysY compiler goes on after an error, to find the others. An error about the
         // whole file, such as having no `main`, stands at its very start.

@@ -251,6 +251,10 @@ EXPORTED int __aeabi_idiv(int dividend, int divisor) { return dividend / divisor
 EXPORTED unsigned long long __aeabi_idivmod(int dividend, int divisor) {
   return (unsigned)(dividend / divisor) | (unsigned long long)(dividend % divisor) << 32;
 }
+
+/* LLVM's unwinding tables name these. Nothing here throws, so they are never called. */
+EXPORTED void __aeabi_unwind_cpp_pr0(void) {}
+EXPORTED void __aeabi_unwind_cpp_pr1(void) {}
 #endif
 
 /* Start-up. The linker lists the constructors and the destructors. */

@@ -12,7 +12,9 @@ use crate::ir::{Const, GlobalData, Module, Variable};
 const ZEROS_PER_ITEM: u32 = 16;
 const ZEROS_PER_ARRAY: u32 = 256;
 
-pub fn define(out: &mut Output, symbols: &Symbols) {
+/// The definition of each global and each string.
+pub fn definitions(symbols: &Symbols) -> Vec<String> {
+    let mut lines = Vec::new();
     for (global, data) in &symbols.module.globals {
         let GlobalData { variable, init } = data;
         let value = match init.first() {
@@ -22,13 +24,15 @@ pub fn define(out: &mut Output, symbols: &Symbols) {
             }
             _ => format!("{} zeroinitializer", storage_type(variable)),
         };
-        out.line(format_args!("{} = internal global {value}", symbols.global(global)));
+        lines.push(format!("{} = internal global {value}", symbols.global(global)));
     }
     for (text, bytes) in &symbols.module.texts {
-        out.line(format_args!("{} = private constant {}", text_name(text), c_string(bytes)));
+        lines.push(format!("{} = private constant {}", text_name(text), c_string(bytes)));
     }
+    lines
 }
 
+/// Whether [`fill`] has anything to write.
 pub fn need_filling(module: &Module) -> bool {
     module.globals.values().any(is_sparse)
 }
@@ -43,6 +47,7 @@ pub fn fill(out: &mut Output, symbols: &Symbols) {
     }
 }
 
+/// Whether an array has items, but too many zeros to write out.
 fn is_sparse(GlobalData { variable, init }: &GlobalData) -> bool {
     let written = (init.len() as u64) * u64::from(ZEROS_PER_ITEM) + u64::from(ZEROS_PER_ARRAY);
     !init.is_empty() && u64::from(variable.length()) > written

@@ -3,9 +3,12 @@
 //! The text has typed pointers, the one syntax that LLVM 14 and 19 both read with no flag.
 //! The plain [`text`] asks of its surroundings only the SysY library and libc.
 
+#[cfg(feature = "cli")]
+mod executable;
 mod extensions;
 mod function;
 mod globals;
+pub mod library;
 mod module;
 mod names;
 mod output;
@@ -13,16 +16,6 @@ mod support;
 mod syntax;
 
 #[cfg(feature = "cli")]
-mod clang;
-#[cfg(feature = "cli")]
-mod executable;
-#[cfg(feature = "cli")]
-pub(crate) mod library;
-
-#[cfg(feature = "cli")]
-pub(crate) use clang::{BuildError, DEFAULT_CLANG};
-#[cfg(feature = "cli")]
-pub(crate) use executable::Build;
-pub use module::text;
-#[cfg(feature = "cli")]
-pub(crate) use {function::Bounds, module::function_text};
+pub use executable::{Build, BuildError, DEFAULT_CLANG};
+pub use function::Bounds;
+pub use module::{function_text, text};

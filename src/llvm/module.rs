@@ -63,7 +63,7 @@ fn write(
     let mut out = Output::default();
 
     out.line(format_args!("source_filename = {}", string(file.as_bytes())));
-    out.section(|out| globals::define(out, symbols));
+    out.section(globals::definitions(symbols));
     for func in module.functions.keys() {
         out.line("");
         function::define(&mut out, symbols, sources, func, bounds)?;
@@ -77,12 +77,20 @@ fn write(
         out.line("  ret i32 %status\n}");
     }
     let tables = std::mem::take(&mut out.tables);
-    out.section(|out| tables.iter().for_each(|table| out.line(table)));
+    out.section(tables);
+    declare_imports(&mut out, module, bounds);
+    for support in std::mem::take(&mut out.needs) {
+        out.section([support.definition(file)]);
+    }
+    Ok(out.text)
+}
 
+/// Declares each import that the library has, and defines the others.
+fn declare_imports(out: &mut Output, module: &Module, bounds: Bounds) {
     let mut imports = BTreeSet::new();
     for import in module.imports.values() {
         if let Some(extension) = extension(import.name) {
-            out.section(|out| out.line(extension.definition));
+            out.section([extension.definition]);
             imports.extend(extension.needs.iter().map(|&needed| needed.to_owned()));
         } else if import.name == FAULT {
             out.needs.insert(Support::Fault);
@@ -90,18 +98,11 @@ fn write(
             imports.insert(declaration(import));
         }
     }
-    if out.needs.contains(&Support::Divisor) {
-        out.needs.insert(Support::Fault);
-    }
     if bounds == Bounds::Checked {
         imports.extend(module.imports.values().filter_map(checked_declaration));
         imports.insert(OUTSIDE.to_owned());
     }
-    out.section(|out| imports.iter().for_each(|import| out.line(import)));
-    for support in std::mem::take(&mut out.needs) {
-        out.section(|out| out.line(support.definition(file)));
-    }
-    Ok(out.text)
+    out.section(imports);
 }
 
 fn declaration(import: &ImportData) -> String {

@@ -37,13 +37,10 @@ impl Output {
         ));
     }
 
-    /// Sets what `write` adds, if anything, apart by an empty line.
-    pub fn section(&mut self, write: impl FnOnce(&mut Output)) {
-        self.line("");
-        let start = self.text.len();
-        write(self);
-        if self.text.len() == start {
-            self.text.pop();
+    /// Writes `lines`, if there are any, after an empty line.
+    pub fn section(&mut self, lines: impl IntoIterator<Item: Display>) {
+        for (index, line) in lines.into_iter().enumerate() {
+            self.line(format_args!("{}{line}", if index == 0 { "\n" } else { "" }));
         }
     }
 }

@@ -5,6 +5,7 @@ use super::syntax::{c_string, first_element};
 /// The function that stops a program. A statement such as `assert` imports it too.
 pub const FAULT: &str = "_sysy_fault";
 
+/// A helper function, or the declaration of one of LLVM's own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Support {
     /// `@syforth.divisor`, which removes the two cases that `sdiv` and `srem` leave undefined.

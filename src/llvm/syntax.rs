@@ -2,6 +2,7 @@
 
 use crate::ir::{Const, ImportData, Relation, Type, Variable};
 
+/// An import's parameters as a declaration lists them: `i8*, ...`.
 pub fn param_types(import: &ImportData) -> String {
     let mut params: Vec<_> = import.params.iter().map(|&param| type_name(param)).collect();
     if import.variadic {
@@ -39,10 +40,13 @@ pub fn number(number: Const) -> String {
     format!("0x{:016X}", if float.is_nan() { nan } else { f64::from(float).to_bits() })
 }
 
+/// What a variable holds. An array is flat: `int a[2][3]` is `[6 x i32]`.
 pub fn storage_type(variable: &Variable) -> String {
-    match variable.is_array() {
-        true => format!("[{} x {}]", variable.length(), type_name(variable.ty)),
-        false => type_name(variable.ty).to_owned(),
+    let element = type_name(variable.ty);
+    if variable.is_array() {
+        format!("[{} x {element}]", variable.length())
+    } else {
+        element.into()
     }
 }
 
@@ -66,10 +70,12 @@ pub fn first_element(array: &str, element: &str, length: usize) -> String {
     format!("getelementptr ({ty}, {ty}* {array}, i64 0, i64 0)")
 }
 
+/// Zero with its type: `i32 0`.
 pub fn zero(ty: Type) -> String {
     format!("{} {}", type_name(ty), number(Const::zero(ty)))
 }
 
+/// The opcode and condition of a comparison. As in C, only `!=` holds of a NaN.
 pub fn predicate(relation: Relation, ty: Type) -> String {
     match relation {
         Relation::Ne if ty == Type::Float => "fcmp une".into(),

@@ -83,6 +83,7 @@ pub struct Options {
     pub front_end: sysy::Options,
     /// `-O1` or `-O0`.
     pub optimize: bool,
+    /// What stops the program when it runs.
     pub checking: Checking,
     /// What [`Program::run_watched`] reports.
     pub watch: Watch,
@@ -94,9 +95,8 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let front_end = sysy::Options::default();
         Options {
-            front_end,
+            front_end: sysy::Options::default(),
             optimize: true,
             checking: Checking::Usual,
             watch: Watch::default(),
@@ -108,7 +108,7 @@ impl Default for Options {
 impl Options {
     /// Whether a checked run also checks the order of evaluation. That takes the AST lowering,
     /// which knows nothing of a user's words.
-    pub fn can_check_order(&self) -> bool {
+    pub(crate) fn can_check_order(&self) -> bool {
         self.front_end.words.is_empty()
     }
 }
@@ -145,9 +145,8 @@ pub struct RunOptions {
 
 impl Default for RunOptions {
     fn default() -> Self {
-        let dynamic = Dynamic::default();
         RunOptions {
-            dynamic,
+            dynamic: Dynamic::default(),
             lists_promotions: false,
             flushes_lines: false,
             buffers: true,
@@ -173,6 +172,7 @@ pub struct Program {
     module: Module,
     /// Whether the functions may have no IR, but only `code`.
     streams: bool,
+    /// The threaded code that was made while compiling, until a run takes it.
     code: Option<Code>,
     checks: Option<Checks>,
     probes: Option<Probes>,
@@ -217,19 +217,32 @@ impl Program {
         if let Some(fault) = &self.failed_constant {
             return Run::stopped(Stop::Fault(Box::new(fault.clone())));
         }
-        if let Some(checks) = &self.checks {
-            return self.run_checked(checks, input, output, log, options);
-        }
         if self.streams && self.code.is_none() {
             // An earlier run took the code, and there is no IR to make it from.
             *self = self.compile_again(&self.options);
         }
+        let config = self.config(options);
         let code = match self.code.take() {
-            Some(code) => code.configured(self.config(options)),
-            None => Code::new(self.config(options)),
+            Some(code) => code.configured(config.clone()),
+            None => Code::new(config.clone()),
         };
-        let console = options.console(input, output);
-        self.run_serving(console, code, log)
+        let Some(checks) = &self.checks else {
+            return self.run_serving(options.console(input, output), code, log);
+        };
+
+        // A checked run keeps its input and a digest of its output, to be run again from right to left.
+        let started = Instant::now();
+        let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
+        let console = options.console(&mut tape, &mut printed).needing_numbers();
+        let mut run = self.run_serving(console, code, log);
+        if let Ok(status) = run.ending
+            && self.options.can_check_order()
+        {
+            let (output, took) = (printed.into_digest(), started.elapsed());
+            let rerun = Rerun { program: self, config, tape, output, status, took };
+            run.ending = rerun.check(&checks.effectful_calls).and(run.ending);
+        }
+        run
     }
 
     /// Runs `code`, and serves the imports that the checks and the probes have added.
@@ -254,29 +267,6 @@ impl Program {
         run
     }
 
-    fn run_checked(
-        &self,
-        checks: &Checks,
-        input: &mut dyn Read,
-        output: &mut dyn Write,
-        log: &mut dyn Write,
-        options: &RunOptions,
-    ) -> Run {
-        let started = Instant::now();
-        let (mut tape, mut printed) = (Tape::new(input), Printed::copying_to(output));
-        let console = options.console(&mut tape, &mut printed).needing_numbers();
-        let config = self.config(options);
-        let mut run = self.run_serving(console, Code::new(config.clone()), log);
-        if let Ok(status) = run.ending
-            && self.options.can_check_order()
-        {
-            let first = (printed.into_digest(), status);
-            let rerun = Rerun::new(self, config, tape, first, started.elapsed());
-            run.ending = rerun.check(&checks.effectful_calls).and(run.ending);
-        }
-        run
-    }
-
     /// The machine to run on.
     fn config(&self, options: &RunOptions) -> Config {
         // The shadows of a checked run's local arrays take as much room again.
@@ -293,6 +283,7 @@ impl Program {
         }
     }
 
+    /// Compiles the same source with other options, which must not change what is accepted.
     fn compile_again(&self, options: &Options) -> Program {
         let compiled = compile(&mut self.sources.clone(), &self.file, options);
         compiled.expect("what was accepted once is accepted again, by either lowering")

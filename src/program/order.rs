@@ -15,36 +15,19 @@ use crate::threaded::Config;
 
 /// A run that has ended, ready to be repeated.
 pub struct Rerun<'a, 'io> {
-    program: &'a Program,
-    config: Config,
-    tape: Tape<'io>,
-    output: Digest,
-    status: u8,
-    /// How long a mirrored run may take before it counts as endless.
-    time_limit: Duration,
+    pub program: &'a Program,
+    pub config: Config,
+    /// What the run read, what it printed, how it ended, and how long it took.
+    pub tape: Tape<'io>,
+    pub output: Digest,
+    pub status: u8,
+    pub took: Duration,
 }
 
 /// What the two orders do differently, each as the end of a sentence.
 type Difference = [String; 2];
 
-impl<'a, 'io> Rerun<'a, 'io> {
-    pub fn new(
-        program: &'a Program,
-        config: Config,
-        tape: Tape<'io>,
-        (output, status): (Digest, u8),
-        took: Duration,
-    ) -> Self {
-        Rerun {
-            program,
-            config,
-            tape,
-            output,
-            status,
-            time_limit: 10 * took + Duration::from_secs(5),
-        }
-    }
-
+impl Rerun<'_, '_> {
     /// `calls` are those that the order may matter to, sorted.
     pub fn check(mut self, calls: &[Span]) -> Result<(), Stop> {
         let Some(&last) = calls.last() else { return Ok(()) };
@@ -78,13 +61,15 @@ impl<'a, 'io> Rerun<'a, 'io> {
         options.front_end.mirrored = Some(Span { start: file.span().start, end: call.start + 1 });
         let module = self.program.compile_again(&options).module;
         let (config, room) = (self.config.clone(), self.output.length());
+        // A mirrored run that takes longer than this counts as endless.
+        let limit = 10 * self.took + Duration::from_secs(5);
         let Replay { output, ending, in_time } =
-            self.tape.replay(&module, sources, config, self.time_limit, room);
+            self.tape.replay(&module, sources, config, limit, room);
         let ends = format!("exits with status {}", self.status);
         Ok(match ending {
             Err(stop @ (Stop::Input(_) | Stop::Load(_))) => return Err(stop),
             Err(Stop::Fault(_)) if !in_time => {
-                Some([ends, format!("is still running after {} s", self.time_limit.as_secs())])
+                Some([ends, format!("is still running after {} s", limit.as_secs())])
             }
             Err(Stop::Fault(fault)) => Some([ends, format!("faults: {fault}")]),
             Ok(status) if output.is_same(&self.output) => {

@@ -37,6 +37,7 @@ pub fn paired_functions(modules: Both<&Module>) -> Vec<Both<Func>> {
     pairs
 }
 
+/// None if the two functions are equivalent.
 pub fn first_difference(
     sides: Both<(&Module, &Function)>,
     sources: &Sources,
@@ -87,6 +88,7 @@ enum Token {
     Text(Vec<u8>),
 }
 
+/// Reads one function a run at a time.
 struct Walk<'a> {
     module: &'a Module,
     function: &'a Function,
@@ -199,6 +201,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Adds the tokens of an operation, without its operands.
     fn op(&mut self, mut op: Op, line: &mut Vec<Token>) {
         match &mut op {
             Op::Call { callee, .. } => {
@@ -226,11 +229,13 @@ impl<'a> Walk<'a> {
         line.push(Token::Op(op));
     }
 
+    /// The source of one line of a run.
     fn span(&self, run: &Run, line: usize) -> Span {
         let end = self.function.blocks[run.last].span;
         run.insts.get(line).map_or(end, |&inst| self.function.span_of(inst))
     }
 
+    /// A run as text, after the branch of `from` if that is given.
     fn show(&self, from: Option<Block>, run: &Run) -> Vec<String> {
         let printer = Printer::new(self.module, self.function);
         let label = |block| format!("{}:", printer.block(block));

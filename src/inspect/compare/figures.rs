@@ -39,6 +39,7 @@ fn microseconds<S: Serializer>(time: &Duration, out: S) -> Result<S::Ok, S::Erro
     out.serialize_f64(time.as_nanos() as f64 / 1000.0)
 }
 
+/// The stack and the memory are used again, so of those the greater is kept.
 impl AddAssign for Figures {
     fn add_assign(&mut self, other: Figures) {
         self.blocks += other.blocks;
@@ -49,7 +50,7 @@ impl AddAssign for Figures {
         self.code_bytes += other.code_bytes;
         self.compile_time += other.compile_time;
         self.startup_time += other.startup_time;
-        self.memory_bytes += other.memory_bytes;
+        self.memory_bytes = self.memory_bytes.max(other.memory_bytes);
     }
 }
 
@@ -105,19 +106,14 @@ impl Measured {
     }
 
     /// The figures of the file, given the sum of its functions'.
-    pub fn total(&self, sum: Figures) -> Figures {
-        // The whole tree is kept to the end, but each function starts with an empty stack.
-        let each = self.compilation.statistics.values().map(|function| function.working_bytes);
-        let memory_bytes = match self.lowering {
-            Lowering::SinglePass => each.max().unwrap_or(0),
-            Lowering::Ast => each.sum(),
-        };
-        let startup_time = self.compilation.startup_time;
-        Figures {
-            compile_time: self.time.saturating_sub(startup_time),
-            startup_time,
-            memory_bytes,
-            ..sum
+    pub fn total(&self, mut sum: Figures) -> Figures {
+        if self.lowering == Lowering::Ast {
+            // Each function starts with an empty stack, but the whole tree is kept to the end.
+            sum.memory_bytes =
+                self.compilation.statistics.values().map(|it| it.working_bytes).sum();
         }
+        sum.startup_time = self.compilation.startup_time;
+        sum.compile_time = self.time.saturating_sub(sum.startup_time);
+        sum
     }
 }

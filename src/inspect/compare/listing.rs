@@ -18,6 +18,7 @@ pub struct Row {
     pub lines: Both<Option<String>>,
 }
 
+/// How the two sides of a row differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -34,6 +35,7 @@ pub fn side_by_side(sides: Both<(&Module, &Function)>) -> Vec<Row> {
     aligned(texts.map(|text| text.lines().map(str::to_owned).collect()))
 }
 
+/// Lines up two listings, as `diff` does.
 pub(super) fn aligned(lines: Both<Vec<String>>) -> Vec<Row> {
     let keys = lines.as_ref().map(|lines| lines.iter().map(|line| key(line)).collect::<Vec<_>>());
     let deadline = Some(Instant::now() + TIME_LIMIT);

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 pub use behaviour::Behaviour;
 pub use equivalence::{Difference, first_difference};
@@ -45,9 +45,11 @@ impl<T> Both<T> {
 
     /// Each under the name that people know it by.
     fn named(self) -> [(&'static str, T); 2] {
-        [("single pass", self.single_pass), ("AST", self.ast)]
+        [(NAMES.single_pass, self.single_pass), (NAMES.ast, self.ast)]
     }
 }
+
+const NAMES: Both<&str> = Both { single_pass: "single pass", ast: "AST" };
 
 /// What to compare, beyond the figures and the IR.
 pub struct Request<'a> {
@@ -72,6 +74,7 @@ pub struct Comparison {
     pub behaviour: Option<Behaviour>,
 }
 
+/// One function, by both lowerings.
 #[derive(Debug, Serialize)]
 pub struct FunctionComparison {
     pub name: String,
@@ -84,13 +87,20 @@ pub struct FunctionComparison {
 }
 
 /// A program that at least one lowering refuses.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Refusal {
     pub file: String,
     /// Empty for a lowering that accepts it.
+    #[serde(flatten, serialize_with = "first_errors")]
     pub errors: Both<Vec<Diagnostic>>,
     /// What the errors point into.
+    #[serde(skip)]
     pub sources: Sources,
+}
+
+/// JSON has the message of each lowering's first error, or null.
+fn first_errors<S: Serializer>(errors: &Both<Vec<Diagnostic>>, out: S) -> Result<S::Ok, S::Error> {
+    errors.as_ref().map(|errors| errors.first().map(Diagnostic::to_string)).serialize(out)
 }
 
 /// Compiles `file` both ways. The lowering in `options` is ignored.
@@ -109,29 +119,23 @@ pub fn compare(
     let modules = measured.as_ref().map(|side| side.compilation.module.as_ref());
     let Both { single_pass: Some(single_pass), ast: Some(ast) } = modules else {
         let sources = measured.single_pass.sources.clone();
-        let errors =
-            |side: Measured| side.compilation.diagnostics.into_iter().filter(Diagnostic::is_error);
-        return Err(Box::new(Refusal {
-            file,
-            errors: measured.map(|side| errors(side).collect()),
-            sources,
-        }));
+        let diagnostics = measured.map(|side| side.compilation.diagnostics);
+        let errors = diagnostics.map(|all| all.into_iter().filter(Diagnostic::is_error).collect());
+        return Err(Box::new(Refusal { file, errors, sources }));
     };
     let modules = Both { single_pass, ast };
 
-    let mut functions = Vec::new();
+    let (mut functions, mut total) = (Vec::new(), Both::<Figures>::default());
     for funcs in equivalence::paired_functions(modules) {
         let sides = modules.zip(funcs).map(|(module, func)| (module, &module.functions[func]));
+        let figures = measured.as_ref().zip(funcs).map(|(side, func)| side.figures(func));
+        total += figures;
         functions.push(FunctionComparison {
             name: single_pass.names[sides.single_pass.1.name].to_owned(),
-            figures: measured.as_ref().zip(funcs).map(|(side, func)| side.figures(func)),
+            figures,
             difference: equivalence::first_difference(sides, sources),
             diff: if request.listings { side_by_side(sides) } else { Vec::new() },
         });
-    }
-    let mut total = Both::<Figures>::default();
-    for function in &functions {
-        total += function.figures;
     }
     Ok(Comparison {
         file,
@@ -143,6 +147,7 @@ pub fn compare(
     })
 }
 
+/// Whether both have the same globals, and no function but the `paired` ones.
 fn same_declarations(Both { single_pass, ast }: Both<&Module>, paired: usize) -> bool {
     let mut globals = single_pass.globals.values().zip(ast.globals.values());
     [single_pass, ast].iter().all(|module| module.functions.len() == paired)

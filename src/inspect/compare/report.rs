@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::listing::aligned;
-use super::{Both, Change, Comparison, Figures, Refusal, Row};
+use super::{Both, Change, Comparison, Figures, NAMES, Refusal, Row};
 use crate::inspect::Terminal;
 use crate::inspect::text::{Tone, clip, count, pad, width};
 
@@ -17,17 +17,9 @@ pub struct Report {
     /// Whether the lowerings agree on every file.
     pub agree: bool,
     pub files: Vec<Comparison>,
-    pub refused: Vec<Refused>,
+    pub refused: Vec<Refusal>,
     /// Over `files`. The stack and the memory are the most that any one needs.
     pub total: Both<Figures>,
-}
-
-/// A file, and each lowering's first error in it; none for a lowering that accepts it.
-#[derive(Debug, Serialize)]
-pub struct Refused {
-    pub file: String,
-    #[serde(flatten)]
-    pub error: Both<Option<String>>,
 }
 
 impl Report {
@@ -37,17 +29,12 @@ impl Report {
             match outcome {
                 Ok(comparison) => {
                     report.agree &= comparison.agrees();
-                    report.total = report.total.zip(comparison.total).map(|(mut sum, file)| {
-                        let memory_bytes = sum.memory_bytes.max(file.memory_bytes);
-                        sum += file;
-                        Figures { memory_bytes, ..sum }
-                    });
+                    report.total += comparison.total;
                     report.files.push(comparison);
                 }
                 Err(refusal) => {
                     report.agree &= refusal.is_by_both();
-                    let error = refusal.errors.map(|errors| Some(errors.first()?.to_string()));
-                    report.refused.push(Refused { file: refusal.file, error });
+                    report.refused.push(*refusal);
                 }
             }
         }
@@ -63,13 +50,12 @@ impl Report {
                 writeln!(out)?;
             }
         }
-        let by_one =
-            |refused: &&Refused| refused.error.single_pass.is_none() || refused.error.ast.is_none();
-        let refused_by_one: Vec<&Refused> = self.refused.iter().filter(by_one).collect();
-        for Refused { file, error } in &refused_by_one {
+        let refused_by_one: Vec<_> = self.refused.iter().filter(|it| !it.is_by_both()).collect();
+        for Refusal { file, errors, .. } in &refused_by_one {
             writeln!(out, "{file}: {}", terminal.paint(Tone::Red, "only one lowering accepts it"))?;
-            for (name, error) in error.as_ref().named() {
-                writeln!(out, "  {name}: {}", error.as_deref().unwrap_or("accepted"))?;
+            for (name, errors) in errors.as_ref().named() {
+                let verdict = errors.first().map_or("accepted".to_owned(), ToString::to_string);
+                writeln!(out, "  {name}: {verdict}")?;
             }
             writeln!(out)?;
         }
@@ -112,10 +98,9 @@ impl Comparison {
         let verdict = |good, text| terminal.paint(tone(good), text);
         let mut differing =
             self.functions.iter().filter_map(|it| Some((&it.name, it.difference.as_ref()?)));
-        let file = &self.file;
+        let (file, differ) = (&self.file, verdict(false, "differ"));
         if let Some((name, difference)) = differing.next() {
-            let (place, differ) =
-                (difference.location.as_ref().unwrap_or(file), verdict(false, "differ"));
+            let place = difference.location.as_ref().unwrap_or(file);
             writeln!(out, "{place}: the lowerings {differ}, first in this block of `{name}`:\n")?;
             columns(out, terminal, &aligned(difference.block.clone()))?;
             let others = differing.count();
@@ -125,31 +110,19 @@ impl Comparison {
         } else if self.equivalent {
             writeln!(out, "{file}: the lowerings are {}", verdict(true, "equivalent"))?;
         } else {
-            writeln!(
-                out,
-                "{file}: the lowerings {} in a part not shown",
-                verdict(false, "differ")
-            )?;
+            writeln!(out, "{file}: the lowerings {differ} in a part not shown")?;
         }
-        match &self.behaviour {
-            Some(run) if run.same => {
-                writeln!(
-                    out,
-                    "when run, each prints {} and {}",
-                    verdict(true, "the same"),
-                    run.of.ast
-                )
-            }
-            Some(run) => {
-                let words = if run.finished { "do not end alike" } else { "do not both finish" };
-                writeln!(out, "when run, they {}:", verdict(false, words))?;
-                for (name, deed) in run.of.as_ref().named() {
-                    writeln!(out, "  the {name}'s program {deed}")?;
-                }
-                Ok(())
-            }
-            None => Ok(()),
+        let Some(run) = &self.behaviour else { return Ok(()) };
+        if run.same {
+            let same = verdict(true, "the same");
+            return writeln!(out, "when run, each prints {same} and {}", run.of.ast);
         }
+        let words = if run.finished { "do not end alike" } else { "do not both finish" };
+        writeln!(out, "when run, they {}:", verdict(false, words))?;
+        for (name, ending) in run.of.as_ref().named() {
+            writeln!(out, "  the {name}'s program {ending}")?;
+        }
+        Ok(())
     }
 }
 
@@ -165,25 +138,25 @@ fn table(
     functions: &[(&str, Both<Figures>)],
     total: Both<Figures>,
 ) -> io::Result<()> {
-    let headings = "lowering,blocks,insts,branches,backpatches,stack,code B,time µs,memory B";
-    let mut lines = vec![
-        [heading].into_iter().chain(headings.split(',')).map(String::from).collect::<Vec<_>>(),
-    ];
+    let heads = format!(
+        "{heading},lowering,blocks,insts,branches,backpatches,stack,code B,time µs,memory B"
+    );
+    let mut lines: Vec<Vec<String>> = vec![heads.split(',').map(String::from).collect()];
     for &(subject, both) in functions.iter().chain(&[("total", total)]) {
         for ((lowering, it), subject) in both.named().into_iter().zip([subject, ""]) {
             let time = microseconds(it.compile_time);
             let shape = [it.blocks, it.instructions, it.branches, it.backpatches, it.deepest_stack];
             let figures = shape.into_iter().chain([it.code_bytes, time, it.memory_bytes]);
             let figures = figures.map(|figure| HumanCount(figure as u64).to_string());
-            lines.push(
-                [clip(subject, 24), lowering.to_owned()].into_iter().chain(figures).collect(),
-            );
+            let names = [clip(subject, 24), lowering.to_owned()];
+            lines.push(names.into_iter().chain(figures).collect());
         }
     }
     let widest = |column: usize| lines.iter().map(|line| width(&line[column])).max().unwrap_or(0);
     let widths: Vec<usize> = (0..lines[0].len()).map(widest).collect();
     for (index, line) in lines.iter().enumerate() {
         let cell = |(column, (text, &room)): (usize, (&String, &usize))| match column {
+            // Names stand to the left, and figures to the right.
             0 | 1 => pad(text, room),
             _ => format!("{text:>room$}"),
         };
@@ -202,14 +175,11 @@ fn microseconds(time: Duration) -> usize {
 fn columns(out: &mut dyn Write, terminal: Terminal, rows: &[Row]) -> io::Result<()> {
     let half = (terminal.width - 3) / 2;
     let cell = |line: &Option<String>| clip(line.as_deref().unwrap_or(""), half);
-    let [(single_pass, ()), (ast, ())] = Both::default().named();
+    let Both { single_pass, ast } = NAMES;
     let room = rows.iter().map(|row| width(&cell(&row.lines.single_pass)));
     let room = room.fold(width(single_pass), usize::max);
-    writeln!(
-        out,
-        "{}",
-        terminal.paint(Tone::Strong, &format!("{}   {ast}", pad(single_pass, room)))
-    )?;
+    let heads = format!("{}   {ast}", pad(single_pass, room));
+    writeln!(out, "{}", terminal.paint(Tone::Strong, &heads))?;
     for Row { change, lines } in rows {
         let (mark, tone) = match change {
             Change::Same => (' ', None),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Analyzer, Listing, MOST_CELLS, too_large};
+use super::{Listing, MOST_CELLS, heading};
 use crate::analysis::{Access, Chains, Definition, Reaching};
 use crate::inspect::text::{self, Tone, clip, count, width};
 use crate::inspect::{Terminal, TooLarge};
@@ -34,21 +34,22 @@ struct End {
     chain: Vec<String>,
 }
 
-impl Analyzer<'_> {
-    pub fn chains(&self, listing: &Listing, most_links: usize) -> Result<ChainTable, TooLarge> {
-        let Listing { function, cfg, spelling, graph, .. } = listing;
+impl Listing<'_> {
+    /// Reads the chains off the reaching definitions. They may have `most_links` in all.
+    pub fn chains(&self, most_links: usize) -> Result<ChainTable, TooLarge> {
+        let Listing { function, cfg, spelling, graph, .. } = self;
         let reaching = Reaching::new(function);
         let refusal = || {
             let definitions = count(reaching.definitions().len(), "definition");
             let size = format!("{definitions} in {}", count(graph.nodes.len(), "block"));
-            too_large(listing, "use-def chains", &size)
+            self.too_large("use-def chains", &size)
         };
         if function.blocks.len() * reaching.definitions().len() > MOST_CELLS {
             return Err(refusal());
         }
         let chains = Chains::new(&reaching, function, cfg, most_links).ok_or_else(refusal)?;
 
-        let names = self.definition_names(listing, &reaching);
+        let names = self.definition_names(&reaching);
         let read = |inst: Value| {
             let slot = Access::of(&function.ops[inst]).map(|access| access.slot);
             let variable = slot.map_or(String::new(), |slot| spelling.printer.slot(slot));
@@ -78,16 +79,15 @@ impl Analyzer<'_> {
     }
 
     /// `x@3` for the definition of `x` on line 3, with a column if that line has several.
-    pub(super) fn definition_names(&self, listing: &Listing, reaching: &Reaching) -> Vec<String> {
-        let locate =
-            |&it: &Definition| (it.slot, self.sources.position(span(listing.function, it)));
+    pub(super) fn definition_names(&self, reaching: &Reaching) -> Vec<String> {
+        let locate = |&it: &Definition| (it.slot, self.sources.position(span(self.function, it)));
         let places: Vec<_> = reaching.definitions().iter().map(locate).collect();
         let mut on_line: FxHashMap<_, u32> = FxHashMap::default();
         for &(slot, at) in &places {
             *on_line.entry((slot, at.line)).or_default() += 1;
         }
         let name = |&(slot, Position { line, column }): &(_, Position)| {
-            let variable = listing.spelling.printer.slot(slot);
+            let variable = self.spelling.printer.slot(slot);
             match on_line[&(slot, line)] {
                 1 => format!("{variable}@{line}"),
                 _ => format!("{variable}@{line}:{column}"),
@@ -97,14 +97,14 @@ impl Analyzer<'_> {
     }
 }
 
+/// A parameter is defined where it is declared.
 fn span(function: &Function, definition: Definition) -> Span {
     definition.inst.map_or(function.slots[definition.slot].span, |inst| function.span_of(inst))
 }
 
 impl ChainTable {
     pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
-        let name = terminal.paint(Tone::Strong, &clip(&self.name, 60));
-        writeln!(out, "{name}: use-def and def-use chains")?;
+        heading(out, terminal, &self.name, "use-def and def-use chains")?;
         if self.definitions.is_empty() {
             return writeln!(out, "\nIt has no scalar variables.");
         }

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Analyzer, Listing, too_large};
+use super::{Listing, heading};
 use crate::analysis::{Interval, Loops, Ranges};
-use crate::inspect::text::{Tone, clip, count};
+use crate::inspect::text::{Tone, count};
 use crate::inspect::{Terminal, TooLarge};
 use crate::ir::{Block, Op, Place, Printer, Type};
 use crate::optimize::{into_ssa, is_tractable};
 
+/// The natural loops of one function.
 #[derive(Serialize)]
 pub struct LoopTable {
     name: String,
@@ -18,6 +19,7 @@ pub struct LoopTable {
     loops: Vec<LoopRow>,
 }
 
+/// One loop, with its blocks by name.
 #[derive(Serialize)]
 struct LoopRow {
     header: String,
@@ -41,6 +43,7 @@ struct RangeBlock {
     instructions: Vec<RangeRow>,
 }
 
+/// An instruction or a terminator.
 #[derive(Serialize)]
 struct RangeRow {
     text: String,
@@ -50,10 +53,10 @@ struct RangeRow {
     inside: bool,
 }
 
-impl Analyzer<'_> {
-    pub fn loops(&self, listing: &Listing) -> Result<LoopTable, TooLarge> {
-        refuse_if_large(listing, "loops")?;
-        let (function, printer) = (listing.function, &listing.spelling.printer);
+impl Listing<'_> {
+    pub fn loops(&self) -> Result<LoopTable, TooLarge> {
+        self.refuse_if_large("loops")?;
+        let (function, printer) = (self.function, &self.spelling.printer);
         let found = Loops::new(function);
         let names =
             |blocks: &mut dyn Iterator<Item = Block>| blocks.map(|it| printer.block(it)).collect();
@@ -64,12 +67,12 @@ impl Analyzer<'_> {
             latches: names(&mut found.latches(each)),
             exits: names(&mut found.exits(function, each).map(|(_, to)| to)),
         });
-        Ok(LoopTable { name: listing.graph.name.clone(), loops: rows.collect() })
+        Ok(LoopTable { name: self.graph.name.clone(), loops: rows.collect() })
     }
 
-    pub fn ranges(&self, listing: &Listing) -> Result<RangeTable, TooLarge> {
-        refuse_if_large(listing, "ranges")?;
-        let mut function = listing.function.clone();
+    pub fn ranges(&self) -> Result<RangeTable, TooLarge> {
+        self.refuse_if_large("ranges")?;
+        let mut function = self.function.clone();
         into_ssa(&mut function);
         let (ranges, printer) =
             (Ranges::new(&function, &Loops::new(&function)), Printer::new(self.module, &function));
@@ -96,33 +99,30 @@ impl Analyzer<'_> {
             instructions.push(RangeRow { text, range: None, inside: false });
             blocks.push(RangeBlock { name: printer.block(block), instructions });
         }
-        Ok(RangeTable { name: listing.graph.name.clone(), blocks })
+        Ok(RangeTable { name: self.graph.name.clone(), blocks })
     }
-}
 
-fn refuse_if_large(listing: &Listing, analysis: &str) -> Result<(), TooLarge> {
-    if is_tractable(listing.function) {
-        return Ok(());
+    /// These analyses take what the optimiser takes.
+    fn refuse_if_large(&self, analysis: &str) -> Result<(), TooLarge> {
+        if is_tractable(self.function) {
+            return Ok(());
+        }
+        let blocks = count(self.graph.nodes.len(), "block");
+        Err(self.too_large(analysis, &format!("{blocks}, with many variables or deep loops")))
     }
-    let blocks = count(listing.graph.nodes.len(), "block");
-    Err(too_large(listing, analysis, &format!("{blocks}, with many variables or deep loops")))
 }
 
 impl LoopTable {
     pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
-        let name = terminal.paint(Tone::Strong, &clip(&self.name, 60));
-        writeln!(out, "{name}: {}", count(self.loops.len(), "natural loop"))?;
+        heading(out, terminal, &self.name, &count(self.loops.len(), "natural loop"))?;
         for each in &self.loops {
             writeln!(out, "\n{}, at depth {}", each.header, each.depth)?;
             for (label, blocks) in
                 [("blocks", &each.blocks), ("back from", &each.latches), ("out to", &each.exits)]
             {
                 let label = terminal.paint(Tone::Faint, &format!("{label:9}"));
-                writeln!(
-                    out,
-                    "  {label}  {}",
-                    if blocks.is_empty() { "none".to_owned() } else { blocks.join(", ") }
-                )?;
+                let names = if blocks.is_empty() { "none".to_owned() } else { blocks.join(", ") };
+                writeln!(out, "  {label}  {names}")?;
             }
         }
         Ok(())
@@ -131,11 +131,7 @@ impl LoopTable {
 
 impl RangeTable {
     pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
-        writeln!(
-            out,
-            "{}: ranges of ints, in SSA form",
-            terminal.paint(Tone::Strong, &clip(&self.name, 60))
-        )?;
+        heading(out, terminal, &self.name, "ranges of ints, in SSA form")?;
         for block in &self.blocks {
             writeln!(out, "{}:", block.name)?;
             for RangeRow { text, range, inside } in &block.instructions {

@@ -4,19 +4,21 @@ mod chains;
 mod loops;
 mod report;
 
+use std::io::{self, Write};
+
 use rustc_hash::FxHashMap;
 
 pub use chains::ChainTable;
 pub use loops::{LoopTable, RangeTable};
 
-use super::TooLarge;
 use super::graph::Graph;
 use super::positions::positions;
 use super::spelling::Spelling;
-use super::text::{clip, count};
+use super::text::{Tone, clip, count};
+use super::{Terminal, TooLarge};
 use crate::analysis::{Analysis, Available, Constants, Direction, Dominance, Flat, Lattice};
 use crate::analysis::{Liveness, Must, Reaching, Rounds, Set};
-use crate::ir::{Cfg, Dominators, Function, Module};
+use crate::ir::{Cfg, Dominators, Func, Function, Module};
 use crate::source::Sources;
 
 /// An analysis that has a fact at each end of each block.
@@ -55,12 +57,6 @@ impl Problem {
     }
 }
 
-/// What the tables of one program share.
-pub struct Analyzer<'a> {
-    module: &'a Module,
-    sources: &'a Sources,
-}
-
 /// One analysis of one function. Its rows are those of the [`Listing`].
 #[derive(Debug, serde::Serialize)]
 pub struct Table {
@@ -74,8 +70,13 @@ pub struct Table {
     /// Every round if they were asked for, and else only the last: the fixed point.
     pub rounds: Vec<Vec<Row>>,
     pub round_count: usize,
+    /// Of the lattice.
     pub height: usize,
+    /// The most rounds that there could have been.
     pub bound: usize,
+    /// Whether every round was asked for.
+    #[serde(skip)]
+    steps: bool,
 }
 
 /// IN and OUT, as indices into [`Table::facts`].
@@ -87,7 +88,9 @@ pub struct Listing<'a> {
     pub graph: Graph,
     /// The row of each block's immediate dominator.
     parents: Vec<Option<usize>>,
+    module: &'a Module,
     function: &'a Function,
+    sources: &'a Sources,
     cfg: Cfg,
     spelling: Spelling<'a>,
 }
@@ -100,66 +103,70 @@ const MOST_CELLS: usize = 1 << 26;
 /// The most cells and instructions that all rounds together may visit, 64 cells to a step.
 const MOST_STEPS: usize = 1 << 25;
 
-impl<'a> Analyzer<'a> {
-    pub fn new(module: &'a Module, sources: &'a Sources) -> Self {
-        Analyzer { module, sources }
-    }
-
-    pub fn listing(&self, function: &'a Function) -> Listing<'a> {
-        let (cfg, spelling) = (Cfg::new(function), Spelling::new(self.module, function));
+impl<'a> Listing<'a> {
+    pub fn new(module: &'a Module, func: Func, sources: &'a Sources) -> Self {
+        let function = &module.functions[func];
+        let (cfg, spelling) = (Cfg::new(function), Spelling::new(module, function));
         let blocks = function.layout.iter().copied().filter(|&block| cfg.is_reachable(block));
-        let graph = Graph::new(self.module, function, &cfg, blocks, |it| spelling.statements(it));
+        let graph = Graph::new(module, function, &cfg, blocks, |it| spelling.statements(it));
         let rows = positions(graph.nodes.iter().map(|node| node.block));
         let dominators = Dominators::new(&cfg);
         let parent = |block| dominators.parent(block).and_then(|parent| rows[parent]);
         let parents = graph.nodes.iter().map(|node| parent(node.block)).collect();
-        Listing { graph, parents, function, cfg, spelling }
+        Listing { graph, parents, module, function, sources, cfg, spelling }
     }
 
     /// Solves `problem` by rounds, and keeps each of them if `steps` is set.
     /// The rounds that are kept may list `most_facts` in all.
     pub fn table(
         &self,
-        listing: &Listing,
         problem: Problem,
         steps: bool,
         most_facts: usize,
     ) -> Result<Table, TooLarge> {
-        let Listing { function, cfg, spelling, .. } = listing;
+        let Listing { function, cfg, spelling, .. } = self;
         let printer = &spelling.printer;
-        let job = Job { listing, problem, steps, most_facts };
+        let solver = Solver { listing: self, problem, steps, most_facts };
         match problem {
             Problem::Liveness => {
                 let liveness = Liveness::new(function);
                 let names = liveness.variables.slots().iter().map(|&slot| printer.slot(slot));
-                job.over_sets(&liveness, names.collect(), |set| set)
+                solver.over_sets(&liveness, names.collect(), |set| set)
             }
             Problem::Reaching => {
                 let reaching = Reaching::new(function);
-                job.over_sets(&reaching, self.definition_names(listing, &reaching), |set| set)
+                solver.over_sets(&reaching, self.definition_names(&reaching), |set| set)
             }
             Problem::Available => {
                 let available = Available::new(function);
                 let names = available.expressions().iter().map(|&inst| spelling.expression(inst));
-                job.over_sets(&available, names.collect(), |Must(set)| set)
+                solver.over_sets(&available, names.collect(), |Must(set)| set)
             }
             Problem::Dominators => {
                 let names = cfg.order().iter().map(|&block| printer.block(block));
-                job.over_sets(&Dominance(cfg), names.collect(), |Must(set)| set)
+                solver.over_sets(&Dominance(cfg), names.collect(), |Must(set)| set)
             }
-            Problem::Constants => job.constants(),
+            Problem::Constants => solver.constants(),
         }
+    }
+
+    fn too_large(&self, title: &str, size: &str) -> TooLarge {
+        let name = clip(&self.graph.name, 40);
+        let message = format!("the table of {title} in `{name}` is too large: it has {size}");
+        TooLarge::new(message, "pick a smaller function with `--function`")
     }
 }
 
-struct Job<'a> {
+/// Runs an analysis round by round, and notes its facts in a [`Table`].
+struct Solver<'a> {
     listing: &'a Listing<'a>,
     problem: Problem,
     steps: bool,
     most_facts: usize,
 }
 
-impl Job<'_> {
+impl Solver<'_> {
+    /// For an analysis whose facts are sets. `facts` has the text of each possible member.
     fn over_sets<A: Analysis>(
         &self,
         analysis: &A,
@@ -170,6 +177,7 @@ impl Job<'_> {
         Ok(Table { facts, ..table })
     }
 
+    /// A fact here is a variable with its value, and gets its number when it is first met.
     fn constants(&self) -> Result<Table, TooLarge> {
         let constants = Constants::new(self.listing.function);
         let mut facts = vec![NOT_REACHED.to_owned()];
@@ -207,22 +215,19 @@ impl Job<'_> {
         let height = analysis.bottom().height();
         let cells = function.blocks.len() * height * weight;
         if cells > MOST_CELLS {
-            let blocks = count(graph.nodes.len(), "block");
-            return Err(
-                self.too_large(&format!("{blocks} and {} of lattice", count(height, "level")))
-            );
+            let (blocks, levels) = (count(graph.nodes.len(), "block"), count(height, "level"));
+            return Err(self.too_large(&format!("{blocks} and {levels} of lattice")));
         }
         let most_rounds = MOST_STEPS / (cells / 64 + function.ops.len() + function.blocks.len());
-        let mut solver = Rounds::new(analysis, function, cfg).peekable();
+        let mut coming = Rounds::new(analysis, function, cfg).peekable();
         let (mut rounds, mut round_count, mut listed) = (Vec::new(), 0, 0);
-        while let Some(round) = solver.next() {
+        while let Some(round) = coming.next() {
             round_count += 1;
             if round_count > most_rounds.max(4) {
-                return Err(
-                    self.too_large(&format!("more than {}", count(round_count - 1, "round")))
-                );
+                let most = count(round_count - 1, "round");
+                return Err(self.too_large(&format!("more than {most}")));
             }
-            if self.steps || solver.peek().is_none() {
+            if self.steps || coming.peek().is_none() {
                 let mut rows = Vec::new();
                 for node in &graph.nodes {
                     let row = Row(list(round.at_start(node.block)), list(round.at_end(node.block)));
@@ -242,12 +247,12 @@ impl Job<'_> {
             order.reverse();
         }
         let (bottom, bound) = (list(&analysis.bottom()), Rounds::bound(analysis, cfg));
-        let (problem, facts) = (self.problem, Vec::new());
-        Ok(Table { problem, facts, order, bottom, rounds, round_count, height, bound })
+        let (problem, steps, facts) = (self.problem, self.steps, Vec::new());
+        Ok(Table { problem, facts, order, bottom, rounds, round_count, height, bound, steps })
     }
 
     fn too_large(&self, size: &str) -> TooLarge {
-        let mut error = too_large(self.listing, self.problem.title(), size);
+        let mut error = self.listing.too_large(self.problem.title(), size);
         if self.steps {
             error.help += ", or leave out `--steps`";
         }
@@ -255,10 +260,7 @@ impl Job<'_> {
     }
 }
 
-fn too_large(listing: &Listing, title: &str, size: &str) -> TooLarge {
-    let name = clip(&listing.graph.name, 40);
-    TooLarge {
-        message: format!("the table of {title} in `{name}` is too large: it has {size}"),
-        help: "pick a smaller function with `--function`".to_owned(),
-    }
+/// The first line of a function's report.
+fn heading(out: &mut dyn Write, terminal: Terminal, name: &str, title: &str) -> io::Result<()> {
+    writeln!(out, "{}: {title}", terminal.paint(Tone::Strong, &clip(name, 60)))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Listing, NOT_REACHED, Problem, Row, Table};
+use super::{Listing, NOT_REACHED, Problem, Row, Table, heading};
 use crate::inspect::Terminal;
 use crate::inspect::text::{self, Tone, clip, count, width};
 
@@ -14,12 +14,11 @@ impl Table {
         &self,
         out: &mut dyn Write,
         listing: &Listing,
-        steps: bool,
         terminal: Terminal,
     ) -> io::Result<()> {
-        let name = terminal.paint(Tone::Strong, &clip(&listing.graph.name, 60));
-        writeln!(out, "{name}: {} ({})", self.problem.title(), self.problem.character())?;
-        if steps {
+        let title = format!("{} ({})", self.problem.title(), self.problem.character());
+        heading(out, terminal, &listing.graph.name, &title)?;
+        if self.steps {
             for round in 0..self.rounds.len() {
                 self.write_round(out, listing, round, terminal)?;
             }
@@ -88,6 +87,7 @@ impl Table {
         Ok(())
     }
 
+    /// `{a, b}`, over as many lines of `columns` as it takes.
     fn set(&self, facts: &[u32], columns: usize) -> Vec<String> {
         if self.names(facts) == [NOT_REACHED] {
             return vec![NOT_REACHED.to_owned()];
@@ -97,7 +97,7 @@ impl Table {
         text::list(names.collect(), ["{", "}"], columns)
     }
 
-    pub fn to_json(&self, listing: &Listing, steps: bool) -> Value {
+    pub fn to_json(&self, listing: &Listing) -> Value {
         let nodes = &listing.graph.nodes;
         let ends = |index: usize, Row(start, end): &Row| {
             let (start, end) = (self.names(start), self.names(end));
@@ -119,7 +119,7 @@ impl Table {
             "bound": self.bound,
         });
         document["blocks"] = blocks.collect();
-        if steps {
+        if self.steps {
             let round = |rows: &Vec<Row>| -> Value {
                 self.order.iter().map(|&index| ends(index, &rows[index])).collect()
             };

@@ -22,12 +22,14 @@ const MARGIN: f64 = 20.0;
 /// How far an edge from a block to itself stands out.
 const LOOP_REACH: f64 = 20.0;
 
+/// A place or a size, in pixels.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
 }
 
+/// One graph's picture.
 pub struct Layout {
     pub size: Point,
     /// The top left corner of each node.
@@ -49,9 +51,6 @@ pub struct Leg {
 /// How much more may be laid out for one command.
 pub struct Budget(usize);
 
-/// A graph that is small enough to lay out.
-pub struct Admitted<'a>(pub(super) &'a Graph);
-
 impl Default for Budget {
     fn default() -> Self {
         Budget(TOTAL_COST)
@@ -60,25 +59,24 @@ impl Default for Budget {
 
 impl Budget {
     /// Refuses at once a graph that would take too long, alone or after the others.
-    pub fn admit<'a>(&mut self, graph: &'a Graph) -> Result<Admitted<'a>, TooLarge> {
+    pub(super) fn spend(&mut self, graph: &Graph) -> Result<(), TooLarge> {
         let (name, blocks, rows) = (clip(&graph.name, 40), graph.nodes.len(), edge_rows(graph));
-        let size = count(blocks, "block");
-        let message = if blocks > MOST_BLOCKS {
-            format!("`{name}` is too large to draw: it has {size}, and the limit is {MOST_BLOCKS}")
-        } else if rows > MOST_EDGE_ROWS {
-            format!("`{name}` is too large to draw: too many long edges pass its {size}")
-        } else if let Some(left) = self.0.checked_sub((100 + blocks + rows / 4) * (rows + 1)) {
-            self.0 = left;
-            return Ok(Admitted(graph));
-        } else {
+        if blocks > MOST_BLOCKS || rows > MOST_EDGE_ROWS {
+            let size = count(blocks, "block");
+            let reason = if blocks > MOST_BLOCKS {
+                format!("it has {size}, and the limit is {MOST_BLOCKS}")
+            } else {
+                format!("too many long edges pass its {size}")
+            };
+            let help = "pick another with `--function`, or give the DOT of `emit cfg` to Graphviz";
+            return Err(TooLarge::new(format!("`{name}` is too large to draw: {reason}"), help));
+        }
+        let Some(left) = self.0.checked_sub((100 + blocks + rows / 4) * (rows + 1)) else {
             let message = format!("there is too much to draw from `{name}` on");
-            return Err(TooLarge {
-                message,
-                help: "pick one function with `--function`".to_owned(),
-            });
+            return Err(TooLarge::new(message, "pick one function with `--function`"));
         };
-        let help = "pick another with `--function`, or give the DOT of `emit cfg` to Graphviz";
-        Err(TooLarge { message, help: help.to_owned() })
+        self.0 = left;
+        Ok(())
     }
 }
 
@@ -91,6 +89,7 @@ fn edge_rows(graph: &Graph) -> usize {
     graph.edges.iter().map(|edge| rows[edge.from].abs_diff(rows[edge.to])).sum()
 }
 
+/// `sizes` are those of the nodes' boxes.
 pub fn layout(graph: &Graph, sizes: &[Point]) -> Layout {
     let (centres, bends) = arrange(graph, sizes);
     // Each row's top and bottom, by its middle.
@@ -119,6 +118,7 @@ pub fn layout(graph: &Graph, sizes: &[Point]) -> Layout {
     };
     let mut routes: Vec<Vec<Leg>> = graph.edges.iter().zip(&bends).map(route).collect();
     spread_ends(graph, sizes, &mut routes);
+    // Every route was made from the top down, but one that closes a loop runs upwards.
     for (edge, legs) in graph.edges.iter().zip(&mut routes) {
         if edge.is_back && edge.from != edge.to {
             legs.reverse();
@@ -140,12 +140,8 @@ fn arrange(graph: &Graph, sizes: &[Point]) -> (Vec<Point>, Vec<Vec<Point>>) {
     let key = |index: usize| format!("n{index:04}");
     let options = GraphOptions { directed: true, multigraph: true, compound: false };
     let mut placed = graphlib::Graph::new(options);
-    placed.set_graph(GraphLabel {
-        nodesep: 24.0,
-        ranksep: 40.0,
-        edgesep: 16.0,
-        ..Default::default()
-    });
+    let gaps = GraphLabel { nodesep: 24.0, ranksep: 40.0, edgesep: 16.0, ..Default::default() };
+    placed.set_graph(gaps);
     for (node, size) in sizes.iter().enumerate() {
         let has_loop = graph.edges.iter().any(|edge| ends(edge) == (node, node));
         let width = size.x + if has_loop { 2.0 * LOOP_REACH } else { 0.0 };

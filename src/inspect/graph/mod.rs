@@ -6,7 +6,7 @@ mod svg;
 
 pub use dot::write_dot;
 pub use layout::Budget;
-pub use svg::{Drawing, svg};
+pub use svg::svg;
 
 use super::positions::positions;
 use crate::ir::{Block, Cfg, Function, Module, Printer, Terminator};
@@ -20,6 +20,7 @@ pub struct Graph {
     pub fact_columns: Option<usize>,
 }
 
+/// One block. It is dead if nothing reaches it.
 pub struct Node {
     pub block: Block,
     pub name: String,
@@ -27,6 +28,7 @@ pub struct Node {
     pub is_dead: bool,
 }
 
+/// A way between two nodes, each by its place in [`Graph::nodes`].
 pub struct Edge {
     pub from: usize,
     pub to: usize,
@@ -49,6 +51,7 @@ impl Graph {
         })
     }
 
+    /// The graph of these `blocks`, each showing its `lines`.
     pub(super) fn new(
         module: &Module,
         function: &Function,
@@ -69,10 +72,8 @@ impl Graph {
             let terminator = function.terminator(node.block);
             for (arm, target) in terminator.successors().enumerate() {
                 let Some(to) = places[target] else { continue };
-                let outcome = match terminator {
-                    Terminator::Branch(..) => Some(arm == 0),
-                    _ => None,
-                };
+                let is_test = matches!(terminator, Terminator::Branch(..));
+                let outcome = if is_test { Some(arm == 0) } else { None };
                 let is_back = !node.is_dead && cfg.rank(target) <= cfg.rank(node.block);
                 edges.push(Edge { from, to, outcome, is_back });
             }

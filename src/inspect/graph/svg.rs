@@ -2,8 +2,9 @@
 
 use askama::Template;
 
-use super::layout::{self, Admitted, Leg, Point};
-use super::{Edge, Node};
+use super::layout::{self, Budget, Leg, Point};
+use super::{Edge, Graph, Node};
+use crate::inspect::TooLarge;
 use crate::inspect::text::{clip, count, width};
 
 /// The advance of the 13-pixel monospace font, and the distance between its lines.
@@ -23,18 +24,23 @@ const BEND: f64 = 20.0;
 const MOST_COLUMNS: usize = 64;
 const MOST_LINES: usize = 40;
 
-/// One SVG document, with the drawings one under another.
-pub fn svg(drawings: &[Drawing], titled: bool) -> String {
+/// One SVG document, with the graphs one under another. A `titled` one stands alone: it has its
+/// styles and the functions' names. If any graph is too large, none is laid out.
+pub fn svg(graphs: &[Graph], titled: bool, budget: &mut Budget) -> Result<String, TooLarge> {
+    for graph in graphs {
+        budget.spend(graph)?;
+    }
+    let drawings: Vec<Drawing> = graphs.iter().map(Drawing::new).collect();
     let title = if titled { TITLE } else { 0 };
     let mut height = 0;
     let mut placed = Vec::new();
-    for drawing in drawings {
+    for drawing in &drawings {
         placed.push((height + title, drawing));
         height += title + drawing.height;
     }
     let needs = |it: &Drawing| it.width.max((width(&it.name) as f64 * COLUMN * 1.3) as i32 + 32);
     let width = drawings.iter().map(needs).max().unwrap_or(0);
-    Document { width, height, titled, placed }.to_string()
+    Ok(Document { width, height, titled, placed }.to_string())
 }
 
 #[derive(Template)]
@@ -43,11 +49,12 @@ struct Document<'a> {
     width: i32,
     height: i32,
     titled: bool,
+    /// Each with the height at which it starts.
     placed: Vec<(i32, &'a Drawing)>,
 }
 
 /// One function's graph, laid out.
-pub struct Drawing {
+struct Drawing {
     name: String,
     width: i32,
     height: i32,
@@ -55,6 +62,7 @@ pub struct Drawing {
     arrows: Vec<Arrow>,
 }
 
+/// The box of one block.
 struct Frame {
     name: String,
     is_dead: bool,
@@ -67,6 +75,7 @@ struct Frame {
     has_facts: bool,
 }
 
+/// An edge: the SVG path of its line, and the corners of its head.
 struct Arrow {
     class: &'static str,
     path: String,
@@ -76,7 +85,7 @@ struct Arrow {
 }
 
 impl Drawing {
-    pub fn new(Admitted(graph): Admitted) -> Drawing {
+    fn new(graph: &Graph) -> Drawing {
         let mut boxes: Vec<_> =
             graph.nodes.iter().map(|it| frame(it, graph.fact_columns)).collect();
         let size = |frame: &Frame| Point { x: frame.width.into(), y: frame.height.into() };
@@ -92,6 +101,7 @@ impl Drawing {
     }
 }
 
+/// Measures a block's box. The layout then gives it a place.
 fn frame(node: &Node, fact_columns: Option<usize>) -> Frame {
     let clipped = |line: &String| clip(line, MOST_COLUMNS);
     let lines: Vec<String> = if node.lines.len() <= MOST_LINES {

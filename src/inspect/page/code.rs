@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::{Page, Pictures};
 use crate::inspect::TooLarge;
 use crate::inspect::compare::{self, Both, first_difference, side_by_side};
-use crate::inspect::flow::{Analyzer, Problem, Row, Table};
-use crate::inspect::graph::{Budget, Drawing, Graph, svg};
+use crate::inspect::flow::{Listing, Problem, Row, Table};
+use crate::inspect::graph::{Budget, Graph, svg};
 use crate::inspect::positions::positions;
 use crate::inspect::text::width;
 use crate::inspect::traced::Particulars;
@@ -21,6 +21,7 @@ const FACTS_PER_INSTRUCTION: usize = 120;
 /// The room for IN or OUT on a block. The table beside the graph has the rest.
 const FACT_COLUMNS: usize = 30;
 
+/// The views of a finished function. One that was not asked for, or that Forth lacks, is none.
 #[derive(Serialize)]
 pub struct Code {
     graph: Option<Result<String, TooLarge>>,
@@ -30,6 +31,7 @@ pub struct Code {
     flow: Option<Flow>,
 }
 
+/// A block of the Compile view.
 #[derive(Serialize)]
 pub struct Block {
     name: String,
@@ -40,6 +42,7 @@ pub struct Block {
     line: u32,
 }
 
+/// `value` tells at which step the instruction came to be.
 #[derive(Serialize)]
 struct Inst {
     text: String,
@@ -47,6 +50,7 @@ struct Inst {
     value: u32,
 }
 
+/// The Lowerings view. `blocks` counts those of each side.
 #[derive(Serialize)]
 struct Lowerings {
     equivalent: bool,
@@ -62,6 +66,7 @@ struct Pair {
     line: u32,
 }
 
+/// The Analysis view: the blocks' names, their graph, and each analysis of them.
 #[derive(Serialize)]
 struct Flow {
     blocks: Vec<String>,
@@ -75,7 +80,6 @@ pub struct Coder<'a> {
     page: &'a Page<'a>,
     module: &'a Module,
     optimized: Option<Module>,
-    analyzer: Analyzer<'a>,
     pictures: Pictures,
     budget: Budget,
 }
@@ -86,8 +90,7 @@ impl<'a> Coder<'a> {
         if !page.traced.is_forth() {
             optimize(optimized.insert(module.clone()), Target::Threaded, None);
         }
-        let analyzer = Analyzer::new(module, &page.traced.sources);
-        Coder { page, module, optimized, analyzer, pictures, budget: Budget::default() }
+        Coder { page, module, optimized, pictures, budget: Budget::default() }
     }
 
     /// `place` is the function's on the page.
@@ -95,14 +98,14 @@ impl<'a> Coder<'a> {
         let (function, traced) = (&self.module.functions[func], self.page.traced);
         let mut code = Code { graph: None, threaded: Vec::new(), lowerings: None, flow: None };
         if [Pictures::All, Pictures::GraphOf(place)].contains(&self.pictures) {
-            code.graph = Some(self.draw(&Graph::of_ir(self.module, function)));
+            code.graph = Some(svg(&[Graph::of_ir(self.module, function)], false, &mut self.budget));
         }
         let lowered = match &traced.particulars {
             Particulars::Forth { lowered } => lowered,
             Particulars::Sysy { from_tree, .. } => {
                 code.lowerings = self.lowerings(function, from_tree.as_ref());
                 if [Pictures::All, Pictures::AnalysesOf(place)].contains(&self.pictures) {
-                    code.flow = Some(self.flow(function));
+                    code.flow = Some(self.flow(func));
                 }
                 self.module
             }
@@ -138,10 +141,6 @@ impl<'a> Coder<'a> {
         function.layout.iter().map(block).collect()
     }
 
-    fn draw(&mut self, graph: &Graph) -> Result<String, TooLarge> {
-        Ok(svg(&[Drawing::new(self.budget.admit(graph)?)], false))
-    }
-
     /// None if the AST lowering refuses the program.
     fn lowerings(&self, function: &Function, from_tree: Option<&Module>) -> Option<Lowerings> {
         let from_tree = from_tree?;
@@ -174,11 +173,13 @@ impl<'a> Coder<'a> {
         spans.into_iter().map(|span| self.page.line(span)).collect()
     }
 
-    fn flow(&mut self, function: &'a Function) -> Flow {
-        let mut listing = self.analyzer.listing(function);
+    fn flow(&mut self, func: Func) -> Flow {
+        let function = &self.module.functions[func];
+        let mut listing = Listing::new(self.module, func, &self.page.traced.sources);
         let most_facts = FACTS_PER_INSTRUCTION * (function.ops.len() + function.blocks.len());
-        let table = |problem| self.analyzer.table(&listing, problem, true, most_facts);
-        let tables = Vec::from(Problem::ALL.map(table));
+        let tables =
+            Vec::from(Problem::ALL.map(|problem| listing.table(problem, true, most_facts)));
+        // Each box gets room for the longest IN or OUT of any round of any analysis.
         let longest = |table: &Table| {
             let length = |facts: &Vec<u32>| -> usize {
                 facts.iter().map(|&fact| width(&table.facts[fact as usize]) + 2).sum()
@@ -190,6 +191,6 @@ impl<'a> Coder<'a> {
         let columns = (longest + "OUT ".len()).min(FACT_COLUMNS);
         listing.graph.fact_columns = Some(columns);
         let blocks = listing.graph.nodes.iter().map(|node| node.name.clone()).collect();
-        Flow { blocks, svg: self.draw(&listing.graph), tables }
+        Flow { blocks, svg: svg(&[listing.graph], false, &mut self.budget), tables }
     }
 }

@@ -25,6 +25,7 @@ struct Html<'a> {
     script: String,
 }
 
+/// The page of the source file with this name.
 pub fn document(file: &str, json: &str) -> String {
     // With no `<` in it, nothing in the JSON can end its script element.
     let data = json.replace('<', "\\u003c");

@@ -27,6 +27,7 @@ use crate::source::{Position, SourceFile, Span};
 const MOST_LINES: usize = 10_000;
 const MOST_BYTES: usize = 400_000;
 const MOST_STEPS: usize = 20_000;
+/// The room for the subject of a judgment.
 const SUBJECT_COLUMNS: usize = 44;
 
 const NOT_UTF8: &str = "This file is not UTF-8, so some of its characters show as \u{FFFD}. \
@@ -53,6 +54,7 @@ pub enum Pictures {
     AnalysesOf(usize),
 }
 
+/// The whole of the page's JSON.
 #[derive(Serialize)]
 struct Data<'a> {
     language: &'static str,
@@ -70,6 +72,7 @@ struct Data<'a> {
     notes: Vec<&'a str>,
 }
 
+/// A function or a Forth word, with its first and last line.
 #[derive(Default, Serialize)]
 struct Func<'a> {
     name: &'a str,
@@ -83,12 +86,14 @@ struct Func<'a> {
     code: Option<code::Code>,
 }
 
+/// Where a span starts and ends.
 #[derive(Serialize)]
 struct Extent {
     start: Position,
     end: Position,
 }
 
+/// An analysis that the page offers.
 #[derive(Serialize)]
 struct ProblemRecord {
     name: Problem,
@@ -112,7 +117,7 @@ impl<'a> Page<'a> {
 
     /// Whether there is neither a definition nor an error to show.
     pub fn is_empty(&self) -> bool {
-        self.trace.chapters.is_empty() && self.traced.first_error().is_none()
+        self.trace.is_empty() && self.traced.first_error().is_none()
     }
 
     /// One self-contained document.
@@ -120,6 +125,7 @@ impl<'a> Page<'a> {
         Ok(html::document(self.file.name(), &self.to_json(Pictures::All, run)?))
     }
 
+    /// The data alone, as the playground takes it.
     pub fn to_json(&self, pictures: Pictures, run: Option<&Recording>) -> Result<String, TooLarge> {
         let (first, last) = self.lines();
         self.check_size()?;
@@ -203,6 +209,7 @@ impl<'a> Page<'a> {
         (1, self.file.last_line())
     }
 
+    /// The first and last line on which these steps were taken.
     fn lines_of(&self, steps: &[Step]) -> (u32, u32) {
         let lines = || steps.iter().map(|step| self.line(step.span)).filter(|&line| line > 0);
         (lines().min().unwrap_or(1), lines().max().unwrap_or(1))
@@ -243,6 +250,6 @@ impl<'a> Page<'a> {
         let message = format!(
             "the {subject} is too large for a page: it has {size}, and the limit is {most}"
         );
-        Err(TooLarge { message, help: help.to_owned() })
+        Err(TooLarge::new(message, help))
     }
 }

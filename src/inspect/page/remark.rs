@@ -6,6 +6,7 @@ use super::Extent;
 use crate::diagnostic::{Diagnostic, Label, Severity};
 use crate::source::Sources;
 
+/// An error, a fault or a warning, with its places as lines and columns.
 #[derive(Serialize)]
 pub struct Remark {
     severity: Severity,
@@ -16,6 +17,7 @@ pub struct Remark {
     places: Vec<Place>,
 }
 
+/// A labelled part of the source.
 #[derive(Serialize)]
 struct Place {
     file: String,

@@ -15,14 +15,15 @@ use crate::source::{Position, SourceFile};
 const MOST_LOCALS: usize = 12;
 const MOST_DEFINITION_LINES: usize = 30;
 
+/// The steps of one definition, and the entries that they name by number.
 #[derive(Default, Serialize)]
 pub struct Steps<'a> {
-    entries: Vec<Entry<'a>>,
-    steps: Vec<Step<'a>>,
+    entries: Vec<EntryRecord<'a>>,
+    steps: Vec<StepRecord<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct EntryRecord<'a> {
     kind: &'static str,
     word: &'a str,
     #[serde(flatten)]
@@ -35,7 +36,7 @@ struct Entry<'a> {
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct StepRecord<'a> {
     #[serde(flatten)]
     extent: Extent,
     word: &'a str,
@@ -56,11 +57,12 @@ struct Step<'a> {
 
 pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
     let (view, trace) = (&page.trace, page.trace.trace);
+    // The page numbers the entries of each definition from 0, its defstart.
     let first = chapter.steps[0].entry;
     let pushes = chapter.steps.iter().filter(|step| step.action == Action::Push);
     let entries = pushes.map(|step| {
         let entry = view.entry(step.entry);
-        Entry {
+        EntryRecord {
             kind: entry.kind.name(),
             word: &trace.names[entry.word],
             at: page.position(entry.span),
@@ -80,7 +82,7 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
         stack.reverse();
         let keep = before.iter().zip(&stack).take_while(|(old, new)| old == new).count();
         before = stack;
-        Step {
+        StepRecord {
             extent: page.extent(step.span),
             word: &trace.names[step.word],
             primitive: step.primitive,

@@ -13,6 +13,7 @@ use crate::source::Position;
 /// Every step lists the whole stack, so deep nesting makes the document quadratic.
 const MOST_ITEMS: usize = 3_000_000;
 
+/// A step that stands alone, with its whole stack. The page's records hold only what changed.
 #[derive(Serialize)]
 struct StepRecord<'a> {
     function: &'a str,
@@ -43,6 +44,7 @@ struct EntryRecord<'a> {
     fields: Option<Fields<'a>>,
 }
 
+/// What `--fields` adds to an entry.
 #[derive(Serialize)]
 struct Fields<'a> {
     locals: Vec<&'a str>,
@@ -57,12 +59,10 @@ impl<'a> TraceView<'a> {
             items += if fields { 1 + self.trace.locals(entry).count() } else { 1 };
             if items > MOST_ITEMS {
                 let most = count(MOST_ITEMS, "item");
-                return Err(TooLarge {
-                    message: format!(
-                        "the trace is too large for JSON: its stacks hold over {most}"
-                    ),
-                    help: "pick one function with `--function`, or use the text format".to_owned(),
-                });
+                let message =
+                    format!("the trace is too large for JSON: its stacks hold over {most}");
+                let help = "pick one function with `--function`, or use the text format";
+                return Err(TooLarge::new(message, help));
             }
         }
         Ok(())

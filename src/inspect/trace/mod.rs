@@ -44,6 +44,10 @@ impl<'a> TraceView<'a> {
         TraceView { trace, sources, chapters: chapters.collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.chapters.is_empty()
+    }
+
     /// The names of the definitions.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.chapters.iter().map(|chapter| chapter.name)
@@ -52,11 +56,6 @@ impl<'a> TraceView<'a> {
     /// The steps of all the definitions.
     pub(super) fn steps(&self) -> impl Iterator<Item = &'a Step> {
         self.chapters.iter().flat_map(|chapter| chapter.steps)
-    }
-
-    /// Keeps the definitions whose names are wanted.
-    pub fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) {
-        self.chapters.retain(|chapter| is_wanted(chapter.name));
     }
 
     /// Drops the steps that the compiler took after it had passed `position` in the source.
@@ -98,6 +97,7 @@ impl<'a> TraceView<'a> {
 }
 
 impl Chapter<'_> {
+    /// A block's number in the printed IR.
     pub fn number(&self, block: Block) -> usize {
         self.numbers[block].unwrap_or(block.index())
     }

@@ -52,6 +52,7 @@ impl TraceView<'_> {
         Ok(())
     }
 
+    /// The first four columns of a step's row.
     fn cells(&self, chapter: &Chapter, step: &Step, terminal: Terminal) -> [String; 4] {
         let at = self.sources.position(step.span);
         let address = self.block_of(chapter, step.entry);
@@ -80,6 +81,7 @@ impl TraceView<'_> {
         ]
     }
 
+    /// `hole in b1` or `target b1`; empty for an entry with no address.
     fn address(&self, chapter: &Chapter, entry: usize) -> String {
         match self.entry(entry).address {
             Address::None => String::new(),
@@ -153,6 +155,7 @@ impl TraceView<'_> {
         terminal.paint(tone(kind), &text)
     }
 
+    /// The line on which an entry was pushed.
     fn line(&self, index: usize) -> u32 {
         self.sources.position(self.entry(index).span).line
     }

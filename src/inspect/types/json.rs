@@ -17,6 +17,7 @@ pub struct Document<'a> {
     assumptions: Vec<Assumption<'a>>,
 }
 
+/// `docs/typing.md` describes the fields.
 #[derive(Serialize)]
 struct Judgment<'a> {
     rule: String,
@@ -37,6 +38,7 @@ struct Judgment<'a> {
     extends: Option<usize>,
 }
 
+/// `name : ty`, and the rest of its context.
 #[derive(Serialize)]
 struct Assumption<'a> {
     name: &'a str,

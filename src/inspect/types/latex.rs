@@ -67,12 +67,8 @@ fn write_legend(out: &mut dyn Write, legend: &Legend) -> io::Result<()> {
     let base = legend.base.map_or(r"\ldots".to_owned(), |base| format!(r"\Gamma_{{{base}}}"));
     write!(out, r"$\Gamma_{{{}}} = {base}$", legend.number)?;
     for assumption in &legend.assumptions {
-        write!(
-            out,
-            ", ${} : {}$",
-            code(&clip(&assumption.name, 40)),
-            code(&clip(&assumption.ty, 80))
-        )?;
+        let (name, ty) = (clip(&assumption.name, 40), clip(&assumption.ty, 80));
+        write!(out, ", ${} : {}$", code(&name), code(&ty))?;
     }
     writeln!(out, r"\par")
 }

@@ -26,6 +26,7 @@ pub struct Room {
     pub premises: usize,
 }
 
+/// A tree that fits the page, under the name `D` and its number.
 pub struct Piece<'a> {
     pub number: usize,
     pub line: u32,
@@ -34,6 +35,7 @@ pub struct Piece<'a> {
     pub legends: Vec<Legend<'a>>,
 }
 
+/// One use of a rule, with all that stands above its bar.
 pub struct Tree {
     pub rule: String,
     pub premises: Vec<Premise>,
@@ -48,6 +50,7 @@ pub struct Conclusion {
     pub extends: Option<usize>,
 }
 
+/// What stands above a bar.
 pub enum Premise {
     Tree(Tree),
     /// Other pieces by number. None stands for those left out of a long run.
@@ -67,6 +70,7 @@ pub struct Pieces<'a> {
     waiting: Vec<(Judgment, usize)>,
 }
 
+/// The size of a judgment's tree, and whether that is cut off as a piece of its own.
 #[derive(Debug, Clone, Copy, Default)]
 struct Plan {
     is_cut: bool,

@@ -57,11 +57,8 @@ struct Picture {
 
 impl Picture {
     fn of(lines: Vec<String>) -> Picture {
-        Picture {
-            columns: lines.iter().map(|line| width(line)).max().unwrap_or(0),
-            lines,
-            overhang: 0,
-        }
+        let columns = lines.iter().map(|line| width(line)).max().unwrap_or(0);
+        Picture { lines, columns, overhang: 0 }
     }
 
     fn beside(self, right: Picture) -> Picture {
@@ -74,6 +71,7 @@ impl Picture {
     }
 }
 
+/// The premises side by side, a bar with the rule's name, and the conclusion under it.
 fn draw(tree: &Tree, terminal: Terminal) -> Picture {
     let premises = tree.premises.iter().map(|premise| draw_premise(premise, terminal));
     let above = premises.reduce(Picture::beside).unwrap_or_default();

@@ -20,6 +20,7 @@ impl Proofs<'_> {
             let mut from = data.subject.start;
             for premise in data.premises.iter().take(columns).map(|&premise| self.data(premise)) {
                 let Span { start, end } = self.with_semicolon(premise);
+                // A clause of `for` is a statement too, but stays in the subject.
                 let is_body = match premise.rule {
                     Rule::Decl | Rule::Assign | Rule::Update if data.rule == Rule::For => {
                         end >= data.subject.end
@@ -33,10 +34,8 @@ impl Proofs<'_> {
                     from = end;
                 }
             }
-            text + &self.squeezed(
-                Span { start: from, end: self.with_semicolon(data).end.max(from) },
-                columns,
-            )
+            let end = self.with_semicolon(data).end.max(from);
+            text + &self.squeezed(Span { start: from, end }, columns)
         };
         let whole = without(u32::MAX);
         let shortened = if width(&whole) <= columns { whole } else { without(columns as u32 / 2) };

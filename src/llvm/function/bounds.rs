@@ -73,6 +73,7 @@ impl Writer<'_> {
         text
     }
 
+    /// A pointer as the three arguments of a call.
     pub(super) fn checked_argument(&mut self, pointer: Value) -> String {
         let Pointer { first, offset, length } = self.pointer(pointer);
         format!("{} {first}, i64 {offset}, i64 {length}", type_name(self.type_of(pointer)))
@@ -97,10 +98,8 @@ impl Writer<'_> {
             self.out.line(format_args!("{inside}:"));
         }
         let ty = type_name(self.type_of(pointer).element());
-        self.temporary(
-            "address",
-            format!("getelementptr inbounds {ty}, {ty}* {first}, i64 {offset}"),
-        )
+        let address = format!("getelementptr inbounds {ty}, {ty}* {first}, i64 {offset}");
+        self.temporary("address", address)
     }
 
     /// Follows the subscripts of `value` back to its array, and adds them up.

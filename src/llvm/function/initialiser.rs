@@ -89,6 +89,7 @@ impl Writer<'_> {
         items.len()
     }
 
+    /// Stores one item of an initialiser.
     pub(super) fn item(&mut self, array: Slot, index: u32, value: Value) {
         let ty = self.function.slots[array].ty;
         if self.long_initialisers.arrays.contains(array) {

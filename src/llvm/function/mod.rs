@@ -62,6 +62,7 @@ pub fn define(
         }
         let mut insts = function.insts(block);
         while let Some(&value) = insts.first() {
+            // Many items of an initialiser may be written as one call.
             let mut written = writer.constant_items(insts);
             if written == 0 {
                 writer.inst(value)?;
@@ -75,6 +76,7 @@ pub fn define(
     Ok(())
 }
 
+/// Writes one function, and knows LLVM's name for each part of it.
 struct Writer<'a> {
     out: &'a mut Output,
     symbols: &'a Symbols<'a>,
@@ -96,19 +98,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// The header, an `alloca` for each variable, and a store for each parameter.
     fn prologue(&mut self, func: Func) {
         let function = self.function;
-        let params: Vec<String> = function
-            .params()
-            .map(|slot| {
-                let name = self.fresh(&self.slot_name(slot));
-                let ty = function.slots[slot].ty;
-                if self.is_checked(ty) {
-                    return self.checked_parameter(slot, name);
-                }
-                format!("{} {name}", type_name(ty))
-            })
-            .collect();
+        let params: Vec<String> = function.params().map(|slot| self.parameter(slot)).collect();
         let linkage = if self.symbols.is_entry(func) { "" } else { "internal " };
         let (result, name) =
             (result_type(function.result), self.symbols.callee(Callee::Func(func)));
@@ -135,6 +128,15 @@ impl Writer<'_> {
         }
     }
 
+    /// A parameter with its type, as the function's header lists it.
+    fn parameter(&mut self, slot: Slot) -> String {
+        let (name, ty) = (self.fresh(&self.slot_name(slot)), self.function.slots[slot].ty);
+        if self.is_checked(ty) {
+            return self.checked_parameter(slot, name);
+        }
+        format!("{} {name}", type_name(ty))
+    }
+
     /// Names come first, because a block may stand before one that dominates it.
     fn name_results(&mut self, blocks: &[Block]) {
         let function = self.function;
@@ -142,6 +144,7 @@ impl Writer<'_> {
         for &block in blocks {
             for &value in function.insts(block) {
                 match function.ops[value] {
+                    // Its test, like a branch's, is needed only as an `i1`.
                     Op::Select(_, _, yes, no) => {
                         (needed_as_int[yes], needed_as_int[no]) = (true, true)
                     }
@@ -202,20 +205,16 @@ impl Writer<'_> {
             }
             Op::Select(_, test, a, b) => {
                 let test = self.truth(test);
-                self.define(
-                    value,
-                    format!("select i1 {test}, {}, {}", self.typed(a), self.typed(b)),
-                );
+                let (a, b) = (self.typed(a), self.typed(b));
+                self.define(value, format!("select i1 {test}, {a}, {b}"));
             }
             Op::Element { ty, .. } | Op::Load(ty, _) if self.is_checked(ty) => {
                 // A checked pointer is worked out where it is used.
             }
             Op::Element { ty, base, index, stride } => {
                 let (element, offset) = (type_name(ty.element()), self.offset(index, stride));
-                self.define(
-                    value,
-                    format!("getelementptr {element}, {}, {offset}", self.typed(base)),
-                );
+                let base = self.typed(base);
+                self.define(value, format!("getelementptr {element}, {base}, {offset}"));
             }
             Op::Load(ty, place) => {
                 let (load, address) =
@@ -248,7 +247,7 @@ impl Writer<'_> {
             _ if ty == Type::Float => format!("f{op}"),
             BinOp::Div | BinOp::Rem => {
                 if matches!(known, None | Some(0 | -1)) {
-                    self.out.needs.insert(Support::Divisor);
+                    self.out.needs.extend([Support::Divisor, Support::Fault]);
                     let line = self.line_of(value);
                     let call =
                         format!("call i32 @syforth.divisor({left}, i32 {right}, i32 {line})");
@@ -257,6 +256,7 @@ impl Writer<'_> {
                 format!("s{op}")
             }
             BinOp::Shl | BinOp::Shr => {
+                // LLVM leaves a longer shift undefined.
                 if !matches!(known, Some(0..32)) {
                     right = self.temporary("count", format!("and i32 {right}, 31"));
                 }
@@ -290,6 +290,7 @@ impl Writer<'_> {
             (ty, fixed) = (format!("{ty} ({})", param_types(import)), import.params.len());
         }
         let argument = |(position, &arg): (usize, &Value)| match self.type_of(arg) {
+            // As in C, a float for `...` is passed as a double.
             Type::Float if position >= fixed => {
                 let widened = format!("fpext {} to double", self.typed(arg));
                 format!("double {}", self.temporary("wide", widened))
@@ -334,6 +335,7 @@ impl Writer<'_> {
         }
     }
 
+    /// A value as an operand, without its type.
     fn operand(&self, value: Value) -> String {
         let module = self.symbols.module;
         match self.function.ops[value] {
@@ -348,6 +350,7 @@ impl Writer<'_> {
         }
     }
 
+    /// The same with its type: `i32 %x`.
     fn typed(&self, value: Value) -> String {
         format!("{} {}", type_name(self.type_of(value)), self.operand(value))
     }
@@ -373,16 +376,15 @@ impl Writer<'_> {
     }
 
     fn slot_name(&self, slot: Slot) -> String {
-        self.function.slots[slot]
-            .name
-            .map_or("temp", |name| &self.symbols.module.names[name])
-            .into()
+        let name = self.function.slots[slot].name;
+        name.map_or("temp", |name| &self.symbols.module.names[name]).into()
     }
 
     fn store(&mut self, typed: String, ty: Type, address: String) {
         self.emit(format!("store {typed}, {}* {address}", type_name(ty)));
     }
 
+    /// Emits the instruction that computes `value`.
     fn define(&mut self, value: Value, inst: impl Display) {
         self.out.line(format_args!("  {} = {inst}", self.values[value]));
     }
@@ -394,6 +396,7 @@ impl Writer<'_> {
         name
     }
 
+    /// A local name that is not taken yet, with its `%`.
     fn fresh(&mut self, stem: &str) -> String {
         format!("%{}", self.names.local(stem))
     }

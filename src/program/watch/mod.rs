@@ -11,14 +11,10 @@ mod statements;
 mod trace;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use crate::ir::{Import, Module};
-use crate::source::SourceFile;
-use crate::sysy::derivation::Derivations;
+use crate::ir::Import;
 use crate::threaded::Machine;
-use probes::{Probe, Reports};
-use statements::Statements;
+pub use probes::Probes;
 use trace::Tracer;
 
 /// What a run reports.
@@ -31,67 +27,49 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn is_on(self) -> bool {
+    pub(crate) fn is_on(self) -> bool {
         self.trace || self.profile
-    }
-}
-
-/// The calls that were added to one module.
-pub struct Probes {
-    watch: Watch,
-    statements: Statements,
-    reports: Reports,
-    list: Vec<Probe>,
-}
-
-impl Probes {
-    /// `derivations` are from the compilation that made `module`, which is not yet optimised.
-    pub fn insert(
-        module: &mut Module,
-        file: &Arc<SourceFile>,
-        derivations: &Derivations,
-        watch: Watch,
-    ) -> Probes {
-        let reports = Reports::declare(module);
-        let statements = Statements::new(derivations, file);
-        let list = probes::insert(module, &statements, reports, watch.trace);
-        Probes { watch, statements, reports, list }
     }
 }
 
 /// Serves the probes of one run.
 pub struct Watcher<'a> {
     probes: &'a Probes,
-    log: &'a mut dyn Write,
-    tracer: Tracer,
+    tracer: Tracer<'a>,
     /// How often each probe was reached.
     counts: Vec<u64>,
 }
 
 impl<'a> Watcher<'a> {
     pub fn new(probes: &'a Probes, log: &'a mut dyn Write) -> Self {
-        Watcher { probes, log, tracer: Tracer::default(), counts: vec![0; probes.list.len()] }
+        Watcher {
+            probes,
+            tracer: Tracer::new(&probes.statements, log),
+            counts: vec![0; probes.list.len()],
+        }
     }
 
+    /// Whether `import` is one that the probes call.
     pub fn serves(&self, import: Import) -> bool {
         self.probes.reports.contains(import)
     }
 
+    /// Takes the report of the probe that `machine` is calling.
     pub fn serve(&mut self, machine: &mut Machine) -> io::Result<()> {
         let number = machine.int_argument(0) as usize;
         self.counts[number] += 1;
         if !self.probes.watch.trace {
             return Ok(());
         }
-        self.tracer.report(&self.probes.list[number], &self.probes.statements, machine, self.log)
+        self.tracer.report(&self.probes.list[number], machine)
     }
 
     /// Prints what is left, however the run ended.
-    pub fn finish(mut self) -> io::Result<()> {
-        self.tracer.end_line(self.log)?;
+    pub fn finish(self) -> io::Result<()> {
+        let log = self.tracer.finish()?;
         if self.probes.watch.profile {
-            profile::write(self.log, &self.probes.statements, &self.probes.list, &self.counts)?;
+            profile::write(log, self.probes, &self.counts)?;
         }
-        self.log.flush()
+        log.flush()
     }
 }

@@ -8,10 +8,23 @@
 //!                                 call watch.report(1, %0, 7)    ; it set a[%0] to 7
 //! ```
 
+use std::sync::Arc;
+
+use super::Watch;
 use super::statements::Statements;
 use crate::ir::{Callee, Const, Func, Function, Import, Module, Op, Place, Slot, Terminator};
 use crate::ir::{ImportData, Type, Value, Variable};
-use crate::source::Span;
+use crate::source::{SourceFile, Span};
+use crate::sysy::derivation::Derivations;
+
+/// The calls that were added to one module.
+pub struct Probes {
+    pub watch: Watch,
+    pub statements: Statements,
+    pub reports: Reports,
+    /// A probe's number is its place here.
+    pub list: Vec<Probe>,
+}
 
 /// What one call reports. Its further arguments are the values that each variant names.
 pub enum Probe {
@@ -40,7 +53,7 @@ pub struct Reports {
 }
 
 impl Reports {
-    pub fn declare(module: &mut Module) -> Reports {
+    fn declare(module: &mut Module) -> Reports {
         let mut import = |name, params| {
             module.imports.push(ImportData { name, params, variadic: true, result: None })
         };
@@ -55,39 +68,31 @@ impl Reports {
     }
 }
 
-/// With no `values`, only the starts of statements are reported.
-pub fn insert(
-    module: &mut Module,
-    statements: &Statements,
-    reports: Reports,
-    values: bool,
-) -> Vec<Probe> {
-    let mut probes = Vec::new();
-    let mut is_started = vec![false; statements.list.len()];
-    for func in module.functions.keys() {
-        let function = module.functions[func].clone();
-        let mut inserter = Inserter {
-            module,
-            statements,
-            reports,
-            values,
-            probes: &mut probes,
-            is_started: &mut is_started,
-            function,
-            insts: Vec::new(),
-        };
-        inserter.rewrite_blocks(func);
-        module.functions[func] = inserter.function;
+impl Probes {
+    /// `derivations` are from the compilation that made `module`, which is not yet optimised.
+    /// For a profile alone, only the starts of statements are reported.
+    pub fn insert(
+        module: &mut Module,
+        file: &Arc<SourceFile>,
+        derivations: &Derivations,
+        watch: Watch,
+    ) -> Probes {
+        let (statements, reports) = (Statements::new(derivations, file), Reports::declare(module));
+        let is_started = &mut vec![false; statements.list.len()];
+        let mut probes = Probes { watch, statements, reports, list: Vec::new() };
+        for func in module.functions.keys() {
+            let (function, probes) = (module.functions[func].clone(), &mut probes);
+            let inserter = Inserter { module, probes, is_started, function, insts: Vec::new() };
+            module.functions[func] = inserter.rewrite(func);
+        }
+        probes
     }
-    probes
 }
 
+/// Adds the probes to a copy of one function.
 struct Inserter<'a> {
     module: &'a Module,
-    statements: &'a Statements,
-    reports: Reports,
-    values: bool,
-    probes: &'a mut Vec<Probe>,
+    probes: &'a mut Probes,
     /// For each statement, whether its start has a probe.
     is_started: &'a mut [bool],
     function: Function,
@@ -96,24 +101,27 @@ struct Inserter<'a> {
 }
 
 impl Inserter<'_> {
-    fn rewrite_blocks(&mut self, func: Func) {
+    fn rewrite(mut self, func: Func) -> Function {
         let old = &self.module.functions[func];
         for &block in &old.layout {
-            if block == old.entry() && self.values {
+            if block == old.entry() && self.probes.watch.trace {
                 self.enter();
             }
             for &inst in old.insts(block) {
                 let span = old.span_of(inst);
-                let statement = self.statements.at(span);
+                let statement = self.probes.statements.at(span);
                 self.start(statement, span);
                 self.insts.push(inst);
-                if let (Some(statement), true) = (statement, self.values) {
+                if let Some(statement) = statement
+                    && self.probes.watch.trace
+                {
                     self.report_effect(inst, statement, span);
                 }
             }
             self.end_block(old.terminator(block), old.blocks[block].span);
             self.function.set_insts(block, &std::mem::take(&mut self.insts));
         }
+        self.function
     }
 
     /// Control enters a statement only at its first instruction, so that one gets the probe.
@@ -126,12 +134,13 @@ impl Inserter<'_> {
         }
     }
 
+    /// Adds the probes that stand before a block's terminator.
     fn end_block(&mut self, terminator: Terminator, span: Span) {
-        let statement = self.statements.at(span);
+        let statement = self.probes.statements.at(span);
         match terminator {
             Terminator::Return(value) => {
                 self.start(statement, span);
-                if self.values {
+                if self.probes.watch.trace {
                     let result = value.and_then(|value| self.function.type_of(value));
                     self.probe(Probe::Leave { statement, result }, value.as_slice(), span);
                 }
@@ -139,7 +148,7 @@ impl Inserter<'_> {
             // Other jumps only join the parts of a statement, and stand at whatever came last.
             Terminator::Jump(_) => {
                 let is_own = |&index: &usize| {
-                    let statement = &self.statements.list[index];
+                    let statement = &self.probes.statements.list[index];
                     statement.is_jump && statement.span.start == span.start
                 };
                 self.start(statement.filter(is_own), span);
@@ -148,6 +157,7 @@ impl Inserter<'_> {
         }
     }
 
+    /// Reports the call of this function, with its parameters.
     fn enter(&mut self) {
         let span = self.function.span;
         let (mut parameters, mut values) = (Vec::new(), Vec::new());
@@ -162,7 +172,7 @@ impl Inserter<'_> {
             }
         }
         let name = self.module.names[self.function.name].to_owned();
-        let line = self.statements.file.line(span);
+        let line = self.probes.statements.file.line(span);
         self.probe(Probe::Enter { name, line, parameters }, &values, span);
     }
 
@@ -238,14 +248,15 @@ impl Inserter<'_> {
         Some(self.module.names[variable.name?].to_owned())
     }
 
+    /// Adds a call that reports `probe` and its `values`.
     fn probe(&mut self, probe: Probe, values: &[Value], span: Span) {
-        let number = Const::Int(self.probes.len() as i32);
+        let number = Const::Int(self.probes.list.len() as i32);
         let import = match probe {
-            Probe::Read { ty: Type::Float, .. } => self.reports.floats,
-            Probe::Read { .. } => self.reports.ints,
-            _ => self.reports.numbers,
+            Probe::Read { ty: Type::Float, .. } => self.probes.reports.floats,
+            Probe::Read { .. } => self.probes.reports.ints,
+            _ => self.probes.reports.numbers,
         };
-        self.probes.push(probe);
+        self.probes.list.push(probe);
         let number = self.function.add(Op::Const(number), Span::NONE);
         let args = self.function.add_args(&[&[number], values].concat());
         let call = Op::Call { callee: Callee::Import(import), args, result: None };

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::probes::Probe;
-use super::statements::Statements;
+use super::probes::{Probe, Probes};
 
 /// How often the statements that start on one line ran.
 #[derive(Clone, Copy)]
@@ -13,15 +12,11 @@ struct Line {
 }
 
 /// `counts` says how often each of `probes` was reached.
-pub fn write(
-    log: &mut dyn Write,
-    statements: &Statements,
-    probes: &[Probe],
-    counts: &[u64],
-) -> io::Result<()> {
+pub fn write(log: &mut dyn Write, probes: &Probes, counts: &[u64]) -> io::Result<()> {
+    let statements = &probes.statements;
     let file = &statements.file;
     let mut lines: Vec<Option<Line>> = vec![None; file.line_count() as usize + 1];
-    for (probe, &count) in probes.iter().zip(counts) {
+    for (probe, &count) in probes.list.iter().zip(counts) {
         if let &Probe::Start(statement) = probe {
             let line = &mut lines[statements.list[statement].line as usize];
             let Line { least, most } = line.unwrap_or(Line { least: count, most: count });

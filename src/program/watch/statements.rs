@@ -76,6 +76,7 @@ fn own_part(data: &JudgmentData, derivations: &Derivations) -> Span {
     }
 }
 
+/// The text under `span` on one line, cut short if it is long.
 fn quote(file: &SourceFile, span: Span) -> String {
     let start = Span { end: span.end.min(span.start + QUOTED_BYTES), ..span };
     let words = file.slice(start).split(|it: char| it.is_whitespace() || it.is_control());

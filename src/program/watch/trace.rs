@@ -15,104 +15,107 @@ const MOST_VALUES: usize = 12;
 /// Deeper calls are not indented any further.
 const DEEPEST_INDENT: usize = 12;
 
-/// A line is held back until the next one starts, since its statement may yet set a value.
+/// Prints a line for each call and each statement.
+pub struct Tracer<'a> {
+    statements: &'a Statements,
+    log: &'a mut dyn Write,
+    /// It is held back until the next one starts, since its statement may yet set a value.
+    line: Line,
+    /// How many calls are running.
+    depth: usize,
+}
+
+/// A statement or a call, and the values that go after it.
 #[derive(Default)]
-pub struct Tracer {
+struct Line {
     text: String,
     /// The statement that `text` shows, if it shows one.
     statement: Option<usize>,
     values: Vec<String>,
     more_values: usize,
-    /// How many calls are running.
-    depth: usize,
 }
 
-impl Tracer {
-    pub fn report(
-        &mut self,
-        probe: &Probe,
-        statements: &Statements,
-        machine: &mut Machine,
-        log: &mut dyn Write,
-    ) -> io::Result<()> {
-        let (statement, value) = match probe {
-            Probe::Start(statement) => return self.start_statement(*statement, statements, log),
-            Probe::Enter { name, line, parameters } => {
-                self.start_line(*line, &call(name, parameters, machine), log)?;
+impl<'a> Tracer<'a> {
+    pub fn new(statements: &'a Statements, log: &'a mut dyn Write) -> Self {
+        Tracer { statements, log, line: Line::default(), depth: 0 }
+    }
+
+    /// Shows what `probe` says, with the arguments that `machine` is passing to it.
+    pub fn report(&mut self, probe: &Probe, machine: &mut Machine) -> io::Result<()> {
+        match *probe {
+            Probe::Start(statement) => self.start_statement(statement),
+            Probe::Enter { ref name, line, ref parameters } => {
+                self.start_line(line, &call(name, parameters, machine))?;
                 self.depth += 1;
-                return Ok(());
+                Ok(())
             }
-            &Probe::Leave { statement, result } => {
+            Probe::Leave { statement, result } => {
                 if let (Some(statement), Some(ty)) = (statement, result) {
-                    let value = format!("returns {}", number(machine, 1, ty));
-                    self.add_value(statement, value, statements, log)?;
+                    self.add_value(statement, format!("returns {}", number(machine, 1, ty)))?;
                 }
                 self.depth -= 1;
-                return self.end_line(log);
+                self.end_line()
             }
-            &Probe::Set { statement, ref name, subscripts, ty } => {
+            Probe::Set { statement, ref name, subscripts, ty } => {
+                let target = element(name, 1..1 + subscripts, machine);
                 let stored = number(machine, 1 + subscripts, ty);
-                (statement, format!("{} = {stored}", element(name, 1..1 + subscripts, machine)))
+                self.add_value(statement, format!("{target} = {stored}"))
             }
-            &Probe::Zero { statement, ref name } => (statement, format!("{name} = {{0}}")),
-            &Probe::Read { statement, ref name, subscripts, ty } => {
+            Probe::Zero { statement, ref name } => {
+                self.add_value(statement, format!("{name} = {{0}}"))
+            }
+            Probe::Read { statement, ref name, subscripts, ty } => {
                 let array = element(name, 2..2 + subscripts, machine);
-                (statement, format!("{array} = {{{}}}", elements(machine, 2 + subscripts, ty)))
+                let read = elements(machine, 2 + subscripts, ty);
+                self.add_value(statement, format!("{array} = {{{read}}}"))
             }
-        };
-        self.add_value(statement, value, statements, log)
+        }
     }
 
-    fn add_value(
-        &mut self,
-        statement: usize,
-        value: String,
-        statements: &Statements,
-        log: &mut dyn Write,
-    ) -> io::Result<()> {
+    /// Prints the last line, and gives the log back.
+    pub fn finish(mut self) -> io::Result<&'a mut dyn Write> {
+        self.end_line()?;
+        Ok(self.log)
+    }
+
+    fn add_value(&mut self, statement: usize, value: String) -> io::Result<()> {
         // After the lines of a function that it called, a statement is shown again.
-        if self.statement != Some(statement) {
-            self.start_statement(statement, statements, log)?;
+        if self.line.statement != Some(statement) {
+            self.start_statement(statement)?;
         }
-        if self.values.len() < MOST_VALUES {
-            self.values.push(value);
+        if self.line.values.len() < MOST_VALUES {
+            self.line.values.push(value);
         } else {
-            self.more_values += 1;
+            self.line.more_values += 1;
         }
         Ok(())
     }
 
-    fn start_statement(
-        &mut self,
-        index: usize,
-        statements: &Statements,
-        log: &mut dyn Write,
-    ) -> io::Result<()> {
-        let statement = &statements.list[index];
-        self.start_line(statement.line, &statement.text, log)?;
-        self.statement = Some(index);
+    fn start_statement(&mut self, index: usize) -> io::Result<()> {
+        let statement = &self.statements.list[index];
+        self.start_line(statement.line, &statement.text)?;
+        self.line.statement = Some(index);
         Ok(())
     }
 
-    fn start_line(&mut self, line: u32, text: &str, log: &mut dyn Write) -> io::Result<()> {
-        self.end_line(log)?;
-        self.text = format!("{line:>4}  {}{text}", "  ".repeat(self.depth.min(DEEPEST_INDENT)));
+    fn start_line(&mut self, number: u32, text: &str) -> io::Result<()> {
+        self.end_line()?;
+        let indent = "  ".repeat(self.depth.min(DEEPEST_INDENT));
+        self.line.text = format!("{number:>4}  {indent}{text}");
         Ok(())
     }
 
-    pub fn end_line(&mut self, log: &mut dyn Write) -> io::Result<()> {
-        let Tracer { text, mut values, more_values, .. } =
-            std::mem::replace(self, Tracer { depth: self.depth, ..Tracer::default() });
+    fn end_line(&mut self) -> io::Result<()> {
+        let Line { text, mut values, more_values, .. } = std::mem::take(&mut self.line);
         if more_values > 0 {
             values.push(format!("and {more_values} more"));
         }
         if !values.is_empty() {
-            writeln!(log, "{text:VALUES_COLUMN$} // {}", values.join(", "))
+            writeln!(self.log, "{text:VALUES_COLUMN$} // {}", values.join(", "))?;
         } else if !text.is_empty() {
-            writeln!(log, "{text}")
-        } else {
-            Ok(())
+            writeln!(self.log, "{text}")?;
         }
+        Ok(())
     }
 }
 

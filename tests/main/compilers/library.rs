@@ -119,6 +119,8 @@ fn clangs_assembly_runs_for_every_target() {
         ("riscv32", "riscv32-linux-gnu"),
         ("aarch64", "aarch64-linux-gnu"),
         ("arm", "arm-linux-gnueabihf"),
+        // As when `llc` compiles functions that are not marked `nounwind`.
+        ("arm", "arm-linux-gnueabihf -funwind-tables"),
     ] {
         let compiler = clang(&format!("-S --target={triple}")) + ".s";
         let cases = judge(&folder, &["--with", &compiler, "--target", target]);

@@ -1,7 +1,7 @@
 //! A run of the inner interpreter, an instruction at a time, for the Run view.
 //!
 //! The program runs a second time for this, unoptimised, on a machine that pauses before each
-//! instruction. `recorder` takes a snapshot at each pause.
+//! instruction. `recorder` takes a snapshot at each pause, and `routine` lists the code that ran.
 
 mod recorder;
 mod routine;
@@ -18,26 +18,28 @@ use crate::inspect::text::count;
 use crate::ir::Module;
 use crate::sysy::runtime::{self, Console, Stop};
 use recorder::{Limit, Recorder, Snapshots};
-use routine::Program;
+use routine::Routines;
 
 /// How many instructions are recorded, unless the user says.
 pub const USUAL_STEPS: usize = 5000;
 
+/// All that the Run view shows.
 #[derive(Serialize)]
 pub struct Recording {
     #[serde(flatten)]
     snapshots: Snapshots,
     output: Vec<u8>,
     ending: Ending,
+    /// Whether the recording stopped before the program did.
+    #[serde(skip)]
+    is_cut: bool,
 }
 
+/// How a recording ends, as a sentence.
 #[derive(Serialize)]
 struct Ending {
     summary: String,
     fault: Option<Remark>,
-    /// Whether the recording stopped before the program did.
-    #[serde(skip)]
-    is_cut: bool,
 }
 
 impl Recording {
@@ -46,22 +48,22 @@ impl Recording {
     pub fn new(page: &Page, input: &[u8], steps: usize) -> Option<Recording> {
         let module = page.traced.module.as_ref()?;
         let printed = Printed::default();
-        let mut recorder = Recorder::new(Program::of(page, module), steps, printed.clone());
+        let mut recorder = Recorder::new(Routines::of(page, module), steps, printed.clone());
         let mut ending = if page.traced.is_forth() {
             run_forth(page, input, printed.clone(), &mut recorder)
         } else {
             run_sysy(page, module, input, printed.clone(), &mut recorder)
         };
-        if let Some(limit) = recorder.limit() {
-            let summary = cut_short(limit, recorder.steps());
-            ending = Ending { summary, fault: None, is_cut: true };
+        let Recorder { limit, taken: snapshots, .. } = recorder;
+        if let Some(limit) = limit {
+            ending = Ending::at_limit(limit, snapshots.count());
         }
-        Some(Recording { snapshots: recorder.finish(), output: printed.0.take(), ending })
+        Some(Recording { snapshots, output: printed.0.take(), ending, is_cut: limit.is_some() })
     }
 
     /// Why the recording stopped, if the program had not ended.
     pub fn cut_short(&self) -> Option<&str> {
-        if self.ending.is_cut { Some(&self.ending.summary) } else { None }
+        if self.is_cut { Some(&self.ending.summary) } else { None }
     }
 }
 
@@ -80,9 +82,7 @@ fn run_sysy(
     match run.ending {
         Ok(status) => Ending::with_status(status),
         Err(Stop::Fault(fault)) => Ending::with_fault(Remark::new(&fault, sources)),
-        Err(other) => {
-            Ending { summary: format!("It cannot run: {other}."), fault: None, is_cut: false }
-        }
+        Err(other) => Ending { summary: format!("It cannot run: {other}."), fault: None },
     }
 }
 
@@ -106,27 +106,25 @@ fn run_forth(page: &Page, input: &[u8], printed: Printed, recorder: &mut Recorde
 
 impl Ending {
     fn with_status(status: u8) -> Ending {
-        let summary = format!("The program ended with status {status}.");
-        Ending { summary, fault: None, is_cut: false }
+        Ending { summary: format!("The program ended with status {status}."), fault: None }
     }
 
     fn with_fault(fault: Remark) -> Ending {
-        let summary = "The program stopped here.".to_owned();
-        Ending { summary, fault: Some(fault), is_cut: false }
+        Ending { summary: "The program stopped here.".to_owned(), fault: Some(fault) }
     }
-}
 
-fn cut_short(limit: Limit, steps: usize) -> String {
-    let reason = match limit {
-        Limit::Steps => "that is the limit",
-        Limit::Size => "its variables and output would make the page too large",
-        Limit::Depth => "its calls go too deep",
-        Limit::Elsewhere => "it runs too long outside the code on this page",
-    };
-    format!(
-        "The program goes on, but recording stopped after {}: {reason}.",
-        count(steps, "instruction")
-    )
+    fn at_limit(limit: Limit, steps: usize) -> Ending {
+        let reason = match limit {
+            Limit::Steps => "that is the limit",
+            Limit::Size => "its variables and output would make the page too large",
+            Limit::Depth => "its calls go too deep",
+            Limit::Elsewhere => "it runs too long outside the code on this page",
+        };
+        let steps = count(steps, "instruction");
+        let summary =
+            format!("The program goes on, but recording stopped after {steps}: {reason}.");
+        Ending { summary, fault: None }
+    }
 }
 
 /// The program's output. The program writes it, and the recorder reads its length.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Printed;
-use super::routine::{MOST_VARIABLES, Program, Routine, Shown};
+use super::routine::{MOST_VARIABLES, Routine, Routines, Shown};
 use crate::ir::{Const, Func, Global, Module, Stack, Type, Variable};
 use crate::source::{Sources, Span};
 use crate::threaded::{Contents, Input, LiveFrame, Machine};
@@ -23,6 +23,7 @@ const MOST_NUMBERS: usize = 1_000_000;
 const MOST_DEPTH: usize = 1000;
 const MOST_ELSEWHERE: usize = 1_000_000;
 
+/// Why a recording stopped before its program did.
 #[derive(Clone, Copy)]
 pub enum Limit {
     Steps,
@@ -31,6 +32,7 @@ pub enum Limit {
     Elsewhere,
 }
 
+/// The snapshots of one run, and the tables that they refer to by number.
 #[derive(Default, Serialize)]
 pub struct Snapshots {
     routines: Vec<Routine>,
@@ -41,6 +43,17 @@ pub struct Snapshots {
     values: Vec<Vec<String>>,
     /// Each has a value for each variable of a frame, or for each global; none if it is out of scope.
     lists: Vec<Vec<Option<usize>>>,
+    #[serde(skip)]
+    numbers: Numbers,
+}
+
+/// The way back from a value, and from a list, to its number.
+#[derive(Default)]
+struct Numbers {
+    of_values: FxHashMap<Raw, usize>,
+    of_lists: FxHashMap<Vec<Option<usize>>, usize>,
+    /// How many numbers the values and the lists hold.
+    size: usize,
 }
 
 /// The innermost frames, the number of all frames, the lists of the globals and of the
@@ -63,39 +76,34 @@ enum Raw {
     Cells(Stack, Vec<i64>, usize),
 }
 
+/// Takes a snapshot before each instruction, until it meets a limit.
 pub struct Recorder<'a> {
-    program: Program<'a>,
+    program: Routines<'a>,
     printed: Printed,
     most_steps: usize,
-    limit: Option<Limit>,
-    taken: Snapshots,
+    /// The limit that stopped the run, if one did.
+    pub limit: Option<Limit>,
+    pub taken: Snapshots,
     /// The routine of each function that has run; none if it is not on the page.
     routines: FxHashMap<Func, Option<usize>>,
+    /// How many instructions ran in those that are not.
+    elsewhere: usize,
     /// The globals that are shown. They are found at the first snapshot.
     globals: Vec<Global>,
-    values: FxHashMap<Raw, usize>,
-    lists: FxHashMap<Vec<Option<usize>>, usize>,
-    /// How many numbers `values` and `lists` hold.
-    size: usize,
-    elsewhere: usize,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(program: Program<'a>, most_steps: usize, printed: Printed) -> Self {
-        let (taken, routines, globals, values, lists) = Default::default();
-        let (limit, size, elsewhere) = (None, 0, 0);
+    pub fn new(program: Routines<'a>, most_steps: usize, printed: Printed) -> Self {
+        let (taken, routines, globals) = Default::default();
         Recorder {
             program,
             printed,
             most_steps,
-            limit,
+            limit: None,
             taken,
             routines,
+            elsewhere: 0,
             globals,
-            values,
-            lists,
-            size,
-            elsewhere,
         }
     }
 
@@ -119,7 +127,7 @@ impl<'a> Recorder<'a> {
         });
 
         let printed = self.printed.0.borrow().len();
-        if self.size > MOST_NUMBERS || printed == MOST_PRINTED {
+        if self.taken.numbers.size > MOST_NUMBERS || printed == MOST_PRINTED {
             self.limit = Some(Limit::Size);
         } else if walked > MOST_DEPTH {
             self.limit = Some(Limit::Depth);
@@ -128,7 +136,7 @@ impl<'a> Recorder<'a> {
             if self.elsewhere > MOST_ELSEWHERE {
                 self.limit = Some(Limit::Elsewhere);
             }
-        } else if self.steps() == self.most_steps {
+        } else if self.taken.count() == self.most_steps {
             self.limit = Some(Limit::Steps);
         } else {
             let frames =
@@ -141,19 +149,7 @@ impl<'a> Recorder<'a> {
         self.limit.is_none()
     }
 
-    pub fn steps(&self) -> usize {
-        self.taken.snapshots.len()
-    }
-
-    /// The limit that stopped the run, if one did.
-    pub fn limit(&self) -> Option<Limit> {
-        self.limit
-    }
-
-    pub fn finish(self) -> Snapshots {
-        self.taken
-    }
-
+    /// The number of a function's routine, which is made when the function first runs.
     fn routine(&mut self, module: &Module, func: Func, sources: &Sources) -> Option<usize> {
         *self.routines.entry(func).or_insert_with(|| {
             self.taken.routines.push(self.program.routine(module, func, sources)?);
@@ -161,6 +157,7 @@ impl<'a> Recorder<'a> {
         })
     }
 
+    /// A frame of routine `number`, with the variables that are in scope.
     fn frame(
         &mut self,
         number: usize,
@@ -175,14 +172,10 @@ impl<'a> Recorder<'a> {
         let mut found = Vec::new();
         for local in &routine.variables {
             let variable = &function.slots[local.slot];
-            let is_visible = local.scope.contains(&place);
-            found.push(if is_visible {
-                Raw::read(machine, frame, local.offset, variable)
-            } else {
-                None
-            });
+            let read = || Raw::read(machine, frame, local.offset, variable);
+            found.push(if local.scope.contains(&place) { read() } else { None });
         }
-        Frame(number, index, self.list(found))
+        Frame(number, index, self.taken.list(found))
     }
 
     /// The accumulators and temporaries that the innermost frame is about to read.
@@ -198,23 +191,23 @@ impl<'a> Recorder<'a> {
             }
             None => Some(Raw::Number(machine.accumulator(ty))),
         };
-        self.list(
-            self.taken.routines[routine].instructions[index].inputs.iter().map(value).collect(),
-        )
+        let inputs = &self.taken.routines[routine].instructions[index].inputs;
+        self.taken.list(inputs.iter().map(value).collect())
     }
 
+    /// The list of SysY's globals, or of Forth's stacks.
     fn globals(&mut self, machine: &Machine, module: &Module) -> usize {
-        if self.steps() == 0 {
+        if self.taken.count() == 0 {
             self.name_globals(module);
         }
         if self.program.is_forth() {
             let stacks = Stack::ALL.map(|stack| Raw::of_stack(stack, machine.cells(stack)));
-            return self.list(stacks.into());
+            return self.taken.list(stacks.into());
         }
         let value = |&global: &Global| {
             Some(Raw::of_array(module.globals[global].variable.ty, machine.global(global)))
         };
-        self.list(self.globals.iter().map(value).collect())
+        self.taken.list(self.globals.iter().map(value).collect())
     }
 
     fn name_globals(&mut self, module: &Module) {
@@ -233,23 +226,29 @@ impl<'a> Recorder<'a> {
             }
         }
     }
+}
+
+impl Snapshots {
+    pub fn count(&self) -> usize {
+        self.snapshots.len()
+    }
 
     /// The number of a list of values.
     fn list(&mut self, values: Vec<Option<Raw>>) -> usize {
         let list: Vec<_> = values.into_iter().map(|value| Some(self.value(value?))).collect();
-        *self.lists.entry(list).or_insert_with_key(|list| {
-            self.size += list.len();
-            self.taken.lists.push(list.clone());
-            self.taken.lists.len() - 1
+        *self.numbers.of_lists.entry(list).or_insert_with_key(|list| {
+            self.numbers.size += list.len();
+            self.lists.push(list.clone());
+            self.lists.len() - 1
         })
     }
 
     fn value(&mut self, value: Raw) -> usize {
-        *self.values.entry(value).or_insert_with_key(|value| {
+        *self.numbers.of_values.entry(value).or_insert_with_key(|value| {
             let texts = value.texts();
-            self.size += texts.len();
-            self.taken.values.push(texts);
-            self.taken.values.len() - 1
+            self.numbers.size += texts.len();
+            self.values.push(texts);
+            self.values.len() - 1
         })
     }
 }

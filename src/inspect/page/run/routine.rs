@@ -15,6 +15,7 @@ use crate::threaded::{Edge, Input, disassemble_stepped};
 /// A frame shows only its first variables, and so do the globals.
 pub const MOST_VARIABLES: usize = 40;
 
+/// A function as the Run view lists it.
 #[derive(Serialize)]
 pub struct Routine {
     name: String,
@@ -25,6 +26,7 @@ pub struct Routine {
     pub variables: Vec<Local>,
 }
 
+/// One instruction of threaded code, at its position in bytes.
 #[derive(Serialize)]
 pub struct Instruction {
     pub position: u32,
@@ -50,6 +52,7 @@ struct Branch {
     arm: Option<(usize, usize)>,
 }
 
+/// A named variable of a frame.
 #[derive(Serialize)]
 pub struct Local {
     #[serde(flatten)]
@@ -71,8 +74,8 @@ pub struct Shown {
     pub dims: Box<[u32]>,
 }
 
-/// The page whose program is running.
-pub struct Program<'a> {
+/// Makes the [`Routine`] of each function of a page.
+pub struct Routines<'a> {
     page: &'a Page<'a>,
     /// The IR that the Compile view shows. Forth runs a lowered form of it.
     written: &'a Module,
@@ -82,7 +85,7 @@ pub struct Program<'a> {
     places: FxHashMap<Span, (usize, Func)>,
 }
 
-impl<'a> Program<'a> {
+impl<'a> Routines<'a> {
     pub fn of(page: &'a Page<'a>, written: &'a Module) -> Self {
         let scopes = match &page.traced.particulars {
             Particulars::Sysy { derivations, .. } => scopes(derivations),
@@ -96,7 +99,7 @@ impl<'a> Program<'a> {
                 places.insert(written.functions[func].span, (place, func));
             }
         }
-        Program { page, written, scopes, places }
+        Routines { page, written, scopes, places }
     }
 
     pub fn is_forth(&self) -> bool {
