@@ -1,7 +1,7 @@
 //! A condition that has been compiled but for its last branch.
 
 use super::entry::Origs;
-use super::{Action, Control, Mismatch, Parking, Site};
+use super::{Action, Control, Cursor, Mismatch, Parking};
 use crate::ir::{Arm, Block, Terminator, Value};
 
 /// What `IF` and `UNTIL` consume. In `a && b`, the test is `b`, and the branch taken when
@@ -13,16 +13,19 @@ pub struct Condition {
     pub(super) on_false: Origs,
 }
 
+/// What the last branch of a condition decides on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Test {
     /// Holds when the int or cell is not zero.
     Value(Value),
     /// Holds when it is zero.
     Not(Value),
+    /// Always holds, or never.
     Constant(bool),
 }
 
 impl Condition {
+    /// A condition that has not branched yet.
     pub fn new(test: Test) -> Self {
         Condition { test, on_true: Origs::default(), on_false: Origs::default() }
     }
@@ -40,14 +43,14 @@ impl Condition {
 
 impl Test {
     /// Ends the current block. Returns it, and the arm that leads to `no` if one does.
-    pub(super) fn branch(self, site: &mut Site, yes: Block, no: Block) -> (Block, Option<Arm>) {
+    pub(super) fn branch(self, cursor: &mut Cursor, yes: Block, no: Block) -> (Block, Option<Arm>) {
         let (terminator, arm) = match self {
             Test::Value(value) => (Terminator::Branch(value, yes, no), Some(Arm::False)),
             Test::Not(value) => (Terminator::Branch(value, no, yes), Some(Arm::True)),
             Test::Constant(true) => (Terminator::Jump(yes), None),
             Test::Constant(false) => (Terminator::Jump(no), Some(Arm::True)),
         };
-        (site.builder.terminate(terminator, site.span), arm)
+        (cursor.builder.terminate(terminator, cursor.span), arm)
     }
 }
 
@@ -56,14 +59,14 @@ impl Control {
     /// goes when it has this outcome.
     pub fn attach(
         &mut self,
-        site: &Site,
+        cursor: &Cursor,
         orig: i64,
         condition: &mut Condition,
         outcome: bool,
     ) -> Result<(), Mismatch> {
         let origs = self.take_origs(orig)?;
         if let Some(id) = origs.first() {
-            self.record(site, Action::Park(Parking::Condition(outcome)), id);
+            self.record(cursor, Action::Park(Parking::Condition(outcome)), id);
         }
         let list = if outcome { &mut condition.on_true } else { &mut condition.on_false };
         *list = self.append(origs, std::mem::take(list));

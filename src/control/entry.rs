@@ -5,44 +5,56 @@ use std::fmt;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, entity_impl};
 
-use super::{Action, Control, Locals, Mismatch, Site};
+use super::{Action, Control, Cursor, Depth, Locals, Mismatch};
 use crate::ir::{Block, Hole};
 use crate::source::{Span, Symbol};
 
 /// The four fields of an entry, and where it came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Entry {
+    /// Which words may take it.
     pub kind: Kind,
+    /// Its place in the code.
     pub address: Address,
     /// The locals visible where it was pushed.
-    pub locals: Locals,
+    pub(super) locals: Locals,
     /// The stack state where it was pushed. SysY has none.
     pub depth: Option<Depth>,
     /// The word in the source that pushed it.
     pub word: Symbol,
+    /// Where that word stands.
     pub span: Span,
 }
 
+/// What an entry stands for. The names are gforth's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    /// The start of the definition.
     Defstart,
+    /// A forward branch that waits for its target.
     LiveOrig,
+    /// The same, for a branch that is never taken.
     DeadOrig,
+    /// The target of a branch back.
     Dest,
+    /// The start of a counted loop.
     DoDest,
+    /// The start of a scope of locals.
     Scopestart,
 }
 
 impl Kind {
+    /// The name in a trace.
     pub fn name(self) -> &'static str {
         ["defstart", "live-orig", "dead-orig", "dest", "do-dest", "scopestart"][self as usize]
     }
 
     /// The name in a message, where liveness is beside the point.
-    pub fn noun(self) -> &'static str {
+    pub(super) fn noun(self) -> &'static str {
         if self.is_orig() { "orig" } else { self.name() }
     }
 
+    /// Whether it is an orig, live or dead.
     pub fn is_orig(self) -> bool {
         matches!(self, Kind::LiveOrig | Kind::DeadOrig)
     }
@@ -58,6 +70,7 @@ impl fmt::Display for Kind {
     }
 }
 
+/// The place in the code that an entry remembers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Address {
     /// A defstart, a scopestart, or the orig of a test that always holds.
@@ -68,29 +81,12 @@ pub enum Address {
     Block(Block),
 }
 
-/// How many cells Forth's stacks have gained.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub struct Depth {
-    /// What `data` counts from: 0 for the start of the definition, and another number
-    /// after each word whose effect is unknown.
-    pub origin: u32,
-    pub data: i32,
-    /// Counted from the start of the definition.
-    pub returns: i32,
-}
-
-impl Depth {
-    /// The data stack's gain since the definition started, where that is known.
-    pub fn known(self) -> Option<i32> {
-        if self.origin == 0 { Some(self.data) } else { None }
-    }
-}
-
 /// An entry's place in the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Id(u32);
 entity_impl!(Id, "entry");
 
+/// An entry in the table, with its links as an orig.
 #[derive(Debug)]
 pub(super) struct Record {
     pub entry: Entry,
@@ -101,6 +97,7 @@ pub(super) struct Record {
     last: Id,
 }
 
+/// How far an orig has got.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
     Open,
@@ -112,7 +109,9 @@ pub(super) enum Status {
 /// Origs that will all get one target, linked through their records.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Origs {
+    /// The first and the last.
     ends: Option<(Id, Id)>,
+    /// Whether any of them may be taken.
     live: bool,
 }
 
@@ -131,34 +130,28 @@ impl Control {
         self.id(cell).map(|id| self.records[id].entry)
     }
 
-    /// Starts counting the data stack's depth afresh, after a word of unknown effect.
-    pub fn forget_depth(&mut self) {
-        if let Some(depth) = &mut self.depth {
-            self.origins += 1;
-            (depth.origin, depth.data) = (self.origins, 0);
-        }
-    }
-
     pub(super) fn id(&self, cell: i64) -> Option<Id> {
+        // A cell below this definition's first handle wraps round to a huge index.
         let index = (cell.wrapping_sub(FIRST_HANDLE) as u64).wrapping_sub(self.retired);
         if index < self.records.len() as u64 { Some(Id::new(index as usize)) } else { None }
     }
 
-    pub(super) fn push(&mut self, site: &Site, kind: Kind, address: Address) -> i64 {
+    /// Makes an entry, and returns the cell for Forth to push.
+    pub(super) fn push(&mut self, cursor: &Cursor, kind: Kind, address: Address) -> i64 {
         let (locals, depth) = (self.visible, self.depth);
-        let entry = Entry { kind, address, locals, depth, word: site.word, span: site.span };
+        let entry = Entry { kind, address, locals, depth, word: cursor.word, span: cursor.span };
         let last = self.records.next_key();
         let id = self.records.push(Record { entry, status: Status::Open, next: None.into(), last });
         self.grow();
-        self.record(site, Action::Push, id);
+        self.record(cursor, Action::Push, id);
         FIRST_HANDLE + (self.retired + id.index() as u64) as i64
     }
 
     /// Pushes an orig that also stands for `others`.
-    pub(super) fn push_orig(&mut self, site: &Site, address: Address, others: Origs) -> i64 {
+    pub(super) fn push_orig(&mut self, cursor: &Cursor, address: Address, others: Origs) -> i64 {
         let live = others.live || !self.dead && address != Address::None;
         let id = self.records.next_key();
-        let orig = self.push(site, if live { Kind::LiveOrig } else { Kind::DeadOrig }, address);
+        let orig = self.push(cursor, if live { Kind::LiveOrig } else { Kind::DeadOrig }, address);
         if let Some((first, last)) = others.ends {
             (self.records[id].next, self.records[id].last) = (first.into(), last);
         }
@@ -168,6 +161,11 @@ impl Control {
     pub(super) fn grow(&mut self) {
         self.height += 1;
         self.statistics.deepest = self.statistics.deepest.max(self.height);
+    }
+
+    /// Forth can copy an entry unseen with `DUP`, so more may be taken than were counted.
+    pub(super) fn shrink(&mut self) {
+        self.height = self.height.saturating_sub(1);
     }
 
     pub(super) fn expect(&self, cell: i64, wanted: Kind) -> Result<Id, Mismatch> {
@@ -183,22 +181,18 @@ impl Control {
             return Err(Mismatch::ResolvedTwice(record.entry));
         }
         record.status = Status::Taken;
-        self.height = self.height.saturating_sub(1);
-        Ok(Origs { ends: Some((id, record.last)), live: record.entry.kind == Kind::LiveOrig })
+        let (last, live) = (record.last, record.entry.kind == Kind::LiveOrig);
+        self.shrink();
+        Ok(Origs { ends: Some((id, last)), live })
     }
 
+    /// The dest that a cell must stand for, and the block that it marks.
     pub(super) fn dest(&self, dest: i64, kind: Kind) -> Result<(Id, Block), Mismatch> {
         let id = self.expect(dest, kind)?;
         match self.records[id].entry.address {
             Address::Block(target) => Ok((id, target)),
             _ => Err(Mismatch::Expected(kind)),
         }
-    }
-
-    pub(super) fn take_dest(&mut self, dest: i64, kind: Kind) -> Result<(Id, Block), Mismatch> {
-        let found = self.dest(dest, kind)?;
-        self.height = self.height.saturating_sub(1);
-        Ok(found)
     }
 
     /// Joins two lists in constant time.

@@ -6,12 +6,14 @@ use crate::source::Symbol;
 
 /// A set of visible locals: the newest, and through it all that were visible before it.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Locals(u32);
+pub(super) struct Locals(u32);
 
 impl Locals {
+    /// Any other set is a place in the tree, counted from 1.
     pub const NONE: Locals = Locals(0);
 }
 
+/// A local variable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Local {
     pub name: Symbol,
@@ -60,9 +62,9 @@ impl Control {
         self.locals.iter(self.visible)
     }
 
-    /// Every local of the definition, visible or not.
-    pub fn declared(&self) -> impl Iterator<Item = Local> {
-        self.locals.0.iter().map(|&(local, _)| local)
+    /// Whether the definition has a local of this name, visible or not.
+    pub fn declares(&self, name: Symbol) -> bool {
+        self.locals.0.iter().any(|(local, _)| local.name == name)
     }
 
     /// `ASSUME-LIVE ( orig -- orig )`: a `BEGIN` in dead code will see the orig's locals.

@@ -2,19 +2,23 @@
 //! any number of open `IF`s.
 
 use super::entry::Origs;
-use super::{Action, Control, Kind, Mismatch, Parking, Site};
+use super::{Action, Control, Cursor, Kind, Mismatch, Parking};
 use crate::ir::Block;
 
+/// A place where origs wait for the end of a loop, or of one of its turns.
 /// Each lot nests on its own, which lets `continue` pass a `switch`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lot {
     /// For `LEAVE` and `break`.
     Breaks,
+    /// For `ENDOF` and `continue`.
     Continues,
 }
 
+/// What one open loop has in a lot.
 #[derive(Debug)]
 pub(super) enum Gathering {
+    /// The target comes later.
     Waiting(Origs),
     /// The target is a dest, so an orig is resolved as soon as it is parked.
     At(Block),
@@ -46,7 +50,7 @@ impl Control {
     }
 
     /// `PARK ( orig lot -- )` hands an orig to the innermost gathering.
-    pub fn park(&mut self, site: &mut Site, lot: Lot, orig: i64) -> Result<(), Mismatch> {
+    pub fn park(&mut self, cursor: &mut Cursor, lot: Lot, orig: i64) -> Result<(), Mismatch> {
         let id = self.expect(orig, Kind::LiveOrig)?;
         if !self.is_gathering(lot) {
             return Err(Mismatch::NoLoop(lot));
@@ -54,11 +58,11 @@ impl Control {
         let origs = self.take_origs(orig)?;
         let innermost = match self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop(lot))? {
             Gathering::Waiting(earlier) => {
-                self.record(site, Action::Park(Parking::Lot(lot)), id);
+                self.record(cursor, Action::Park(Parking::Lot(lot)), id);
                 Gathering::Waiting(self.append(earlier, origs))
             }
             Gathering::At(target) => {
-                self.resolve(site, origs, target, |_, _| {});
+                self.resolve(cursor, origs, target, |_, _| {});
                 Gathering::At(target)
             }
         };
@@ -67,16 +71,16 @@ impl Control {
     }
 
     /// `LAND ( lot -- )` ends the innermost gathering. The origs that wait in it branch here.
-    pub fn land(&mut self, site: &mut Site, lot: Lot) -> Result<(), Mismatch> {
-        if let Gathering::Waiting(origs) =
-            self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop(lot))?
-        {
-            let function = site.builder.function();
-            let fresh =
-                |&block: &Block| function.insts(block).is_empty() && block != function.entry();
-            let here = site.builder.current().filter(fresh).unwrap_or_else(|| site.open_block());
-            self.arrive(site, origs, here);
-        }
+    pub fn land(&mut self, cursor: &mut Cursor, lot: Lot) -> Result<(), Mismatch> {
+        let innermost = self.lots[lot as usize].pop().ok_or(Mismatch::NoLoop(lot))?;
+        let Gathering::Waiting(origs) = innermost else { return Ok(()) };
+        // A block that has just been opened will do, but nothing may branch to the entry.
+        let function = cursor.builder.function();
+        let here = match cursor.builder.current() {
+            Some(block) if function.insts(block).is_empty() && block != function.entry() => block,
+            _ => cursor.open_block(),
+        };
+        self.arrive(cursor, origs, here);
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use super::{Control, Entry, Kind, Lot};
 use crate::diagnostic::{Diagnostic, Note};
 use crate::source::{Interner, Span};
 
+/// Why a control word refuses the stack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mismatch {
     /// The top of the stack is not of this kind.
@@ -32,7 +33,7 @@ pub enum Warning {
 const SHOWN_ENTRIES: usize = 12;
 
 impl Control {
-    /// Both parties, the stack and the mend. `cells` is the data stack, and `word` the word
+    /// Shows both parties, the stack and the fix. `cells` is the data stack, and `word` the word
     /// at `span` that ran into the mismatch.
     pub fn explain(
         &self,
@@ -82,6 +83,7 @@ impl Control {
         diagnostic
     }
 
+    /// The top of `cells` is not of the kind that `word` wants.
     fn expected(
         &self,
         wanted: Kind,
@@ -110,31 +112,29 @@ impl Control {
             diagnostic = diagnostic.related(entry.span, format!("this {found} is on top"));
         }
         let mut entries = cells.iter().rev().map(|&cell| self.entry(cell));
+        // How far down the entry that is wanted lies, and what would close the one on top.
         let below = entries.position(|entry| entry.is_some_and(|it| it.kind.fits(wanted)));
         let closer = top
             .and_then(|entry| Some((&names[entry.word], closer(entry.kind, &names[entry.word])?)));
-        if let (Some(depth), Some((open, closer)), false) =
-            (below, closer, wanted == Kind::Defstart)
-        {
-            let roll = format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun());
-            return diagnostic
-                .help(roll)
-                .help(format!("or, if `{open}` was meant to nest, close it first with {closer}"));
-        }
-        diagnostic.help(match (below, closer) {
+        let roll =
+            |depth| format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun());
+        let help = match (below, closer) {
+            (Some(depth), Some((open, closer))) if wanted != Kind::Defstart => {
+                diagnostic = diagnostic.help(roll(depth));
+                format!("or, if `{open}` was meant to nest, close it first with {closer}")
+            }
             (Some(_), None) if top.is_none() => {
                 "a number was left on the stack while compiling: drop it, or use `LITERAL`".into()
             }
-            (Some(depth), None) => {
-                format!("bring the {} to the top with `[ {depth} CS-ROLL ]`", wanted.noun())
-            }
+            (Some(depth), None) => roll(depth),
             (Some(_), Some((open, closer))) => format!("close `{open}` with {closer} first"),
             (_, Some((open, closer))) => format!("`{open}` is closed by {closer}"),
             _ if wanted.is_orig() && word.eq_ignore_ascii_case("repeat") => {
                 "this loop has no `WHILE`: add one, or end the loop with `AGAIN`".into()
             }
             _ => format!("no `{opener}` is open here"),
-        })
+        };
+        diagnostic.help(help)
     }
 
     /// The entries among `cells` from bottom to top, as in `defstart  dest(BEGIN)`.
@@ -154,6 +154,7 @@ impl Control {
     }
 }
 
+/// The words that close what `opener` has left on the stack.
 fn closer(kind: Kind, opener: &str) -> Option<&'static str> {
     let is = |word: &str| opener.eq_ignore_ascii_case(word);
     match kind {
@@ -175,9 +176,10 @@ impl Warning {
             Warning::Unequal { span, other, excess } => {
                 let cells = if excess.abs() == 1 { "cell" } else { "cells" };
                 let more = if excess > 0 { "more" } else { "fewer" };
-                let (path, rival) = match other.kind.is_orig() {
-                    true => ("the path that falls through", "than the one that branches from here"),
-                    false => ("each turn of the loop", "than it found here"),
+                let (path, rival) = if other.kind.is_orig() {
+                    ("the path that falls through", "than the one that branches from here")
+                } else {
+                    ("each turn of the loop", "than it found here")
                 };
                 Diagnostic::warning(span, "paths join with unequal stack depths")
                     .label(format!("{path} leaves {} {more} {cells}", excess.abs()))

@@ -5,6 +5,7 @@
 //! table kept here, so this module takes and returns cells and leaves the moving to Forth.
 
 mod condition;
+mod depth;
 mod entry;
 mod locals;
 mod lots;
@@ -14,30 +15,38 @@ mod trace;
 use cranelift_entity::PrimaryMap;
 
 pub use condition::{Condition, Test};
-pub use entry::{Address, Depth, Entry, Kind};
-pub use locals::{Local, Locals};
-pub use lots::{Lot, Mark};
-pub use mismatch::{Mismatch, Warning};
+pub use depth::Depth;
+pub use entry::{Address, Entry, Kind};
+pub(crate) use locals::Local;
+pub use lots::Lot;
+pub(crate) use mismatch::Mismatch;
 pub use trace::{Action, Definition, Extent, Parking, Step, Trace, Traced};
 
+use crate::diagnostic::Diagnostic;
 use crate::ir::{Arm, Block, Builder, Hole, Terminator};
 use crate::source::{Span, Symbol};
 use entry::{Id, Origs, Record, Status};
+use locals::Locals;
+use mismatch::Warning;
 
 /// The entries of the definition being compiled, and what is known at the point reached.
 #[derive(Debug, Default)]
-pub struct Control {
+pub(crate) struct Control {
+    /// Every entry of the definition, also those that have left the stack.
     records: PrimaryMap<Id, Record>,
     /// How many entries earlier definitions made. Their cells are no longer handles.
     retired: u64,
+    /// The open gatherings of each [`Lot`], innermost last.
     lots: [Vec<lots::Gathering>; 2],
     locals: locals::Tree,
     /// The locals visible here.
     visible: Locals,
     /// The depths of Forth's stacks here, if the compiler follows them.
     pub depth: Option<Depth>,
-    /// The last [`Depth::origin`] given out.
+    /// The last origin that a depth was given.
     origins: u32,
+    /// Whether a word of unknown effect was compiled since the last test.
+    uncertain: bool,
     dead: bool,
     open: bool,
     /// Whether an error cut a control structure short.
@@ -46,24 +55,12 @@ pub struct Control {
     height: u32,
     statistics: Statistics,
     warnings: Vec<Warning>,
-    trace: Option<Box<trace::Recorder>>,
-}
-
-/// A definition that waits for a nested one to end.
-#[derive(Debug)]
-pub struct Suspended {
-    control: Control,
-    chapter: Option<trace::Chapter>,
-}
-
-impl Suspended {
-    pub fn declares(&self, name: Option<Symbol>) -> bool {
-        self.control.declared().any(|local| Some(local.name) == name)
-    }
+    recorder: Option<Box<trace::Recorder>>,
+    chapter: trace::Chapter,
 }
 
 /// Where a primitive emits, and on whose behalf.
-pub struct Site<'a> {
+pub(crate) struct Cursor<'a> {
     pub builder: &'a mut Builder,
     pub span: Span,
     /// The word in the source, such as `while`.
@@ -85,17 +82,17 @@ pub struct Statistics {
 
 impl Control {
     /// Starts a definition, and returns its defstart.
-    pub fn start(&mut self, site: &Site, name: Symbol, depth: Option<Depth>) -> i64 {
+    pub fn start(&mut self, cursor: &Cursor, name: Symbol, depth: Option<Depth>) -> i64 {
         self.abandon();
-        (self.open, self.depth) = (true, depth);
-        if let Some(recorder) = &mut self.trace {
-            recorder.start(name, site.span);
+        (self.open, self.depth, self.uncertain) = (true, depth, false);
+        if let Some(recorder) = &mut self.recorder {
+            self.chapter = recorder.start(name, cursor.span);
         }
-        self.push(site, Kind::Defstart, Address::None)
+        self.push(cursor, Kind::Defstart, Address::None)
     }
 
     /// Ends a definition, in which every orig must have been resolved.
-    pub fn finish(&mut self, site: &Site, defstart: i64) -> Result<(), Mismatch> {
+    pub fn finish(&mut self, cursor: &Cursor, defstart: i64) -> Result<(), Mismatch> {
         let id = self.expect(defstart, Kind::Defstart)?;
         let unresolved =
             |record: &&Record| record.entry.kind.is_orig() && record.status != Status::Resolved;
@@ -104,7 +101,7 @@ impl Control {
         {
             return Err(Mismatch::Unresolved(record.entry));
         }
-        self.record(site, Action::Drop, id);
+        self.record(cursor, Action::Drop, id);
         self.open = false;
         Ok(())
     }
@@ -130,19 +127,18 @@ impl Control {
 
     /// Sets the open definition aside for one that is nested in it. Its entries count as mere
     /// numbers until it is resumed.
-    pub fn suspend(&mut self) -> Suspended {
-        let chapter = self.trace.as_mut().map(|recorder| recorder.take_chapter());
+    pub fn suspend(&mut self) -> Control {
         let retired = self.retired + self.records.len() as u64;
-        let nested = Control { retired, trace: self.trace.take(), ..Control::default() };
-        Suspended { control: std::mem::replace(self, nested), chapter }
+        let nested = Control { retired, recorder: self.recorder.take(), ..Control::default() };
+        std::mem::replace(self, nested)
     }
 
-    /// Forgets the nested definition, and goes on with the one around it.
-    pub fn resume(&mut self, Suspended { control, chapter }: Suspended) {
+    /// Forgets the nested definition, and goes on with the one that `suspend` returned.
+    pub fn resume(&mut self, outer: Control) {
         self.keep_locals();
-        *self = Control { trace: self.trace.take(), ..control };
-        if let Some((recorder, chapter)) = self.trace.as_mut().zip(chapter) {
-            recorder.continue_chapter(chapter);
+        *self = Control { recorder: self.recorder.take(), ..outer };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.forget_stack();
         }
     }
 
@@ -163,49 +159,51 @@ impl Control {
 
     /// `IF ( -- orig )` branches forward when the condition fails. The orig stands for
     /// every branch that the condition has taken to that end.
-    pub fn if_(&mut self, site: &mut Site, condition: Condition) -> i64 {
+    pub fn if_(&mut self, cursor: &mut Cursor, condition: Condition) -> i64 {
         let Condition { test, on_true, on_false } = condition;
-        let next = site.builder.new_block(site.label);
-        let (from, arm) = test.branch(site, next, Block::HOLE);
+        let next = cursor.builder.new_block(cursor.label);
+        let (from, arm) = test.branch(cursor, next, Block::HOLE);
         let address = arm.map_or(Address::None, |arm| Address::Hole(Hole { block: from, arm }));
-        site.builder.enter(next, site.span);
-        let orig = self.push_orig(site, address, on_false);
+        cursor.builder.enter(next, cursor.span);
+        let orig = self.push_orig(cursor, address, on_false);
         self.dead |= test == Test::Constant(false);
-        self.arrive(site, on_true, next);
+        self.arrive(cursor, on_true, next);
+        self.part_depths();
         orig
     }
 
     /// `AHEAD ( -- orig )` always branches forward.
-    pub fn ahead(&mut self, site: &mut Site) -> i64 {
-        let block = site.builder.terminate(Terminator::Jump(Block::HOLE), site.span);
+    pub fn ahead(&mut self, cursor: &mut Cursor) -> i64 {
+        let block = cursor.builder.terminate(Terminator::Jump(Block::HOLE), cursor.span);
         let hole = Address::Hole(Hole { block, arm: Arm::True });
-        let orig = self.push_orig(site, hole, Origs::default());
+        let orig = self.push_orig(cursor, hole, Origs::default());
         self.dead = true;
         orig
     }
 
     /// `THEN ( orig -- )` makes the orig branch here.
-    pub fn then(&mut self, site: &mut Site, orig: i64) -> Result<(), Mismatch> {
+    pub fn then(&mut self, cursor: &mut Cursor, orig: i64) -> Result<(), Mismatch> {
         let origs = self.take_origs(orig)?;
-        let here = site.open_block();
-        self.arrive(site, origs, here);
+        let here = cursor.open_block();
+        self.arrive(cursor, origs, here);
         Ok(())
     }
 
     /// `BEGIN ( -- dest )` marks a place to branch back to. `DO` asks for a do-dest.
-    pub fn begin(&mut self, site: &mut Site, kind: Kind) -> i64 {
-        let here = site.open_block();
+    pub fn begin(&mut self, cursor: &mut Cursor, kind: Kind) -> i64 {
+        let here = cursor.open_block();
+        // In dead code the loop is entered by a later branch, with a depth that is not known yet.
         if std::mem::take(&mut self.dead) {
             self.forget_depth();
         }
-        self.push(site, kind, Address::Block(here))
+        self.push(cursor, kind, Address::Block(here))
     }
 
     /// `AGAIN ( dest -- )` always branches back.
-    pub fn again(&mut self, site: &mut Site, dest: i64) -> Result<(), Mismatch> {
-        let (id, target) = self.take_dest(dest, Kind::Dest)?;
-        site.builder.terminate(Terminator::Jump(target), site.span);
-        self.branch_back(site, id, target);
+    pub fn again(&mut self, cursor: &mut Cursor, dest: i64) -> Result<(), Mismatch> {
+        let (id, target) = self.dest(dest, Kind::Dest)?;
+        cursor.builder.terminate(Terminator::Jump(target), cursor.span);
+        self.branch_back(cursor, id, target);
         self.dead = true;
         Ok(())
     }
@@ -213,53 +211,54 @@ impl Control {
     /// `UNTIL ( dest -- )` branches back when the condition fails. `LOOP` takes a do-dest.
     pub fn until(
         &mut self,
-        site: &mut Site,
+        cursor: &mut Cursor,
         dest: i64,
         kind: Kind,
         condition: Condition,
     ) -> Result<(), Mismatch> {
         let Condition { test, on_true, on_false } = condition;
-        let (id, target) = self.take_dest(dest, kind)?;
-        let next = site.builder.new_block(site.label);
-        test.branch(site, next, target);
-        site.builder.enter(next, site.span);
-        self.branch_back(site, id, target);
-        self.resolve(site, on_false, target, |_, _| {});
+        let (id, target) = self.dest(dest, kind)?;
+        let next = cursor.builder.new_block(cursor.label);
+        test.branch(cursor, next, target);
+        cursor.builder.enter(next, cursor.span);
+        self.branch_back(cursor, id, target);
+        self.resolve(cursor, on_false, target, |_, _| {});
         self.dead |= test == Test::Constant(false);
-        self.arrive(site, on_true, next);
+        self.arrive(cursor, on_true, next);
+        self.part_depths();
         Ok(())
     }
 
     /// `SCOPE ( -- scopestart )`
-    pub fn scope(&mut self, site: &Site) -> i64 {
-        self.push(site, Kind::Scopestart, Address::None)
+    pub fn scope(&mut self, cursor: &Cursor) -> i64 {
+        self.push(cursor, Kind::Scopestart, Address::None)
     }
 
     /// `ENDSCOPE ( scopestart -- )` hides the locals defined since.
-    pub fn end_scope(&mut self, site: &Site, scopestart: i64) -> Result<(), Mismatch> {
+    pub fn end_scope(&mut self, cursor: &Cursor, scopestart: i64) -> Result<(), Mismatch> {
         let id = self.expect(scopestart, Kind::Scopestart)?;
         self.visible = self.locals.shared(self.visible, self.records[id].entry.locals);
-        self.height = self.height.saturating_sub(1);
-        self.record(site, Action::Drop, id);
+        self.shrink();
+        self.record(cursor, Action::Drop, id);
         Ok(())
     }
 
     /// Notes that `CS-PICK`, `CS-ROLL` or `CS-DROP` moves a cell, which must be an entry.
-    pub fn shuffle(&mut self, site: &Site, action: Action, cell: i64) -> Result<(), Mismatch> {
+    pub fn shuffle(&mut self, cursor: &Cursor, action: Action, cell: i64) -> Result<(), Mismatch> {
         let id = self.id(cell).ok_or(Mismatch::NoEntry)?;
         match action {
             Action::Pick(_) => self.grow(),
-            Action::Drop => self.height = self.height.saturating_sub(1),
+            Action::Drop => self.shrink(),
             _ => {}
         }
-        self.record(site, action, id);
+        self.record(cursor, action, id);
         Ok(())
     }
 
     /// Resolves origs to the block just opened, whose state is what the paths share.
-    fn arrive(&mut self, site: &mut Site, origs: Origs, here: Block) {
-        let span = site.span;
-        self.resolve(site, origs, here, |control, orig| {
+    fn arrive(&mut self, cursor: &mut Cursor, origs: Origs, here: Block) {
+        let span = cursor.span;
+        self.resolve(cursor, origs, here, |control, orig| {
             if std::mem::take(&mut control.dead) {
                 (control.visible, control.depth) = (orig.locals, orig.depth);
             } else {
@@ -272,7 +271,7 @@ impl Control {
     /// Fills the holes of a list of origs, and shows each live one to `join`.
     fn resolve(
         &mut self,
-        site: &mut Site,
+        cursor: &mut Cursor,
         origs: Origs,
         target: Block,
         mut join: impl FnMut(&mut Self, Entry),
@@ -284,43 +283,35 @@ impl Control {
             next = record.next.expand();
             let orig = record.entry;
             if let Address::Hole(hole) = orig.address {
-                self.statistics.backpatches += u32::from(site.builder.fill(hole, target));
+                self.statistics.backpatches += u32::from(cursor.builder.fill(hole, target));
             }
             if orig.kind == Kind::LiveOrig {
                 join(self, orig);
             }
-            self.record(site, Action::Resolve(target), id);
+            self.record(cursor, Action::Resolve(target), id);
         }
     }
 
-    fn branch_back(&mut self, site: &Site, id: Id, target: Block) {
+    /// Uses up a dest, and checks that this path brings what was assumed there.
+    fn branch_back(&mut self, cursor: &Cursor, id: Id, target: Block) {
+        self.shrink();
         let dest = self.records[id].entry;
         if !self.dead {
             if self.locals.shared(self.visible, dest.locals) != dest.locals {
-                self.warnings.push(Warning::Optimistic { span: site.span, dest });
+                self.warnings.push(Warning::Optimistic { span: cursor.span, dest });
             }
-            self.join_depth(site.span, dest);
+            self.join_depth(cursor.span, dest);
         }
-        self.record(site, Action::BranchBack(target), id);
-    }
-
-    fn join_depth(&mut self, span: Span, other: Entry) {
-        let (Some(here), Some(there)) = (self.depth, other.depth) else { return };
-        if here.origin == there.origin && here.data != there.data {
-            self.warnings.push(Warning::Unequal { span, other, excess: here.data - there.data });
-        }
-        if (here.origin, here.data) != (there.origin, there.data) {
-            self.forget_depth();
-        }
+        self.record(cursor, Action::BranchBack(target), id);
     }
 
     /// The warnings since the last call.
-    pub fn take_warnings(&mut self) -> Vec<Warning> {
-        std::mem::take(&mut self.warnings)
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = Diagnostic> {
+        self.warnings.drain(..).map(Warning::to_diagnostic)
     }
 }
 
-impl Site<'_> {
+impl Cursor<'_> {
     fn open_block(&mut self) -> Block {
         let block = self.builder.new_block(self.label);
         self.builder.enter(block, self.span);

@@ -4,13 +4,16 @@ use cranelift_entity::EntityRef;
 
 use super::entry::Id;
 use super::locals::Tree;
-use super::{Control, Entry, Lot, Site};
+use super::{Control, Cursor, Entry, Lot};
 use crate::ir::Block;
 use crate::source::{Interner, Span, Symbol};
 
+/// What the control-flow stack did in a whole program.
+///
 /// Its size is linear in the steps: each step's stack shares its bottom with the one before.
 #[derive(Debug, Default, Clone)]
 pub struct Trace {
+    /// Those of each definition together, in the order taken.
     pub steps: Vec<Step>,
     /// Every entry: those of each definition together, in the order pushed.
     pub entries: Vec<Traced>,
@@ -21,23 +24,29 @@ pub struct Trace {
     nodes: Vec<Node>,
 }
 
+/// One action on one entry.
 #[derive(Debug, Clone, Copy)]
 pub struct Step {
+    /// Where `word` stands.
     pub span: Span,
     /// The word in the source, such as `while`.
     pub word: Symbol,
     /// The kernel word that it ran, such as `cs-roll`.
     pub primitive: &'static str,
+    /// What that did to the entry.
     pub action: Action,
     /// The entry acted on, in [`Trace::entries`].
     pub entry: usize,
     /// The IR after the step.
     pub extent: Extent,
+    /// The top node of the stack after the step.
     top: Option<u32>,
 }
 
+/// What a step does to an entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
+    /// Made, and put on top.
     Push,
     /// Copied from this far below the top.
     Pick(u32),
@@ -54,6 +63,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// The name in a trace.
     pub fn name(self) -> &'static str {
         match self {
             Action::Push => "push",
@@ -67,8 +77,10 @@ impl Action {
     }
 }
 
+/// Where a parked orig waits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Parking {
+    /// In the innermost gathering of a lot.
     Lot(Lot),
     /// Among the pending condition's true or false origs.
     Condition(bool),
@@ -85,20 +97,26 @@ pub struct Extent {
     pub open: bool,
 }
 
+/// An entry in a trace.
 #[derive(Debug, Clone, Copy)]
 pub struct Traced {
+    /// As it was pushed.
     pub entry: Entry,
     /// Its definition, in [`Trace::definitions`].
     pub definition: usize,
 }
 
+/// A function or a colon definition in a trace.
 #[derive(Debug, Clone)]
 pub struct Definition {
+    /// In [`Trace::names`].
     pub name: Symbol,
+    /// Where it starts.
     pub span: Span,
     locals: Tree,
 }
 
+/// An entry on a stack, which is a linked list so that steps can share it.
 #[derive(Debug, Clone, Copy)]
 struct Node {
     entry: u32,
@@ -109,11 +127,6 @@ struct Node {
 impl Trace {
     /// Brings the steps and the entries of each definition together, which a quotation splits.
     fn grouped(mut self) -> Trace {
-        if self.entries.is_sorted_by_key(|entry| entry.definition)
-            && self.steps.is_sorted_by_key(|step| self.entries[step.entry].definition)
-        {
-            return self;
-        }
         let mut order: Vec<usize> = (0..self.entries.len()).collect();
         order.sort_by_key(|&entry| self.entries[entry].definition);
         let mut places = vec![0; order.len()];
@@ -150,10 +163,10 @@ impl Trace {
     }
 }
 
+/// A trace that is being made.
 #[derive(Debug, Default)]
 pub(super) struct Recorder {
     trace: Trace,
-    chapter: Chapter,
     /// How many steps have their stack.
     settled: usize,
     /// The data stack when last seen, and the topmost node at or under each of its cells.
@@ -169,18 +182,15 @@ pub(super) struct Chapter {
 }
 
 impl Recorder {
-    pub fn take_chapter(&mut self) -> Chapter {
-        std::mem::take(&mut self.chapter)
-    }
-
-    pub fn continue_chapter(&mut self, chapter: Chapter) {
-        self.chapter = chapter;
-        self.cells.clear();
-    }
-
-    pub fn start(&mut self, name: Symbol, span: Span) {
-        self.chapter = Chapter { definition: self.trace.definitions.len(), entries: Vec::new() };
+    pub fn start(&mut self, name: Symbol, span: Span) -> Chapter {
+        let definition = self.trace.definitions.len();
         self.trace.definitions.push(Definition { name, span, locals: Tree::default() });
+        self.forget_stack();
+        Chapter { definition, entries: Vec::new() }
+    }
+
+    /// In another definition, other cells are entries. So the whole stack must be read again.
+    pub fn forget_stack(&mut self) {
         self.cells.clear();
     }
 }
@@ -189,25 +199,26 @@ impl Control {
     /// Records the definitions started from now on.
     pub fn start_trace(&mut self) {
         self.abandon();
-        self.trace = Some(Box::default());
+        self.recorder = Some(Box::default());
     }
 
     #[inline]
     pub fn is_tracing(&self) -> bool {
-        self.trace.is_some()
+        self.recorder.is_some()
     }
 
     /// Stops recording. `names` holds the symbols that were passed in.
     pub fn take_trace(&mut self, names: &Interner) -> Option<Trace> {
         self.keep_locals();
-        self.trace.take().map(|recorder| Trace { names: names.clone(), ..recorder.trace.grouped() })
+        Some(Trace { names: names.clone(), ..self.recorder.take()?.trace.grouped() })
     }
 
     /// Completes the steps of the primitive that just ran, given the data stack after it.
     /// Any Forth word may have moved the entries, so they are read from there.
     pub fn observe(&mut self, primitive: &'static str, cells: &[i64]) {
-        let Some(mut recorder) = self.trace.take() else { return };
-        let Recorder { trace, chapter, settled, cells: seen, tops } = &mut *recorder;
+        let Some(mut recorder) = self.recorder.take() else { return };
+        let Recorder { trace, settled, cells: seen, tops } = &mut *recorder;
+        // The cells that have not changed keep their nodes.
         let kept = common_prefix(seen, cells);
         seen.truncate(kept);
         seen.extend_from_slice(&cells[kept..]);
@@ -216,7 +227,7 @@ impl Control {
         for &cell in &cells[kept..] {
             if let Some(id) = self.id(cell) {
                 let height = top.map_or(0, |top| trace.nodes[top as usize].height) + 1;
-                let entry = chapter.entries[id.index()];
+                let entry = self.chapter.entries[id.index()];
                 let below = top.replace(trace.nodes.len() as u32);
                 trace.nodes.push(Node { entry, below, height });
             }
@@ -226,47 +237,48 @@ impl Control {
             (step.primitive, step.top) = (primitive, top);
         }
         *settled = trace.steps.len();
-        self.trace = Some(recorder);
+        self.recorder = Some(recorder);
     }
 
     #[inline]
-    pub(super) fn record(&mut self, site: &Site, action: Action, id: Id) {
-        if let Some(recorder) = &mut self.trace {
-            recorder.step(site, action, id, self.records[id].entry);
+    pub(super) fn record(&mut self, cursor: &Cursor, action: Action, id: Id) {
+        if self.is_tracing() {
+            self.add_step(cursor, action, id);
         }
+    }
+
+    /// `observe` fills in the step's primitive and stack.
+    #[cold]
+    fn add_step(&mut self, cursor: &Cursor, action: Action, id: Id) {
+        let Some(Recorder { trace, .. }) = self.recorder.as_deref_mut() else { return };
+        if action == Action::Push {
+            self.chapter.entries.push(trace.entries.len() as u32);
+            let (entry, definition) = (self.records[id].entry, self.chapter.definition);
+            trace.entries.push(Traced { entry, definition });
+        }
+        let function = cursor.builder.function();
+        let extent = Extent {
+            values: function.ops.len() as u32,
+            blocks: function.layout.len() as u32,
+            open: cursor.builder.current().is_some(),
+        };
+        let (span, word, entry) =
+            (cursor.span, cursor.word, self.chapter.entries[id.index()] as usize);
+        trace.steps.push(Step { span, word, primitive: "", action, entry, extent, top: None });
     }
 
     /// Hands the locals of the definition that is ending to the trace.
     pub(super) fn keep_locals(&mut self) {
-        if let Some(recorder) = &mut self.trace
-            && let Some(definition) =
-                recorder.trace.definitions.get_mut(recorder.chapter.definition)
+        if let Some(recorder) = &mut self.recorder
             && !self.records.is_empty()
+            && let Some(definition) = recorder.trace.definitions.get_mut(self.chapter.definition)
         {
             definition.locals = self.locals.clone();
         }
     }
 }
 
-impl Recorder {
-    #[cold]
-    fn step(&mut self, site: &Site, action: Action, id: Id, entry: Entry) {
-        let trace = &mut self.trace;
-        if action == Action::Push {
-            self.chapter.entries.push(trace.entries.len() as u32);
-            trace.entries.push(Traced { entry, definition: self.chapter.definition });
-        }
-        let function = site.builder.function();
-        let extent = Extent {
-            values: function.ops.len() as u32,
-            blocks: function.layout.len() as u32,
-            open: site.builder.current().is_some(),
-        };
-        let (span, word, entry) = (site.span, site.word, self.chapter.entries[id.index()] as usize);
-        trace.steps.push(Step { span, word, primitive: "", action, entry, extent, top: None });
-    }
-}
-
+/// How many cells two stacks share, from the bottom.
 fn common_prefix(a: &[i64], b: &[i64]) -> usize {
     /// Whole chunks compare as memory, which keeps a deep stack cheap.
     const CHUNK: usize = 256;

@@ -8,7 +8,7 @@ use super::primitives::Primitive;
 use super::structures::{ControlWord, Target};
 use super::system::{Action, Forth, Task};
 use super::throw::{self, Throw};
-use crate::control::{Condition, Local, Site, Statistics, Trace};
+use crate::control::{Condition, Cursor, Local, Statistics, Trace};
 use crate::ir::{Builder, Stack};
 use crate::source::{Interner, SourceFile, Span};
 
@@ -59,8 +59,8 @@ pub trait Client: Sized {
         if forth.control.is_tracing() {
             forth.word = forth.code.module.names.intern(name);
         }
-        let site = Site { builder, span, word: forth.word, label: None };
-        let defstart = forth.control.start(&site, forth.word, None);
+        let cursor = Cursor { builder, span, word: forth.word, label: None };
+        let defstart = forth.control.start(&cursor, forth.word, None);
         forth.set_depths([0; 3]);
         forth.push(defstart)?;
         forth.observe(":");

@@ -3,12 +3,12 @@
 use cranelift_entity::EntityRef;
 
 use super::dictionary::{Behavior, Xt};
-use super::lower::{Effects, Unnamed, Written};
+use super::lower::{Unnamed, Written};
 use super::memory::Variable;
 use super::structures::{self, ControlWord, Failure, Target};
 use super::system::{Definition, Forth, Suspended};
 use super::throw::{self, Throw};
-use crate::control::{Condition, Depth, Kind, Local, Site, Test};
+use crate::control::{Condition, Cursor, Depth, Kind, Local, Test};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     self, Builder, Callee, Const, Func, Op, Place, Slot, Stack, Terminator, Type, Value,
@@ -40,11 +40,11 @@ impl Forth {
     pub(super) fn open_definition(&mut self, definition: Definition) -> Result<(), Throw> {
         let ir::Function { name, span, .. } = self.code.module.functions[definition.func];
         self.builder.restart(name, span, None);
-        (self.definition, self.uncertain) = (Some(definition), false);
-        let site =
-            Site { builder: &mut self.builder, span: self.span, word: self.word, label: None };
+        self.definition = Some(definition);
+        let cursor =
+            Cursor { builder: &mut self.builder, span: self.span, word: self.word, label: None };
         let depth = if self.warnings.is_some() { Some(Depth::default()) } else { None };
-        let defstart = self.control.start(&site, name, depth);
+        let defstart = self.control.start(&cursor, name, depth);
         if self.control.is_tracing() {
             self.started.push(definition.func);
         }
@@ -87,7 +87,6 @@ impl Forth {
                 Builder::new(self.word, Span::NONE, None),
             ),
             control: self.control.suspend(),
-            uncertain: self.uncertain,
             latest: self.dictionary.context.latest,
             state: self.get(Variable::State),
         };
@@ -98,7 +97,7 @@ impl Forth {
     pub(super) fn resume_definition(&mut self) {
         let Some(outer) = self.suspended.pop() else { return };
         (self.definition, self.builder) = (outer.definition, outer.builder);
-        (self.uncertain, self.dictionary.context.latest) = (outer.uncertain, outer.latest);
+        self.dictionary.context.latest = outer.latest;
         self.control.resume(outer.control);
         self.set(Variable::State, outer.state);
     }
@@ -171,8 +170,8 @@ impl Forth {
         self.make_room()?;
         self.builder.call(callee, &[], None, self.span);
         if self.control.depth.is_some() {
-            let [data, returns, _]: Effects = self.code.effects_of(callee);
-            self.follow(data.map(|it| it.gain()), returns.map(|it| it.gain()));
+            let [data, returns, _] = self.code.effects_of(callee);
+            self.control.follow(data.map(|it| it.gain()), returns.map_or(0, |it| it.gain()));
         }
         Ok(())
     }
@@ -262,27 +261,14 @@ impl Forth {
 
     fn compile_pop(&mut self, ty: Type) -> Value {
         let pop = if ty == Type::Double { Unnamed::PopFloat } else { Unnamed::Pop };
-        self.follow(Some(-i32::from(ty == Type::Cell)), Some(0));
+        self.control.follow(Some(-i32::from(ty == Type::Cell)), 0);
         self.builder.call(pop.into(), &[], Some(ty), self.span)
     }
 
     fn compile_push(&mut self, ty: Type, value: Value) {
         let push = if ty == Type::Double { Unnamed::PushFloat } else { Unnamed::Push };
-        self.follow(Some(i32::from(ty == Type::Cell)), Some(0));
+        self.control.follow(Some(i32::from(ty == Type::Cell)), 0);
         self.builder.call(push.into(), &[value], None, self.span);
-    }
-
-    /// Moves the depths that entries record by what a word gains, if that is known.
-    fn follow(&mut self, data: Option<i32>, returns: Option<i32>) {
-        let Some(depth) = &mut self.control.depth else { return };
-        depth.returns += returns.unwrap_or(0);
-        match data {
-            Some(gain) => depth.data += gain,
-            None => {
-                self.control.forget_depth();
-                self.uncertain = true;
-            }
-        }
     }
 
     pub(super) fn make_room(&mut self) -> Result<(), Throw> {
@@ -326,23 +312,17 @@ impl Forth {
             Some(it) => (&mut *it.builder, Some(&mut *it.names), it.span, &mut *it.condition, None),
             None => (&mut self.builder, None, self.span, &mut flag, Some(self.word)),
         };
-        let mut site = Site { builder, span, word: self.word, label };
+        let mut cursor = Cursor { builder, span, word: self.word, label };
         let label = |number| self.labels.find(number, &self.code.module.names, names);
         let outcome = structures::run(
             word,
             &mut self.control,
             &mut self.machine,
-            &mut site,
+            &mut cursor,
             condition,
             label,
         );
         self.observe(name);
-        // As after `?DUP` or `FIND`, the depth may depend on the flag.
-        if matches!(word, ControlWord::If | ControlWord::Until(_))
-            && std::mem::take(&mut self.uncertain)
-        {
-            self.control.forget_depth();
-        }
         outcome.map_err(|failure| match failure {
             Failure::Throw(throw) => throw,
             Failure::Mismatch(mismatch) => {
@@ -360,7 +340,7 @@ impl Forth {
             self.control.observe(primitive, self.machine.cells(Stack::Data));
         }
         if let Some(warnings) = &mut self.warnings {
-            warnings.extend(self.control.take_warnings().into_iter().map(|it| it.to_diagnostic()));
+            warnings.extend(self.control.take_warnings());
         }
     }
 }

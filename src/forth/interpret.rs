@@ -9,6 +9,7 @@ use super::number::{self, Number};
 use super::origin::Origin;
 use super::system::{Forth, Task};
 use super::throw::{self, Throw};
+use crate::control::Control;
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::{Callee, Const, Slot, Stack};
 use crate::source::{SourceFile, Span};
@@ -167,10 +168,11 @@ impl Forth {
             before.split(u8::is_ascii_whitespace).rfind(|word| !word.is_empty()) == Some(b":");
         let is_float = number::parse(bytes, 10).is_some_and(|it| matches!(it, Number::Float(_)));
         let own_name = self.definition.map(|it| self.dictionary[it.xt].name);
-        if self.control.declared().any(|local| Some(local.name) == key) {
+        let declares = |control: &Control| key.is_some_and(|key| control.declares(key));
+        if declares(&self.control) {
             diagnostic = diagnostic
                 .help("this local is not visible here: not every path passes its definition");
-        } else if self.suspended.iter().any(|outer| outer.control.declares(key)) {
+        } else if self.suspended.iter().any(|outer| declares(&outer.control)) {
             diagnostic = diagnostic.help("a quotation cannot see the locals around it");
         } else if own_name.is_some_and(|own| self.name(own).eq_ignore_ascii_case(&name)) {
             diagnostic = diagnostic.help("a word calls itself with `RECURSE`");

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use super::throw::Throw;
-use crate::control::{self, Condition, Control, Kind, Lot, Mismatch, Site};
+use crate::control::{self, Condition, Control, Cursor, Kind, Lot, Mismatch};
 use crate::ir::{Builder, Stack};
 use crate::source::{Interner, Span, Symbol};
 use crate::threaded::{Fault, Machine};
@@ -91,7 +91,7 @@ pub fn run(
     word: ControlWord,
     control: &mut Control,
     machine: &mut Machine,
-    site: &mut Site,
+    cursor: &mut Cursor,
     condition: &mut Option<Condition>,
     label: impl FnOnce(i64) -> Option<Symbol>,
 ) -> Result<(), Failure> {
@@ -105,42 +105,42 @@ pub fn run(
     let top = machine.cells(Stack::Data).last().copied().unwrap_or_default();
     let mut pending = || condition.take().ok_or(Mismatch::NoCondition);
     match word {
-        If => machine.push(Stack::Data, control.if_(site, pending()?))?,
-        Ahead => machine.push(Stack::Data, control.ahead(site))?,
-        Begin(kind) => machine.push(Stack::Data, control.begin(site, kind))?,
-        Scope => machine.push(Stack::Data, control.scope(site))?,
+        If => machine.push(Stack::Data, control.if_(cursor, pending()?))?,
+        Ahead => machine.push(Stack::Data, control.ahead(cursor))?,
+        Begin(kind) => machine.push(Stack::Data, control.begin(cursor, kind))?,
+        Scope => machine.push(Stack::Data, control.scope(cursor))?,
         IsGathering => machine.push(Stack::Data, -i64::from(control.is_gathering(lot)))?,
-        Then => control.then(site, top)?,
-        Again => control.again(site, top)?,
-        Until(kind) => control.until(site, top, kind, pending()?)?,
-        Drop => control.shuffle(site, control::Action::Drop, top)?,
-        EndScope => control.end_scope(site, top)?,
-        Park => control.park(site, lot, top)?,
-        Finish => control.finish(site, top)?,
+        Then => control.then(cursor, top)?,
+        Again => control.again(cursor, top)?,
+        Until(kind) => control.until(cursor, top, kind, pending()?)?,
+        Drop => control.shuffle(cursor, control::Action::Drop, top)?,
+        EndScope => control.end_scope(cursor, top)?,
+        Park => control.park(cursor, lot, top)?,
+        Finish => control.finish(cursor, top)?,
         When(outcome) => {
             let condition = condition.as_mut().ok_or(Mismatch::NoCondition)?;
-            control.attach(site, top, condition, outcome)?;
+            control.attach(cursor, top, condition, outcome)?;
         }
         AssumeLive => control.assume_live(top)?,
         GatherAt => control.gather_at(lot, top)?,
-        Land => control.land(site, lot)?,
+        Land => control.land(cursor, lot)?,
         Gather => control.gather(lot),
         Unreachable => control.unreachable(),
         Opposite => condition.as_mut().ok_or(Mismatch::NoCondition)?.negate(),
         Pick => {
             let entry = reach(machine, operand)?[0];
-            control.shuffle(site, control::Action::Pick(operand as u32), entry)?;
+            control.shuffle(cursor, control::Action::Pick(operand as u32), entry)?;
             machine.push(Stack::Data, entry)?;
         }
         Roll => {
             let cells = reach(machine, operand)?;
-            control.shuffle(site, control::Action::Roll(operand as u32), cells[0])?;
+            control.shuffle(cursor, control::Action::Roll(operand as u32), cells[0])?;
             cells.rotate_left(1);
         }
         Label => {
             let label = label(operand);
-            if let Some(block) = site.builder.current() {
-                site.builder.function_mut().blocks[block].label = label.into();
+            if let Some(block) = cursor.builder.current() {
+                cursor.builder.function_mut().blocks[block].label = label.into();
             }
         }
     }

@@ -16,7 +16,7 @@ use super::origin::Input;
 use super::structures::{ControlWord, Labels};
 use super::throw::{self, Throw};
 use super::word_sets::Library;
-use crate::control::{self, Control};
+use crate::control::Control;
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::{Builder, Const, Func, Function, Import, Stack};
 use crate::source::{SourceFile, Sources, Span, Symbol};
@@ -75,8 +75,6 @@ pub struct Forth {
     pub(super) builder: Builder,
     pub(super) control: Control,
     pub(super) labels: Labels,
-    /// Whether a word of unknown effect was compiled since the last branch.
-    pub(super) uncertain: bool,
     /// The definitions around the open quotation.
     pub(super) suspended: Vec<Suspended>,
     /// Kept only when someone will read them.
@@ -169,8 +167,7 @@ impl Definition {
 pub(super) struct Suspended {
     pub definition: Option<Definition>,
     pub builder: Builder,
-    pub control: control::Suspended,
-    pub uncertain: bool,
+    pub control: Control,
     pub latest: Option<Xt>,
     pub state: i64,
 }
@@ -207,7 +204,6 @@ impl Forth {
             builder: Builder::new(word, Span::NONE, None),
             control: Control::default(),
             labels: Labels::default(),
-            uncertain: false,
             suspended: Vec::new(),
             warnings: None,
             started: Vec::new(),
