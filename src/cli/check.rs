@@ -8,9 +8,10 @@ use serde_json::json;
 
 use super::options::{CompileOptions, LanguageOption};
 use super::program::SysyFile;
-use super::{Failure, Outcome, forth, input, output};
+use super::{Failure, Outcome, input, output};
 use crate::analysis;
 use crate::diagnostic::Diagnostic;
+use crate::forth;
 use crate::source::Sources;
 use crate::sysy::error_list;
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::stdout::ProgramOutput;
 use super::{Failure, Outcome, output, signals, view};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::forth::{self, Ending, Forth, Options, Throw, examine};
+use crate::diagnostic::Severity;
+use crate::forth::{Ending, Forth, Options, Throw, examine};
 use crate::ir::{Func, Module};
 use crate::source::{SourceFile, Sources};
 
@@ -27,10 +27,6 @@ pub fn run(
     // The process is about to end, which frees the system faster than dropping it would.
     std::mem::forget(forth);
     outcome
-}
-
-pub fn check(sources: &mut Sources, file: &Arc<SourceFile>) -> Vec<Diagnostic> {
-    forth::check(sources, file, Options::default())
 }
 
 /// The module after the file has run, and the words that the file defined.
@@ -60,6 +56,7 @@ pub fn console() -> Options {
     }
 }
 
+/// Starts a standard Forth.
 pub fn start(sources: Sources, options: Options) -> Outcome<Forth> {
     Forth::standard(sources, options).map_err(|throw| match throw.into_diagnostic() {
         Some(error) => Failure::Error(Box::new(error)),
@@ -77,6 +74,7 @@ pub fn end(forth: &mut Forth, ending: Option<Ending>) -> Outcome {
     Ok(status)
 }
 
+/// Shows an error, and gives the exit status for an ending.
 fn report(ending: Option<Ending>, sources: &Sources) -> Outcome {
     match ending {
         None | Some(Ending::Quit) => Ok(ExitCode::SUCCESS),
@@ -84,11 +82,8 @@ fn report(ending: Option<Ending>, sources: &Sources) -> Outcome {
         Some(Ending::Output(error)) => Err(error.into()),
         Some(Ending::Error(error)) => {
             output::diagnostics([&error], sources);
-            Err(if error.severity == Severity::Fault {
-                Failure::Faulted
-            } else {
-                Failure::Reported
-            })
+            let is_fault = error.severity == Severity::Fault;
+            Err(if is_fault { Failure::Faulted } else { Failure::Reported })
         }
     }
 }

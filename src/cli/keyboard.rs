@@ -10,6 +10,7 @@ use rustix::termios::{tcgetattr, tcsetattr};
 use super::signals::{self, Guard};
 use crate::forth::Keyboard;
 
+/// A terminal or a pipe. A terminal is put back as it was, even if a signal ends the process.
 #[derive(Default)]
 pub struct StandardInput {
     passes_keys: bool,

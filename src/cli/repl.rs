@@ -45,7 +45,7 @@ pub fn main(args: Args) -> Outcome {
     };
     let mut forth = forth::start(sources, options)?;
     let mut files = files.iter();
-    loop {
+    let ending = loop {
         let outcome = if let Some(file) = files.next() {
             forth.interpret(file)
         } else {
@@ -56,25 +56,28 @@ pub fn main(args: Args) -> Outcome {
                 },
                 None => forth.read_prompt_line(),
             };
+            // A Ctrl-C from before the line was read is not meant for it.
             interrupt.store(false, Ordering::Relaxed);
             match line {
                 Ok(Some(line)) => forth.interpret_line(line).and_then(|()| acknowledge(&mut forth)),
-                Ok(None) => return forth::end(&mut forth, None),
-                Err(throw) => return forth::end(&mut forth, Some(throw.into_ending())),
+                Ok(None) => break None,
+                Err(throw) => break Some(throw.into_ending()),
             }
         };
         let Err(throw) = outcome.and_then(|()| forth.flush()) else { continue };
         let ending = throw.into_ending();
         forth.recover(matches!(ending, Ending::Quit));
+        // What the line printed comes before the message, which starts a line of its own.
         if let Err(throw) = forth.end_line().and_then(|()| forth.flush()) {
-            return forth::end(&mut forth, Some(throw.into_ending()));
+            break Some(throw.into_ending());
         }
         match ending {
             Ending::Error(error) => output::diagnostics([&error], forth.sources()),
             Ending::Quit => {}
-            Ending::Bye(_) | Ending::Output(_) => return forth::end(&mut forth, Some(ending)),
+            Ending::Bye(_) | Ending::Output(_) => break Some(ending),
         }
-    }
+    };
+    forth::end(&mut forth, ending)
 }
 
 /// Answers a line with `ok` and the stack, or with the control structures that are open.
@@ -118,7 +121,9 @@ impl Terminal {
         let mut editor = Editor::with_config(config.build()).map_err(Failure::error)?;
         let history = std::env::home_dir().map(|home| home.join(".syforth_history"));
         // There is none on the first run, and the prompt works as well without.
-        let _ = history.as_ref().map(|path| editor.load_history(path));
+        if let Some(path) = &history {
+            _ = editor.load_history(path);
+        }
         let version = env!("CARGO_PKG_VERSION");
         output::remark(&format!(
             "syforth {version}. Tab completes a word; `bye` or Ctrl-D leaves."
@@ -136,7 +141,9 @@ impl Terminal {
             let compiling = forth.open_structures().is_some();
             match self.editor.readline(if compiling { "| " } else { "> " }) {
                 Ok(line) => {
-                    let _ = self.history.as_ref().map(|path| self.editor.append_history(path));
+                    if let Some(path) = &self.history {
+                        _ = self.editor.append_history(path);
+                    }
                     return Ok(Some(line));
                 }
                 Err(ReadlineError::Interrupted) => forth.recover(true),
@@ -161,11 +168,10 @@ impl Completer for Names {
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let start = line[..at].rfind([' ', '\t', '\n']).map_or(0, |blank| blank + 1);
         let typed = &line[start..at];
-        let rests = self.0.iter().filter_map(|name| {
-            let (front, rest) = name.split_at_checked(typed.len())?;
-            if front.eq_ignore_ascii_case(typed) { Some(rest) } else { None }
-        });
-        let mut found: Vec<String> = rests.map(|rest| format!("{typed}{rest}")).collect();
+        let halves = self.0.iter().filter_map(|name| name.split_at_checked(typed.len()));
+        let fitting = halves.filter(|(front, _)| front.eq_ignore_ascii_case(typed));
+        // What has been typed keeps its letter case.
+        let mut found: Vec<String> = fitting.map(|(_, rest)| format!("{typed}{rest}")).collect();
         found.sort();
         Ok((start, found))
     }

@@ -20,7 +20,7 @@ pub use entry::{Address, Entry, Kind};
 pub(crate) use locals::Local;
 pub use lots::Lot;
 pub(crate) use mismatch::Mismatch;
-pub use trace::{Action, Definition, Extent, Parking, Step, Trace, Traced};
+pub use trace::{Action, Extent, Parking, Step, Trace, TracedDefinition, TracedEntry};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Arm, Block, Builder, Hole, Terminator};

@@ -16,9 +16,9 @@ pub struct Trace {
     /// Those of each definition together, in the order taken.
     pub steps: Vec<Step>,
     /// Every entry: those of each definition together, in the order pushed.
-    pub entries: Vec<Traced>,
+    pub entries: Vec<TracedEntry>,
     /// In the order started. After an error the last may be unfinished.
-    pub definitions: Vec<Definition>,
+    pub definitions: Vec<TracedDefinition>,
     /// The names of the words, definitions and locals here. These are not the module's.
     pub names: Interner,
     nodes: Vec<Node>,
@@ -99,7 +99,7 @@ pub struct Extent {
 
 /// An entry in a trace.
 #[derive(Debug, Clone, Copy)]
-pub struct Traced {
+pub struct TracedEntry {
     /// As it was pushed.
     pub entry: Entry,
     /// Its definition, in [`Trace::definitions`].
@@ -108,7 +108,7 @@ pub struct Traced {
 
 /// A function or a colon definition in a trace.
 #[derive(Debug, Clone)]
-pub struct Definition {
+pub struct TracedDefinition {
     /// In [`Trace::names`].
     pub name: Symbol,
     /// Where it starts.
@@ -158,7 +158,7 @@ impl Trace {
 
     /// The names of the locals visible at an entry, newest first.
     pub fn locals(&self, entry: usize) -> impl Iterator<Item = &str> {
-        let Traced { entry, definition } = self.entries[entry];
+        let TracedEntry { entry, definition } = self.entries[entry];
         self.definitions[definition].locals.iter(entry.locals).map(|local| &self.names[local.name])
     }
 }
@@ -184,7 +184,7 @@ pub(super) struct Chapter {
 impl Recorder {
     pub fn start(&mut self, name: Symbol, span: Span) -> Chapter {
         let definition = self.trace.definitions.len();
-        self.trace.definitions.push(Definition { name, span, locals: Tree::default() });
+        self.trace.definitions.push(TracedDefinition { name, span, locals: Tree::default() });
         self.forget_stack();
         Chapter { definition, entries: Vec::new() }
     }
@@ -254,7 +254,7 @@ impl Control {
         if action == Action::Push {
             self.chapter.entries.push(trace.entries.len() as u32);
             let (entry, definition) = (self.records[id].entry, self.chapter.definition);
-            trace.entries.push(Traced { entry, definition });
+            trace.entries.push(TracedEntry { entry, definition });
         }
         let function = cursor.builder.function();
         let extent = Extent {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::dictionary::{Wordlist, Xt};
 use super::primitives::Primitive;
 use super::structures::{ControlWord, Target};
-use super::system::{Action, Forth, Task};
+use super::system::{Depths, Forth, Runner, Task};
 use super::throw::{self, Throw};
 use crate::control::{Condition, Cursor, Local, Statistics, Trace};
 use crate::ir::{Builder, Stack};
@@ -19,6 +19,7 @@ use crate::source::{Interner, SourceFile, Span};
 /// [`serve`](Self::serve), which may [`execute`](Self::execute) more Forth. The client
 /// keeps that recursion within its native stack.
 pub trait Client: Sized {
+    /// Lends Forth the parts of the client that the control words use.
     fn workbench(&mut self) -> Workbench<'_>;
 
     /// Runs the word that was added under this number.
@@ -80,6 +81,7 @@ pub trait Client: Sized {
 
 /// What Forth may use of its client.
 pub struct Workbench<'a> {
+    /// The system that the client owns.
     pub forth: &'a mut Forth,
     /// The function being compiled.
     pub builder: &'a mut Builder,
@@ -96,7 +98,8 @@ fn drive(client: &mut impl Client, floor: usize) -> Result<(), Throw> {
     let mut served = Ok(());
     loop {
         let Workbench { forth, builder, names, span, condition } = client.workbench();
-        match forth.resume(floor, served, Some(&mut Target { builder, names, span, condition }))? {
+        let mut target = Target { builder, names, span, condition };
+        match forth.resume(floor, served, Some(&mut target), |_| true)? {
             Some(word) => served = client.serve(word),
             None => return Ok(()),
         }
@@ -106,7 +109,7 @@ fn drive(client: &mut impl Client, floor: usize) -> Result<(), Throw> {
 impl Forth {
     /// Defines a word that [`Client::serve`] runs.
     pub fn client_word(&mut self, name: &'static str, number: u32) -> Result<(), Throw> {
-        self.add_primitive(&Primitive::new(name, Action::Client(number)))
+        self.add_primitive(&Primitive::new(name, Runner::Client(number)))
     }
 
     /// Makes a word list, and a constant that stands for it.
@@ -121,17 +124,12 @@ impl Forth {
         self.dictionary.words_in(list).map(|xt| (self.name(self.dictionary[xt].name), xt))
     }
 
-    /// Looks a name up in the search order, among the words that are loaded.
-    pub fn find(&self, name: &str) -> Option<Xt> {
-        let mut lists = self.dictionary.context.order.iter().rev();
-        lists.find_map(|&list| self.search(name.as_bytes(), list))
-    }
-
     /// The time spent so far on making words threaded code, each when it first ran.
-    pub fn loading_time(&self) -> Duration {
+    pub(crate) fn loading_time(&self) -> Duration {
         self.loading_time
     }
 
+    /// Whether the control-flow stack is being recorded.
     #[inline]
     pub fn is_tracing(&self) -> bool {
         self.control.is_tracing()
@@ -157,12 +155,14 @@ impl Forth {
         self.control.start_trace();
     }
 
+    /// Stops recording, and returns the trace if there was one.
     pub fn take_trace(&mut self) -> Option<Trace> {
         self.control.take_trace(&self.code.module.names)
     }
 
+    /// The error for a word that has changed the depths which it found.
     #[cold]
-    fn unbalanced(&self, xt: Xt, [data, returns, floats]: [usize; 3], span: Span) -> Throw {
+    fn unbalanced(&self, xt: Xt, [data, returns, floats]: Depths, span: Span) -> Throw {
         let word = &self.dictionary[xt];
         let name = self.name(word.name);
         let gain = self.cells().len() as i64 - data as i64;

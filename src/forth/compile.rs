@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{
     self, Builder, Callee, Const, Func, Op, Place, Slot, Stack, Terminator, Type, Value,
 };
-use crate::source::{Span, Symbol};
+use crate::source::Span;
 
 const MOST_LOCALS: usize = 1024;
 const MOST_NESTED_QUOTATIONS: usize = 1000;
@@ -31,7 +31,7 @@ impl Forth {
     pub(super) fn add_colon_word(&mut self, name: &str) -> Result<(Xt, Func), Throw> {
         let xt = self.add_word(name, Behavior::UNSET)?;
         let word = &mut self.dictionary[xt];
-        let func = self.code.declare(word.name, self.span, word.is_system())?;
+        let func = self.code.declare(word.name, self.span, word.is_system)?;
         word.behavior = Behavior::Colon(func);
         Ok((xt, func))
     }
@@ -65,6 +65,7 @@ impl Forth {
         if self.control.is_tracing() {
             self.finished.push((definition.func, self.builder.finish()));
         }
+        // This word may call those that were made while it was open, so no marker may free them.
         for inner in definition.xt.index() + 1..self.dictionary.len() {
             self.dictionary[Xt::new(inner)].is_nested = true;
         }
@@ -102,6 +103,7 @@ impl Forth {
         self.set(Variable::State, outer.state);
     }
 
+    /// The open definition, which the running word needs.
     pub(super) fn definition(&self) -> Result<Definition, Throw> {
         self.definition.ok_or_else(|| {
             let message =
@@ -134,10 +136,12 @@ impl Forth {
         Some(self.control.describe(self.cells(), &self.code.module.names))
     }
 
+    /// At the end of a file, fails if a definition is still open.
     pub(super) fn expect_no_definition(&self) -> Result<(), Throw> {
-        let (Some(definition), true) = (self.definition, self.is_defining()) else {
+        let Some(definition) = self.definition else { return Ok(()) };
+        if !self.is_defining() {
             return Ok(());
-        };
+        }
         let function = &self.code.module.functions[definition.func];
         let message = format!("the definition of `{}` never ends", self.name(function.name));
         let diagnostic = Diagnostic::error(function.span, message)
@@ -149,7 +153,7 @@ impl Forth {
 
     /// `COMPILE,`
     pub(super) fn compile(&mut self, xt: Xt) -> Result<(), Throw> {
-        let (literal, callee) = parts(self.dictionary[xt].behavior);
+        let (literal, callee) = self.dictionary[xt].behavior.parts();
         if let Some(number) = literal {
             self.compile_number(number)?;
         }
@@ -225,10 +229,6 @@ impl Forth {
         self.compile_to_local(slot)
     }
 
-    pub(super) fn local(&self, key: Symbol) -> Option<Slot> {
-        self.control.visible().find(|local| local.name == key)?.slot
-    }
-
     pub(super) fn local_kind(&self, slot: Slot) -> LocalKind {
         let slots = &self.builder.function().slots;
         match slots.get(next_slot(slot)) {
@@ -238,6 +238,7 @@ impl Forth {
         }
     }
 
+    /// Compiles a push of the local's value.
     pub(super) fn compile_local(&mut self, slot: Slot) -> Result<(), Throw> {
         self.make_room()?;
         let ty = self.builder.function().slots[slot].ty;
@@ -249,6 +250,7 @@ impl Forth {
         Ok(())
     }
 
+    /// Compiles a pop into the local. The second slot of a double is the cell on top.
     pub(super) fn compile_to_local(&mut self, slot: Slot) -> Result<(), Throw> {
         self.make_room()?;
         if self.local_kind(slot) == LocalKind::Double {
@@ -271,7 +273,8 @@ impl Forth {
         self.builder.call(push.into(), &[value], None, self.span);
     }
 
-    pub(super) fn make_room(&mut self) -> Result<(), Throw> {
+    /// Fails unless a definition is open, and one more word fits in the dictionary.
+    fn make_room(&mut self) -> Result<(), Throw> {
         self.definition()?;
         self.code.spend(1)
     }
@@ -286,12 +289,13 @@ impl Forth {
         // words do. What `DOES>` gave a word is called as any other.
         let is_system = matches!(word.behavior, Behavior::Primitive(_));
         let func = self.code.declare(word.name, word.span, is_system)?;
-        let (literal, callee) = parts(word.behavior);
+        let (literal, callee) = word.behavior.parts();
         self.code.define(func, Written::short(literal, callee));
         self.dictionary[xt].stub = func.into();
         Ok(func)
     }
 
+    /// Runs the control word `name`, on the open definition or else on the client's function.
     pub(super) fn control_word(
         &mut self,
         word: ControlWord,
@@ -301,6 +305,7 @@ impl Forth {
         // The client's function is the target only while it is open, and no Forth definition is.
         let is_for_client = self.definition.is_none() && self.control.is_open();
         let client = if is_for_client { client } else { None };
+        // Forth's condition is the top of the stack at run time. A client has its own pending.
         let mut flag = None;
         if client.is_none() {
             self.make_room()?;
@@ -347,14 +352,4 @@ impl Forth {
 
 fn next_slot(slot: Slot) -> Slot {
     Slot::from_u32(slot.as_u32() + 1)
-}
-
-/// Every word pushes a number, or makes a call, or does both.
-fn parts(behavior: Behavior) -> (Option<Const>, Option<Callee>) {
-    match behavior {
-        Behavior::Primitive(import) => (None, Some(Callee::Import(import))),
-        Behavior::Colon(func) => (None, Some(Callee::Func(func))),
-        Behavior::Constant(number) => (Some(number), None),
-        Behavior::Created { body, does } => (Some(Const::Cell(body)), does.map(Callee::Func)),
-    }
 }

@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
 use super::memory::Variable;
 use super::throw::{self, Throw};
-use crate::ir::{Const, Func, Import};
+use crate::ir::{Callee, Const, Func, Import};
 use crate::source::{Span, Symbol};
 
 /// A word: both its execution token and its name token.
@@ -29,6 +29,7 @@ impl Xt {
     }
 }
 
+/// A list of words, which can stand in the search order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Wordlist(u32);
 
@@ -43,6 +44,7 @@ impl Wordlist {
 /// The longest name of a word or local, in bytes.
 pub(super) const LONGEST_NAME: usize = 255;
 
+/// A word's header. It lies outside the arena, where no wild store can reach it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Word {
     /// As it was written.
@@ -69,7 +71,8 @@ pub(super) struct Word {
     pub spent: usize,
     /// Whether it was made while an older definition was open, which may then call it.
     pub is_nested: bool,
-    is_system: bool,
+    /// Whether it is a primitive, or from a word set.
+    pub is_system: bool,
     /// None until the word is revealed, and after it is forgotten.
     list: Option<Wordlist>,
     /// The name in lower case.
@@ -79,6 +82,7 @@ pub(super) struct Word {
 }
 
 impl Word {
+    /// The function that does what the word does, if it has one yet.
     pub fn function(&self) -> Option<Func> {
         if let Behavior::Colon(func) = self.behavior { Some(func) } else { self.stub.expand() }
     }
@@ -87,12 +91,9 @@ impl Word {
     pub fn compiler(&self) -> Option<Xt> {
         if self.immediate { Some(self.xt) } else { self.compilation.expand() }
     }
-
-    pub fn is_system(&self) -> bool {
-        self.is_system
-    }
 }
 
+/// What running a word does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Behavior {
     Primitive(Import),
@@ -109,6 +110,17 @@ pub(super) enum Behavior {
 impl Behavior {
     /// What a word has until it is given its own.
     pub const UNSET: Behavior = Behavior::Constant(Const::Cell(0));
+
+    /// Every word pushes a number, or makes a call, or does both.
+    #[inline]
+    pub fn parts(self) -> (Option<Const>, Option<Callee>) {
+        match self {
+            Behavior::Primitive(import) => (None, Some(Callee::Import(import))),
+            Behavior::Colon(func) => (None, Some(Callee::Func(func))),
+            Behavior::Constant(number) => (Some(number), None),
+            Behavior::Created { body, does } => (Some(Const::Cell(body)), does.map(Callee::Func)),
+        }
+    }
 }
 
 /// Where names are looked up and defined. A word set is loaded in a context of its own.
@@ -133,6 +145,7 @@ impl Context {
     }
 }
 
+/// Every word, in the order of definition. Those of one name are chained, newest first.
 #[derive(Debug)]
 pub(super) struct Dictionary {
     words: PrimaryMap<Xt, Word>,
@@ -261,13 +274,15 @@ impl Dictionary {
         word.list == Some(list) && is_visible
     }
 
+    /// Looks in each list of the search order.
+    pub fn find(&self, key: Symbol, written: Option<Symbol>) -> Option<Xt> {
+        self.context.order.iter().rev().find_map(|&list| self.search(key, list, || written))
+    }
+
     /// The words that the search order finds, newest first.
     pub fn visible(&self) -> impl Iterator<Item = Xt> {
-        self.words.keys().rev().filter(|&xt| {
-            let Word { key, name, .. } = self[xt];
-            let mut lists = self.context.order.iter().rev();
-            lists.find_map(|&list| self.search(key, list, || Some(name))) == Some(xt)
-        })
+        let is_found = |&xt: &Xt| self.find(self[xt].key, Some(self[xt].name)) == Some(xt);
+        self.words.keys().rev().filter(is_found)
     }
 
     /// Oldest first.
@@ -294,22 +309,28 @@ impl Dictionary {
         Wordlist(self.wordlists)
     }
 
+    /// Adds a word list in which letter case counts.
     pub fn add_table(&mut self) -> Wordlist {
         let table = self.add_wordlist();
         self.tables.push(table);
         table
     }
 
+    /// The word list that a cell stands for.
     pub fn wordlist(&self, cell: i64) -> Result<Wordlist, Throw> {
-        let list = u32::try_from(cell).ok().filter(|list| (1..=self.wordlists).contains(list));
-        let invalid = || Throw::fault(throw::BAD_ARGUMENT, format!("{cell} is not a word list"));
-        list.map(Wordlist).ok_or_else(invalid)
+        if !(1..=self.wordlists.into()).contains(&cell) {
+            return Err(Throw::fault(throw::BAD_ARGUMENT, format!("{cell} is not a word list")));
+        }
+        Ok(Wordlist(cell as u32))
     }
 
+    /// The word that a cell stands for.
     pub fn xt(&self, cell: i64) -> Result<Xt, Throw> {
-        let index = usize::try_from(cell.wrapping_sub(Xt::BIAS + 1)).ok();
-        let invalid = || Throw::fault(throw::WILD, format!("{cell} is not an execution token"));
-        index.filter(|&index| index < self.len()).map(Xt::new).ok_or_else(invalid)
+        let index = cell.wrapping_sub(Xt::BIAS + 1);
+        if !(0..self.len() as i64).contains(&index) {
+            return Err(Throw::fault(throw::WILD, format!("{cell} is not an execution token")));
+        }
+        Ok(Xt::new(index as usize))
     }
 }
 

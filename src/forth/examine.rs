@@ -23,15 +23,16 @@ pub struct Examination {
     pub lowered: Module,
     /// `functions` without the unfinished, and with the further versions that lowering made.
     pub lowered_functions: Vec<Func>,
+    /// What the control-flow stack did.
     pub trace: Trace,
     /// Warnings, then the uncaught exception if there was one.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Runs a file for its warnings, and its uncaught exception if it has one. Whatever `options`
-/// say, nothing outside the process is changed.
-pub fn check(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) -> Vec<Diagnostic> {
-    watch(sources, file, options, false).1
+/// Runs a file for its warnings, and its uncaught exception if it has one. Nothing outside the
+/// process is changed.
+pub(crate) fn check(sources: &mut Sources, file: &Arc<SourceFile>) -> Vec<Diagnostic> {
+    watch(sources, file, Options::default(), false).1
 }
 
 /// Runs a file, since that is the only way to compile Forth. The files that it includes
@@ -62,7 +63,7 @@ pub fn examine(sources: &mut Sources, file: &Arc<SourceFile>, options: Options) 
 
 /// Runs a file as [`examine`] does, and shows `observe` the machine and the lowered words before
 /// each instruction, for as long as it says.
-pub fn step_through(
+pub(crate) fn step_through(
     sources: &mut Sources,
     file: &Arc<SourceFile>,
     options: Options,
@@ -71,12 +72,13 @@ pub fn step_through(
     let options = Options { acts: false, optimize: false, stepping: true, ..options };
     let mut forth = Forth::standard(sources.clone(), options)?;
     forth.enter_file(file)?;
-    let ran = forth.resume_observed(0, Ok(()), None, |it| observe(&it.machine, &it.code.module));
+    let ran = forth.resume(0, Ok(()), None, |it| observe(&it.machine, &it.code.module));
     sources.clone_from(&forth.sources);
     ran?;
     forth.expect_no_definition()
 }
 
+/// Runs a file with its warnings kept, and returns the system unless it could not start.
 fn watch(
     sources: &mut Sources,
     file: &Arc<SourceFile>,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::memory::Variable;
-use super::origin::{Input, Lines, Origin, Outer};
+use super::input_source::{Input, Lines, Outer};
+use super::memory::{ArenaStr, Variable};
 use super::system::{Forth, Task};
 use super::throw::{self, Throw};
 use crate::diagnostic::Code;
@@ -20,23 +20,25 @@ impl Forth {
     }
 
     pub(super) fn enter_lines(&mut self, file: &Arc<SourceFile>, id: i64) -> Result<(), Throw> {
-        self.enter(Origin::Lines(Lines { file: Arc::clone(file), id, line: 0, next: 0 }), 0, 0)
+        let lines = Lines { file: Arc::clone(file), id, line: 0, next: 0 };
+        self.enter(Some(lines), ArenaStr::default())
     }
 
     /// Makes the outer interpreter read this next.
-    pub(super) fn enter(&mut self, origin: Origin, address: i64, length: i64) -> Result<(), Throw> {
+    pub(super) fn enter(&mut self, lines: Option<Lines>, source: ArenaStr) -> Result<(), Throw> {
         if self.inputs.len() >= MOST_INPUTS {
             let message = format!("input sources are nested more than {MOST_INPUTS} deep");
             return Err(Throw::fault(throw::RETURNS_FULL, message));
         }
-        self.machine.bytes(address, length)?;
+        source.bytes(&self.machine)?;
+        // The copies of the lines lie one after another. An evaluated string has none.
         let buffer = self.inputs.last().map_or(self.layout.input.start, |outer| {
-            outer.buffer + if outer.address == outer.buffer { outer.length } else { 0 }
+            if outer.source.address == outer.buffer { outer.source.end() } else { outer.buffer }
         });
         let (position, block) = (self.get(Variable::Position), self.get(Variable::Block));
         let outer = Outer { position, block, word: self.word, span: self.span };
         let (returns, task) = (self.machine.cells(Stack::Return).len(), self.tasks.len());
-        self.inputs.push(Input { origin, address, length, buffer, returns, task, outer });
+        self.inputs.push(Input { lines, source, buffer, returns, task, outer });
         self.tasks.push(Task::Interpret);
         self.set(Variable::Position, 0);
         self.set(Variable::Block, 0);
@@ -44,8 +46,8 @@ impl Forth {
     }
 
     pub(super) fn leave_input(&mut self) {
-        let Some(Input { outer, origin, .. }) = self.inputs.pop() else { return };
-        if let Origin::Lines(lines) = origin {
+        let Some(Input { outer, lines, .. }) = self.inputs.pop() else { return };
+        if let Some(lines) = lines {
             // Only a file that `INCLUDE-FILE` was given is open, and nothing is pending in it.
             _ = self.files.close(lines.id);
         }
@@ -56,21 +58,17 @@ impl Forth {
 
     /// The innermost input that has a file.
     pub(super) fn innermost_file(&self) -> Option<(&Input, &Lines)> {
-        self.inputs.iter().rev().find_map(|input| match &input.origin {
-            Origin::Lines(lines) => Some((input, lines)),
-            Origin::Text => None,
-        })
+        self.inputs.iter().rev().find_map(|input| Some((input, input.lines.as_ref()?)))
     }
 
-    pub(super) fn innermost_file_task(&self) -> Option<usize> {
-        self.innermost_file().map(|(input, _)| input.task)
-    }
-
+    /// The current input, if it is a file or the prompt.
     pub(super) fn lines(&mut self) -> Option<&mut Lines> {
-        match &mut self.inputs.last_mut()?.origin {
-            Origin::Lines(lines) => Some(lines),
-            Origin::Text => None,
-        }
+        self.inputs.last_mut()?.lines.as_mut()
+    }
+
+    /// `SOURCE`
+    pub(super) fn source(&self) -> ArenaStr {
+        self.inputs.last().map_or(ArenaStr::default(), |input| input.source)
     }
 
     /// Moves to the next line of a file, if there is one.
@@ -108,7 +106,7 @@ impl Forth {
     }
 
     /// The next line of the program's input, as source text.
-    pub fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
+    pub(crate) fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
         Ok(self.console.read_line()?.map(|line| source::decode(&line)))
     }
 
@@ -124,69 +122,64 @@ impl Forth {
         if address + length > self.layout.input.end {
             return Err(Throw::error(throw::STRING_TOO_LONG, "the next line is too long"));
         }
-        (input.address, input.length) = (address, length);
+        input.source = ArenaStr { address, length };
         self.set(Variable::Position, 0);
         self.write(address, text)
     }
 
     /// The address and the bytes of what is left of the line.
     pub(super) fn parse_area(&self) -> (i64, &[u8]) {
-        let Some(input) = self.inputs.last() else { return (0, &[]) };
-        let position = (self.get(Variable::Position) as u64).min(input.length as u64) as i64;
-        let address = input.address + position;
-        (address, self.machine.bytes(address, input.length - position).unwrap_or_default())
+        let ArenaStr { address, length } = self.source();
+        // The program can store anything in `>IN`. A negative number counts as past the end.
+        let position = (self.get(Variable::Position) as u64).min(length as u64) as i64;
+        let start = address + position;
+        (start, self.machine.bytes(start, length - position).unwrap_or_default())
     }
 
-    /// Moves `>IN` to an address in the line, or to its end.
-    pub(super) fn parse_from(&mut self, address: i64) {
-        if let Some(input) = self.inputs.last() {
-            self.set(Variable::Position, (address - input.address).min(input.length));
-        }
+    /// Moves `>IN` past some text of the line and its delimiter, or to the end of the line.
+    fn skip(&mut self, parsed: ArenaStr) {
+        let line = self.source();
+        self.set(Variable::Position, (parsed.end() + 1 - line.address).min(line.length));
     }
 
     /// The text up to a delimiter, and whether there was one. A space stands for any blank.
-    pub(super) fn parse(&mut self, delimiter: u8) -> (i64, i64, bool) {
+    pub(super) fn parse(&mut self, delimiter: u8) -> (ArenaStr, bool) {
         let (address, area) = self.parse_area();
         let end = match delimiter {
             b' ' => area.iter().position(|&byte| byte <= b' '),
             _ => memchr::memchr(delimiter, area),
         };
-        let length = end.unwrap_or(area.len()) as i64;
-        self.parse_from(address + length + 1);
-        (address, length, end.is_some())
+        let text = ArenaStr { address, length: end.unwrap_or(area.len()) as i64 };
+        self.skip(text);
+        (text, end.is_some())
     }
 
     /// The next name, which is empty at the end of the line.
-    pub(super) fn next_name(&mut self) -> (i64, i64) {
+    pub(super) fn next_name(&mut self) -> ArenaStr {
         let (start, area) = self.parse_area();
         let blanks = area.iter().take_while(|&&byte| byte <= b' ').count();
-        let length = area[blanks..].iter().take_while(|&&byte| byte > b' ').count() as i64;
-        let address = start + blanks as i64;
-        self.parse_from(address + length + 1);
-        (address, length)
+        let length = area[blanks..].iter().take_while(|&&byte| byte > b' ').count();
+        let name = ArenaStr { address: start + blanks as i64, length: length as i64 };
+        self.skip(name);
+        name
     }
 
-    pub(super) fn expect_name(&mut self) -> Result<(i64, i64), Throw> {
-        match self.next_name() {
-            (_, 0) => Err(Throw::new(throw::NO_NAME)),
-            name => Ok(name),
-        }
+    pub(super) fn expect_name(&mut self) -> Result<ArenaStr, Throw> {
+        let name = self.next_name();
+        if name.length == 0 { Err(Throw::new(throw::NO_NAME)) } else { Ok(name) }
     }
 
     /// The next name in the Forth source being read.
     pub fn parse_name(&mut self) -> Result<String, Throw> {
-        let (address, length) = self.expect_name()?;
-        self.text(address, length)
+        let name = self.expect_name()?;
+        self.text(name)
     }
 
     /// Pushes a string that the running word has parsed. Programs for gforth keep such strings,
     /// so each place in a file has its own copy. Evaluated text has no places, and no end.
     pub(super) fn push_parsed(&mut self, text: &[u8]) -> Result<(), Throw> {
-        let Some(place) = self.lines().map(|lines| lines.file.span().start as usize + lines.line)
-        else {
-            return self.push_transient(text);
-        };
-        let key = (place, self.get(Variable::Position), text.len());
+        let Some(lines) = self.lines() else { return self.push_transient(text) };
+        let key = (lines.place(), self.get(Variable::Position), text.len());
         let size = (text.len() + 1).next_multiple_of(16) as i64;
         let Some(address) = self.strings.get(&key).copied().or_else(|| self.heap.reserve(size))
         else {
@@ -194,37 +187,35 @@ impl Forth {
         };
         self.strings.insert(key, address);
         self.write(address, text)?;
-        self.give([address, text.len() as i64])
+        self.push_array([address, text.len() as i64])
     }
 
     /// Refuses text of the current line in which decoding has replaced some bytes. A comment
     /// may hold them, but a string or a name would not be what its file says.
-    pub(super) fn expect_utf8(&self, address: i64, length: i64) -> Result<(), Throw> {
-        let text = self.machine.bytes(address, length)?;
-        let from_file = self.inputs.last().is_some_and(|it| matches!(it.origin, Origin::Lines(_)));
-        if !from_file
-            || text.is_ascii()
-            || memchr::memmem::find(text, "\u{FFFD}".as_bytes()).is_none()
-        {
+    pub(super) fn expect_utf8(&mut self, text: ArenaStr) -> Result<(), Throw> {
+        let is_from_file = self.lines().is_some();
+        let bytes = text.bytes(&self.machine)?;
+        let is_whole =
+            bytes.is_ascii() || memchr::memmem::find(bytes, "\u{FFFD}".as_bytes()).is_none();
+        if is_whole || !is_from_file {
             return Ok(());
         }
         let diagnostic = Code::NotUtf8
-            .error(self.span_of(address, length), "this text is not UTF-8")
+            .error(self.span_of(text), "this text is not UTF-8")
             .help("save the file as UTF-8, or convert it: `iconv -f GBK -t UTF-8 OLD > NEW`")
             .help("in `S\\\"`, any byte can be written as `\\xHH`");
         Err(Throw::with(throw::BAD_CHARACTER, diagnostic))
     }
 
-    /// Where text in the current line stands in its file.
-    pub(super) fn span_of(&self, address: i64, length: i64) -> Span {
-        match self.inputs.last() {
-            Some(input @ Input { origin: Origin::Lines(lines), .. })
-                if (input.address..input.address + input.length).contains(&address) =>
-            {
-                let start = lines.line + (address - input.address) as usize;
-                lines.file.span_of(start..(start + length as usize).min(lines.file.text().len()))
-            }
-            _ => self.span,
+    /// Where text in the current line stands in its file. Other text stands at the running word.
+    pub(super) fn span_of(&self, text: ArenaStr) -> Span {
+        if let Some(Input { lines: Some(lines), source, .. }) = self.inputs.last()
+            && (source.address..source.end()).contains(&text.address)
+        {
+            let start = lines.line + (text.address - source.address) as usize;
+            let end = (start + text.length as usize).min(lines.file.text().len());
+            return lines.file.span_of(start..end);
         }
+        self.span
     }
 }

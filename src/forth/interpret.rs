@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::dictionary::Xt;
 use super::host::STDOUT;
-use super::memory::Variable;
+use super::memory::{ArenaStr, Variable};
 use super::number::{self, Number};
-use super::origin::Origin;
 use super::system::{Forth, Task};
 use super::throw::{self, Throw};
 use crate::control::Control;
@@ -18,7 +17,7 @@ impl Forth {
     /// Interprets a file, which must end every definition that it starts.
     pub fn interpret(&mut self, file: &Arc<SourceFile>) -> Result<(), Throw> {
         self.enter_file(file)?;
-        self.resume(0, Ok(()), None)?;
+        self.run_task()?;
         self.expect_no_definition()
     }
 
@@ -26,7 +25,7 @@ impl Forth {
     pub fn interpret_line(&mut self, line: String) -> Result<(), Throw> {
         let file = self.add_prompt_line(line)?;
         self.enter_lines(&file, 0)?;
-        self.resume(0, Ok(()), None).map(drop)
+        self.run_task()
     }
 
     /// Returns to interpreting after an exception or `QUIT`, which keeps the data stack.
@@ -45,8 +44,8 @@ impl Forth {
     #[inline(never)]
     pub(super) fn interpret_word(&mut self) -> Result<(), Throw> {
         self.console.poll_interrupt()?;
-        let (address, length) = self.next_name();
-        if length == 0 {
+        let name = self.next_name();
+        if name.length == 0 {
             if !self.next_line()? {
                 if self.own_returns() != 0 {
                     return Err(Throw::new(throw::RETURNS_UNBALANCED));
@@ -56,17 +55,17 @@ impl Forth {
             }
             return Ok(());
         }
-        self.span = self.span_of(address, length);
+        self.span = self.span_of(name);
         let compiling = self.get(Variable::State) != 0;
-        if compiling && let Some(slot) = self.local_at(address, length)? {
+        if compiling && let Some(slot) = self.find_local(name)? {
             return self.compile_local(slot);
         }
-        if let Some(xt) = self.find_name(address, length, None)? {
-            return self.interpret_found(xt, compiling, address, length);
+        if let Some(xt) = self.find_name(name, None)? {
+            return self.interpret_found(xt, name, compiling);
         }
-        let text = self.machine.bytes(address, length)?;
-        let Some(number) = number::parse(text, self.get(Variable::Base)) else {
-            return Err(self.undefined(address, length));
+        let Some(number) = number::parse(name.bytes(&self.machine)?, self.get(Variable::Base))
+        else {
+            return Err(self.undefined(name));
         };
         let use_number = if compiling { Forth::compile_number } else { Forth::push_number };
         self.set(Variable::Decimals, number.decimals());
@@ -81,19 +80,21 @@ impl Forth {
     }
 
     /// The visible local that this text names.
-    pub(super) fn local_at(&self, address: i64, length: i64) -> Result<Option<Slot>, Throw> {
+    pub(super) fn find_local(&self, name: ArenaStr) -> Result<Option<Slot>, Throw> {
+        // Most definitions have no locals, and then the name need not be hashed.
         if self.control.visible().next().is_none() {
             return Ok(None);
         }
-        Ok(self.key(self.machine.bytes(address, length)?).and_then(|key| self.local(key)))
+        let key = self.key(name.bytes(&self.machine)?);
+        Ok(self.control.visible().find(|local| Some(local.name) == key).and_then(|it| it.slot))
     }
 
+    /// Runs or compiles a word, which was found under the name `written`.
     fn interpret_found(
         &mut self,
         name: Xt,
+        written: ArenaStr,
         compiling: bool,
-        address: i64,
-        length: i64,
     ) -> Result<(), Throw> {
         let word = self.dictionary[name];
         let xt = match word.compiler() {
@@ -102,11 +103,11 @@ impl Forth {
             None => return self.compile(word.xt),
         };
         // Messages and the trace spell a word as its user did.
-        let (written, names) = (self.machine.bytes(address, length)?, &mut self.code.module.names);
-        self.word = match names[word.name].as_bytes() == written {
-            true => word.name,
-            false => names.intern(&String::from_utf8_lossy(written)),
-        };
+        let (written, names) = (written.bytes(&self.machine)?, &mut self.code.module.names);
+        self.word = word.name;
+        if names[word.name].as_bytes() != written {
+            self.word = names.intern(&String::from_utf8_lossy(written));
+        }
         if !compiling && word.compile_only {
             return self.interpret_compile_only(xt);
         }
@@ -118,7 +119,7 @@ impl Forth {
     /// that the input has put there itself.
     fn interpret_compile_only(&mut self, xt: Xt) -> Result<(), Throw> {
         let word = self.dictionary[xt];
-        if word.is_system() && word.compiler().is_none() {
+        if word.is_system && word.compiler().is_none() {
             let func = self.function_of(xt)?;
             if let [_, Some(returns), _] = self.code.effects_of(Callee::Func(func))
                 && returns.takes as usize <= self.own_returns()
@@ -126,7 +127,11 @@ impl Forth {
                 return self.activate(func);
             }
         }
-        Err(self.outside_definition())
+        let message = format!("`{}` is a compile-only word", self.name(self.word));
+        let diagnostic = Diagnostic::error(self.span, message)
+            .label("interpreted here")
+            .help("use it inside a definition, between `:` and `;`");
+        Err(Throw::with(throw::COMPILE_ONLY, diagnostic))
     }
 
     /// How many cells the current input has left on the return stack.
@@ -135,59 +140,59 @@ impl Forth {
         self.machine.cells(Stack::Return).len().saturating_sub(outer)
     }
 
-    fn outside_definition(&self) -> Throw {
-        let message = format!("`{}` is a compile-only word", self.name(self.word));
-        let diagnostic = Diagnostic::error(self.span, message)
-            .label("interpreted here")
-            .help("use it inside a definition, between `:` and `;`");
-        Throw::with(throw::COMPILE_ONLY, diagnostic)
-    }
-
+    /// The error for a name that is no word and no number.
     #[cold]
-    pub(super) fn undefined(&mut self, address: i64, length: i64) -> Throw {
+    pub(super) fn undefined(&mut self, name: ArenaStr) -> Throw {
         /// No word has a name this long, so more of it tells nothing.
         const SHOWN: i64 = 300;
-        if let Err(throw) = self.expect_utf8(address, length) {
+        if let Err(throw) = self.expect_utf8(name) {
             return throw;
         }
-        let is_caught = self.tasks.iter().any(|task| matches!(task, Task::Catch(_)));
-        if !is_caught {
-            // Only the suggestion of a near name is lost if this fails.
+        // Looking for a near name is slow, and a program may catch this error in a loop.
+        let suggests = !self.tasks.iter().any(|task| matches!(task, Task::Catch(_)));
+        if suggests {
+            // Only the suggestion is lost if this fails.
             _ = self.load_word_sets();
         }
-        let bytes = self.machine.bytes(address, length.min(SHOWN)).unwrap_or_default();
-        let name = String::from_utf8_lossy(bytes);
-        let evaluated = self.inputs.last().is_some_and(|it| matches!(it.origin, Origin::Text));
-        let span = if evaluated { Span::NONE } else { self.span_of(address, length) };
-        let mut diagnostic = Diagnostic::error(span, format!("undefined word `{name}`"))
+        let shown = ArenaStr { length: name.length.min(SHOWN), ..name };
+        let text = self.text(shown).unwrap_or_default();
+        let evaluated = self.inputs.last().is_some_and(|input| input.lines.is_none());
+        let span = if evaluated { Span::NONE } else { self.span_of(name) };
+        let mut diagnostic = Diagnostic::error(span, format!("undefined word `{text}`"))
             .label(if evaluated { "in the text that this interprets" } else { "" });
-        let key = self.key(bytes);
-        let line = self.inputs.last().map_or(address, |input| input.address);
-        let before = self.machine.bytes(line, address - line).unwrap_or_default();
-        let follows_colon =
-            before.split(u8::is_ascii_whitespace).rfind(|word| !word.is_empty()) == Some(b":");
-        let is_float = number::parse(bytes, 10).is_some_and(|it| matches!(it, Number::Float(_)));
-        let own_name = self.definition.map(|it| self.dictionary[it.xt].name);
-        let declares = |control: &Control| key.is_some_and(|key| control.declares(key));
-        if declares(&self.control) {
-            diagnostic = diagnostic
-                .help("this local is not visible here: not every path passes its definition");
-        } else if self.suspended.iter().any(|outer| declares(&outer.control)) {
-            diagnostic = diagnostic.help("a quotation cannot see the locals around it");
-        } else if own_name.is_some_and(|own| self.name(own).eq_ignore_ascii_case(&name)) {
-            diagnostic = diagnostic.help("a word calls itself with `RECURSE`");
-        } else if self.definition.is_some() && follows_colon {
-            diagnostic = diagnostic.help("the definition before this one lacks its `;`");
-        } else if is_float {
-            diagnostic = diagnostic.help("a float is read only while `BASE` is decimal");
-        } else if name.chars().any(char::is_whitespace) {
-            diagnostic = diagnostic.help("it holds a no-break or full-width space: retype that");
-        } else if !is_caught {
-            diagnostic = match diagnostic::closest(&name, self.visible_names()) {
+        if let Some(help) = self.usual_mistake(&text, name.address) {
+            diagnostic = diagnostic.help(help);
+        } else if suggests {
+            diagnostic = match diagnostic::closest(&text, self.visible_names()) {
                 Some(near) => diagnostic.help(format!("did you mean `{near}`?")),
                 None => diagnostic.help("define a word before its use, with spaces around it"),
             };
         }
         Throw::with(throw::UNDEFINED, diagnostic)
+    }
+
+    /// Why a name at this address in the line is undefined, unless it is just misspelt.
+    fn usual_mistake(&self, name: &str, address: i64) -> Option<&'static str> {
+        let key = self.key(name.as_bytes());
+        let declares = |control: &Control| key.is_some_and(|key| control.declares(key));
+        let own_name = self.definition.map(|it| self.name(self.dictionary[it.xt].name));
+        let line = self.source().address;
+        let before = self.machine.bytes(line, address - line).unwrap_or_default();
+        let previous = before.split(u8::is_ascii_whitespace).rfind(|word| !word.is_empty());
+        if declares(&self.control) {
+            Some("this local is not visible here: not every path passes its definition")
+        } else if self.suspended.iter().any(|outer| declares(&outer.control)) {
+            Some("a quotation cannot see the locals around it")
+        } else if own_name.is_some_and(|own| own.eq_ignore_ascii_case(name)) {
+            Some("a word calls itself with `RECURSE`")
+        } else if self.definition.is_some() && previous == Some(b":") {
+            Some("the definition before this one lacks its `;`")
+        } else if let Some(Number::Float(_)) = number::parse(name.as_bytes(), 10) {
+            Some("a float is read only while `BASE` is decimal")
+        } else if name.chars().any(char::is_whitespace) {
+            Some("it holds a no-break or full-width space: retype that")
+        } else {
+            None
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::options::Options;
 use super::throw::{self, Throw};
 use crate::ir::Module;
-use crate::threaded::{ARENA_START, Config, Machine, take_what_fits};
+use crate::threaded::{ARENA_START, Config, Fault, Machine, take_what_fits};
 
 /// A browser has to clear all the memory that it gives.
 const IN_BROWSER: bool = cfg!(target_family = "wasm");
@@ -38,6 +38,24 @@ pub enum Variable {
 impl Variable {
     pub fn address(self) -> i64 {
         ARENA_START + 8 * self as i64
+    }
+}
+
+/// A string in the arena, which Forth passes as `c-addr u`. It has not been checked.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct ArenaStr {
+    pub address: i64,
+    pub length: i64,
+}
+
+impl ArenaStr {
+    pub fn end(self) -> i64 {
+        self.address + self.length
+    }
+
+    #[inline]
+    pub fn bytes(self, machine: &Machine) -> Result<&[u8], Fault> {
+        machine.bytes(self.address, self.length)
     }
 }
 
@@ -82,8 +100,7 @@ pub fn reserve(module: &Module, arena_bytes: usize, options: &Options) -> Result
         frame_bytes: FRAME_BYTES,
         stack_cells: STACK_CELLS,
         interrupt: options.interrupt.clone(),
-        // The kernel's words do little but call the host.
-        optimize: options.optimize && arena_bytes > SMALL,
+        optimize: options.optimize,
         dynamic: options.dynamic,
         lists_promotions: options.lists_promotions,
         stepping: options.stepping,

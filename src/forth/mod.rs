@@ -12,11 +12,11 @@
 mod dictionary;
 mod float_text;
 mod host;
+mod input_source;
 mod lower;
 mod memory;
 mod number;
 mod options;
-mod origin;
 mod structures;
 mod throw;
 mod word_sets;
@@ -36,12 +36,13 @@ mod unwind;
 // Its words, and the ways in.
 mod client;
 mod examine;
-mod library;
 mod primitives;
+mod start;
 
 pub use client::{Client, Workbench};
 pub use dictionary::{Wordlist, Xt};
-pub use examine::{Examination, check, examine, step_through};
+pub use examine::{Examination, examine};
+pub(crate) use examine::{check, step_through};
 pub use options::{Keyboard, OnSignal, Options};
 pub use system::Forth;
 pub use throw::{Ending, Throw};

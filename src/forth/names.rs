@@ -5,12 +5,14 @@ use std::borrow::Cow;
 use cranelift_entity::EntityRef;
 
 use super::dictionary::{Behavior, LONGEST_NAME, Wordlist, Xt};
+use super::memory::ArenaStr;
 use super::system::Forth;
 use super::throw::{self, Throw};
 use crate::ir::Const;
 use crate::source::Symbol;
 
 impl Forth {
+    /// Defines a word that pushes `value`.
     pub fn constant(&mut self, name: &str, value: i64) -> Result<(), Throw> {
         self.define(name, Behavior::Constant(Const::Cell(value))).map(drop)
     }
@@ -22,6 +24,7 @@ impl Forth {
         Ok(xt)
     }
 
+    /// Makes a word findable, unless `NONAME` has left it without a name.
     pub(super) fn reveal(&mut self, xt: Xt) {
         if !self.name(self.dictionary[xt].name).is_empty() {
             self.dictionary.reveal(xt);
@@ -60,39 +63,41 @@ impl Forth {
         self.code.module.names.find(lower_case(name)?)
     }
 
-    /// Looks in one word list, among the words that are loaded.
-    pub(super) fn search(&self, name: &[u8], list: Wordlist) -> Option<Xt> {
-        self.dictionary.search(self.key(name)?, list, || self.code.module.names.find(name))
+    /// Looks a name up in the search order, among the words that are loaded.
+    pub fn find(&self, name: &str) -> Option<Xt> {
+        self.dictionary.find(self.key(name.as_bytes())?, self.code.module.names.find(name))
     }
 
-    /// Looks for the name at an address in one word list, or else in the search order. A word
-    /// set that defines it is loaded when its turn comes.
+    /// Looks for a name in one word list, or else in the search order. A word set that defines
+    /// it is loaded when its turn comes.
     pub(super) fn find_name(
         &mut self,
-        address: i64,
-        length: i64,
+        string: ArenaStr,
         only: Option<Wordlist>,
     ) -> Result<Option<Xt>, Throw> {
-        let name = self.machine.bytes(address, length)?;
+        let name = string.bytes(&self.machine)?;
         let Some(lower) = lower_case(name) else { return Ok(None) };
         let (names, order) = (&self.code.module.names, &self.dictionary.context.order);
         let key = names.find(&lower);
-        let mut provider = None;
         for &list in only.as_ref().map_or(&order[..], std::slice::from_ref).iter().rev() {
             let found = key.and_then(|key| self.dictionary.search(key, list, || names.find(name)));
             if found.is_some() {
                 return Ok(found);
             }
-            if list == Wordlist::FORTH {
-                provider = self.library.provider(&lower);
-            }
-            if provider.is_some() {
-                break;
+            if list == Wordlist::FORTH
+                && let Some(number) = self.word_sets.provider(&lower)
+            {
+                self.load_word_set(number)?;
+                return self.find_name(string, only);
             }
         }
-        let Some(number) = provider else { return Ok(None) };
-        self.load_word_set(number)?;
-        self.find_name(address, length, only)
+        Ok(None)
+    }
+
+    /// Parses a name, which must be found.
+    pub(super) fn parse_word(&mut self) -> Result<Xt, Throw> {
+        let name = self.expect_name()?;
+        self.find_name(name, None)?.ok_or_else(|| self.undefined(name))
     }
 
     /// The names in the search order, newest first. See also [`Forth::load_word_sets`].
@@ -126,6 +131,7 @@ impl Forth {
         if may_be_called || !self.suspended.is_empty() || self.control.is_tracing() {
             return;
         }
+        // The machine refuses to forget a function that is running.
         let mut funcs = Vec::new();
         for xt in self.dictionary.removable(first) {
             let word = &self.dictionary[xt];

@@ -2,6 +2,7 @@
 
 use super::float_text;
 
+/// What a word that is in no word list may stand for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Number {
     Single(i64),

@@ -25,6 +25,7 @@ pub struct Options {
     /// If false, the program changes nothing outside the process. What it writes to files
     /// lasts only while it runs, `SYSTEM` runs no command, and `MS` does not wait.
     pub acts: bool,
+    /// Whether small words are inlined, and cells stay out of memory across branches and calls.
     pub optimize: bool,
     /// Which threaded code becomes machine code. None does without `optimize`.
     pub dynamic: Dynamic,
@@ -32,7 +33,7 @@ pub struct Options {
     pub lists_promotions: bool,
     /// Setting this makes the running word throw -28.
     pub interrupt: Option<Arc<AtomicBool>>,
-    /// Whether the machine pauses before each instruction, as [`super::step_through`] needs.
+    /// Whether the machine pauses before each instruction, for a page that shows a run.
     pub stepping: bool,
 }
 

@@ -18,39 +18,42 @@ impl Forth {
         frames: &[Frame],
         source: Span,
     ) -> Diagnostic {
-        let client = self.inputs.is_empty();
         let frames = self.written_frames(frames);
         let innermost = frames.first().map(|frame| frame.span);
         if report.primary.span == Span::NONE {
-            report.primary.span = if client { source } else { innermost.unwrap_or(source) };
+            // With no Forth source being read, the word was run by a client.
+            let (span, text) = if self.inputs.is_empty() {
+                (source, format!("while the word `{}` compiled this", self.name(self.word)))
+            } else {
+                (innermost.unwrap_or(source), format!("throws {code}"))
+            };
+            report.primary.span = span;
             if report.primary.text.is_empty() {
-                report.primary.text = match client {
-                    true => format!("while the word `{}` compiled this", self.name(self.word)),
-                    false => format!("throws {code}"),
-                };
+                report.primary.text = text;
             }
         }
-        if let Some(span) = innermost.filter(|&span| span != report.primary.span) {
+        if let Some(span) = innermost
+            && span != report.primary.span
+        {
             report = report.related(span, "this was running");
         }
         let place = |span| self.sources.describe(span).unwrap_or_default();
-        let mut notes = Vec::new();
+        // The list of words comes before the help.
+        let help = std::mem::take(&mut report.notes);
         for frame in frames.iter().take(SHOWN_WORDS) {
             let name = self.name(self.code.module.functions[frame.func].name);
             let times = match frame.recursions {
                 0 => String::new(),
                 more => format!(", {} calls deep", more + 1),
             };
-            notes.push(("in", format!("{name} at {}{times}", place(frame.span))));
+            report = report.note("in", format!("{name} at {}{times}", place(frame.span)));
         }
         if frames.len() > SHOWN_WORDS {
-            notes.push(("in", "…".to_owned()));
+            report = report.note("in", "…");
         }
         if source != report.primary.span && !frames.is_empty() {
-            notes.push(("run from", place(source)));
+            report = report.note("run from", place(source));
         }
-        let help = std::mem::take(&mut report.notes);
-        report = notes.into_iter().fold(report, |report, (title, text)| report.note(title, text));
         report.notes.extend(help);
         report
     }
@@ -63,7 +66,7 @@ impl Forth {
         };
         let mut written: Vec<Frame> = Vec::new();
         for frame in frames {
-            let is_system = frame.span == Span::NONE || self.library.holds(frame.span);
+            let is_system = frame.span == Span::NONE || self.word_sets.holds(frame.span);
             if is_system || self.code.is_wrapper(frame.func) {
                 continue;
             }

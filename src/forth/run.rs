@@ -5,11 +5,11 @@
 
 use web_time::Instant;
 
-use super::dictionary::{Behavior, Xt};
+use super::dictionary::Xt;
 use super::structures::Target;
-use super::system::{Action, Forth, Task};
+use super::system::{Forth, Runner, Task};
 use super::throw::{Ending, Throw};
-use crate::ir::{Func, Import};
+use crate::ir::{Callee, Func, Import};
 use crate::threaded::Event;
 
 impl Forth {
@@ -19,27 +19,23 @@ impl Forth {
         if let Some(xt) = self.at_exit {
             self.recover(false);
             self.tasks.push(Task::Start(xt));
-            saved = self.resume(0, Ok(()), None).map(drop);
+            saved = self.run_task();
         }
         let flushed = self.flush();
         saved.and(flushed)
     }
 
-    /// Runs the tasks above `floor` until none is left, or one needs a client's word.
-    /// `served` is the outcome of the last such word.
-    #[inline(always)]
-    pub(super) fn resume(
-        &mut self,
-        floor: usize,
-        served: Result<(), Throw>,
-        client: Option<&mut Target>,
-    ) -> Result<Option<u32>, Throw> {
-        self.resume_observed(floor, served, client, |_| true)
+    /// Runs the task that has just been pushed to its end, with no client.
+    pub(super) fn run_task(&mut self) -> Result<(), Throw> {
+        self.resume(self.tasks.len() - 1, Ok(()), None, |_| true).map(drop)
     }
 
-    /// The same, and shows `observe` each pause of the machine. If it says no, the program quits.
+    /// Runs the tasks above `floor` until none is left, or one needs a client's word, whose
+    /// number is returned. `served` is the outcome of the last such word.
+    ///
+    /// `observe` sees each pause of a machine that is stepping. If it says no, the program quits.
     #[inline(always)]
-    pub(super) fn resume_observed(
+    pub(super) fn resume(
         &mut self,
         floor: usize,
         served: Result<(), Throw>,
@@ -55,14 +51,14 @@ impl Forth {
                 return Ok(None);
             }
             outcome = match self.advance(&mut observe) {
-                Ok(Some(import)) => match self.actions[import] {
-                    Action::Client(word) => return Ok(Some(word)),
-                    Action::Host(serve) => serve(self),
-                    Action::Control(word) => {
+                Ok(Some(import)) => match self.runners[import] {
+                    Runner::Client(word) => return Ok(Some(word)),
+                    Runner::Host(serve) => serve(self),
+                    Runner::Control(word) => {
                         let name = self.code.module.imports[import].name;
                         self.control_word(word, name, client.as_deref_mut())
                     }
-                    Action::Lowered | Action::Routine(_) => unreachable!("the machine runs these"),
+                    Runner::Lowered | Runner::Routine(_) => unreachable!("the machine runs these"),
                 },
                 other => other.map(drop),
             };
@@ -102,6 +98,7 @@ impl Forth {
         Ok(None)
     }
 
+    /// Tells the machine what `EXECUTE` runs for a token that it meets for the first time.
     #[inline(never)]
     fn bind(&mut self, token: i64) -> Result<(), Throw> {
         let xt = self.dictionary.xt(token.wrapping_add(Xt::BIAS))?;
@@ -111,21 +108,18 @@ impl Forth {
         Ok(())
     }
 
+    /// Starts a word. A primitive that the machine cannot run is returned, to be served.
     #[inline(never)]
     fn start(&mut self, xt: Xt) -> Result<Option<Import>, Throw> {
-        let func = match self.dictionary[xt].behavior {
-            Behavior::Colon(func) => func,
-            Behavior::Constant(number) => {
-                self.push_number(number)?;
-                return Ok(None);
-            }
-            Behavior::Created { body, does } => {
-                self.push(body)?;
-                let Some(func) = does else { return Ok(None) };
-                func
-            }
-            Behavior::Primitive(import) => match self.actions[import] {
-                Action::Lowered | Action::Routine(_) => self.function_of(xt)?,
+        let (number, callee) = self.dictionary[xt].behavior.parts();
+        if let Some(number) = number {
+            self.push_number(number)?;
+        }
+        let func = match callee {
+            None => return Ok(None),
+            Some(Callee::Func(func)) => func,
+            Some(Callee::Import(import)) => match self.runners[import] {
+                Runner::Lowered | Runner::Routine(_) => self.function_of(xt)?,
                 _ => return Ok(Some(import)),
             },
         };
@@ -134,6 +128,7 @@ impl Forth {
         Ok(None)
     }
 
+    /// Makes a call of the function the innermost task.
     #[inline]
     pub(super) fn activate(&mut self, func: Func) -> Result<(), Throw> {
         self.load_function(func)?;

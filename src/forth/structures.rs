@@ -10,6 +10,7 @@ use crate::source::{Interner, Span, Symbol};
 use crate::threaded::{Fault, Machine};
 use ControlWord::*;
 
+/// A primitive of `primitives/control.rs`. [`Control`] has a method for each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ControlWord {
     If,
@@ -53,6 +54,7 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// The label of this number, as a symbol of the client's if there is one.
     pub fn find(
         &mut self,
         number: i64,
@@ -68,6 +70,7 @@ impl Labels {
     }
 }
 
+/// Why a control word has failed. A mismatch has yet to be explained.
 pub enum Failure {
     Mismatch(Mismatch),
     Throw(Throw),
@@ -85,6 +88,8 @@ impl From<Fault> for Failure {
     }
 }
 
+/// `condition` is what `IF` and `UNTIL` test, and `label` looks up the operand of `(LABEL)`.
+///
 /// An entry stays on the stack until it has been accepted, so that a mismatch can show it.
 #[inline]
 pub fn run(
@@ -128,12 +133,12 @@ pub fn run(
         Unreachable => control.unreachable(),
         Opposite => condition.as_mut().ok_or(Mismatch::NoCondition)?.negate(),
         Pick => {
-            let entry = reach(machine, operand)?[0];
+            let entry = reach(machine, Stack::Data, operand).ok_or(Mismatch::NoEntry)?[0];
             control.shuffle(cursor, control::Action::Pick(operand as u32), entry)?;
             machine.push(Stack::Data, entry)?;
         }
         Roll => {
-            let cells = reach(machine, operand)?;
+            let cells = reach(machine, Stack::Data, operand).ok_or(Mismatch::NoEntry)?;
             control.shuffle(cursor, control::Action::Roll(operand as u32), cells[0])?;
             cells.rotate_left(1);
         }
@@ -151,9 +156,9 @@ pub fn run(
     Ok(())
 }
 
-/// The cell this far below the top, and those above it.
-fn reach(machine: &mut Machine, depth: i64) -> Result<&mut [i64], Mismatch> {
-    let cells = machine.cells_mut(Stack::Data);
-    let at = cells.len().checked_sub((depth as usize).saturating_add(1));
-    Ok(&mut cells[at.ok_or(Mismatch::NoEntry)?..])
+/// The cell this far below the top of a stack, and those above it.
+pub fn reach(machine: &mut Machine, stack: Stack, depth: i64) -> Option<&mut [i64]> {
+    let cells = machine.cells_mut(stack);
+    let at = cells.len().checked_sub(usize::try_from(depth).ok()?.checked_add(1)?)?;
+    Some(&mut cells[at..])
 }

@@ -8,14 +8,14 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Xt};
-use super::host::{Console, Files, Heap, STDOUT, Script, failure};
-use super::lower::Code;
-use super::memory::{self, Layout, Variable};
+use super::host::{Console, Files, Heap, STDOUT, failure};
+use super::input_source::Input;
+use super::lower::{Code, stack_of};
+use super::memory::{self, ArenaStr, Layout, Variable};
 use super::options::Options;
-use super::origin::Input;
 use super::structures::{ControlWord, Labels};
 use super::throw::{self, Throw};
-use super::word_sets::Library;
+use super::word_sets::WordSets;
 use crate::control::Control;
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::{Builder, Const, Func, Function, Import, Stack};
@@ -39,7 +39,8 @@ pub struct Forth {
     // Running.
     pub(super) machine: Machine,
     pub(super) layout: Layout,
-    pub(super) actions: PrimaryMap<Import, Action>,
+    /// What runs each primitive.
+    pub(super) runners: PrimaryMap<Import, Runner>,
     /// What is running, innermost last.
     pub(super) tasks: Vec<Task>,
     /// One for each [`Task::Isolated`].
@@ -54,13 +55,15 @@ pub struct Forth {
     // Words.
     pub(super) dictionary: Dictionary,
     pub(super) code: Code,
-    pub(super) library: Library,
+    pub(super) word_sets: WordSets,
     /// The first word that a marker has hidden, and that has not been freed yet.
     pub(super) forgotten: Option<usize>,
+    /// See [`Forth::loading_time`].
     pub(super) loading_time: Duration,
 
     // Reading.
     pub(super) sources: Sources,
+    /// What is being interpreted, innermost last.
     pub(super) inputs: Vec<Input>,
     /// The word in the source that is being run or compiled, and where it stands.
     pub(super) word: Symbol,
@@ -90,28 +93,35 @@ pub struct Forth {
     /// The file that `TYPE` writes to.
     pub(super) output: i64,
     pub(super) heap: Heap,
-    pub(super) script: Script,
+    /// What `ARG` gives.
+    pub(super) arguments: Vec<Vec<u8>>,
+    /// Whether the program may change anything outside the process.
+    pub(super) acts: bool,
     /// Where the program first did something that was discarded.
     pub(super) first_discarded: Option<Span>,
 }
 
+/// The Rust function of a primitive that suspends the machine.
 pub(super) type Serve = fn(&mut Forth) -> Result<(), Throw>;
 
 /// What runs a primitive.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Action {
+pub(super) enum Runner {
     /// The IR that it is lowered to.
     Lowered,
+    /// The machine calls it, without suspending.
     Routine(Routine),
     Host(Serve),
     /// Works on the control-flow stack, for Forth or for its client.
     Control(ControlWord),
+    /// The client's word of this number.
     Client(u32),
 }
 
 /// The depth of each of [`Stack::ALL`].
 pub(super) type Depths = [usize; 3];
 
+/// Something that has been started and has not ended. These stand in for Rust's own stack.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Task {
     /// A word that is about to run.
@@ -138,6 +148,7 @@ pub(super) struct Isolation {
     pub handlers: Vec<(i64, Depths)>,
     /// The `TRY` that the last exception went to, or 0.
     pub resume_point: i64,
+    /// The word's locals, which must outlive the frame that an exception drops.
     pub locals: Vec<i64>,
 }
 
@@ -158,6 +169,7 @@ pub(super) enum DefinitionKind {
 }
 
 impl Definition {
+    /// The word that ends it.
     pub fn ending(self) -> &'static str {
         if self.kind == DefinitionKind::Quotation { ";]" } else { ";" }
     }
@@ -181,9 +193,12 @@ impl Forth {
         let layout = Layout::new(machine.arena());
         let word = code.module.names.intern("");
         options.acts &= options.files;
+        if options.arguments.is_empty() {
+            options.arguments.push(b"syforth".to_vec());
+        }
         Ok(Forth {
             machine,
-            actions: PrimaryMap::new(),
+            runners: PrimaryMap::new(),
             tasks: Vec::new(),
             isolations: Vec::new(),
             caught: None,
@@ -191,7 +206,7 @@ impl Forth {
             at_exit: None,
             dictionary: Dictionary::new(),
             code,
-            library: Library::default(),
+            word_sets: WordSets::default(),
             forgotten: None,
             loading_time: Duration::ZERO,
             sources,
@@ -211,7 +226,8 @@ impl Forth {
             files: Files::new(&options),
             output: STDOUT,
             heap: Heap::new(&layout.heap),
-            script: Script::new(std::mem::take(&mut options.arguments), options.acts),
+            arguments: std::mem::take(&mut options.arguments),
+            acts: options.acts,
             console: Console::new(options),
             first_discarded: None,
             layout,
@@ -224,7 +240,7 @@ impl Forth {
     }
 
     /// What has proved hot, in order, if the options asked for the list.
-    pub fn promotions(&self) -> &[crate::threaded::Promotion] {
+    pub(crate) fn promotions(&self) -> &[crate::threaded::Promotion] {
         self.machine.promotions()
     }
 
@@ -251,7 +267,7 @@ impl Forth {
     }
 
     /// A warning, if the program tried to change something outside the process and may not.
-    pub fn discarded(&self) -> Option<Diagnostic> {
+    pub(super) fn discarded(&self) -> Option<Diagnostic> {
         let warning = diagnostic::Code::Discarded
             .warning(self.first_discarded?, "nothing outside syforth was changed")
             .label("this writes a file or runs a command, which was discarded")
@@ -269,11 +285,13 @@ impl Forth {
         self.machine.cells(Stack::Float).iter().map(|&bits| f64::from_bits(bits as u64))
     }
 
+    /// Pushes a cell on the data stack.
     #[inline]
     pub fn push(&mut self, cell: i64) -> Result<(), Throw> {
         Ok(self.machine.push(Stack::Data, cell)?)
     }
 
+    /// Pops a cell from the data stack.
     #[inline]
     pub fn pop(&mut self) -> Result<i64, Throw> {
         Ok(self.machine.pop(Stack::Data)?)
@@ -285,40 +303,42 @@ impl Forth {
         self.push(-i64::from(flag))
     }
 
-    pub fn push_float(&mut self, float: f64) -> Result<(), Throw> {
-        Ok(self.machine.push(Stack::Float, float.to_bits() as i64)?)
-    }
-
-    pub fn pop_float(&mut self) -> Result<f64, Throw> {
+    pub(super) fn pop_float(&mut self) -> Result<f64, Throw> {
         Ok(f64::from_bits(self.machine.pop(Stack::Float)? as u64))
     }
 
+    /// Pushes a cell or a float, each on its own stack.
     pub(super) fn push_number(&mut self, number: Const) -> Result<(), Throw> {
-        match number {
-            Const::Double(float) => self.push_float(float),
-            cell => self.push(cell.bits()),
-        }
+        Ok(self.machine.push(stack_of(number.ty()), number.bits())?)
+    }
+
+    pub(super) fn pop_str(&mut self) -> Result<ArenaStr, Throw> {
+        let [address, length] = self.pop_array()?;
+        Ok(ArenaStr { address, length })
+    }
+
+    pub(super) fn push_str(&mut self, string: ArenaStr) -> Result<(), Throw> {
+        self.push_array([string.address, string.length])
     }
 
     /// Pops `( c-addr u -- )` as text.
     pub fn string(&mut self) -> Result<String, Throw> {
-        let [address, length] = self.take()?;
-        self.text(address, length)
-    }
-
-    pub(super) fn text(&self, address: i64, length: i64) -> Result<String, Throw> {
-        Ok(String::from_utf8_lossy(self.machine.bytes(address, length)?).into_owned())
+        let string = self.pop_str()?;
+        self.text(string)
     }
 
     /// Pops `( c-addr u -- )` as a copy of its bytes.
     pub(super) fn pop_bytes(&mut self) -> Result<Vec<u8>, Throw> {
-        let [address, length] = self.take()?;
-        Ok(self.machine.bytes(address, length)?.to_vec())
+        Ok(self.pop_str()?.bytes(&self.machine)?.to_vec())
+    }
+
+    pub(super) fn text(&self, string: ArenaStr) -> Result<String, Throw> {
+        Ok(String::from_utf8_lossy(string.bytes(&self.machine)?).into_owned())
     }
 
     /// Pops cells, and returns them in the order of a stack comment.
     #[inline]
-    pub(super) fn take<const N: usize>(&mut self) -> Result<[i64; N], Throw> {
+    pub(super) fn pop_array<const N: usize>(&mut self) -> Result<[i64; N], Throw> {
         let mut cells = [0; N];
         for cell in cells.iter_mut().rev() {
             *cell = self.pop()?;
@@ -327,7 +347,7 @@ impl Forth {
     }
 
     #[inline]
-    pub(super) fn give<const N: usize>(&mut self, cells: [i64; N]) -> Result<(), Throw> {
+    pub(super) fn push_array<const N: usize>(&mut self, cells: [i64; N]) -> Result<(), Throw> {
         cells.into_iter().try_for_each(|cell| self.push(cell))
     }
 
@@ -336,6 +356,7 @@ impl Forth {
         Stack::ALL.map(|stack| self.machine.cells(stack).len())
     }
 
+    /// Takes the stacks back to depths that they have had.
     pub(super) fn set_depths(&mut self, depths: Depths) {
         for (stack, depth) in Stack::ALL.into_iter().zip(depths) {
             let restored = self.machine.set_depth(stack, depth);
@@ -347,19 +368,24 @@ impl Forth {
         &self.code.module.names[symbol]
     }
 
+    /// The cell at an address, unless that is wild.
+    #[inline]
+    pub(super) fn fetch(&self, address: i64) -> Option<i64> {
+        Some(i64::from_le_bytes(*self.machine.bytes(address, 8).ok()?.first_chunk()?))
+    }
+
     #[inline]
     pub(super) fn get(&self, variable: Variable) -> i64 {
-        let bytes = self.machine.bytes(variable.address(), 8).ok().and_then(<[u8]>::first_chunk);
-        bytes.map_or(0, |&bytes| i64::from_le_bytes(bytes))
+        self.fetch(variable.address()).expect("the variables lie in the arena")
     }
 
     #[inline]
     pub(super) fn set(&mut self, variable: Variable, cell: i64) {
-        if let Ok(bytes) = self.machine.bytes_mut(variable.address(), 8) {
-            bytes.copy_from_slice(&cell.to_le_bytes());
-        }
+        self.write(variable.address(), &cell.to_le_bytes())
+            .expect("the variables lie in the arena");
     }
 
+    #[inline]
     pub(super) fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Throw> {
         self.machine.bytes_mut(address, bytes.len() as i64)?.copy_from_slice(bytes);
         Ok(())
@@ -370,10 +396,10 @@ impl Forth {
         let here = self.get(Variable::Here);
         let is_system = self.dictionary.context.is_system;
         let &Range { start, end } = if is_system { &self.layout.system } else { &self.layout.data };
-        match here.checked_add(bytes).filter(|next| (start..=end).contains(next)) {
-            Some(next) => self.set(Variable::Here, next),
-            None if bytes < 0 => return Err(Throw::fault(throw::WILD, "data space is empty")),
-            None => return Err(Throw::fault(throw::DICTIONARY_FULL, "data space is full")),
+        match here.checked_add(bytes) {
+            Some(next) if (start..=end).contains(&next) => self.set(Variable::Here, next),
+            _ if bytes < 0 => return Err(Throw::fault(throw::WILD, "data space is empty")),
+            _ => return Err(Throw::fault(throw::DICTIONARY_FULL, "data space is full")),
         }
         Ok(here)
     }
@@ -396,22 +422,6 @@ impl Forth {
     pub(super) fn push_transient(&mut self, bytes: &[u8]) -> Result<(), Throw> {
         let address = self.layout.transient(bytes.len() as i64)?;
         self.write(address, bytes)?;
-        self.give([address, bytes.len() as i64])
-    }
-
-    /// Takes a large block from the heap. A clear cell before it tells it from a small one.
-    pub(super) fn allocate(&mut self, size: i64) -> Option<i64> {
-        let address = self.heap.allocate(size)?;
-        self.write(address - 8, &[0; 8]).ok()?;
-        Some(address)
-    }
-
-    /// Pushes a copy of a string on the heap, with a zero byte after it.
-    pub(super) fn push_allocated(&mut self, bytes: &[u8]) -> Result<(), Throw> {
-        let length = bytes.len() as i64;
-        let address = self.allocate(length + 1).ok_or_else(|| Throw::new(throw::ALLOCATE))?;
-        self.write(address, bytes)?;
-        self.write(address + length, &[0])?;
-        self.give([address, length])
+        self.push_array([address, bytes.len() as i64])
     }
 }

@@ -15,12 +15,10 @@ pub struct Throw(Box<Thrown>);
 #[derive(Debug)]
 enum Thrown {
     /// `located` says whether the diagnostic has its place and its list of words yet.
-    Exception {
-        code: i64,
-        diagnostic: Option<Diagnostic>,
-        located: bool,
-    },
+    Exception { code: i64, diagnostic: Option<Diagnostic>, located: bool },
+    /// An error that the client has shown already.
     Reported,
+    /// What no `CATCH` stops.
     Leaving(Ending),
 }
 
@@ -37,6 +35,7 @@ pub enum Ending {
     Output(io::Error),
 }
 
+/// Each row is a constant, its code, its message and any help.
 macro_rules! codes {
     ($($name:ident $code:literal $meaning:literal $($help:literal)?;)*) => {
         $(pub(super) const $name: i64 = $code;)*
@@ -125,6 +124,7 @@ impl Throw {
         })
     }
 
+    /// Why the program has stopped, now that nothing has caught this.
     pub fn into_ending(self) -> Ending {
         match *self.0 {
             Thrown::Leaving(ending) => ending,
@@ -135,7 +135,7 @@ impl Throw {
         }
     }
 
-    /// None for what no `CATCH` stops.
+    /// What `CATCH` gives. None for what no `CATCH` stops.
     pub fn code(&self) -> Option<i64> {
         match *self.0 {
             Thrown::Exception { code, .. } => Some(code),
@@ -181,21 +181,23 @@ impl Throw {
     }
 }
 
-/// Whether a code tells of a mistake in the source, and not of the running program.
-pub(super) fn is_source_mistake(code: i64) -> bool {
-    matches!(
-        code,
-        UNDEFINED | COMPILE_ONLY | NO_NAME | NAME_TOO_LONG | MISMATCH | NESTING | BAD_NAME
-    )
+/// Whether a code tells of a mistake in the source, or of the running program.
+pub(super) fn severity(code: i64) -> Severity {
+    match code {
+        UNDEFINED | COMPILE_ONLY | NO_NAME | NAME_TOO_LONG | MISMATCH | NESTING | BAD_NAME => {
+            Severity::Error
+        }
+        _ => Severity::Fault,
+    }
 }
 
+/// What a code says when it was thrown with no message.
 fn describe(code: i64) -> Diagnostic {
-    let refuses_source = is_source_mistake(code);
-    let severity = if refuses_source { Severity::Error } else { Severity::Fault };
     let Some((message, help)) = meaning(code) else {
-        return Diagnostic::new(severity, Span::NONE, format!("uncaught exception {code}"));
+        return Diagnostic::new(Severity::Fault, Span::NONE, format!("uncaught exception {code}"));
     };
-    help.iter().fold(Diagnostic::new(severity, Span::NONE, message), |it, &help| it.help(help))
+    help.iter()
+        .fold(Diagnostic::new(severity(code), Span::NONE, message), |it, &help| it.help(help))
 }
 
 impl From<Fault> for Throw {

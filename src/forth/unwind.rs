@@ -25,6 +25,7 @@ impl Forth {
         self.expect_room_for_task()?;
         self.tasks.push(Task::Catch(self.depths()));
         let xt = self.dictionary.xt(cell)?;
+        // The usual case is started here, which saves a turn of the loop.
         if let Behavior::Colon(func) = self.dictionary[xt].behavior {
             let entry = self.code.entry(func);
             return self.activate(entry);
@@ -43,8 +44,10 @@ impl Forth {
     /// Throws the code on the stack, with its message if it is the one just caught.
     pub(super) fn raise(&mut self) -> Result<(), Throw> {
         let code = self.pop()?;
-        if let Some(again) = self.caught.take().filter(|caught| caught.code() == Some(code)) {
-            return Err(again);
+        if let Some(caught) = self.caught.take()
+            && caught.code() == Some(code)
+        {
+            return Err(caught);
         }
         Err(match self.exceptions.get(FIRST_EXCEPTION.wrapping_sub(code) as usize) {
             Some(message) => Throw::fault(code, message),
@@ -52,7 +55,7 @@ impl Forth {
         })
     }
 
-    /// `( i*x func -- j*x )`
+    /// `( i*x func -- j*x )` starts a function on an empty return stack.
     pub(super) fn isolate(&mut self) -> Result<(), Throw> {
         let func = Func::from_u32(self.pop()? as u32);
         self.expect_room_for_task()?;
@@ -81,6 +84,7 @@ impl Forth {
         self.push_flag(true)
     }
 
+    /// The isolated function has returned, and must have left its return stack empty.
     pub(super) fn end_isolation(&mut self) -> Result<(), Throw> {
         let is_balanced = self.machine.cells(Stack::Return).is_empty();
         self.drop_tasks(self.tasks.len() - 1);
@@ -104,11 +108,13 @@ impl Forth {
         }
         if throw.needs_place() {
             let mut frames = self.machine.backtrace(&self.code.module, MOST_FRAMES);
-            let (called_from, source) = match (self.innermost_file_task(), client) {
-                (None, Some(client)) => (floor, client.span),
-                (task, _) => (task.map_or(floor, |task| floor.max(task + 1)), self.span),
+            // The report shows only the words that were called from the innermost file.
+            let (called_from, source) = match self.innermost_file() {
+                Some((input, _)) => (floor.max(input.task + 1), self.span),
+                None => (floor, client.map_or(self.span, |client| client.span)),
             };
             self.drop_tasks(called_from);
+            // The frames that are left now are the others, unless the list was cut before them.
             if frames.len() < MOST_FRAMES {
                 let outer = self.machine.backtrace(&self.code.module, MOST_FRAMES);
                 frames.truncate(frames.len().saturating_sub(outer.len()));
@@ -142,13 +148,14 @@ impl Forth {
         isolation.resume_point = point;
         let func = isolation.func;
         self.set_depths(depths);
-        self.give([code, 0])?;
+        self.push_array([code, 0])?;
         self.activate(func)?;
         // As in gforth, the handler is itself covered, up to the `ENDTRY`.
         self.isolation()?.handlers.push((point, depths));
         Ok(())
     }
 
+    /// Ends all but the `kept` outermost tasks, and undoes what each had set up.
     fn drop_tasks(&mut self, kept: usize) {
         while self.tasks.len() > kept {
             match self.tasks.pop() {

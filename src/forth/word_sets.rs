@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::source::Span;
 
+/// One file of `words/`.
 #[derive(Debug, Clone, Copy)]
 pub struct WordSet {
     pub name: &'static str,
@@ -66,7 +67,7 @@ const DEFINING_WORDS: &[&str] = &[
 
 /// Which word sets have been loaded.
 #[derive(Debug, Default)]
-pub struct Library {
+pub struct WordSets {
     /// Bit n is set while the nth of the others has yet to be loaded.
     waiting: u64,
     /// The word set of each name. It is made at the first name that is not found.
@@ -75,7 +76,7 @@ pub struct Library {
     spans: Vec<Range<u32>>,
 }
 
-impl Library {
+impl WordSets {
     /// Lets the word sets beyond the core be loaded.
     pub fn offer_others(&mut self) {
         self.waiting = (1 << OTHERS.len()) - 1;
@@ -111,6 +112,7 @@ impl Library {
         self.spans.push(span.start..span.end);
     }
 
+    /// Whether a span lies in a word set, and so not in the program.
     pub fn holds(&self, span: Span) -> bool {
         self.spans.iter().any(|file| file.contains(&span.start))
     }

@@ -9,6 +9,7 @@ use crate::forth::options::OnSignal;
 
 type Shared = Mutex<BufWriter<File>>;
 
+/// The pending bytes of one file, which the thread that takes a signal can reach too.
 #[derive(Debug)]
 pub struct WriteBuffer {
     writer: Arc<Shared>,

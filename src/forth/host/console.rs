@@ -17,12 +17,14 @@ const POLL: Duration = Duration::from_millis(50);
 /// ahead is all here.
 const INPUT_BUFFER: usize = 32 << 10;
 
+/// What `TYPE`, `KEY` and `MS` use. Any wait ends when the interrupt is set.
 pub struct Console {
     output: Box<dyn Write>,
     mid_line: bool,
     input: BufReader<Box<dyn BufRead>>,
     keyboard: Option<Box<dyn Keyboard>>,
     interrupt: Option<Arc<AtomicBool>>,
+    /// Whether `MS` takes any time.
     waits: bool,
 }
 

@@ -11,29 +11,24 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+/// The bits of a file access method, as `file.fs` has them.
+pub const READ: i64 = 1;
+pub const WRITE: i64 = 2;
+
 /// The largest copy of a file in memory.
 const LARGEST_COPY: u64 = 256 << 20;
 
+/// A file in memory, which all its open handles share.
 type Contents = Rc<RefCell<Vec<u8>>>;
 
+/// The file system as the program sees it.
 #[derive(Debug)]
 pub enum Disk {
     Real,
     /// The files that the program has changed, by absolute path. A deleted one is None.
     Shadowed(FxHashMap<PathBuf, Option<Contents>>),
+    /// Every use of a file fails.
     Absent,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Access {
-    pub reads: bool,
-    pub writes: bool,
-    /// Whether the file is made, or emptied.
-    pub creates: bool,
-}
-
-impl Access {
-    pub const READ: Access = Access { reads: true, writes: false, creates: false };
 }
 
 /// An open file.
@@ -44,20 +39,18 @@ pub enum Handle {
 }
 
 impl Disk {
-    pub fn open(&mut self, path: &Path, access: Access) -> io::Result<Handle> {
-        let Access { reads, creates, .. } = access;
-        let writes = access.writes || creates;
-        let contents = match self.shadow(path)? {
-            _ if matches!(self, Disk::Real) => {
-                let mut options = OpenOptions::new();
-                options.read(reads).write(writes).create(creates).truncate(creates);
-                return options.open(path).map(Handle::Real);
-            }
-            _ if creates => Contents::default(),
-            Some(changed) => changed.ok_or(ErrorKind::NotFound)?,
-            None if writes => copy_of(path)?,
-            None => return File::open(path).map(Handle::Real),
-        };
+    /// If `creates`, the file is made, or emptied.
+    pub fn open(&mut self, path: &Path, method: i64, creates: bool) -> io::Result<Handle> {
+        let (reads, writes) = (method & READ != 0, method & WRITE != 0 || creates);
+        if let Disk::Real = self {
+            let mut options = OpenOptions::new();
+            options.read(reads).write(writes).create(creates).truncate(creates);
+            return options.open(path).map(Handle::Real);
+        }
+        if !writes && self.changed(path)?.is_none() {
+            return File::open(path).map(Handle::Real);
+        }
+        let contents = if creates { Contents::default() } else { self.copy(path)? };
         self.change(path, Some(Rc::clone(&contents)))?;
         Ok(Handle::Copy { contents, position: 0, writes })
     }
@@ -74,46 +67,54 @@ impl Disk {
         if let Disk::Real = self {
             return fs::rename(from, to);
         }
-        let contents = match self.shadow(from)? {
-            Some(changed) => changed.ok_or(ErrorKind::NotFound)?,
-            None => copy_of(from)?,
-        };
+        let contents = self.copy(from)?;
         self.change(from, None)?;
         self.change(to, Some(contents))
     }
 
+    pub fn exists(&self, path: &Path) -> bool {
+        self.is_writable(path).is_ok()
+    }
+
     /// Fails if there is no such file.
     pub fn is_writable(&self, path: &Path) -> io::Result<bool> {
-        match self.shadow(path)? {
-            Some(Some(_)) => Ok(true),
-            Some(None) => Err(ErrorKind::NotFound.into()),
-            None => Ok(!fs::metadata(path)?.permissions().readonly()),
-        }
+        Ok(self.changed(path)?.is_some() || !fs::metadata(path)?.permissions().readonly())
     }
 
-    /// What the program has made of a file, if it has changed it only in memory.
-    fn shadow(&self, path: &Path) -> io::Result<Option<Option<Contents>>> {
+    /// What the program has made of a file in memory. It fails if that was to delete it.
+    fn changed(&self, path: &Path) -> io::Result<Option<Contents>> {
         match self {
             Disk::Real => Ok(None),
-            Disk::Shadowed(changed) => Ok(changed.get(&path::absolute(path)?).cloned()),
-            Disk::Absent => Err(io::Error::other("files are turned off")),
+            Disk::Shadowed(changed) => match changed.get(&path::absolute(path)?) {
+                Some(None) => Err(ErrorKind::NotFound.into()),
+                found => Ok(found.cloned().flatten()),
+            },
+            Disk::Absent => Err(turned_off()),
         }
     }
 
-    fn change(&mut self, path: &Path, contents: Option<Contents>) -> io::Result<()> {
-        if let Disk::Shadowed(changed) = self {
-            changed.insert(path::absolute(path)?, contents);
+    /// A file in memory, where it is read to unless it is there already.
+    fn copy(&self, path: &Path) -> io::Result<Contents> {
+        if let Some(contents) = self.changed(path)? {
+            return Ok(contents);
         }
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        // A device may have no end.
+        let length = within_limit(file.metadata()?.len())?;
+        file.take(length as u64).read_to_end(&mut bytes)?;
+        Ok(Rc::new(RefCell::new(bytes)))
+    }
+
+    /// Replaces or deletes a file, in memory alone.
+    fn change(&mut self, path: &Path, contents: Option<Contents>) -> io::Result<()> {
+        let Disk::Shadowed(changed) = self else { return Err(turned_off()) };
+        changed.insert(path::absolute(path)?, contents);
         Ok(())
     }
 }
 
-fn copy_of(path: &Path) -> io::Result<Contents> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    // A device may have no end.
-    let length = within_limit(file.metadata()?.len())?;
-    file.take(length as u64).read_to_end(&mut bytes)?;
-    Ok(Rc::new(RefCell::new(bytes)))
+fn turned_off() -> io::Error {
+    io::Error::other("files are turned off")
 }
 
 fn within_limit(length: u64) -> io::Result<usize> {

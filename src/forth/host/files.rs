@@ -8,14 +8,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::buffer::WriteBuffer;
-use super::disk::{Access, Disk, Handle};
+use super::disk::{Disk, Handle, READ};
 use crate::forth::options::{OnSignal, Options};
 use crate::forth::throw::{self, Throw};
 use crate::source::{MAX_SOURCE_BYTES, SourceFile};
 
-/// The bits of a file access method, and the standard files, as `file.fs` names them.
-pub const READ: i64 = 1;
-pub const WRITE: i64 = 2;
+/// The standard files, as `file.fs` names them.
 pub const STDIN: i64 = 1;
 pub const STDOUT: i64 = 2;
 pub const STDERR: i64 = 3;
@@ -23,6 +21,7 @@ pub const STDERR: i64 = 3;
 /// So many writes to a file go straight out, and any failure is their own `ior`.
 const DIRECT_WRITES: u64 = 128;
 
+/// The open files by their `fileid`, and what `INCLUDED` has to remember.
 #[derive(Debug)]
 pub struct Files {
     pub disk: Disk,
@@ -37,12 +36,14 @@ pub struct Files {
     pub texts: FxHashMap<String, Arc<SourceFile>>,
 }
 
+/// A file that `OPEN-FILE` or `CREATE-FILE` has opened.
 #[derive(Debug)]
 pub struct OpenFile {
     pub path: PathBuf,
     pub reader: BufReader<Handle>,
     /// Whether a read has met the end of the file.
     pub at_end: bool,
+    /// How many writes have gone straight out.
     writes: u64,
     buffer: Option<WriteBuffer>,
 }
@@ -92,17 +93,16 @@ impl Files {
     }
 
     pub fn open(&mut self, path: PathBuf, method: i64, creates: bool) -> io::Result<i64> {
-        let access = Access { reads: method & READ != 0, writes: method & WRITE != 0, creates };
-        let file = self.open_file(path, access)?;
+        let file = self.open_file(path, method, creates)?;
         let id = self.unused_id();
         self.open.insert(id, file);
         Ok(id)
     }
 
-    fn open_file(&mut self, path: PathBuf, access: Access) -> io::Result<OpenFile> {
+    fn open_file(&mut self, path: PathBuf, method: i64, creates: bool) -> io::Result<OpenFile> {
         // It may be a file that the program has just written.
         self.flush()?;
-        let reader = BufReader::new(self.disk.open(&path, access)?);
+        let reader = BufReader::new(self.disk.open(&path, method, creates)?);
         Ok(OpenFile { path, reader, at_end: false, writes: 0, buffer: None })
     }
 
@@ -148,7 +148,7 @@ impl Files {
         let beside = including.parent().unwrap_or(Path::new("")).join(name);
         let others = self.search_path.iter().map(|folder| folder.join(name));
         let mut places = [beside.clone(), name.to_owned()].into_iter().chain(others);
-        places.find(|path| self.disk.is_writable(path).is_ok()).unwrap_or(beside)
+        places.find(|path| self.disk.exists(path)).unwrap_or(beside)
     }
 
     pub fn was_included(&self, path: &Path) -> bool {
@@ -156,7 +156,7 @@ impl Files {
     }
 
     pub fn read_source(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.open_file(path.to_owned(), Access::READ)?.read_source()
+        self.open_file(path.to_owned(), READ, false)?.read_source()
     }
 
     /// Notes that a file is included when the dictionary has this many words.
@@ -179,14 +179,17 @@ pub fn ior(error: &io::Error) -> i64 {
     if error.kind() == io::ErrorKind::NotFound { throw::NO_FILE } else { throw::FILE_IO }
 }
 
+/// The exception for a failure.
 pub fn failure(error: &io::Error) -> Throw {
     Throw::fault(ior(error), format!("file error: {error}"))
 }
 
+/// One name for a file, however the program spells it.
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| path::absolute(path)).unwrap_or_default()
 }
 
+/// Forth's bytes as a name or a command. Unix takes any bytes.
 pub fn os_string(bytes: Vec<u8>) -> OsString {
     #[cfg(unix)]
     return std::os::unix::ffi::OsStringExt::from_vec(bytes);

@@ -5,10 +5,8 @@ mod console;
 mod disk;
 mod files;
 mod heap;
-mod script;
 
 pub use console::Console;
-pub use files::{Files, OpenFile, READ, STDERR, STDIN, STDOUT, WRITE};
-pub use files::{failure, ior, os_string, path_of};
+pub use disk::{READ, WRITE};
+pub use files::{Files, OpenFile, STDERR, STDIN, STDOUT, failure, ior, os_string, path_of};
 pub use heap::Heap;
-pub use script::Script;

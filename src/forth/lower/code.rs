@@ -14,6 +14,7 @@ use crate::source::{Span, Symbol};
 const CAPACITY: usize = 1 << 23;
 const DEFINITION: usize = 16;
 
+/// All that has been compiled.
 #[derive(Default)]
 pub struct Code {
     /// Every function. One has blocks here only from when it is lowered until it is loaded.
@@ -21,29 +22,24 @@ pub struct Code {
     /// Whether it keeps them after that too.
     pub keeps_lowered: bool,
     pub lowerings: PrimaryMap<Import, Lowering>,
-    pub level: Level,
+    /// If so, all small words are inlined, and cells stay in slots across blocks and calls.
+    /// Otherwise only the system's are inlined, and the stacks are simulated within each block.
+    pub optimizes: bool,
     /// How much of the capacity is in use.
     pub spent: usize,
     pub(super) bodies: SecondaryMap<Func, Body>,
+    /// The last [`Body::serial`] given out.
     definitions: u32,
     /// The numbers of forgotten functions, to use again.
     unused: Vec<Func>,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Level {
-    /// The stacks are simulated within each block, and the system's small words are inlined.
-    #[default]
-    Plain,
-    /// All small words are inlined, and cells stay in slots across blocks and calls.
-    Optimized,
-}
-
+/// What is known of one function beside its IR.
 #[derive(Debug, Default, Clone)]
 pub(super) struct Body {
     /// None until the definition ends.
     pub written: Option<Rc<Written>>,
-    /// Counts the definitions, which unlike functions are the same at each level.
+    /// Counts the definitions, which unlike functions are the same with and without `optimizes`.
     pub serial: u32,
     /// A word of the system counts as a primitive, and has no return address.
     pub is_system: bool,
@@ -95,6 +91,7 @@ impl Code {
         self.add_function(name, span)
     }
 
+    /// Gives a function its body. One with `TRY` only isolates a copy, which can be resumed.
     pub fn define(&mut self, func: Func, written: Written) {
         let has_try = written.callees().any(|callee| {
             matches!(callee, Callee::Import(it) if matches!(self.lowerings[it], Lowering::Try))
@@ -109,10 +106,6 @@ impl Code {
                 Body { resumes: true, direct: None, guarded: None, ..self.bodies[func].clone() };
             self.bodies[func].isolates = Some(inside);
         }
-    }
-
-    pub fn is_finished(&self, func: Func) -> bool {
-        self.bodies[func].written.is_some()
     }
 
     /// Whether a function does nothing but run another.

@@ -1,15 +1,13 @@
 //! Writes IR while simulating the stacks, so that shuffles cost nothing.
 
 use super::flat::{self, Exit, Flat};
-use super::instruction::{DATA, Effect, Effects, FLOATS, Inline, Instruction, Signature, Unnamed};
-use super::instruction::{Routine, stack_of, type_on};
+use super::instruction::{DATA, Effect, Effects, FLOATS, Instruction, Signature, StackOp};
+use super::instruction::{Unnamed, stack_of, type_on};
 use super::regions::{EntryState, Regions};
 use super::simulation::{Output, Simulation};
 use crate::forth::dictionary::Xt;
-use crate::ir::{
-    BinOp, Block, Builder, Callee, Const, Func, Function, Import, Op, Place, Relation,
-};
-use crate::ir::{Slot, Stack, Terminator, Type, Value, Variable};
+use crate::ir::{BinOp, Block, Builder, Callee, Const, Func, Function, Import, Op, Place};
+use crate::ir::{Relation, Slot, Stack, Terminator, Type, Value, Variable};
 use crate::source::Span;
 use Stack::{Data, Float, Return};
 
@@ -41,10 +39,10 @@ pub fn emit(header: &Function, flat: Flat, regions: &Regions, signature: Signatu
         emitter.push_op(stack_of(ty), Op::Load(ty, Place::Slot(param)));
     }
     for &index in &flat.layout {
-        let Some(shapes) = regions[index] else { continue };
+        let Some(states) = regions[index] else { continue };
         if index != 0 {
             emitter.out.builder.enter(emitter.blocks[index], Span::NONE);
-            emitter.stacks = Stack::ALL.map(|stack| Simulation::new(stack, shapes[stack as usize]));
+            emitter.stacks = Stack::ALL.map(|stack| Simulation::new(stack, states[stack as usize]));
         }
         emitter.block(&flat.blocks[index]);
     }
@@ -52,11 +50,14 @@ pub fn emit(header: &Function, flat: Flat, regions: &Regions, signature: Signatu
     std::mem::replace(emitter.out.builder.function_mut(), header.clone())
 }
 
+/// Turns the steps of one function into IR.
 struct Emitter<'a> {
     out: Output,
     stacks: [Simulation; 3],
+    /// The block of the IR for each flat block.
     blocks: Vec<Block>,
     regions: &'a Regions,
+    /// The locals come after the parameters.
     first_local: u32,
 }
 
@@ -90,7 +91,7 @@ impl Emitter<'_> {
 
     fn branch(&mut self, yes: usize, no: usize) {
         let test = self.stacks[DATA].pop_test(&mut self.out);
-        let flushes = |block: usize| self.regions[block].map(|it| it.map(|shape| shape.flushed));
+        let flushes = |block: usize| self.regions[block].map(|it| it.map(|state| state.flushed));
         if flushes(yes) == flushes(no) {
             let terminator = Terminator::Branch(test, self.settle(yes), self.blocks[no]);
             return self.terminate(terminator);
@@ -107,9 +108,10 @@ impl Emitter<'_> {
         }
     }
 
+    /// Puts the cells where a block expects them, and returns its block in the IR.
     fn settle(&mut self, target: usize) -> Block {
-        for (stack, shape) in self.stacks.iter_mut().zip(self.regions[target].unwrap_or_default()) {
-            stack.settle(shape, &mut self.out);
+        for (stack, state) in self.stacks.iter_mut().zip(self.regions[target].unwrap_or_default()) {
+            stack.settle(state, &mut self.out);
         }
         self.blocks[target]
     }
@@ -121,12 +123,9 @@ impl Emitter<'_> {
     fn instruction(&mut self, instruction: Instruction) {
         let local = |slot: Slot| Place::Slot(Slot::from_u32(self.first_local + slot.as_u32()));
         match instruction {
-            Instruction::Literal(Float, bits) => {
-                self.push_op(Float, Op::Const(Const::Double(f64::from_bits(bits as u64))));
-            }
-            Instruction::Literal(_, cell) => {
-                let value = self.constant(cell);
-                self.push(Data, value);
+            Instruction::Literal(number) => {
+                let value = self.out.builder.constant(number);
+                self.push(stack_of(number.ty()), value);
             }
             Instruction::Local(stack, slot) => {
                 self.push_op(stack, Op::Load(type_on(stack), local(slot)));
@@ -135,13 +134,12 @@ impl Emitter<'_> {
                 let store = Op::Store(local(slot), self.pop(stack));
                 self.out.emit(store);
             }
-            Instruction::Inline(primitive) => self.primitive(primitive),
+            Instruction::Inline(op) => self.stack_op(op),
             Instruction::Flush(stack) => self.flush(stack),
-            Instruction::Routine(import, Routine { params, result }) => {
-                let stack = params.first().map_or(Data, |&ty| stack_of(ty));
-                let args = self.stacks[stack as usize].pop_many(params.len() as i32, &mut self.out);
-                let value = self.call(Callee::Import(import), &args, result);
-                if let Some(ty) = result {
+            Instruction::Routine(import, prototype) => {
+                let args = self.pop_many(prototype.stack(), prototype.params.len() as i32);
+                let value = self.call(Callee::Import(import), &args, prototype.result);
+                if let Some(ty) = prototype.result {
                     self.push(stack_of(ty), value);
                 }
             }
@@ -158,63 +156,60 @@ impl Emitter<'_> {
         }
     }
 
-    fn primitive(&mut self, primitive: Inline) {
-        match primitive {
-            Inline::Shuffle(stack, takes, gives) => {
+    fn stack_op(&mut self, op: StackOp) {
+        match op {
+            StackOp::Shuffle(stack, takes, gives) => {
                 let gives = gives.iter().map(|&index| i32::from(index));
                 self.stacks[stack as usize].shuffle(takes.into(), gives, &mut self.out);
             }
-            Inline::Roll(depth) => {
+            StackOp::Roll(depth) => {
                 self.stacks[DATA].shuffle(depth + 1, (1..=depth).chain([0]), &mut self.out);
             }
-            Inline::Copy(stack, depth) => {
+            StackOp::Copy(stack, depth) => {
                 let cell = self.stacks[stack as usize].cell(depth, &mut self.out);
                 self.stacks[stack as usize].push(cell);
             }
-            Inline::Binary(stack, op) => {
+            StackOp::Binary(stack, op) => {
                 let [left, right] = self.pop_array(stack);
                 self.binary(stack, op, left, right);
             }
-            Inline::Invert => {
+            StackOp::Invert => {
                 let (cell, ones) = (self.pop(Data), self.constant(-1));
                 self.binary(Data, BinOp::Xor, cell, ones);
             }
-            Inline::Compare(stack, relation) => {
+            StackOp::Compare(stack, relation) => {
                 let [left, right] = self.pop_array(stack);
                 self.compare(relation, type_on(stack), left, right);
             }
-            Inline::IsZero => self.is_zero(),
-            Inline::Unary(op) => {
+            StackOp::IsZero => self.is_zero(),
+            StackOp::Unary(op) => {
                 let (from, to) = op.types();
                 let operand = self.pop(stack_of(from));
                 let value = self.out.unary(op, operand);
                 self.push(stack_of(to), value);
             }
-            Inline::Fetch(width) => {
+            StackOp::Fetch(width) => {
                 let address = self.pop(Data);
                 self.push_op(Data, Op::Fetch(width, address));
             }
-            Inline::Put(width) => {
+            StackOp::Put(width) => {
                 let [cell, address] = self.pop_array(Data);
                 self.out.emit(Op::Put(width, address, cell));
             }
-            Inline::ToReturn => {
-                let value = self.pop(Data);
-                self.push(Return, value);
+            StackOp::Move(from, to) => {
+                let value = self.pop(from);
+                self.push(to, value);
             }
-            Inline::FromReturn => {
-                let value = self.pop(Return);
-                self.push(Data, value);
-            }
-            Inline::CopyReturn(depth) => {
+            StackOp::CopyReturn(depth) => {
                 let value = self.stacks[Return as usize].peek(depth, &mut self.out);
                 self.push(Data, value);
             }
-            Inline::Depth(stack) => {
+            StackOp::Depth(stack) => {
+                // `regions` has flushed the stacks, and starts a new region after this.
                 self.push_op(Data, Op::Depth(stack));
                 self.flush(Data);
             }
-            Inline::Execute => {
+            StackOp::Execute => {
                 let (xt, bias) = (self.pop(Data), self.constant(Xt::BIAS));
                 self.binary(Data, BinOp::Sub, xt, bias);
                 let token = self.pop(Data);
@@ -234,9 +229,11 @@ impl Emitter<'_> {
         }
     }
 
+    /// Calls the version of a closed word that takes its cells as parameters.
     fn call_directly(&mut self, func: Func, signature: Signature) {
-        let mut args = self.stacks[DATA].pop_many(signature.data.takes, &mut self.out);
-        args.extend(self.stacks[FLOATS].pop_many(signature.floats.takes, &mut self.out));
+        let mut args = self.pop_many(Data, signature.data.takes);
+        args.extend(self.pop_many(Float, signature.floats.takes));
+        // A `CATCH` would see the cells under the arguments.
         if signature.throws {
             self.flush(Data);
             self.flush(Float);
@@ -254,8 +251,7 @@ impl Emitter<'_> {
     /// Calls a primitive on cells pushed for it alone, so the regions go on.
     fn host(&mut self, import: Import, effects: [(Stack, Effect); 2]) {
         for (stack, effect) in effects {
-            let operands = self.stacks[stack as usize].pop_many(effect.takes, &mut self.out);
-            for (position, value) in (0..).zip(operands) {
+            for (position, value) in (0..).zip(self.pop_many(stack, effect.takes)) {
                 self.out.poke(stack, position, value);
             }
             self.out.shift(stack, effect.takes);
@@ -324,6 +320,11 @@ impl Emitter<'_> {
     }
 
     /// The deepest first.
+    fn pop_many(&mut self, stack: Stack, count: i32) -> Vec<Value> {
+        self.stacks[stack as usize].pop_many(count, &mut self.out)
+    }
+
+    /// The same, with no allocation.
     fn pop_array<const N: usize>(&mut self, stack: Stack) -> [Value; N] {
         self.stacks[stack as usize].require(N as i32, &mut self.out);
         let mut values = [(); N].map(|()| self.pop(stack));

@@ -6,6 +6,7 @@ use super::instruction::Instruction;
 use crate::ir::{Inline, InlinedCall, Slot, Variable};
 use crate::source::{Span, Symbol};
 
+/// A definition with the words that are inlined into it.
 #[derive(Debug, Default)]
 pub struct Flat {
     /// The first is the entry.
@@ -18,6 +19,7 @@ pub struct Flat {
     pub uses_floats: bool,
 }
 
+/// A basic block. `origin` is that of its exit.
 #[derive(Debug, Default)]
 pub struct Block {
     pub label: Option<Symbol>,
@@ -26,18 +28,21 @@ pub struct Block {
     pub origin: Origin,
 }
 
+/// One step: an instruction, and where it comes from.
 #[derive(Debug, Clone, Copy)]
 pub struct Located {
     pub instruction: Instruction,
     pub origin: Origin,
 }
 
+/// The place in the source to blame for a fault, and the inlined call that it lies in.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Origin {
     pub span: Span,
     pub inline: Option<Inline>,
 }
 
+/// How a block ends. A target is a place among the blocks.
 #[derive(Debug, Default, Clone, Copy)]
 pub enum Exit {
     Jump(usize),

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use super::code::{Code, Level};
+use super::code::Code;
 use super::flat::{Block, Exit, Flat, Located, Origin};
-use super::instruction::{ANY_EFFECTS, Address, Effect, FLOATS, RETURNS, on_data};
-use super::instruction::{Inline, Instruction, Lowering, Summary, Unnamed, stack_of};
+use super::instruction::{ANY_EFFECTS, Effect, FLOATS, RETURNS, ReturnAddress, on_data};
+use super::instruction::{Instruction, Lowering, StackOp, Summary, Unnamed, stack_of};
 use super::written::{Item, Written};
 use crate::forth::throw;
-use crate::ir::{self, BinOp, Callee, Func, Import, InlinedCall, Relation};
+use crate::ir::{self, BinOp, Callee, Const, Func, Import, InlinedCall, Relation};
 use crate::ir::{Slot, Stack, UnOp};
 use crate::source::{Span, Symbol};
 
@@ -21,6 +21,7 @@ const LARGEST_CALLER: usize = 4000;
 /// The top byte of every return address. No address in the arena has it.
 const ADDRESS_TAG: i64 = 0x5A;
 
+/// Why a word is flattened, which decides what is inlined into it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     /// To find the word's effects. Nothing is inlined.
@@ -45,6 +46,7 @@ pub fn flatten(code: &Code, func: Func, purpose: Purpose) -> Flat {
     flattener.flat
 }
 
+/// Appends steps to the `current` block of `flat`, and counts them in `steps`.
 struct Flattener<'a> {
     code: &'a Code,
     flat: Flat,
@@ -84,9 +86,11 @@ struct Source<'a> {
     after: Option<usize>,
 }
 
-const DUP: Inline = Inline::Copy(Stack::Data, 0);
-const DROP: Inline = Inline::Shuffle(Stack::Data, 1, &[]);
-const EQUALS: Inline = Inline::Compare(Stack::Data, Relation::Eq);
+const DUP: StackOp = StackOp::Copy(Stack::Data, 0);
+const DROP: StackOp = StackOp::Shuffle(Stack::Data, 1, &[]);
+const TO_RETURNS: StackOp = StackOp::Move(Stack::Data, Stack::Return);
+const FROM_RETURNS: StackOp = StackOp::Move(Stack::Return, Stack::Data);
+const EQUALS: StackOp = StackOp::Compare(Stack::Data, Relation::Eq);
 
 impl Flattener<'_> {
     /// Appends a definition. An inlined one, or one that is given a block to go on at, leaves
@@ -97,6 +101,7 @@ impl Flattener<'_> {
             self.literal(inside.index() as i64, nowhere);
             return self.step(Instruction::Host(Unnamed::Isolate.into(), ANY_EFFECTS), nowhere);
         }
+        // A word that is run before its `;` throws.
         let Some(written) = body.written.as_deref() else {
             self.literal(throw::UNSUPPORTED, nowhere);
             return self.dead_end(Exit::Raise, nowhere);
@@ -136,6 +141,7 @@ impl Flattener<'_> {
         }
     }
 
+    /// What `EXIT` is in this definition: a return, or a jump to the rest of its caller.
     fn way_out(&mut self, source: &mut Source) -> Exit {
         match source.within {
             Within::Itself if source.after.is_none() => Exit::Return,
@@ -157,7 +163,7 @@ impl Flattener<'_> {
             _ => None,
         };
         let is_dup = |item| matches!(lowering(item), Some(Lowering::DupIfNonzero));
-        let is_zero = |item| matches!(lowering(item), Some(Lowering::Inline(Inline::IsZero)));
+        let is_zero = |item| matches!(lowering(item), Some(Lowering::Inline(StackOp::IsZero)));
         let (left_out, arms) = match &source.written.items[items.clone()] {
             [.., dup] if is_dup(dup) => (1, Some([yes, no])),
             [.., dup, not] if is_dup(dup) && is_zero(not) => (2, Some([no, yes])),
@@ -177,10 +183,10 @@ impl Flattener<'_> {
         self.enter(start);
         // Its return stack is its own, so it supplies the address that a callee may leave to.
         self.literal(ADDRESS_TAG << 56, nowhere);
-        self.inline(Inline::ToReturn, nowhere);
+        self.inline(TO_RETURNS, nowhere);
         let end = self.new_block(None);
         self.body(func, Within::Itself, Some(end));
-        self.inline(Inline::FromReturn, nowhere);
+        self.inline(FROM_RETURNS, nowhere);
         self.inline(DROP, nowhere);
         self.end(Exit::Return, nowhere);
         self.enter(dispatch);
@@ -200,9 +206,7 @@ impl Flattener<'_> {
             let (item, span) = source.written.items[number];
             let origin = source.within.origin(span);
             match item {
-                Item::Literal(it) => {
-                    self.step(Instruction::Literal(stack_of(it.ty()), it.bits()), origin)
-                }
+                Item::Literal(number) => self.step(Instruction::Literal(number), origin),
                 Item::Local(slot) => self.local(source, slot, false, origin),
                 Item::ToLocal(slot) => self.local(source, slot, true, origin),
                 Item::Call(Callee::Func(callee)) => self.call(source, number, callee, origin),
@@ -211,6 +215,7 @@ impl Flattener<'_> {
         }
     }
 
+    /// Appends a push of a local, or if `stores` a pop into it.
     fn local(&mut self, source: &Source, slot: Slot, stores: bool, origin: Origin) {
         let stack = stack_of(source.written.locals[slot.index()].ty);
         if !self.code.bodies[source.func].resumes {
@@ -220,16 +225,15 @@ impl Flattener<'_> {
         }
         // An exception drops the frame, so a word with `TRY` keeps its locals with the host.
         if stores && stack == Stack::Float {
-            self.inline(Inline::Unary(UnOp::ToBits), origin);
+            self.inline(StackOp::Unary(UnOp::ToBits), origin);
         }
         self.literal(slot.index() as i64, origin);
-        let access = match stores {
-            true => Instruction::Host(Unnamed::StoreLocal.into(), on_data(2, 0)),
-            false => Instruction::Host(Unnamed::FetchLocal.into(), on_data(1, 1)),
-        };
-        self.step(access, origin);
-        if !stores && stack == Stack::Float {
-            self.inline(Inline::Unary(UnOp::FromBits), origin);
+        if stores {
+            return self.step(Instruction::Host(Unnamed::StoreLocal.into(), on_data(2, 0)), origin);
+        }
+        self.step(Instruction::Host(Unnamed::FetchLocal.into(), on_data(1, 1)), origin);
+        if stack == Stack::Float {
+            self.inline(StackOp::Unary(UnOp::FromBits), origin);
         }
     }
 
@@ -237,40 +241,42 @@ impl Flattener<'_> {
     /// there the one that it returns to. If that is another, its caller returns too.
     fn call(&mut self, source: &mut Source, site: usize, callee: Func, origin: Origin) {
         let mut summary = self.code.bodies[callee].summary.unwrap_or(Summary::UNKNOWN);
-        if self.purpose != Purpose::Lowering || summary.address == Address::Unused {
+        if self.purpose != Purpose::Lowering || summary.address == ReturnAddress::Unused {
             return self.call_or_inline(callee, summary, origin);
         }
+        // An address names the definition and the place of the call in it.
         let serial = i64::from(self.code.bodies[source.func].serial & 0xFF_FFFF);
         // The low byte stays clear, so that an address that has been stepped matches none.
         let address = ADDRESS_TAG << 56 | serial << 32 | (site as i64 & 0xFF_FFFF) << 8;
-        let may_leave = !matches!(summary.address, Address::Used { leaves: 0, .. });
+        let may_leave = !matches!(summary.address, ReturnAddress::Used { leaves: 0, .. });
+        // From here on, the address is one of the cells that the callee takes and gives.
         summary.effects[RETURNS] = match summary.effects[RETURNS] {
             Some(Effect { takes, gives }) if !may_leave => Some(Effect::new(takes + 1, gives + 1)),
             _ => None,
         };
         summary.comes_back |= may_leave;
         self.literal(address, origin);
-        self.inline(Inline::ToReturn, origin);
+        self.inline(TO_RETURNS, origin);
         self.call_or_inline(callee, summary, origin);
         if may_leave {
             self.unless_returned_to(address, source, origin);
         }
-        self.inline(Inline::FromReturn, origin);
+        self.inline(FROM_RETURNS, origin);
         self.inline(DROP, origin);
     }
 
     /// Returns if the return stack holds another address, and throws if it holds none.
     fn unless_returned_to(&mut self, address: i64, source: &mut Source, origin: Origin) {
         let [here, elsewhere, leave, lost] = [(); 4].map(|()| self.new_block(None));
-        self.inline(Inline::CopyReturn(0), origin);
+        self.inline(StackOp::CopyReturn(0), origin);
         self.literal(address, origin);
         self.inline(EQUALS, origin);
         self.end(Exit::Branch(here, elsewhere), origin);
 
         self.enter(elsewhere);
-        self.inline(Inline::CopyReturn(0), origin);
+        self.inline(StackOp::CopyReturn(0), origin);
         self.literal(-1 << 56 | 0xFF, origin);
-        self.inline(Inline::Binary(Stack::Data, BinOp::And), origin);
+        self.inline(StackOp::Binary(Stack::Data, BinOp::And), origin);
         self.literal(ADDRESS_TAG << 56, origin);
         self.inline(EQUALS, origin);
         self.end(Exit::Branch(leave, lost), origin);
@@ -285,12 +291,13 @@ impl Flattener<'_> {
         self.enter(here);
     }
 
+    /// The system's words are inlined even without optimising, as they stand for primitives.
     fn call_or_inline(&mut self, callee: Func, summary: Summary, origin: Origin) {
         let fits = summary.size <= LARGEST_INLINED && self.steps < LARGEST_CALLER;
         let lowering = self.purpose == Purpose::Lowering;
         if fits && self.purpose != Purpose::Effects && self.code.bodies[callee].is_system {
             self.body(callee, Within::System(origin), None);
-        } else if fits && lowering && self.code.level == Level::Optimized {
+        } else if fits && lowering && self.code.optimizes {
             let Origin { span, inline: parent } = origin;
             let inline =
                 self.flat.inlines.push(InlinedCall { callee, span, parent, tail_calls: None });
@@ -304,26 +311,20 @@ impl Flattener<'_> {
     }
 
     fn primitive(&mut self, import: Import, origin: Origin) {
-        let host = Instruction::Host(import, ANY_EFFECTS);
-        match (self.code.lowerings[import], self.last_literal()) {
-            (Lowering::Inline(primitive), _) => self.inline(primitive, origin),
-            (Lowering::Routine(routine), _) => {
-                self.step(Instruction::Routine(import, routine), origin);
-            }
-            (Lowering::Host(effects), _) => self.step(Instruction::Host(import, effects), origin),
+        let lowering = self.code.lowerings[import];
+        match (lowering, self.last_literal()) {
             (Lowering::Final, _) => {
-                self.step(host, origin);
+                self.step(lowering.instruction(import), origin);
                 self.dead_end(Exit::Unreachable, origin);
             }
             (Lowering::Pick(stack), Some(depth @ 0..16)) => {
                 self.flat.blocks[self.current].steps.pop();
-                self.inline(Inline::Copy(stack, depth as i32), origin);
+                self.inline(StackOp::Copy(stack, depth as i32), origin);
             }
             (Lowering::Roll, Some(depth @ 0..16)) => {
                 self.flat.blocks[self.current].steps.pop();
-                self.inline(Inline::Roll(depth as i32), origin);
+                self.inline(StackOp::Roll(depth as i32), origin);
             }
-            (Lowering::Pick(_) | Lowering::Roll, _) => self.step(host, origin),
             (Lowering::Throw, Some(code)) if code != 0 => self.dead_end(Exit::Raise, origin),
             (Lowering::Throw, _) => {
                 let (nonzero, after) = (self.new_block(None), self.new_block(None));
@@ -350,13 +351,14 @@ impl Flattener<'_> {
                 self.end(Exit::Jump(after), origin);
                 self.enter(after);
             }
-            (Lowering::Operand(_), _) => unreachable!("it is no item of a written definition"),
+            _ => self.step(lowering.instruction(import), origin),
         }
     }
 
+    /// The number that the step before has pushed, if it was a literal.
     fn last_literal(&self) -> Option<i64> {
         match self.flat.blocks[self.current].steps.last()?.instruction {
-            Instruction::Literal(Stack::Data, cell) => Some(cell),
+            Instruction::Literal(Const::Cell(cell)) => Some(cell),
             _ => None,
         }
     }
@@ -378,11 +380,11 @@ impl Flattener<'_> {
     }
 
     fn literal(&mut self, cell: i64, origin: Origin) {
-        self.step(Instruction::Literal(Stack::Data, cell), origin);
+        self.step(Instruction::Literal(Const::Cell(cell)), origin);
     }
 
-    fn inline(&mut self, primitive: Inline, origin: Origin) {
-        self.step(Instruction::Inline(primitive), origin);
+    fn inline(&mut self, op: StackOp, origin: Origin) {
+        self.step(Instruction::Inline(op), origin);
     }
 
     fn step(&mut self, instruction: Instruction, origin: Origin) {

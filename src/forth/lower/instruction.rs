@@ -1,6 +1,6 @@
 //! The instructions of a stack machine, which stand between a definition and its IR.
 
-use crate::ir::{BinOp, Callee, Func, Import, Relation, Slot, Stack, Type, UnOp, Width};
+use crate::ir::{BinOp, Callee, Const, Func, Import, Relation, Slot, Stack, Type, UnOp, Width};
 
 /// `( takes -- gives )`, in cells.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +32,7 @@ pub const FLOATS: usize = Stack::Float as usize;
 /// A token that is executed, or text that is evaluated, cannot reach its caller's return stack.
 pub const ANY_EFFECTS: Effects = [None, Some(Effect::NONE), None];
 
+/// Each pair is how many cells are taken, and how many are given.
 pub const fn effects(data: (i32, i32), returns: (i32, i32), floats: (i32, i32)) -> Effects {
     [
         Some(Effect::new(data.0, data.1)),
@@ -44,6 +45,14 @@ pub const fn on_data(takes: i32, gives: i32) -> Effects {
     effects((takes, gives), (0, 0), (0, 0))
 }
 
+/// Takes cells from one stack, and gives one cell to the same or another.
+fn between(from: Stack, takes: i32, to: Stack) -> Effects {
+    let mut effects = [Effect::NONE; 3];
+    effects[from as usize].takes = takes;
+    effects[to as usize].gives = 1;
+    effects.map(Some)
+}
+
 fn on(stack: Stack, takes: i32, gives: i32) -> Effects {
     let mut effects = on_data(0, 0);
     effects[stack as usize] = Some(Effect::new(takes, gives));
@@ -54,9 +63,9 @@ fn on(stack: Stack, takes: i32, gives: i32) -> Effects {
 #[derive(Debug, Clone, Copy)]
 pub enum Lowering {
     /// A few IR instructions, or none.
-    Inline(Inline),
+    Inline(StackOp),
     /// A call that gets its cells as arguments, and does not suspend the machine.
-    Routine(Routine),
+    Routine(Prototype),
     /// A call that suspends the machine. Where it has an effect, it sees no cells but its own.
     Host(Effects),
     /// The same, for a word that never returns.
@@ -70,26 +79,40 @@ pub enum Lowering {
     /// `(TRY) ( -- true | n false )` returns again after an exception.
     Try,
     /// It stands only in a definition as written.
-    Operand(Routine),
+    Operand(Prototype),
 }
 
-/// The parameters are all cells or all floats.
+impl Lowering {
+    /// The instruction for a use of the primitive, where `flatten` knows nothing better.
+    pub fn instruction(self, import: Import) -> Instruction {
+        match self {
+            Lowering::Inline(op) => Instruction::Inline(op),
+            Lowering::Routine(prototype) => Instruction::Routine(import, prototype),
+            Lowering::Host(effects) => Instruction::Host(import, effects),
+            _ => Instruction::Host(import, ANY_EFFECTS),
+        }
+    }
+}
+
+/// The types that a routine takes and gives. The parameters are all cells or all floats.
 #[derive(Debug, Clone, Copy)]
-pub struct Routine {
+pub struct Prototype {
     pub params: &'static [Type],
     pub result: Option<Type>,
 }
 
-impl Routine {
+impl Prototype {
+    /// The stack that the parameters come from.
+    pub fn stack(self) -> Stack {
+        self.params.first().map_or(Stack::Data, |&ty| stack_of(ty))
+    }
+
     pub fn effects(self) -> Effects {
-        let mut effects = [Effect::NONE; 3];
-        for &ty in self.params {
-            effects[stack_of(ty) as usize].takes += 1;
+        let takes = self.params.len() as i32;
+        match self.result {
+            Some(ty) => between(self.stack(), takes, stack_of(ty)),
+            None => on(self.stack(), takes, 0),
         }
-        if let Some(ty) = self.result {
-            effects[stack_of(ty) as usize].gives = 1;
-        }
-        effects.map(Some)
     }
 }
 
@@ -102,8 +125,9 @@ pub fn stack_of(ty: Type) -> Stack {
     if ty == Type::Double { Stack::Float } else { Stack::Data }
 }
 
+/// A primitive that becomes a few IR instructions, or none.
 #[derive(Debug, Clone, Copy)]
-pub enum Inline {
+pub enum StackOp {
     /// Takes this many cells, and gives these of them, numbered from the deepest.
     Shuffle(Stack, u8, &'static [u8]),
     /// Copies the cell this far below the top.
@@ -119,8 +143,8 @@ pub enum Inline {
     Unary(UnOp),
     Fetch(Width),
     Put(Width),
-    ToReturn,
-    FromReturn,
+    /// `>R` and `R>`: from the top of the first stack to that of the second.
+    Move(Stack, Stack),
     /// Copies the cell this far below the top of the return stack to the data stack.
     CopyReturn(i32),
     Depth(Stack),
@@ -158,21 +182,23 @@ impl From<Unnamed> for Callee {
     }
 }
 
+/// What a caller needs to know of a word, without looking inside it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Summary {
     /// As the source of a caller sees them, over the paths that come back to it.
     pub effects: Effects,
+    /// Whether any path returns to the place of the call.
     pub comes_back: bool,
     /// Whether it may run a `THROW`, whose `CATCH` could see the whole stack.
     pub throws: bool,
-    pub address: Address,
+    pub address: ReturnAddress,
     /// Its steps with all that it calls inlined. A recursive word has no size that fits.
     pub size: u32,
 }
 
 /// What a word does with its return address. Only a word that needs one is given one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Address {
+pub enum ReturnAddress {
     Unused,
     Used {
         /// How many of its caller's cells it may have changed when it comes back.
@@ -189,14 +215,14 @@ impl Summary {
         effects: [None; 3],
         comes_back: true,
         throws: true,
-        address: Address::Unknown,
+        address: ReturnAddress::Unknown,
         size: u32::MAX,
     };
 
     /// Whether it leaves its caller's return stack alone.
     #[inline]
     pub fn is_ordinary(&self) -> bool {
-        self.address == Address::Unused && self.effects[RETURNS] == Some(Effect::NONE)
+        self.address == ReturnAddress::Unused && self.effects[RETURNS] == Some(Effect::NONE)
     }
 
     /// How a *closed* word, one that needs no cells but its arguments, is called directly.
@@ -230,15 +256,17 @@ impl Signature {
     }
 }
 
+/// One step of a flattened definition.
 #[derive(Debug, Clone, Copy)]
 pub enum Instruction {
-    /// A cell, or the bits of a float.
-    Literal(Stack, i64),
+    /// A cell or a float.
+    Literal(Const),
     Local(Stack, Slot),
     ToLocal(Stack, Slot),
-    Inline(Inline),
-    Routine(Import, Routine),
+    Inline(StackOp),
+    Routine(Import, Prototype),
     Host(Import, Effects),
+    /// A call that passes cells on the stacks in memory.
     Call(Func, Summary),
     /// A call that passes cells as parameters. Only `regions` makes these.
     Direct(Func, Signature),
@@ -249,10 +277,11 @@ pub enum Instruction {
 impl Instruction {
     pub fn effects(&self) -> Effects {
         match *self {
-            Instruction::Literal(stack, _) | Instruction::Local(stack, _) => on(stack, 0, 1),
+            Instruction::Literal(number) => on(stack_of(number.ty()), 0, 1),
+            Instruction::Local(stack, _) => on(stack, 0, 1),
             Instruction::ToLocal(stack, _) => on(stack, 1, 0),
-            Instruction::Inline(primitive) => primitive.effects(),
-            Instruction::Routine(_, routine) => routine.effects(),
+            Instruction::Inline(op) => op.effects(),
+            Instruction::Routine(_, prototype) => prototype.effects(),
             Instruction::Host(_, effects) => effects,
             Instruction::Call(_, summary) => summary.effects,
             Instruction::Direct(_, Signature { data, floats, .. }) => {
@@ -263,26 +292,23 @@ impl Instruction {
     }
 }
 
-impl Inline {
+impl StackOp {
     pub fn effects(self) -> Effects {
         match self {
-            Inline::Shuffle(stack, takes, gives) => on(stack, takes.into(), gives.len() as i32),
-            Inline::Copy(stack, depth) => on(stack, depth + 1, depth + 2),
-            Inline::Roll(depth) => on_data(depth + 1, depth + 1),
-            Inline::Binary(stack, _) => on(stack, 2, 1),
-            Inline::Compare(Stack::Float, _) => effects((0, 1), (0, 0), (2, 0)),
-            Inline::Compare(..) => on_data(2, 1),
-            Inline::Invert | Inline::IsZero | Inline::Fetch(_) => on_data(1, 1),
-            Inline::Unary(op) => {
+            StackOp::Shuffle(stack, takes, gives) => on(stack, takes.into(), gives.len() as i32),
+            StackOp::Copy(stack, depth) => on(stack, depth + 1, depth + 2),
+            StackOp::Roll(depth) => on_data(depth + 1, depth + 1),
+            StackOp::Binary(stack, _) => on(stack, 2, 1),
+            StackOp::Compare(stack, _) => between(stack, 2, Stack::Data),
+            StackOp::Invert | StackOp::IsZero | StackOp::Fetch(_) => on_data(1, 1),
+            StackOp::Unary(op) => {
                 let (from, to) = op.types();
-                let (takes, gives) = (i32::from(from.is_floating()), i32::from(to.is_floating()));
-                effects((1 - takes, 1 - gives), (0, 0), (takes, gives))
+                between(stack_of(from), 1, stack_of(to))
             }
-            Inline::Put(_) => on_data(2, 0),
-            Inline::ToReturn => effects((1, 0), (0, 1), (0, 0)),
-            Inline::FromReturn => effects((0, 1), (1, 0), (0, 0)),
-            Inline::CopyReturn(depth) => effects((0, 1), (depth + 1, depth + 1), (0, 0)),
-            Inline::Depth(_) | Inline::Execute => ANY_EFFECTS,
+            StackOp::Put(_) => on_data(2, 0),
+            StackOp::Move(from, to) => between(from, 1, to),
+            StackOp::CopyReturn(depth) => effects((0, 1), (depth + 1, depth + 1), (0, 0)),
+            StackOp::Depth(_) | StackOp::Execute => ANY_EFFECTS,
         }
     }
 }

@@ -16,8 +16,10 @@ mod simulation;
 mod summary;
 mod written;
 
-pub use code::{Code, Level};
-pub use instruction::{ANY_EFFECTS, Effects, Inline, Lowering, Routine, Unnamed, effects, on_data};
+pub use code::Code;
+pub use instruction::{
+    ANY_EFFECTS, Lowering, Prototype, StackOp, Unnamed, effects, on_data, stack_of,
+};
 pub use written::Written;
 
 use crate::ir::{Callee, Func};
@@ -47,7 +49,7 @@ impl Code {
         self.lower_unless(func, |_| false);
     }
 
-    /// Returns the functions that had no IR, and now have.
+    /// Lowers a function and its callees. Returns those that had no IR, and now have.
     fn lower_unless(&mut self, func: Func, is_loaded: impl Fn(Func) -> bool) -> Vec<Func> {
         let (mut work, mut lowered) = (vec![(func, None)], Vec::new());
         while let Some((func, direct)) = work.pop() {
@@ -62,7 +64,7 @@ impl Code {
 
     /// Lowers a finished definition, and returns each function made of it.
     pub fn versions(&mut self, func: Func) -> Vec<Func> {
-        if !self.is_finished(func) {
+        if self.bodies[func].written.is_none() {
             return Vec::new();
         }
         let func = self.bodies[func].isolates.unwrap_or(func);
@@ -87,6 +89,7 @@ impl Code {
         if self.summary(func).is_ordinary() {
             return func;
         }
+        // `guarded` isolates `caller`, whose call gives the word an address to return to.
         let (guarded, caller) = (self.add_version(func), self.add_version(func));
         self.module.functions[caller].span = Span::NONE;
         self.define(caller, Written::short(None, Some(Callee::Func(func))));
@@ -104,10 +107,11 @@ impl Code {
         direct: Option<Signature>,
         work: &mut Vec<(Func, Option<Signature>)>,
     ) {
+        // Flattening needs the summaries of the callees.
         self.summary(func);
         let mut flat = flatten::flatten(self, func, Purpose::Lowering);
         let arguments = direct.unwrap_or_default();
-        let regions = regions::find(&mut flat, arguments, self.level == Level::Optimized);
+        let regions = regions::find(&mut flat, arguments, self.optimizes);
         let reachable = flat.blocks.iter_mut().zip(&regions).filter(|it| it.1.is_some());
         for step in reachable.flat_map(|(block, _)| &mut block.steps) {
             match &mut step.instruction {
@@ -123,6 +127,7 @@ impl Code {
         self.module.functions[target] = emit::emit(header, flat, &regions, arguments);
     }
 
+    /// The version of a closed word that takes its cells as parameters. It may have no IR yet.
     fn direct(&mut self, func: Func) -> Func {
         if let Some(version) = self.bodies[func].direct {
             return version;

@@ -5,7 +5,7 @@
 //! each position has a slot. Position 0 is the first cell above the pointer.
 
 use super::flat::{Exit, Flat, Located};
-use super::instruction::{DATA, Effect, FLOATS, Inline, Instruction, RETURNS, Signature};
+use super::instruction::{DATA, Effect, FLOATS, Instruction, RETURNS, Signature, StackOp};
 use crate::ir::Stack;
 
 /// How far the top may move from the pointer, which keeps it well inside [`Stack::REACH`].
@@ -26,7 +26,7 @@ pub struct EntryState {
     pub proven: i32,
 }
 
-/// The shapes of the stacks for each reachable block.
+/// The stacks on entry to each block. None if it cannot be reached.
 pub type Regions = Vec<Option<[EntryState; 3]>>;
 
 /// Also marks in `flat` where a stack is flushed, and which calls are direct. If not
@@ -42,6 +42,7 @@ pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regio
         across_blocks,
     };
     for round in 0.. {
+        // With a new region at each block, no loop can disagree.
         if round == MOST_ROUNDS {
             finder.restarts[1..].fill([Restart::Blind; 3]);
         }
@@ -52,21 +53,18 @@ pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regio
             break;
         }
     }
-    let shape = |Position { region, top, proven }, restart| {
+    let state = |Position { region, top, proven }, restart| {
         let flushed = restart != Restart::No;
-        EntryState {
-            flushed,
-            bottom: if flushed { 0 } else { finder.bottoms[region] },
-            top,
-            proven,
-        }
+        let bottom = if flushed { 0 } else { finder.bottoms[region] };
+        EntryState { flushed, bottom, top, proven }
     };
     let blocks = finder.entries.iter().zip(&finder.restarts);
     blocks
-        .map(|(entry, restarts)| entry.map(|at| [0, 1, 2].map(|s| shape(at[s], restarts[s]))))
+        .map(|(entry, restarts)| entry.map(|at| [0, 1, 2].map(|s| state(at[s], restarts[s]))))
         .collect()
 }
 
+/// Where the top of one stack is. `top` and `proven` are as in [`EntryState`].
 #[derive(Debug, Clone, Copy)]
 struct Position {
     region: usize,
@@ -75,11 +73,13 @@ struct Position {
 }
 
 impl Position {
+    /// How many cells the stack is known to hold.
     fn cells(self) -> i32 {
         self.proven + self.top
     }
 }
 
+/// Whether a block starts a new region of a stack, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Restart {
     No,
@@ -89,6 +89,7 @@ enum Restart {
     Blind,
 }
 
+/// Walks the blocks in reverse postorder, in rounds, with the three tops in hand.
 struct Finder {
     /// How many of the stacks are followed. A word with no floats leaves out the last.
     stacks: usize,
@@ -141,10 +142,12 @@ impl Finder {
                     let (here, there) = (at[s], &mut entry[s]);
                     let agree = (here.region, here.top) == (there.region, there.top);
                     if visited[next] {
+                        // A branch back must bring what the loop has already assumed.
                         let holds = *restart == Restart::No && agree && here.proven >= there.proven;
                         settled &= holds || *restart == Restart::Blind;
                         *restart = if holds { Restart::No } else { Restart::Blind };
                     } else {
+                        // Only the cells that every path brings are known to exist.
                         there.proven = there.cells().min(here.cells()) - there.top;
                         if *restart == Restart::No && !(agree && self.across_blocks) {
                             *restart = Restart::Join;
@@ -156,17 +159,18 @@ impl Finder {
         if settled { Some(rewritten) } else { None }
     }
 
+    /// Moves the tops over one step, and appends it to `steps` after the flushes that it needs.
     fn step(&mut self, mut step: Located, at: &mut [Position; 3], steps: &mut Vec<Located>) {
         let effects = step.instruction.effects();
         // Whether the instruction itself moves the pointer, or looks past its own cells.
         let mut in_memory = effects.map(|effect| effect.is_none());
         if let Instruction::Call(callee, summary) = step.instruction {
             // A cell that may be missing must fault where the callee uses it.
-            let has_arguments = |it: &Signature| {
+            let has_arguments = |it: Signature| {
                 it.data.takes <= at[DATA].cells() && it.floats.takes <= at[FLOATS].cells()
             };
-            match summary.signature().filter(has_arguments) {
-                Some(signature) if self.across_blocks => {
+            match summary.signature() {
+                Some(signature) if self.across_blocks && has_arguments(signature) => {
                     step.instruction = Instruction::Direct(callee, signature);
                 }
                 _ => in_memory = [true, effects[RETURNS] != Some(Effect::NONE), true],
@@ -174,7 +178,7 @@ impl Finder {
         }
         // These take their operands first, and then flush for themselves.
         let operands = match step.instruction {
-            Instruction::Inline(Inline::Execute) => [Some(1), None, None],
+            Instruction::Inline(StackOp::Execute) => [Some(1), None, None],
             Instruction::Direct(_, Signature { data, floats, throws: true }) => {
                 [Some(data.takes), None, Some(floats.takes)]
             }
@@ -200,6 +204,7 @@ impl Finder {
         steps.push(step);
     }
 
+    /// Moves the top within its region. The cells that are taken have been checked from here on.
     fn apply(&mut self, position: &mut Position, effect: Effect) {
         let lowest = position.top - effect.takes;
         self.bottoms[position.region] = self.bottoms[position.region].min(lowest);

@@ -26,6 +26,7 @@ impl Output {
         self.build(|builder, span| builder.emit(op, span))
     }
 
+    /// Makes an instruction, and notes the inlined call that it comes from.
     pub fn build(&mut self, make: impl FnOnce(&mut Builder, Span) -> Value) -> Value {
         let value = make(&mut self.builder, self.origin.span);
         if let Some(inline) = self.origin.inline {
@@ -55,21 +56,25 @@ impl Output {
         }
     }
 
+    /// The slot of a position, which all regions share.
     fn place(&mut self, stack: Stack, position: i32) -> Place {
         let new = || self.builder.slot(Variable::scalar(None, type_on(stack), Span::NONE));
         Place::Slot(*self.slots.entry((stack, position)).or_insert_with(new))
     }
 }
 
+/// One stack at the point reached. `regions` says what positions are.
 #[derive(Debug, Clone)]
 pub struct Simulation {
     stack: Stack,
     /// The position of the first of `cells`. Those below it are in memory.
     bottom: i32,
     cells: VecDeque<Cell>,
+    /// How many cells are known to lie under the pointer.
     proven: i32,
 }
 
+/// What one position holds.
 #[derive(Debug, Clone, Copy)]
 pub struct Cell {
     /// None until it is needed. A flag is the int of its comparison until then too.
@@ -78,6 +83,7 @@ pub struct Cell {
     home: Home,
 }
 
+/// The slot or the memory of a position, which need not be the cell's own after a shuffle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Home {
     None,
@@ -111,6 +117,7 @@ impl Simulation {
         self.reach(lowest);
     }
 
+    /// Takes the cells down to a position into the simulation, without reading them.
     fn reach(&mut self, lowest: i32) {
         while self.bottom > lowest {
             self.bottom -= 1;
@@ -168,6 +175,7 @@ impl Simulation {
         self.cells.drain(first..first + takes as usize);
     }
 
+    /// A cell's value. A comparison becomes a flag of -1 or 0 only now.
     fn read(&mut self, index: usize, out: &mut Output) -> Value {
         let value = self.load(index, out);
         if out.builder.function().type_of(value) != Some(Type::Int) {
@@ -176,6 +184,7 @@ impl Simulation {
         *self.cells[index].value.insert(out.unary(UnOp::Flag, value))
     }
 
+    /// A cell's value or comparison, which is fetched from its home the first time.
     fn load(&mut self, index: usize, out: &mut Output) -> Value {
         let cell = &mut self.cells[index];
         *cell.value.get_or_insert_with(|| match cell.home {
@@ -219,11 +228,11 @@ impl Simulation {
 
     /// Puts the cells where a block expects them. This may read a cell that does not exist,
     /// which is harmless: whatever uses it will check the depth first.
-    pub fn settle(&mut self, shape: EntryState, out: &mut Output) {
-        if shape.flushed {
+    pub fn settle(&mut self, state: EntryState, out: &mut Output) {
+        if state.flushed {
             return self.flush(out);
         }
-        self.reach(shape.bottom);
+        self.reach(state.bottom);
         for (position, value) in self.strays(Home::Slot, out) {
             let place = out.place(self.stack, position);
             out.emit(Op::Store(place, value));

@@ -13,8 +13,8 @@
 use super::code::Code;
 use super::flat::{Exit, Flat};
 use super::flatten::{Purpose, flatten};
-use super::instruction::{ANY_EFFECTS, Address, DATA, Effect, Effects, FLOATS, RETURNS};
-use super::instruction::{Inline, Instruction, Lowering, Summary};
+use super::instruction::{DATA, Effect, Effects, FLOATS, RETURNS, ReturnAddress};
+use super::instruction::{Instruction, StackOp, Summary};
 use crate::ir::{Callee, Func, Stack};
 
 /// A larger effect counts as unknown.
@@ -28,12 +28,7 @@ impl Code {
     pub fn effects_of(&mut self, callee: Callee) -> Effects {
         match callee {
             Callee::Func(func) => self.summary(func).effects,
-            Callee::Import(import) => match self.lowerings[import] {
-                Lowering::Inline(primitive) => primitive.effects(),
-                Lowering::Routine(routine) => routine.effects(),
-                Lowering::Host(effects) => effects,
-                _ => ANY_EFFECTS,
-            },
+            Callee::Import(import) => self.lowerings[import].instruction(import).effects(),
         }
     }
 
@@ -62,9 +57,12 @@ impl Code {
         self.bodies[func].summary.unwrap_or(Summary::UNKNOWN)
     }
 
+    /// Most words need one walk. One that reaches under its own part of the return stack gets
+    /// another, which follows its return address.
     fn summarize(&self, func: Func) -> Summary {
         let flat = flatten(self, func, Purpose::Effects);
         let mut summary = Walk::new(&flat, func, None).summary();
+        // A recursive call has the summary that stands in, and so has no size.
         if summary.size == u32::MAX {
             summary = settle_recursion(&flat, func, summary);
         }
@@ -81,6 +79,7 @@ impl Code {
 fn settle_recursion(flat: &Flat, func: Func, mut assumed: Summary) -> Summary {
     for guess in 0..2 * MOST_GUESSES {
         let mut found = Walk::new(flat, func, Some(assumed)).summary();
+        // If the guesses do not settle, the effect on the return stack still may.
         if guess >= MOST_GUESSES {
             (found.effects[DATA], found.effects[FLOATS]) = (None, None);
         }
@@ -92,6 +91,7 @@ fn settle_recursion(flat: &Flat, func: Func, mut assumed: Summary) -> Summary {
     Summary::UNKNOWN
 }
 
+/// How many steps a word has with all that it calls inlined.
 fn size(flat: &Flat) -> u32 {
     let steps = flat.blocks.iter().flat_map(|block| &block.steps);
     let sizes = steps.map(|step| match step.instruction {
@@ -149,6 +149,11 @@ impl State {
         }
         self.untouched = self.untouched.min(other.untouched);
         self
+    }
+
+    /// Undoes what `apply` assumes of the return stack: that each cell taken is changed.
+    fn keep_returns(&mut self, before: &State) {
+        (self.address[RETURNS], self.untouched) = (before.address[RETURNS], before.untouched);
     }
 
     /// Whether the cell this far below the top is the return address.
@@ -223,12 +228,15 @@ impl Walk {
         self.throws |= callee.throws || !callee.comes_back;
         let before = *state;
         self.apply_all(state, callee.effects);
-        let Address::Used { changes, leaves } = callee.address else { return callee.comes_back };
+        let ReturnAddress::Used { changes, leaves } = callee.address else {
+            return callee.comes_back;
+        };
         let Some((top, effect)) = before.depths[RETURNS].zip(callee.effects[RETURNS]) else {
             return true;
         };
         // The cells that the callee only reads are as they were.
-        (state.address[RETURNS], state.untouched) = (before.address[RETURNS], before.untouched);
+        state.keep_returns(&before);
+        // Where the callee leaves this word too, that is a way out of this word.
         for dropped in (0..LARGEST_EFFECT).filter(|&count| leaves >> count & 1 == 1) {
             let mut exit = State { untouched: state.untouched.min(top - dropped), ..*state };
             exit.depths[RETURNS] = Some(top - dropped);
@@ -241,22 +249,26 @@ impl Walk {
         callee.comes_back
     }
 
+    /// Applies an instruction that is no call, and follows the address where it moves.
     fn step(&mut self, state: &mut State, instruction: &Instruction) {
         let before = *state;
         self.apply_all(state, instruction.effects());
-        let Instruction::Inline(primitive) = *instruction else { return };
-        let on_data = |depth| before.holds_address(DATA, depth);
-        match primitive {
-            Inline::ToReturn => state.write(RETURNS, 0, on_data(0)),
-            Inline::FromReturn => state.write(DATA, 0, before.holds_address(RETURNS, 0)),
-            Inline::CopyReturn(depth) => {
-                (state.address[RETURNS], state.untouched) =
-                    (before.address[RETURNS], before.untouched);
+        let Instruction::Inline(op) = *instruction else { return };
+        match op {
+            StackOp::Move(from, to) => {
+                state.write(to as usize, 0, before.holds_address(from as usize, 0));
+            }
+            StackOp::CopyReturn(depth) => {
+                state.keep_returns(&before);
                 state.write(DATA, 0, before.holds_address(RETURNS, depth));
             }
-            Inline::Shuffle(Stack::Data, takes, gives) if before.address[DATA].0 != 0 => {
+            StackOp::Shuffle(Stack::Data, takes, gives) if before.address[DATA].0 != 0 => {
                 for (depth, &index) in (0..).zip(gives.iter().rev()) {
-                    state.write(DATA, depth, on_data(i32::from(takes - 1 - index)));
+                    state.write(
+                        DATA,
+                        depth,
+                        before.holds_address(DATA, (takes - 1 - index).into()),
+                    );
                 }
             }
             _ => {}
@@ -271,6 +283,7 @@ impl Walk {
         }
     }
 
+    /// The cells that an effect takes or gives count as changed, and so as no address.
     fn apply(&mut self, state: &mut State, stack: usize, effect: Option<Effect>) {
         let Some((top, effect)) = state.depths[stack].zip(effect) else {
             // If this path ends in a throw, the word still has an effect, but is not alone.
@@ -292,6 +305,7 @@ impl Walk {
         }
     }
 
+    /// The effect on a stack whose top ends at position `end`.
     fn effect(&self, stack: usize, end: Option<i32>) -> Option<Effect> {
         let effect = Effect::new(-self.lowest[stack], end? - self.lowest[stack]);
         if effect.takes.max(effect.gives) > LARGEST_EFFECT { None } else { Some(effect) }
@@ -309,7 +323,7 @@ impl Walk {
             effects: [DATA, RETURNS, FLOATS].map(|stack| self.effect(stack, depths[stack])),
             comes_back: end.is_some(),
             throws: self.throws,
-            address: Address::Unused,
+            address: ReturnAddress::Unused,
             size: self.size,
         }
     }
@@ -324,6 +338,8 @@ impl Walk {
         let mut reach = -self.lowest[RETURNS];
         for exit in &self.exits {
             let Some(top) = exit.depths[RETURNS] else { return unknown };
+            // A way out has the address on top, always at one depth, and so comes back. Or it
+            // has only dropped cells, and so leaves its caller.
             if exit.holds_address(RETURNS, 0) && *gain.get_or_insert(top) == top {
                 changes = changes.max(-exit.untouched - 1);
             } else if top == exit.untouched && (-LARGEST_EFFECT..0).contains(&top) {
@@ -341,7 +357,7 @@ impl Walk {
         let mut summary = self.summary();
         summary.effects[RETURNS] = Some(Effect::new(takes, takes + gain.unwrap_or(0)));
         Summary {
-            address: Address::Used { changes, leaves },
+            address: ReturnAddress::Used { changes, leaves },
             comes_back: gain.is_some(),
             ..summary
         }

@@ -11,6 +11,7 @@ use crate::ir::{self, Callee, Const, Function, Import, Op, Place, Slot, Terminat
 use crate::ir::{Value, Variable};
 use crate::source::{Span, Symbol};
 
+/// The items of a definition, and the blocks that they fall into.
 #[derive(Debug)]
 pub struct Written {
     pub items: Box<[(Item, Span)]>,
@@ -19,6 +20,7 @@ pub struct Written {
     pub locals: Box<[Variable]>,
 }
 
+/// What one word of the source has compiled.
 #[derive(Debug, Clone, Copy)]
 pub enum Item {
     Literal(Const),
@@ -27,6 +29,7 @@ pub enum Item {
     Call(Callee),
 }
 
+/// A basic block.
 #[derive(Debug)]
 pub struct Block {
     pub label: Option<Symbol>,
@@ -80,6 +83,7 @@ impl Written {
     }
 }
 
+/// The item that an instruction stands for, if any.
 fn item(function: &Function, value: Value) -> Option<Item> {
     let is_operand = |import: Import| import.as_u32() <= Unnamed::PopFloat as u32;
     match function.ops[value] {

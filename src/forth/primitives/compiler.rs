@@ -35,19 +35,12 @@ pub const WORDS: &[Primitive] = &[
         .private(),
 ];
 
-impl Forth {
-    /// Parses a name, which must be found.
-    pub(super) fn parse_word(&mut self) -> Result<Xt, Throw> {
-        let (address, length) = self.expect_name()?;
-        self.find_name(address, length, None)?.ok_or_else(|| self.undefined(address, length))
-    }
-}
-
 fn set_state(forth: &mut Forth, state: i64) -> Result<(), Throw> {
     forth.set(Variable::State, state);
     Ok(())
 }
 
+/// Parses a name, and returns its execution token.
 fn tick(forth: &mut Forth) -> Result<i64, Throw> {
     forth.parse_word().map(|name| forth.dictionary[name].xt.cell())
 }
@@ -64,11 +57,12 @@ fn postpone(forth: &mut Forth, name: Xt) -> Result<(), Throw> {
 
 /// Parses up to a double quote.
 fn quoted(forth: &mut Forth) -> Result<Vec<u8>, Throw> {
-    let (address, length, _) = forth.parse(b'"');
-    forth.expect_utf8(address, length)?;
-    Ok(forth.machine.bytes(address, length)?.to_vec())
+    let (text, _) = forth.parse(b'"');
+    forth.expect_utf8(text)?;
+    Ok(text.bytes(&forth.machine)?.to_vec())
 }
 
+/// Copies text to data space, and compiles its address and length.
 fn compile_string(forth: &mut Forth, text: &[u8]) -> Result<(), Throw> {
     forth.definition()?;
     let copy = forth.lay_down(text)?;

@@ -18,8 +18,9 @@ pub const WORDS: &[Primitive] = &[
         if forth.output != STDOUT {
             return forth.pop_bytes().and_then(|bytes| forth.emit(&bytes));
         }
-        let [address, length] = forth.take()?;
-        forth.console.print(forth.machine.bytes(address, length)?)
+        // The usual case makes no copy.
+        let text = forth.pop_str()?;
+        forth.console.print(text.bytes(&forth.machine)?)
     }),
     fixed("output@", 0, 1, |forth| forth.push(forth.output)).private(),
     fixed("output!", 1, 0, |forth| forth.pop().map(|id| forth.output = id)).private(),
@@ -29,7 +30,7 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("key?", 0, 1, |forth| forth.console.has_key().and_then(|ready| forth.push_flag(ready))),
     fixed("accept", 2, 1, |forth| {
-        let [address, room] = forth.take()?;
+        let [address, room] = forth.pop_array()?;
         forth.console.await_input(false)?;
         let mut line = forth.console.read_line()?.unwrap_or_default();
         line.truncate(room.max(0) as usize);
@@ -38,7 +39,7 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("form", 0, 2, |forth| {
         let (rows, columns) = console::Term::stdout().size();
-        forth.give([rows.into(), columns.into()])
+        forth.push_array([rows.into(), columns.into()])
     }),
     fixed("x-width", 2, 1, |forth| {
         let width = console::measure_text_width(&forth.string()?);
@@ -50,9 +51,9 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("utime", 0, 2, |forth| {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        forth.give([now.as_micros() as i64, 0])
+        forth.push_array([now.as_micros() as i64, 0])
     }),
-    fixed("cputime", 0, 4, |forth| forth.give([cpu_time().as_micros() as i64, 0, 0, 0])),
+    fixed("cputime", 0, 4, |forth| forth.push_array([cpu_time().as_micros() as i64, 0, 0, 0])),
     fixed("at-exit", 1, 0, |forth| forth.pop_xt().map(|xt| forth.at_exit = Some(xt))).private(),
     host("(bye)", |forth| Err(Throw::leaving(Ending::Bye(forth.pop()? as u8))))
         .lowered(Lowering::Final),

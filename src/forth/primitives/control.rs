@@ -4,11 +4,11 @@
 use super::table::{Primitive, host};
 use crate::control::Kind;
 use crate::forth::structures::ControlWord::{self, *};
-use crate::forth::system::{Action, Forth};
+use crate::forth::system::{Forth, Runner};
 use crate::forth::throw::Throw;
 
 const fn word(name: &'static str, word: ControlWord) -> Primitive {
-    Primitive::new(name, Action::Control(word))
+    Primitive::new(name, Runner::Control(word))
 }
 
 pub const WORDS: &[Primitive] = &[

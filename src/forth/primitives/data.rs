@@ -2,6 +2,7 @@
 
 use super::table::{Primitive, fixed, host, routine};
 use crate::forth::lower::Lowering;
+use crate::forth::structures;
 use crate::forth::system::Forth;
 use crate::forth::throw::Throw;
 use crate::ir::Stack;
@@ -50,16 +51,16 @@ fn pick(forth: &mut Forth, stack: Stack) -> Result<(), Throw> {
 
 /// Pops a depth, and returns the cell that far down a stack with those above it.
 fn reach(forth: &mut Forth, stack: Stack) -> Result<&mut [i64], Throw> {
-    let count = (forth.pop()? as usize).saturating_add(1);
-    let cells = forth.machine.cells_mut(stack);
-    let at = cells.len().checked_sub(count).ok_or(Fault::StackEmpty(stack))?;
-    Ok(&mut cells[at..])
+    let depth = forth.pop()?;
+    Ok(structures::reach(&mut forth.machine, stack, depth).ok_or(Fault::StackEmpty(stack))?)
 }
 
+/// The number that two cells hold.
 pub fn double(low: i64, high: i64) -> i128 {
     i128::from(high) << 64 | i128::from(low as u64)
 }
 
+/// The dividend and the divisor.
 fn division([low, high, divisor, _]: [i64; 4]) -> Result<(i128, i64), Fault> {
     if divisor == 0 {
         return Err(Fault::Division(DivisionError::ByZero));
@@ -67,6 +68,7 @@ fn division([low, high, divisor, _]: [i64; 4]) -> Result<(i128, i64), Fault> {
     Ok((double(low, high), divisor))
 }
 
+/// Rounds towards zero, or if `floored` towards negative infinity.
 fn divide(operands: [i64; 4], floored: bool) -> Result<i64, Fault> {
     let (dividend, divisor) = division(operands)?;
     let mut quotient = dividend.wrapping_div(divisor.into());

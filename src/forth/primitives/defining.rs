@@ -1,9 +1,8 @@
 //! The words that define other words.
 
-use super::table::{Primitive, fixed, host, with_effects};
+use super::table::{Primitive, fixed, host, with_float};
 use crate::diagnostic::Diagnostic;
 use crate::forth::dictionary::{Behavior, Word, Xt};
-use crate::forth::lower::effects;
 use crate::forth::memory::Variable;
 use crate::forth::system::{Definition, DefinitionKind, Forth};
 use crate::forth::throw::{self, Throw};
@@ -34,7 +33,7 @@ pub const WORDS: &[Primitive] = &[
     host(";]", close_quotation).compiling(),
     host("does>", |forth| does(forth, false)).compiled_by(|forth| does(forth, true)),
     fixed("(does>)", 1, 0, |forth| forth.pop_xt().and_then(|xt| set_does(forth, xt))).private(),
-    with_effects("fconstant", effects((0, 0), (0, 0), (1, 0)), |forth| {
+    with_float("fconstant", 0, 0, |forth| {
         forth.pop_float().and_then(|float| define(forth, Behavior::Constant(Const::Double(float))))
     }),
     fixed("alias", 1, 0, |forth| forth.pop_xt().and_then(|xt| alias(forth, xt)).map(drop)),
@@ -161,6 +160,7 @@ fn set_does(forth: &mut Forth, xt: Xt) -> Result<(), Throw> {
         return Err(Throw::new(throw::NOT_CREATED));
     };
     *does = Some(func);
+    // If the word has been executed, the function made for that is out of date.
     if word.stub.take().is_some() {
         forth.machine.bind(created.token(), None);
     }
@@ -186,8 +186,7 @@ fn alias(forth: &mut Forth, xt: Xt) -> Result<&mut Word, Throw> {
 
 /// `SYNONYM ( "new" "old" -- )`
 fn synonym(forth: &mut Forth) -> Result<(), Throw> {
-    let (address, length) = forth.expect_name()?;
-    let (name, old) = (forth.text(address, length)?, forth.parse_word()?);
+    let (name, old) = (forth.parse_name()?, forth.parse_word()?);
     let Word { xt, compilation, immediate, compile_only, .. } = forth.dictionary[old];
     forth.dictionary.context.next_name = Some(name);
     let word = alias(forth, xt)?;
@@ -209,14 +208,15 @@ fn named<T>(
     if let Some(name) = forth.dictionary.context.next_name.take() {
         return make(forth, &name);
     }
-    let (address, length) = forth.expect_name()?;
-    let (name, span) = (forth.text(address, length)?, forth.span_of(address, length));
+    let written = forth.expect_name()?;
+    let (name, span) = (forth.text(written)?, forth.span_of(written));
     let outer = std::mem::replace(&mut forth.span, span);
     let made = make(forth, &name);
     forth.span = outer;
     made
 }
 
+/// The word that `IMMEDIATE` and `DOES>` change.
 fn latest_name(forth: &Forth) -> Result<Xt, Throw> {
     let none = || Throw::error(throw::BAD_NAME, "no word has been defined yet");
     forth.dictionary.context.latest.ok_or_else(none)

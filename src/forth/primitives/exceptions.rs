@@ -1,14 +1,16 @@
 //! The words for exceptions, and the primitives that lowering calls by number.
 
-use super::table::{Primitive, fixed, host};
-use crate::forth::lower::{Lowering, Routine};
-use crate::forth::system::{Action, Forth};
+use super::table::{Primitive, fixed, host, special};
+use crate::diagnostic::Diagnostic;
+use crate::forth::lower::{Lowering, Prototype};
+use crate::forth::system::Forth;
 use crate::forth::throw::{self, Throw};
 use crate::forth::unwind::FIRST_EXCEPTION;
 use crate::ir::Type;
+use crate::source::Span;
 
 const fn operand(name: &'static str, params: &'static [Type], result: Option<Type>) -> Primitive {
-    Primitive::new(name, Action::Lowered).lowered(Lowering::Operand(Routine { params, result }))
+    special(name, Lowering::Operand(Prototype { params, result }))
 }
 
 /// In the order of `lower::Unnamed`.
@@ -24,13 +26,13 @@ const UNNAMED: &[Primitive] = &[
         forth.push(point)
     }),
     host("local@", |forth| {
-        let cell = *kept_local(forth)?;
+        let number = forth.pop()?;
+        let cell = *kept_local(forth, number)?;
         forth.push(cell)
     }),
     host("local!", |forth| {
-        let [cell, number] = forth.take()?;
-        forth.push(number)?;
-        *kept_local(forth)? = cell;
+        let [cell, number] = forth.pop_array()?;
+        *kept_local(forth, number)? = cell;
         Ok(())
     }),
 ];
@@ -60,10 +62,9 @@ impl Forth {
     }
 }
 
-/// Pops the number of a local of the running word, which has a `TRY`.
-fn kept_local(forth: &mut Forth) -> Result<&mut i64, Throw> {
-    let number = forth.pop()? as usize;
-    let locals = &mut forth.isolation()?.locals;
+/// A local of the running word, which has a `TRY`.
+fn kept_local(forth: &mut Forth, number: i64) -> Result<&mut i64, Throw> {
+    let (locals, number) = (&mut forth.isolation()?.locals, number as usize);
     locals.resize(locals.len().max(number + 1), 0);
     Ok(&mut locals[number])
 }
@@ -71,8 +72,7 @@ fn kept_local(forth: &mut Forth) -> Result<&mut i64, Throw> {
 /// `(MESSAGE) ( c-addr u n -- )` sets what the coming `THROW` of this code says.
 fn message(forth: &mut Forth) -> Result<(), Throw> {
     let (code, text) = (forth.pop()?, forth.string()?);
-    let in_source = throw::is_source_mistake(code);
     forth.caught =
-        Some(if in_source { Throw::error(code, text) } else { Throw::fault(code, text) });
+        Some(Throw::with(code, Diagnostic::new(throw::severity(code), Span::NONE, text)));
     Ok(())
 }

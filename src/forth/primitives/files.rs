@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::table::{Primitive, fixed, host};
 use crate::diagnostic::Diagnostic;
 use crate::forth::host::{OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, failure, ior, path_of};
-use crate::forth::origin::Origin;
 use crate::forth::system::Forth;
 use crate::forth::throw::Throw;
 use crate::forth::word_sets;
@@ -52,7 +51,7 @@ pub const WORDS: &[Primitive] = &[
         on_file(forth, |file, []| Ok([file.reader.get_ref().size()? as i64, 0]))
     }),
     fixed("resize-file", 3, 1, |forth| {
-        let [size, _, id] = forth.take()?;
+        let [size, _, id] = forth.pop_array()?;
         let resized = forth.files.get(id).and_then(|file| file.for_writing()?.resize(size as u64));
         forth.reply_to_change(resized)
     }),
@@ -92,8 +91,9 @@ impl Forth {
 
     /// Pushes a word's results and its `ior`.
     fn reply<const N: usize>(&mut self, result: io::Result<[i64; N]>) -> Result<(), Throw> {
-        self.give(*result.as_ref().unwrap_or(&[0; N]))?;
+        self.push_array(*result.as_ref().unwrap_or(&[0; N]))?;
         let Err(error) = result else { return self.push(0) };
+        // A `THROW` of the `ior` will then say what went wrong.
         self.caught = Some(failure(&error));
         self.push(ior(&error))
     }
@@ -111,7 +111,7 @@ impl Forth {
 
     /// Remembers where a program that may not act first tried to.
     pub(super) fn note_change(&mut self) {
-        if !self.script.acts {
+        if !self.acts {
             self.first_discarded.get_or_insert(self.span);
         }
     }
@@ -120,7 +120,7 @@ impl Forth {
     pub(super) fn write_file(&mut self, id: i64, bytes: &[u8]) -> Result<io::Result<()>, Throw> {
         Ok(match id {
             STDOUT => Ok(self.console.print(bytes)?),
-            STDERR if !self.script.acts => Ok(()),
+            STDERR if !self.acts => Ok(()),
             STDERR => {
                 self.console.flush()?;
                 io::stderr().write_all(bytes)
@@ -129,11 +129,12 @@ impl Forth {
         })
     }
 
+    /// Makes the outer interpreter read a file's text next.
     fn enter_text(&mut self, path: &Path, from: &[u8], id: i64) -> Result<(), Throw> {
         let (name, text) = (path.to_string_lossy().into_owned(), source::decode(from));
-        let file = match self.files.texts.get(&name).filter(|file| file.text() == text) {
-            Some(file) => Arc::clone(file),
-            None => self.add_source(&name, text)?,
+        let file = match self.files.texts.get(&name) {
+            Some(file) if file.text() == text => Arc::clone(file),
+            _ => self.add_source(&name, text)?,
         };
         self.enter_lines(&file, id)?;
         self.files.texts.insert(name, file);
@@ -156,7 +157,7 @@ fn on_file<const IN: usize, const OUT: usize>(
     forth: &mut Forth,
     act: impl FnOnce(&mut OpenFile, [i64; IN]) -> io::Result<[i64; OUT]>,
 ) -> Result<(), Throw> {
-    let (id, operands) = (forth.pop()?, forth.take()?);
+    let (id, operands) = (forth.pop()?, forth.pop_array()?);
     let result = forth.files.get(id).and_then(|file| act(file, operands));
     forth.reply(result)
 }
@@ -166,15 +167,13 @@ type Fill<const N: usize> = fn(&mut dyn BufRead, &mut [u8]) -> io::Result<([i64;
 
 /// `( c-addr u fileid -- results ior )`
 fn read<const N: usize>(forth: &mut Forth, fill: Fill<N>) -> Result<(), Throw> {
-    let [address, length, id] = forth.take()?;
+    let [address, length, id] = forth.pop_array()?;
     let buffer = forth.machine.bytes_mut(address, length)?;
-    let being_interpreted = forth.inputs.iter_mut().rev().find_map(|it| match &mut it.origin {
-        Origin::Lines(lines) if lines.id == id => Some(lines),
-        _ => None,
-    });
+    let mut interpreted = forth.inputs.iter_mut().filter_map(|input| input.lines.as_mut());
     let result = if id == STDIN {
         fill(forth.console.await_input(false)?, buffer)
-    } else if let Some(lines) = being_interpreted {
+    } else if let Some(lines) = interpreted.rfind(|lines| lines.id == id) {
+        // A file that is being interpreted has been read whole, and goes on at its next line.
         let text = lines.file.text().as_bytes();
         let mut rest = text.get(lines.next..).unwrap_or_default();
         let result = fill(&mut rest, buffer);
@@ -232,7 +231,7 @@ fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
     let mut path = forth.files.locate(&name, Path::new(including));
     // The program's own file comes before a library of that name.
     let mut library = None;
-    if forth.files.disk.is_writable(&path).is_err() {
+    if !forth.files.disk.exists(&path) {
         library = word_sets::gforth_library(&name);
     }
     if library.is_some() {

@@ -1,10 +1,9 @@
 //! The floating-point words that `words/float.fs` builds on.
 
 use super::data::double;
-use super::table::{Primitive, host, inline, routine, with_effects};
+use super::table::{Primitive, host, inline, routine, with_float};
 use crate::forth::float_text;
-use crate::forth::lower::Inline::{Binary, Compare, Copy, Depth, Shuffle, Unary};
-use crate::forth::lower::effects;
+use crate::forth::lower::StackOp::{Binary, Compare, Copy, Depth, Shuffle, Unary};
 use crate::forth::system::Forth;
 use crate::forth::throw::{self, Throw};
 use crate::ir::Stack::Float;
@@ -94,24 +93,24 @@ pub const WORDS: &[Primitive] = &[
         Ok((float(x) as f32).to_bits().into())
     })
     .private(),
-    with_effects("fliteral", effects((0, 0), (0, 0), (1, 0)), |forth| {
+    with_float("fliteral", 0, 0, |forth| {
         forth.pop_float().and_then(|float| forth.compile_number(Const::Double(float)))
     })
     .compiling(),
     host(">float", |forth| {
         let parsed = float_text::parse(&forth.pop_bytes()?);
         if let Some(float) = parsed {
-            forth.push_float(float)?;
+            forth.push_number(Const::Double(float))?;
         }
         forth.push_flag(parsed.is_some())
     }),
-    with_effects("represent", effects((2, 3), (0, 0), (1, 0)), represent),
-    with_effects("f>str-rdp", effects((3, 2), (0, 0), (1, 0)), fit),
+    with_float("represent", 2, 3, represent),
+    with_float("f>str-rdp", 3, 2, fit),
 ];
 
 /// `REPRESENT ( c-addr u -- n negative? finite? ) ( F: r -- )`
 fn represent(forth: &mut Forth) -> Result<(), Throw> {
-    let ([address, length], float) = (forth.take()?, forth.pop_float()?);
+    let ([address, length], float) = (forth.pop_array()?, forth.pop_float()?);
     let exponent = float_text::represent(float, forth.machine.bytes_mut(address, length)?);
     forth.push(exponent.unwrap_or(0))?;
     forth.push_flag(float.is_sign_negative() && !float.is_nan())?;
@@ -120,7 +119,7 @@ fn represent(forth: &mut Forth) -> Result<(), Throw> {
 
 /// `F>STR-RDP ( width decimals significant -- c-addr u ) ( F: r -- )`
 fn fit(forth: &mut Forth) -> Result<(), Throw> {
-    let ([width, decimals, significant], float) = (forth.take()?, forth.pop_float()?);
+    let ([width, decimals, significant], float) = (forth.pop_array()?, forth.pop_float()?);
     if !(0..=WIDEST).contains(&width) || !(0..=WIDEST).contains(&decimals) {
         return Err(Throw::new(throw::PICTURE_FULL));
     }

@@ -24,24 +24,36 @@ pub const WORDS: &[Primitive] = &[
     fixed("new-blocks", 1, 1, new_blocks).private(),
 ];
 
+impl Forth {
+    /// Takes a large block from the heap. A clear cell before it tells it from a small one.
+    pub(super) fn allocate(&mut self, size: i64) -> Option<i64> {
+        let address = self.heap.allocate(size)?;
+        self.write(address - 8, &[0; 8]).ok()?;
+        Some(address)
+    }
+}
+
 /// `RESIZE-LARGE ( a-addr u -- a-addr' ior )`
 fn resize(forth: &mut Forth) -> Result<(), Throw> {
-    let [old, size] = forth.take()?;
-    let Some(old_size) = forth.heap.size(old) else { return forth.give([old, throw::RESIZE]) };
+    let [old, size] = forth.pop_array()?;
+    let Some(old_size) = forth.heap.size(old) else {
+        return forth.push_array([old, throw::RESIZE]);
+    };
     if (old_size / 2..=old_size).contains(&size) {
-        return forth.give([old, 0]);
+        return forth.push_array([old, 0]);
     }
     // Room to spare keeps a buffer that grows in small steps linear.
     let roomy = if size > old_size { size.max(old_size + old_size / 2) } else { size };
     let Some(new) = forth.allocate(roomy).or_else(|| forth.allocate(size)) else {
-        return forth.give([old, throw::RESIZE]);
+        return forth.push_array([old, throw::RESIZE]);
     };
     forth.heap.free(old);
+    // Only one piece of the arena can be borrowed, so this takes one that holds both blocks.
     let (start, length) = (old.min(new), size.min(old_size));
     let both = forth.machine.bytes_mut(start, old.max(new) + length - start)?;
     let from = (old - start) as usize;
     both.copy_within(from..from + length as usize, (new - start) as usize);
-    forth.give([new, 0])
+    forth.push_array([new, 0])
 }
 
 /// `NEW-BLOCKS ( size -- addr | 0 )` makes a list of free blocks. Each has a clear header cell,

@@ -1,10 +1,9 @@
 //! The words on cells that become IR instructions, or none at all.
 
-use super::table::{Primitive, inline};
-use crate::forth::lower::Inline::*;
+use super::table::{Primitive, inline, special};
 use crate::forth::lower::Lowering;
-use crate::forth::system::Action;
-use crate::ir::Stack::Data;
+use crate::forth::lower::StackOp::*;
+use crate::ir::Stack::{Data, Return};
 use crate::ir::{BinOp, Relation, Width};
 
 pub const KERNEL: &[Primitive] = &[
@@ -14,9 +13,9 @@ pub const KERNEL: &[Primitive] = &[
     inline("over", Shuffle(Data, 2, &[0, 1, 0])),
     inline("nip", Shuffle(Data, 2, &[1])),
     inline("rot", Shuffle(Data, 3, &[1, 2, 0])),
-    Primitive::new("?dup", Action::Lowered).lowered(Lowering::DupIfNonzero),
-    inline(">r", ToReturn).compile_only(),
-    inline("r>", FromReturn).compile_only(),
+    special("?dup", Lowering::DupIfNonzero),
+    inline(">r", Move(Data, Return)).compile_only(),
+    inline("r>", Move(Return, Data)).compile_only(),
     inline("r@", CopyReturn(0)).compile_only(),
     inline("+", Binary(Data, BinOp::Add)),
     inline("-", Binary(Data, BinOp::Sub)),
@@ -30,7 +29,7 @@ pub const KERNEL: &[Primitive] = &[
     inline("@", Fetch(Width::Cell)),
     inline("!", Put(Width::Cell)),
     inline("execute", Execute),
-    Primitive::new("throw", Action::Lowered).lowered(Lowering::Throw),
+    special("throw", Lowering::Throw),
 ];
 
 pub const WORDS: &[Primitive] = &[

@@ -33,6 +33,6 @@ fn new_local(forth: &mut Forth, kind: LocalKind) -> Result<(), Throw> {
 }
 
 fn pop_local(forth: &mut Forth) -> Result<Option<Slot>, Throw> {
-    let [address, length] = forth.take()?;
-    forth.local_at(address, length)
+    let name = forth.pop_str()?;
+    forth.find_local(name)
 }

@@ -19,15 +19,12 @@ mod table;
 
 pub(super) use table::Primitive;
 
+/// What it takes to compile `words/sysy.fs`.
 pub(super) const KERNEL: &[&[Primitive]] =
     &[inline::KERNEL, control::WORDS, defining::KERNEL, compiler::KERNEL, parsing::KERNEL];
 
+/// What a standard Forth has beyond those.
 pub(super) const STANDARD: &[&[Primitive]] = &[
-    inline::KERNEL,
-    control::WORDS,
-    defining::KERNEL,
-    compiler::KERNEL,
-    parsing::KERNEL,
     inline::WORDS,
     defining::WORDS,
     compiler::WORDS,

@@ -27,8 +27,9 @@ pub const WORDS: &[Primitive] = &[
     fixed("immediate?", 1, 1, |forth| ask(forth, |word| -i64::from(word.immediate))),
     fixed("compile-only?", 1, 1, |forth| ask(forth, |word| -i64::from(word.compile_only))),
     fixed(">name", 1, 1, |forth| {
-        let xt = forth.pop().map(|cell| forth.dictionary.xt(cell).ok())?;
-        forth.push(xt.filter(|&xt| forth.dictionary.is_revealed(xt)).map_or(0, Xt::cell))
+        let cell = forth.pop()?;
+        let has_name = forth.dictionary.xt(cell).is_ok_and(|xt| forth.dictionary.is_revealed(xt));
+        forth.push(if has_name { cell } else { 0 })
     }),
     fixed(">body", 1, 1, |forth| match forth.pop_xt().map(|xt| forth.dictionary[xt])? {
         Word { behavior: Behavior::Created { body, .. }, .. } => forth.push(body),
@@ -59,8 +60,8 @@ pub const WORDS: &[Primitive] = &[
 
 /// `( c-addr u -- nt | 0 )`
 fn find_name(forth: &mut Forth, list: Option<Wordlist>) -> Result<(), Throw> {
-    let [address, length] = forth.take()?;
-    let found = forth.find_name(address, length, list)?;
+    let name = forth.pop_str()?;
+    let found = forth.find_name(name, list)?;
     forth.push(found.map_or(0, Xt::cell))
 }
 

@@ -2,37 +2,33 @@
 
 use super::table::{Primitive, fixed, host};
 use crate::forth::dictionary::Xt;
-use crate::forth::memory::Variable;
+use crate::forth::memory::{ArenaStr, Variable};
 use crate::forth::number::{self, Number};
-use crate::forth::origin::Origin;
 use crate::forth::system::{Forth, Task};
 use crate::forth::throw::Throw;
+use crate::source::Span;
 
 pub const KERNEL: &[Primitive] =
     &[fixed("(", 0, 0, parenthesis).immediate(), fixed("\\", 0, 0, backslash).immediate()];
 
 pub const WORDS: &[Primitive] = &[
-    fixed("source", 0, 2, |forth| {
-        forth.give(forth.inputs.last().map_or([0, 0], |input| [input.address, input.length]))
-    }),
+    fixed("source", 0, 2, |forth| forth.push_str(forth.source())),
     fixed("source-id", 0, 1, |forth| {
         let id = forth.lines().map_or(-1, |lines| lines.id);
         forth.push(id)
     }),
     fixed("parse", 1, 2, |forth| {
         let delimiter = forth.pop()?;
-        let (address, length, _) = forth.parse(delimiter as u8);
-        forth.expect_utf8(address, length)?;
-        forth.give([address, length])
+        let (text, _) = forth.parse(delimiter as u8);
+        forth.expect_utf8(text)?;
+        forth.push_str(text)
     }),
     fixed("parse-name", 0, 2, |forth| {
-        let (address, length) = forth.next_name();
-        forth.give([address, length])
+        let name = forth.next_name();
+        forth.push_str(name)
     }),
-    fixed("expect-utf8", 2, 0, |forth| {
-        forth.take().and_then(|[address, length]| forth.expect_utf8(address, length))
-    })
-    .private(),
+    fixed("expect-utf8", 2, 0, |forth| forth.pop_str().and_then(|text| forth.expect_utf8(text)))
+        .private(),
     fixed("(number)", 2, 3, integer).private(),
     fixed("next-line", 0, 1, |forth| forth.refill().and_then(|more| forth.push_flag(more)))
         .private(),
@@ -42,7 +38,7 @@ pub const WORDS: &[Primitive] = &[
     fixed("source!", 2, 0, |forth| forth.pop_bytes().and_then(|text| forth.replace_source(&text)))
         .private(),
     fixed("line@", 0, 1, |forth| {
-        let line = forth.lines().map_or(0, |lines| lines.file.span().start as usize + lines.line);
+        let line = forth.lines().map_or(0, |lines| lines.place());
         forth.push(line as i64)
     })
     .private(),
@@ -62,16 +58,20 @@ pub const WORDS: &[Primitive] = &[
 
 /// `(` goes on over lines in a file.
 fn parenthesis(forth: &mut Forth) -> Result<(), Throw> {
-    while !forth.parse(b')').2 && forth.next_line()? {}
-    Ok(())
+    loop {
+        let (_, is_closed) = forth.parse(b')');
+        if is_closed || !forth.next_line()? {
+            return Ok(());
+        }
+    }
 }
 
 /// `\` skips the rest of the input source, or in a block the rest of a line of 64 characters.
 fn backslash(forth: &mut Forth) -> Result<(), Throw> {
     if forth.get(Variable::Block) == 0 {
-        let (address, area) = forth.parse_area();
-        forth.parse_from(address + area.len() as i64);
+        forth.set(Variable::Position, forth.source().length);
     } else {
+        // `>IN` has passed the backslash and a blank, and so may be in the next line already.
         let backslash = forth.get(Variable::Position).wrapping_sub(2).max(0);
         forth.set(Variable::Position, (backslash | 63).saturating_add(1));
     }
@@ -87,23 +87,24 @@ fn integer(forth: &mut Forth) -> Result<(), Throw> {
         Some(Number::Double { value, .. }) => value,
         _ => 0,
     };
-    forth.give([value as i64, (value >> 64) as i64, -i64::from(number.is_some())])
+    forth.push_array([value as i64, (value >> 64) as i64, -i64::from(number.is_some())])
 }
 
 /// `LINE! ( x -- flag )` goes back to what `LINE@` gave. The prompt has only its last line.
 fn return_to_line(forth: &mut Forth) -> Result<(), Throw> {
-    let line = forth.pop()? as usize;
+    let place = forth.pop()?;
     let Some(lines) = forth.lines() else { return forth.push_flag(true) };
-    let Some(offset) = line.checked_sub(lines.file.span().start as usize) else {
+    let Span { start, end } = lines.file.span();
+    if !(start.into()..end.into()).contains(&place) {
         return forth.push_flag(false);
-    };
-    lines.next = offset;
+    }
+    lines.next = place as usize - start as usize;
     forth.next_line().and_then(|found| forth.push_flag(found))
 }
 
 fn evaluate(forth: &mut Forth) -> Result<(), Throw> {
-    let [address, length] = forth.take()?;
-    forth.enter(Origin::Text, address, length)
+    let text = forth.pop_str()?;
+    forth.enter(None, text)
 }
 
 /// `EXECUTE-PARSING ( i*x c-addr u xt -- j*x )` runs a word with the string as its input.
@@ -118,7 +119,7 @@ fn execute_parsing(forth: &mut Forth, xt: Xt) -> Result<(), Throw> {
 /// `(LOAD) ( i*x c-addr u block -- j*x )` interprets a copy of a block's text.
 fn load(forth: &mut Forth) -> Result<(), Throw> {
     let (block, text) = (forth.pop()?, forth.pop_bytes()?);
-    forth.enter(Origin::Text, 0, 0)?;
+    forth.enter(None, ArenaStr::default())?;
     forth.set(Variable::Block, block);
     forth.replace_source(&text)
 }

@@ -2,7 +2,7 @@
 
 use super::table::{Primitive, fixed};
 use crate::forth::dictionary::{Behavior, Word, Xt};
-use crate::forth::system::{Action, Forth};
+use crate::forth::system::{Forth, Runner};
 use crate::forth::throw::Throw;
 use crate::ir::Const;
 use crate::threaded;
@@ -15,6 +15,7 @@ pub const WORDS: &[Primitive] = &[
     fixed("xt-see-code", 1, 0, see_code),
 ];
 
+/// What `SEE` prints.
 fn source(forth: &Forth, xt: Xt) -> String {
     let Word { name, source, behavior, immediate, storer, .. } = forth.dictionary[xt];
     let name = forth.name(name);
@@ -29,8 +30,7 @@ fn source(forth: &Forth, xt: Xt) -> String {
         Behavior::Constant(cell) => format!("{} constant {name}", cell.bits()),
         Behavior::Created { body, does } => {
             let mut text = made_by(forth, xt);
-            if let Ok(&[a, b, c, d, e, f, g, h]) = forth.machine.bytes(body, 8) {
-                let cell = i64::from_le_bytes([a, b, c, d, e, f, g, h]);
+            if let Some(cell) = forth.fetch(body) {
                 text += &match forth.dictionary.xt(cell) {
                     Ok(held) if storer.is_some() => {
                         format!("\n\\ It holds ' {}", forth.name(forth.dictionary[held].name))
@@ -39,15 +39,13 @@ fn source(forth: &Forth, xt: Xt) -> String {
                 };
             }
             if let Some(func) = does {
-                text += &format!(
-                    "\n\\ It runs `{}`",
-                    forth.name(forth.code.module.functions[func].name)
-                );
+                let action = forth.name(forth.code.module.functions[func].name);
+                text += &format!("\n\\ It runs `{action}`");
             }
             text
         }
-        Behavior::Primitive(import) => match forth.actions[import] {
-            Action::Lowered => format!("\\ {name} is a primitive that is compiled in line"),
+        Behavior::Primitive(import) => match forth.runners[import] {
+            Runner::Lowered => format!("\\ {name} is a primitive that is compiled in line"),
             _ => format!("\\ {name} is a primitive that is written in Rust"),
         },
     };

@@ -1,20 +1,22 @@
 //! One row of a table of primitives.
 
 use crate::forth::dictionary::{Behavior, Xt};
-use crate::forth::lower::{self, ANY_EFFECTS, Effects, Inline, Lowering, on_data};
+use crate::forth::lower::{ANY_EFFECTS, Lowering, Prototype, StackOp, effects, on_data};
 use crate::forth::memory::Variable;
-use crate::forth::system::{Action, Forth, Serve};
+use crate::forth::system::{Forth, Runner, Serve};
 use crate::forth::throw::Throw;
 use crate::ir::{Import, Type};
 use crate::threaded::Routine;
 
+/// What runs a word, what lowering makes of it, and the marks for its header.
 #[derive(Debug, Clone, Copy)]
 pub(in crate::forth) struct Primitive {
     name: &'static str,
-    action: Action,
+    runner: Runner,
     lowering: Lowering,
     /// What compiling the word does, if that is not to compile a call.
     compilation: Option<Serve>,
+    /// For a word that `IS` can change, where it keeps the token that it runs.
     vector: Option<Variable>,
     immediate: bool,
     compile_only: bool,
@@ -22,10 +24,10 @@ pub(in crate::forth) struct Primitive {
 }
 
 impl Primitive {
-    pub const fn new(name: &'static str, action: Action) -> Self {
+    pub const fn new(name: &'static str, runner: Runner) -> Self {
         Primitive {
             name,
-            action,
+            runner,
             lowering: Lowering::Host(ANY_EFFECTS),
             compilation: None,
             vector: None,
@@ -67,8 +69,13 @@ impl Primitive {
 }
 
 /// A word that becomes IR instructions, or none at all.
-pub const fn inline(name: &'static str, inline: Inline) -> Primitive {
-    Primitive::new(name, Action::Lowered).lowered(Lowering::Inline(inline))
+pub const fn inline(name: &'static str, op: StackOp) -> Primitive {
+    special(name, Lowering::Inline(op))
+}
+
+/// A word that lowering has a case for.
+pub const fn special(name: &'static str, lowering: Lowering) -> Primitive {
+    Primitive::new(name, Runner::Lowered).lowered(lowering)
 }
 
 /// A word that needs only its operands and the arena.
@@ -78,22 +85,23 @@ pub const fn routine(
     result: Option<Type>,
     routine: Routine,
 ) -> Primitive {
-    let types = lower::Routine { params, result };
-    Primitive::new(name, Action::Routine(routine)).lowered(Lowering::Routine(types))
+    let prototype = Prototype { params, result };
+    Primitive::new(name, Runner::Routine(routine)).lowered(Lowering::Routine(prototype))
 }
 
 /// A word that takes and gives fixed numbers of cells.
 pub const fn fixed(name: &'static str, takes: i32, gives: i32, serve: Serve) -> Primitive {
-    with_effects(name, on_data(takes, gives), serve)
+    host(name, serve).lowered(Lowering::Host(on_data(takes, gives)))
 }
 
-pub const fn with_effects(name: &'static str, effects: Effects, serve: Serve) -> Primitive {
-    host(name, serve).lowered(Lowering::Host(effects))
+/// The same, for a word that also takes one float.
+pub const fn with_float(name: &'static str, takes: i32, gives: i32, serve: Serve) -> Primitive {
+    host(name, serve).lowered(Lowering::Host(effects((takes, gives), (0, 0), (1, 0))))
 }
 
 /// A word that needs the whole data stack and float stack.
 pub const fn host(name: &'static str, serve: Serve) -> Primitive {
-    Primitive::new(name, Action::Host(serve))
+    Primitive::new(name, Runner::Host(serve))
 }
 
 impl Forth {
@@ -114,8 +122,8 @@ impl Forth {
 
     pub(super) fn add_import(&mut self, primitive: &Primitive) -> Import {
         let import = self.code.add_import(primitive.name, primitive.lowering);
-        self.actions.push(primitive.action);
-        if let Action::Routine(routine) = primitive.action {
+        self.runners.push(primitive.runner);
+        if let Runner::Routine(routine) = primitive.runner {
             self.machine.set_routine(import, routine);
         }
         import

@@ -131,6 +131,14 @@ fn each_word_is_found_before_any_other_word_set_is_loaded() {
 }
 
 #[test]
+fn a_refused_restore_input_leaves_the_rest_of_the_file_to_read() {
+    for line in ["1000000000", "-1", "0"] {
+        let code = format!(": t 0 {line} 0 source-id 4 restore-input . ;  t 1 .\n2 .");
+        assert_eq!(output(&code), "-1 1 2 ", "{code}");
+    }
+}
+
+#[test]
 fn loading_a_word_set_disturbs_nothing() {
     for (code, expected) in [
         ("create row 1 , 2e f, 3 , row 2 cells + ?", "3 "),

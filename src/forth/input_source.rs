@@ -2,29 +2,26 @@
 
 use std::sync::Arc;
 
+use super::memory::ArenaStr;
 use crate::source::{SourceFile, Span, Symbol};
 
+/// One input source. They nest through `EVALUATE`, `INCLUDED` and `LOAD`.
 #[derive(Debug)]
 pub(super) struct Input {
-    pub origin: Origin,
+    /// None for a string or a block. What those hold is placed at the word that evaluates them.
+    pub lines: Option<Lines>,
     /// `SOURCE`
-    pub address: i64,
-    pub length: i64,
+    pub source: ArenaStr,
     /// Where this input's copy of its line goes.
     pub buffer: i64,
     /// The depth of the return stack when it was entered.
     pub returns: usize,
+    /// The place among the tasks of the one that reads it.
     pub task: usize,
     pub outer: Outer,
 }
 
-#[derive(Debug)]
-pub(super) enum Origin {
-    /// A string or a block. What it holds is placed at the word that evaluates it.
-    Text,
-    Lines(Lines),
-}
-
+/// A file or the prompt, which is read a line at a time.
 #[derive(Debug)]
 pub(super) struct Lines {
     pub file: Arc<SourceFile>,
@@ -33,6 +30,13 @@ pub(super) struct Lines {
     /// Where in the text the current line starts, and the next.
     pub line: usize,
     pub next: usize,
+}
+
+impl Lines {
+    /// Where the current line starts among all the sources.
+    pub fn place(&self) -> usize {
+        self.file.span().start as usize + self.line
+    }
 }
 
 /// What an input restores when it ends.
