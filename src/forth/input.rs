@@ -106,7 +106,7 @@ impl Forth {
     }
 
     /// The next line of the program's input, as source text.
-    pub(crate) fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
+    pub fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
         Ok(self.console.read_line()?.map(|line| source::decode(&line)))
     }
 
