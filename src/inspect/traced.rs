@@ -18,14 +18,14 @@ pub struct Traced {
     pub diagnostics: Vec<Diagnostic>,
     /// The IR that the trace's steps built. A SysY program with an error has none.
     pub(super) module: Option<Module>,
-    pub(super) particulars: Particulars,
+    pub(super) by_language: ByLanguage,
     trace: Trace,
     /// The function of each of the trace's definitions.
     functions: Vec<Func>,
 }
 
 /// What only one language has.
-pub(super) enum Particulars {
+pub(super) enum ByLanguage {
     Sysy {
         derivations: Derivations,
         /// What the AST lowering made, if it was asked and accepts the program.
@@ -45,8 +45,8 @@ impl Traced {
         let mut functions: Vec<_> = module.iter().flat_map(|module| &module.functions).collect();
         functions.sort_by_key(|(_, function)| function.span);
         let functions = functions.into_iter().map(|(func, _)| func).collect();
-        let particulars = Particulars::Sysy { derivations, from_tree: None };
-        Traced { sources, file, diagnostics, module, particulars, trace, functions }
+        let by_language = ByLanguage::Sysy { derivations, from_tree: None };
+        Traced { sources, file, diagnostics, module, by_language, trace, functions }
     }
 
     /// Compiles SysY for a page: with the derivations, the warnings and the AST lowering too.
@@ -58,7 +58,7 @@ impl Traced {
         let deriving = sysy::Options { derivations: true, lints: true, ..options.clone() };
         let mut traced = Traced::sysy(sources, file, &deriving);
         if let Some(module) = &traced.module
-            && let Particulars::Sysy { from_tree, .. } = &mut traced.particulars
+            && let ByLanguage::Sysy { from_tree, .. } = &mut traced.by_language
         {
             traced.diagnostics.extend(analysis::warnings(module));
             traced.diagnostics.sort_by_key(|warning| warning.primary.span);
@@ -73,12 +73,12 @@ impl Traced {
         let options = forth::Options { optimize: false, ..options };
         let forth::Examination { functions, written, lowered, trace, diagnostics, .. } =
             forth::examine(&mut sources, &file, options);
-        let (module, particulars) = (Some(written), Particulars::Forth { lowered });
-        Traced { sources, file, diagnostics, module, particulars, trace, functions }
+        let (module, by_language) = (Some(written), ByLanguage::Forth { lowered });
+        Traced { sources, file, diagnostics, module, by_language, trace, functions }
     }
 
     pub fn is_forth(&self) -> bool {
-        matches!(self.particulars, Particulars::Forth { .. })
+        matches!(self.by_language, ByLanguage::Forth { .. })
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {
@@ -93,7 +93,7 @@ impl Traced {
             // Forth's names are the same in any letter case.
             let is_named =
                 |it: &str| if self.is_forth() { it.eq_ignore_ascii_case(name) } else { it == name };
-            view.chapters.retain(|chapter| is_named(chapter.name));
+            view.definitions.retain(|definition| is_named(definition.name));
         }
         // The SysY compiler goes on after an error, to find the others. An error about the
         // whole file, such as having no `main`, stands at its very start.

@@ -9,7 +9,7 @@ use crate::inspect::flow::{Listing, Problem, Row, Table};
 use crate::inspect::graph::{Budget, Graph, svg};
 use crate::inspect::positions::positions;
 use crate::inspect::text::width;
-use crate::inspect::traced::Particulars;
+use crate::inspect::traced::ByLanguage;
 use crate::ir::{self, Func, Function, Module, Printer, Terminator};
 use crate::optimize::{Target, optimize};
 use crate::source::Span;
@@ -76,7 +76,7 @@ struct Flow {
 }
 
 /// What the functions of one page share.
-pub struct Coder<'a> {
+pub struct CodeViews<'a> {
     page: &'a Page<'a>,
     module: &'a Module,
     optimized: Option<Module>,
@@ -84,13 +84,13 @@ pub struct Coder<'a> {
     budget: Budget,
 }
 
-impl<'a> Coder<'a> {
+impl<'a> CodeViews<'a> {
     pub fn new(page: &'a Page<'a>, module: &'a Module, pictures: Pictures) -> Self {
         let mut optimized = None;
         if !page.traced.is_forth() {
             optimize(optimized.insert(module.clone()), Target::Threaded, None);
         }
-        Coder { page, module, optimized, pictures, budget: Budget::default() }
+        CodeViews { page, module, optimized, pictures, budget: Budget::default() }
     }
 
     /// `place` is the function's on the page.
@@ -100,9 +100,9 @@ impl<'a> Coder<'a> {
         if [Pictures::All, Pictures::GraphOf(place)].contains(&self.pictures) {
             code.graph = Some(svg(&[Graph::of_ir(self.module, function)], false, &mut self.budget));
         }
-        let lowered = match &traced.particulars {
-            Particulars::Forth { lowered } => lowered,
-            Particulars::Sysy { from_tree, .. } => {
+        let lowered = match &traced.by_language {
+            ByLanguage::Forth { lowered } => lowered,
+            ByLanguage::Sysy { from_tree, .. } => {
                 code.lowerings = self.lowerings(function, from_tree.as_ref());
                 if [Pictures::All, Pictures::AnalysesOf(place)].contains(&self.pictures) {
                     code.flow = Some(self.flow(func));

@@ -16,8 +16,8 @@ pub use run::{Recording, USUAL_STEPS};
 
 use super::flow::Problem;
 use super::text::{count, printable};
-use super::trace::{Chapter, TraceView};
-use super::traced::Particulars;
+use super::trace::TraceView;
+use super::traced::ByLanguage;
 use super::types::{Document, Proofs};
 use super::{TooLarge, Traced};
 use crate::control::Step;
@@ -104,9 +104,9 @@ struct ProblemRecord {
 impl<'a> Page<'a> {
     /// A page of the function with this name, or of the whole program.
     pub fn new(traced: &'a Traced, function: Option<&str>) -> Self {
-        let mut proofs = match &traced.particulars {
-            Particulars::Sysy { derivations, .. } => Some(Proofs::new(derivations, &traced.file)),
-            Particulars::Forth { .. } => None,
+        let mut proofs = match &traced.by_language {
+            ByLanguage::Sysy { derivations, .. } => Some(Proofs::new(derivations, &traced.file)),
+            ByLanguage::Forth { .. } => None,
         };
         if let (Some(proofs), Some(name)) = (&mut proofs, function) {
             proofs.keep_function(name);
@@ -159,7 +159,7 @@ impl<'a> Page<'a> {
             problems,
             types: self.proofs.as_ref().map(|proofs| proofs.to_json(SUBJECT_COLUMNS)),
             run,
-            words: steps::definitions(self),
+            words: steps::statement_words(self),
             diagnostics: shown.map(|found| Remark::new(found, sources)).collect(),
             notes: if is_garbled { vec![NOT_UTF8] } else { Vec::new() },
         };
@@ -168,16 +168,17 @@ impl<'a> Page<'a> {
 
     fn functions(&self, pictures: Pictures) -> Vec<Func<'a>> {
         let module = self.traced.module.as_ref();
-        let mut coder = module.map(|module| code::Coder::new(self, module, pictures));
+        let mut views = module.map(|module| code::CodeViews::new(self, module, pictures));
         let mut functions = Vec::new();
-        for (place, chapter) in self.trace.chapters.iter().enumerate() {
-            let (first, last) = self.lines_of(chapter.steps);
-            let steps = steps::record(self, chapter);
-            let mut function = Func { name: chapter.name, first, last, steps, ..Func::default() };
-            if let (Some(coder), Some(func)) = (&mut coder, chapter.func) {
-                function.blocks = coder.blocks(func);
-                if self.trace.is_finished(chapter) && !function.blocks.is_empty() {
-                    function.code = Some(coder.code(func, place));
+        for (place, definition) in self.trace.definitions.iter().enumerate() {
+            let (first, last) = self.lines_of(definition.steps);
+            let steps = steps::record(self, definition);
+            let mut function =
+                Func { name: definition.name, first, last, steps, ..Func::default() };
+            if let (Some(views), Some(func)) = (&mut views, definition.func) {
+                function.blocks = views.blocks(func);
+                if definition.is_finished() && !function.blocks.is_empty() {
+                    function.code = Some(views.code(func, place));
                 }
             }
             functions.push(function);
@@ -187,10 +188,10 @@ impl<'a> Page<'a> {
         let line = self.line(error.primary.span);
         // The error is in the last definition that is still open. Only a quotation inside it can
         // have ended since.
-        let is_open = |chapter: &Chapter| !self.trace.is_finished(chapter);
-        let chapters = &self.trace.chapters;
-        let failing = match chapters.iter().rposition(|it| is_open(it) || it.name != "[:") {
-            Some(place) if is_open(&chapters[place]) => &mut functions[place],
+        let definitions = &self.trace.definitions;
+        let failing = match definitions.iter().rposition(|it| !it.is_finished() || it.name != "[:")
+        {
+            Some(place) if !definitions[place].is_finished() => &mut functions[place],
             _ => functions.push_mut(Func { name: "(top level)", first: line, ..Func::default() }),
         };
         failing.fails = true;
@@ -200,7 +201,7 @@ impl<'a> Page<'a> {
 
     /// The first and last line to show.
     fn lines(&self) -> (u32, u32) {
-        let parts = self.trace.chapters.iter().map(|chapter| self.lines_of(chapter.steps));
+        let parts = self.trace.definitions.iter().map(|definition| self.lines_of(definition.steps));
         if self.is_excerpt
             && let Some(all) = parts.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         {

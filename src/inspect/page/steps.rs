@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Extent, Page};
-use crate::control::{Action, Address, Kind};
+use crate::control::{Action, Address, Kind, Step};
 use crate::inspect::text::clip;
-use crate::inspect::trace::{Chapter, depth, list};
+use crate::inspect::trace::{Definition, depth, list};
 use crate::source::{Position, SourceFile};
 
 /// An entry lists only its newest locals.
@@ -55,29 +55,29 @@ struct StepRecord<'a> {
     open: bool,
 }
 
-pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
-    let (view, trace) = (&page.trace, page.trace.trace);
+pub fn record<'a>(page: &Page, definition: &Definition<'a>) -> Steps<'a> {
+    let trace = definition.trace;
     // The page numbers the entries of each definition from 0, its defstart.
-    let first = chapter.steps[0].entry;
-    let pushes = chapter.steps.iter().filter(|step| step.action == Action::Push);
+    let first = definition.steps[0].entry;
+    let pushes = definition.steps.iter().filter(|step| step.action == Action::Push);
     let entries = pushes.map(|step| {
-        let entry = view.entry(step.entry);
+        let entry = definition.entry(step.entry);
         EntryRecord {
             kind: entry.kind.name(),
             word: &trace.names[entry.word],
             at: page.position(entry.span),
-            block: view.block_of(chapter, step.entry),
+            block: definition.block_of(step.entry),
             arm: match entry.address {
                 Address::Hole(hole) => Some(hole.arm as u8),
                 _ => None,
             },
             locals: trace.locals(step.entry).take(MOST_LOCALS).collect(),
-            depth: view.stack_depth(step.entry),
+            depth: definition.stack_depth(step.entry),
         }
     });
 
     let mut before: Vec<usize> = Vec::new();
-    let steps = chapter.steps.iter().map(|step| {
+    let steps = definition.steps.iter().map(|step| {
         let mut stack: Vec<usize> = trace.stack(step).map(|entry| entry - first).collect();
         stack.reverse();
         let keep = before.iter().zip(&stack).take_while(|(old, new)| old == new).count();
@@ -90,13 +90,13 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
             entry: step.entry - first,
             depth: depth(step.action),
             list: list(step.action),
-            target: chapter.target(step),
+            target: definition.target(step),
             keep,
             push: before[keep..].to_vec(),
             values: step.extent.values,
             blocks: step.extent.blocks,
             // SysY adds the `return` at a function's end just after the function's last step.
-            open: step.extent.open && !view.ends_definition(step),
+            open: step.extent.open && !definition.is_ended_by(step),
         }
     });
     Steps { entries: entries.collect(), steps: steps.collect() }
@@ -104,17 +104,25 @@ pub fn record<'a>(page: &Page<'a>, chapter: &Chapter<'a>) -> Steps<'a> {
 
 /// Finds the definitions of SysY's statement words in the Forth files that were loaded:
 /// the last line that starts `: NAME`, and the indented lines after it.
-pub fn definitions<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
-    let steps = page.trace.steps();
-    let statements = steps.filter(|step| page.trace.entry(step.entry).kind != Kind::Defstart);
-    let words: BTreeSet<&str> = statements.map(|step| &page.trace.trace.names[step.word]).collect();
+pub fn statement_words<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
+    let mut words = BTreeSet::new();
+    for definition in &page.trace.definitions {
+        let is_statement = |step: &&Step| definition.entry(step.entry).kind != Kind::Defstart;
+        words.extend(
+            definition
+                .steps
+                .iter()
+                .filter(is_statement)
+                .map(|step| &definition.trace.names[step.word]),
+        );
+    }
     let is_forth_of_sysy =
         |file: &&Arc<SourceFile>| !page.traced.is_forth() && file.span() != page.file.span();
     // The user's words files are read first, but loaded last.
     let mut files: Vec<_> = page.traced.sources.files().iter().filter(is_forth_of_sysy).collect();
     files.sort_by_key(|file| file.span() < page.file.span());
     let lines: Vec<&str> = files.iter().flat_map(|file| file.text().lines()).collect();
-    let definition = |word: &'a str| {
+    let source = |word: &'a str| {
         let start =
             lines.iter().rposition(|line| line.split_whitespace().take(2).eq([":", word]))?;
         let rest = lines[start + 1..].iter().take_while(|line| line.starts_with([' ', '\t']));
@@ -127,5 +135,5 @@ pub fn definitions<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
         };
         Some((word, shown.map(squeeze).collect::<Vec<_>>().join("\n")))
     };
-    words.into_iter().filter_map(definition).collect()
+    words.into_iter().filter_map(source).collect()
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Chapter, TraceView, depth, list};
+use super::{Definition, TraceView, depth, list};
 use crate::control::Step;
 use crate::inspect::TooLarge;
 use crate::inspect::text::count;
@@ -51,7 +51,7 @@ struct Fields<'a> {
     stack_depth: Option<i32>,
 }
 
-impl<'a> TraceView<'a> {
+impl TraceView<'_> {
     /// Refuses at once a trace whose JSON would be too large.
     pub fn check_json(&self, fields: bool) -> Result<(), TooLarge> {
         let mut items = 0;
@@ -72,22 +72,24 @@ impl<'a> TraceView<'a> {
     pub fn write_json(&self, out: &mut dyn Write, fields: bool) -> io::Result<()> {
         write!(out, "{{\"steps\": [")?;
         let mut separator = "";
-        for chapter in &self.chapters {
-            for step in chapter.steps {
+        for definition in &self.definitions {
+            for step in definition.steps {
                 write!(out, "{separator}\n  ")?;
                 separator = ",";
-                serde_json::to_writer(&mut *out, &self.step_record(chapter, step, fields))?;
+                serde_json::to_writer(&mut *out, &definition.step_record(step, fields))?;
             }
         }
         writeln!(out, "\n]}}")
     }
+}
 
-    fn step_record(&self, chapter: &Chapter<'a>, step: &Step, fields: bool) -> StepRecord<'a> {
-        let record = |id| self.entry_record(chapter, id, fields);
+impl<'a> Definition<'a> {
+    fn step_record(&self, step: &Step, fields: bool) -> StepRecord<'a> {
+        let record = |id| self.entry_record(id, fields);
         let mut stack: Vec<EntryRecord> = self.trace.stack(step).map(record).collect();
         stack.reverse();
         StepRecord {
-            function: chapter.name,
+            function: self.name,
             word: &self.trace.names[step.word],
             at: self.sources.position(step.span),
             primitive: step.primitive,
@@ -95,12 +97,12 @@ impl<'a> TraceView<'a> {
             entry: record(step.entry),
             depth: depth(step.action),
             list: list(step.action),
-            target: chapter.target(step),
+            target: self.target(step),
             stack,
         }
     }
 
-    fn entry_record(&self, chapter: &Chapter, id: usize, fields: bool) -> EntryRecord<'a> {
+    fn entry_record(&self, id: usize, fields: bool) -> EntryRecord<'a> {
         let entry = self.entry(id);
         let all_fields = || Fields {
             locals: self.trace.locals(id).collect(),
@@ -111,7 +113,7 @@ impl<'a> TraceView<'a> {
             kind: entry.kind.name(),
             word: &self.trace.names[entry.word],
             at: self.sources.position(entry.span),
-            block: self.block_of(chapter, id),
+            block: self.block_of(id),
             fields: if fields { Some(all_fields()) } else { None },
         }
     }

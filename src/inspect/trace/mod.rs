@@ -12,13 +12,14 @@ use crate::source::Sources;
 
 /// A trace, divided by definition.
 pub struct TraceView<'a> {
-    pub(super) trace: &'a Trace,
-    sources: &'a Sources,
-    pub(super) chapters: Vec<Chapter<'a>>,
+    trace: &'a Trace,
+    pub(super) definitions: Vec<Definition<'a>>,
 }
 
-/// The steps of one function or Forth word.
-pub(super) struct Chapter<'a> {
+/// The steps of one function or Forth word. They name an entry by its place in the whole trace.
+pub(super) struct Definition<'a> {
+    pub trace: &'a Trace,
+    sources: &'a Sources,
     pub name: &'a str,
     pub steps: &'a [Step],
     /// None in a SysY program with an error.
@@ -30,75 +31,76 @@ pub(super) struct Chapter<'a> {
 impl<'a> TraceView<'a> {
     /// `made` is the module, if the compilation got that far, and each definition's function.
     pub fn new(trace: &'a Trace, sources: &'a Sources, made: Option<(&Module, &[Func])>) -> Self {
-        let definition = |step: &Step| trace.entries[step.entry].definition;
-        let chapters = trace.steps.chunk_by(|a, b| definition(a) == definition(b)).map(|steps| {
-            let index = definition(&steps[0]);
+        let index_of = |step: &Step| trace.entries[step.entry].definition;
+        let definitions = trace.steps.chunk_by(|a, b| index_of(a) == index_of(b)).map(|steps| {
+            let index = index_of(&steps[0]);
             let made = made.and_then(|(module, functions)| Some((module, *functions.get(index)?)));
             let mut numbers = SecondaryMap::new();
             if let Some((module, func)) = made {
                 numbers = positions(module.functions[func].layout.iter().copied());
             }
             let name = &trace.names[trace.definitions[index].name];
-            Chapter { name, steps, func: made.map(|(_, func)| func), numbers }
+            Definition { trace, sources, name, steps, func: made.map(|(_, func)| func), numbers }
         });
-        TraceView { trace, sources, chapters: chapters.collect() }
+        TraceView { trace, definitions: definitions.collect() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.chapters.is_empty()
+        self.definitions.is_empty()
     }
 
     /// The names of the definitions.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.chapters.iter().map(|chapter| chapter.name)
+        self.definitions.iter().map(|definition| definition.name)
     }
 
     /// The steps of all the definitions.
     pub(super) fn steps(&self) -> impl Iterator<Item = &'a Step> {
-        self.chapters.iter().flat_map(|chapter| chapter.steps)
+        self.definitions.iter().flat_map(|definition| definition.steps)
     }
 
     /// Drops the steps that the compiler took after it had passed `position` in the source.
     pub fn stop_after(&mut self, position: u32) {
-        self.chapters.retain_mut(|chapter| {
-            let count = chapter.steps.iter().take_while(|step| step.span.start <= position).count();
-            chapter.steps = &chapter.steps[..count];
+        self.definitions.retain_mut(|definition| {
+            let steps = definition.steps;
+            let count = steps.iter().take_while(|step| step.span.start <= position).count();
+            definition.steps = &steps[..count];
             count > 0
         });
     }
+}
 
+impl<'a> Definition<'a> {
     /// Whether a step pops the defstart.
-    pub(super) fn ends_definition(&self, step: &Step) -> bool {
+    pub fn is_ended_by(&self, step: &Step) -> bool {
         step.action == Action::Drop && self.entry(step.entry).kind == Kind::Defstart
     }
 
     /// False if an error cut the definition short.
-    pub(super) fn is_finished(&self, chapter: &Chapter) -> bool {
-        chapter.steps.last().is_some_and(|step| self.ends_definition(step))
+    pub fn is_finished(&self) -> bool {
+        self.steps.last().is_some_and(|step| self.is_ended_by(step))
     }
 
-    pub(super) fn entry(&self, index: usize) -> &'a Entry {
+    pub fn entry(&self, index: usize) -> &'a Entry {
         &self.trace.entries[index].entry
     }
 
     /// The depth of Forth's data stack that an entry remembers, if that is known.
-    pub(super) fn stack_depth(&self, entry: usize) -> Option<i32> {
+    pub fn stack_depth(&self, entry: usize) -> Option<i32> {
         self.entry(entry).depth?.known()
     }
 
     /// The block that an entry's address is in, by number.
-    pub(super) fn block_of(&self, chapter: &Chapter, entry: usize) -> Option<usize> {
+    pub fn block_of(&self, entry: usize) -> Option<usize> {
         match self.entry(entry).address {
             Address::None => None,
-            Address::Hole(hole) => Some(chapter.number(hole.block)),
-            Address::Block(block) => Some(chapter.number(block)),
+            Address::Hole(hole) => Some(self.number(hole.block)),
+            Address::Block(block) => Some(self.number(block)),
         }
     }
-}
 
-impl Chapter<'_> {
     /// A block's number in the printed IR.
-    pub fn number(&self, block: Block) -> usize {
+    fn number(&self, block: Block) -> usize {
         self.numbers[block].unwrap_or(block.index())
     }
 

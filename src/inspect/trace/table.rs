@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Chapter, TraceView, list};
+use super::{Definition, TraceView, list};
 use crate::control::{Action, Address, Kind, Step};
 use crate::inspect::Terminal;
 use crate::inspect::text::{self, Tone, clip, width};
@@ -17,47 +17,57 @@ const WORD_COLUMNS: usize = 12;
 impl TraceView<'_> {
     /// A table for each definition. `fields` adds each entry's four fields under every step.
     pub fn write(&self, out: &mut dyn Write, fields: bool, terminal: Terminal) -> io::Result<()> {
-        for (index, chapter) in self.chapters.iter().enumerate() {
-            let file = self.sources.file(chapter.steps[0].span).map_or("", |file| file.name());
-            let name = terminal.paint(Tone::Strong, &clip(chapter.name, terminal.width / 2));
-            let file = clip(file, terminal.width.saturating_sub(width(&name) + 3));
-            writeln!(out, "{}{name} ({file})", if index > 0 { "\n" } else { "" })?;
-
-            let cells = |step| self.cells(chapter, step, terminal);
-            let mut widths = [0, 1, 2, 3].map(|column| HEADS[column].len());
-            for row in chapter.steps.iter().map(cells) {
-                for (most, cell) in widths.iter_mut().zip(row) {
-                    *most = width(&cell).max(*most);
-                }
+        for (index, definition) in self.definitions.iter().enumerate() {
+            if index > 0 {
+                writeln!(out)?;
             }
-            let room = text::room_after(&widths, terminal);
-            // In a narrow terminal the stack goes under its step.
-            let is_beside = !fields && room >= NARROWEST_STACK;
-            let heads = HEADS.map(|head| vec![terminal.paint(Tone::Faint, head)]);
-            text::row(out, &widths, &heads[..if is_beside { 5 } else { 4 }])?;
-            for step in chapter.steps {
-                let mut row = cells(step).map(|cell| vec![cell]).to_vec();
-                if is_beside {
-                    row.push(self.stack(chapter, step, room, terminal));
-                }
-                text::row(out, &widths, &row)?;
-                if fields {
-                    self.write_fields(out, chapter, step, terminal)?;
-                } else if !is_beside {
-                    let stack = self.stack(chapter, step, terminal.width - widths[0] - 4, terminal);
-                    text::row(out, &[widths[0] + 2], &[Vec::new(), stack])?;
-                }
+            definition.write(out, fields, terminal)?;
+        }
+        Ok(())
+    }
+}
+
+impl Definition<'_> {
+    fn write(&self, out: &mut dyn Write, fields: bool, terminal: Terminal) -> io::Result<()> {
+        let file = self.sources.file(self.steps[0].span).map_or("", |file| file.name());
+        let name = terminal.paint(Tone::Strong, &clip(self.name, terminal.width / 2));
+        let file = clip(file, terminal.width.saturating_sub(width(&name) + 3));
+        writeln!(out, "{name} ({file})")?;
+
+        let cells = |step| self.cells(step, terminal);
+        let mut widths = [0, 1, 2, 3].map(|column| HEADS[column].len());
+        for row in self.steps.iter().map(cells) {
+            for (most, cell) in widths.iter_mut().zip(row) {
+                *most = width(&cell).max(*most);
+            }
+        }
+        let room = text::room_after(&widths, terminal);
+        // In a narrow terminal the stack goes under its step.
+        let is_beside = !fields && room >= NARROWEST_STACK;
+        let heads = HEADS.map(|head| vec![terminal.paint(Tone::Faint, head)]);
+        text::row(out, &widths, &heads[..if is_beside { 5 } else { 4 }])?;
+        for step in self.steps {
+            let mut row = cells(step).map(|cell| vec![cell]).to_vec();
+            if is_beside {
+                row.push(self.stack(step, room, terminal));
+            }
+            text::row(out, &widths, &row)?;
+            if fields {
+                self.write_fields(out, step, terminal)?;
+            } else if !is_beside {
+                let stack = self.stack(step, terminal.width - widths[0] - 4, terminal);
+                text::row(out, &[widths[0] + 2], &[Vec::new(), stack])?;
             }
         }
         Ok(())
     }
 
     /// The first four columns of a step's row.
-    fn cells(&self, chapter: &Chapter, step: &Step, terminal: Terminal) -> [String; 4] {
+    fn cells(&self, step: &Step, terminal: Terminal) -> [String; 4] {
         let at = self.sources.position(step.span);
-        let address = self.block_of(chapter, step.entry);
-        let (tone, action) = match (step.action, address, chapter.target(step)) {
-            (Action::Push, ..) => (None, format!("push {}", self.address(chapter, step.entry))),
+        let address = self.block_of(step.entry);
+        let (tone, action) = match (step.action, address, self.target(step)) {
+            (Action::Push, ..) => (None, format!("push {}", self.address(step.entry))),
             (Action::Pick(depth), ..) => (None, format!("pick {depth}")),
             (Action::Roll(depth), ..) => (None, format!("roll {depth}")),
             (Action::Park(_), ..) => {
@@ -82,22 +92,16 @@ impl TraceView<'_> {
     }
 
     /// `hole in b1` or `target b1`; empty for an entry with no address.
-    fn address(&self, chapter: &Chapter, entry: usize) -> String {
+    fn address(&self, entry: usize) -> String {
         match self.entry(entry).address {
             Address::None => String::new(),
-            Address::Hole(hole) => format!("hole in b{}", chapter.number(hole.block)),
-            Address::Block(block) => format!("target b{}", chapter.number(block)),
+            Address::Hole(hole) => format!("hole in b{}", self.number(hole.block)),
+            Address::Block(block) => format!("target b{}", self.number(block)),
         }
     }
 
     /// As many of the top entries as fit in the lines allowed.
-    fn stack(
-        &self,
-        chapter: &Chapter,
-        step: &Step,
-        columns: usize,
-        terminal: Terminal,
-    ) -> Vec<String> {
+    fn stack(&self, step: &Step, columns: usize, terminal: Terminal) -> Vec<String> {
         let height = self.trace.height(step);
         if height == 0 {
             return vec![terminal.paint(Tone::Faint, "empty")];
@@ -105,7 +109,7 @@ impl TraceView<'_> {
         let most = columns * MOST_STACK_LINES / "orig(if:1) ".len() + 1;
         let top: Vec<usize> = self.trace.stack(step).take(most).collect();
         let mut top_down: Vec<String> =
-            top.iter().map(|&it| self.short_entry(chapter, it, &top, terminal)).collect();
+            top.iter().map(|&it| self.short_entry(it, &top, terminal)).collect();
         loop {
             let hidden = height - top_down.len();
             let mut entries = top_down.clone();
@@ -126,13 +130,7 @@ impl TraceView<'_> {
 
     /// `orig(if:4)`: the kind, and the word and line that pushed it. An entry that would
     /// read like one of its `neighbours` also names its block.
-    fn short_entry(
-        &self,
-        chapter: &Chapter,
-        index: usize,
-        neighbours: &[usize],
-        terminal: Terminal,
-    ) -> String {
+    fn short_entry(&self, index: usize, neighbours: &[usize], terminal: Terminal) -> String {
         let looks = |index: usize| {
             let entry = self.entry(index);
             (entry.kind, entry.word, self.line(index))
@@ -141,7 +139,7 @@ impl TraceView<'_> {
         let is_alike = |&other: &usize| {
             other != index && self.entry(other).word == word && looks(other) == looks(index)
         };
-        let block = match self.block_of(chapter, index) {
+        let block = match self.block_of(index) {
             Some(block) if neighbours.iter().any(is_alike) => format!(",b{block}"),
             _ => String::new(),
         };
@@ -161,13 +159,7 @@ impl TraceView<'_> {
     }
 
     /// The stack from the top down, an entry to a line.
-    fn write_fields(
-        &self,
-        out: &mut dyn Write,
-        chapter: &Chapter,
-        step: &Step,
-        terminal: Terminal,
-    ) -> io::Result<()> {
+    fn write_fields(&self, out: &mut dyn Write, step: &Step, terminal: Terminal) -> io::Result<()> {
         let widths = [3, 10, 18, 12, 8];
         let room = text::room_after(&widths, terminal).max(12);
         let bar = terminal.paint(Tone::Faint, "  │");
@@ -184,7 +176,7 @@ impl TraceView<'_> {
                 bar.clone(),
                 terminal.paint(tone(entry.kind), entry.kind.name()),
                 format!("{} on line {}", clip(&self.trace.names[entry.word], 8), self.line(index)),
-                or_dash(self.address(chapter, index)),
+                or_dash(self.address(index)),
                 format!("depth {}", or_dash(depth)),
                 clip(&format!("locals {}", or_dash(locals.join(" "))), room),
             ];

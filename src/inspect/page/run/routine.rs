@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use crate::inspect::page::{Extent, Page};
-use crate::inspect::traced::Particulars;
+use crate::inspect::traced::ByLanguage;
 use crate::ir::{Block, Func, Function, Module, Printer, Slot, Variable};
 use crate::source::{Sources, Span};
 use crate::sysy::derivation::{Derivations, Rule};
@@ -87,13 +87,13 @@ pub struct Routines<'a> {
 
 impl<'a> Routines<'a> {
     pub fn of(page: &'a Page<'a>, written: &'a Module) -> Self {
-        let scopes = match &page.traced.particulars {
-            Particulars::Sysy { derivations, .. } => scopes(derivations),
-            Particulars::Forth { .. } => FxHashMap::default(),
+        let scopes = match &page.traced.by_language {
+            ByLanguage::Sysy { derivations, .. } => scopes(derivations),
+            ByLanguage::Forth { .. } => FxHashMap::default(),
         };
         let mut places = FxHashMap::default();
-        for (place, chapter) in page.trace.chapters.iter().enumerate() {
-            if let Some(func) = chapter.func
+        for (place, definition) in page.trace.definitions.iter().enumerate() {
+            if let Some(func) = definition.func
                 && page.file.contains(written.functions[func].span)
             {
                 places.insert(written.functions[func].span, (place, func));
