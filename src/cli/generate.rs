@@ -1,23 +1,21 @@
 //! `syforth gen`.
 
-use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::ValueHint;
 use rayon::prelude::*;
 
-use super::failure::reason;
-use super::output::{self, OutputFile, OutputOption};
-use super::{Failure, Outcome};
+use super::Outcome;
+use super::case_files::{files_of, make_folder, write_new};
+use super::output::{self, OutputOption};
 use crate::source::Sources;
-use crate::suite::case::{Case, Part};
+use crate::suite::case::Case;
 use crate::suite::generate::{self, Dialect, Feature};
-use crate::suite::reference::{Reference, Specimen};
+use crate::suite::reference::Reference;
 use crate::suite::report::counted;
-use crate::suite::verdict::Expected;
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;
@@ -104,47 +102,9 @@ pub fn main(args: Args) -> Outcome {
     seeds.try_for_each(|seed| {
         let case = Case { source: folder.join(format!("gen_{seed:05}.sy")) };
         let specimen = reference.run_generated(seed, options, Duration::MAX)?;
-        write_new(&case_files(&case, specimen, options.input))
+        write_new(&files_of(&case, specimen, options.input))
     })?;
     let cases = counted(args.count as usize, "case");
     output::remark(&format!("wrote {cases} to `{}`", folder.display()));
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn make_folder(folder: &Path) -> Outcome<()> {
-    fs::create_dir_all(folder).map_err(|error| {
-        Failure::error(format!("cannot make the folder `{}`: {}", folder.display(), reason(&error)))
-    })
-}
-
-/// The files that make a program a case, each with its bytes.
-pub fn case_files(case: &Case, specimen: Specimen, has_input: bool) -> Vec<(PathBuf, Vec<u8>)> {
-    let expected = Expected::of_run(case, &specimen.output, specimen.status);
-    let mut files = vec![
-        (case.source.clone(), specimen.source),
-        (case.path(Part::Output), expected.transcript.unwrap_or_default()),
-    ];
-    if has_input {
-        files.push((case.path(Part::Input), specimen.input));
-    }
-    files
-}
-
-/// Writes these files, or none of them if one exists and holds something else.
-pub fn write_new(files: &[(PathBuf, Vec<u8>)]) -> Outcome<()> {
-    for (path, bytes) in files {
-        if fs::read(path).is_ok_and(|present| present != *bytes) {
-            let failure =
-                Failure::error(format!("`{}` exists, and holds something else", path.display()));
-            return Err(failure.help("delete it, or name another folder"));
-        }
-    }
-    write_files(files)
-}
-
-/// Writes these files, whatever they held.
-pub fn write_files(files: &[(PathBuf, Vec<u8>)]) -> Outcome<()> {
-    files.iter().try_for_each(|(path, bytes)| {
-        OutputFile::new(path, &Sources::default())?.write(|out| out.write_all(bytes))
-    })
 }

@@ -8,9 +8,9 @@ use std::time::Duration;
 use clap::ValueHint;
 use rayon::prelude::*;
 
-use super::generate::{ProgramOptions, make_folder};
+use super::case_files::{make_folder, write_case};
+use super::generate::ProgramOptions;
 use super::harness::{self, CompilerOptions, Scratch};
-use super::reduce::write_case;
 use super::{Failure, Outcome, output, signals};
 use crate::suite::attempt::Broken;
 use crate::suite::case::Case;
@@ -85,20 +85,19 @@ fn run(args: &Args, oracle: &Oracle) -> Outcome {
 
 /// A case named for its verdict and seed, which replaces no other that is in the folder.
 fn new_case(folder: &Path, bug: &Bug) -> Case {
-    let stem =
-        format!("{}_{:05}", bug.smallest.judged.verdict.name().replace([' ', '-'], "_"), bug.seed);
+    let verdict = bug.smallest.judged.verdict.name().replace([' ', '-'], "_");
     let named = |number: u32| {
         let suffix = if number > 1 { format!("_{number}") } else { String::new() };
-        Case { source: folder.join(format!("{stem}{suffix}.sy")) }
+        Case { source: folder.join(format!("{verdict}_{:05}{suffix}.sy", bug.seed)) }
     };
     let is_free = |case: &Case| {
-        let is_same =
-            fs::read(&case.source).is_ok_and(|present| present == bug.smallest.specimen.source);
+        let is_same = fs::read(&case.source).is_ok_and(|it| it == bug.smallest.specimen.source);
         is_same || case.files().all(|file| !file.exists())
     };
     (1..).map(named).find(is_free).expect("the numbers never run out")
 }
 
+/// Prints each bug, and then the counts.
 fn report(args: &Args, oracle: &Oracle, hunt: &Hunt, cases: &[Case]) -> Outcome<()> {
     let is_interrupted = process::all_are_ended();
     let mut options = args.compiler.words();

@@ -19,6 +19,7 @@ mod view;
 
 mod analyze;
 mod build;
+mod case_files;
 mod check;
 mod compare;
 mod completions;

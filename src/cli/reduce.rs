@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::ValueHint;
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::generate::{case_files, write_files};
+use super::case_files::{write_case, write_file};
 use super::harness::{self, CompilerOptions, Scratch, USUAL_TIMEOUT};
 use super::options::DialectOptions;
 use super::output::{self, OutputFile, OutputOption};
@@ -76,9 +76,8 @@ pub fn main(args: Args) -> Outcome {
         }
         let how = if process::all_are_ended() { "interrupted: reduced" } else { "reduced" };
         let (left, runs) = (specimen.lines(), oracle.runs());
-        output::remark(&format!(
-            "{how} from {lines} lines to {left}, in {runs} runs of the compiler"
-        ));
+        let summary = format!("{how} from {lines} lines to {left}, in {runs} runs of the compiler");
+        output::remark(&summary);
         explain(&args, &oracle, &smallest, destination.and_then(|found| found.case))
     })
 }
@@ -136,11 +135,13 @@ fn explain(
 /// The file of `-o`. If that is a plain file it becomes a case, with its input and result beside it.
 struct Destination<'a> {
     path: &'a Path,
+    /// Whether it can be written again and again, as a pipe cannot.
     is_plain: bool,
     case: Option<Case>,
 }
 
 impl<'a> Destination<'a> {
+    /// Refuses a path that would replace, or add to, the files of the original.
     fn new(path: &'a Path, original: &Case, args: &Args) -> Outcome<Self> {
         let is_plain = fs::symlink_metadata(path).map_or(true, |found| found.is_file());
         let case = Case { source: path.to_owned() };
@@ -161,13 +162,7 @@ impl<'a> Destination<'a> {
     fn write(&self, specimen: &Specimen) -> Outcome<()> {
         match &self.case {
             Some(case) => write_case(case, specimen),
-            None => write_files(&[(self.path.into(), specimen.source.clone())]),
+            None => write_file(self.path, &specimen.source),
         }
     }
-}
-
-/// Writes a program, what it must print, and its input if it has any or had some before.
-pub fn write_case(case: &Case, specimen: &Specimen) -> Outcome<()> {
-    let has_input = !specimen.input.is_empty() || case.path(Part::Input).exists();
-    write_files(&case_files(case, specimen.clone(), has_input))
 }

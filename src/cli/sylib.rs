@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::ValueHint;
 
 use super::Outcome;
-use super::generate::{make_folder, write_new};
+use super::case_files::{make_folder, write_new};
 use super::output;
 use crate::llvm::library;
 use crate::sysy::Dialect;

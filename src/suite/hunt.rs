@@ -70,7 +70,7 @@ pub fn test(
 }
 
 impl Hunt {
-    /// Takes in what [`test`] gave. A failure counts towards a bug, and may be reduced. Gives the
+    /// Takes in what [`test()`] gave. A failure counts towards a bug, and may be reduced. Gives the
     /// index of that bug if it is new, or now has a smaller program.
     pub fn add(
         &mut self,
@@ -80,12 +80,12 @@ impl Hunt {
     ) -> Result<Option<usize>, Broken> {
         self.tested += 1;
         let Some(Catch { seed, failure, symptom }) = catch else { return Ok(None) };
-        let key = (failure.signature(), symptom);
+        let signature = failure.signature();
         // One sort may hold several bugs, and the more so the less is known of it. So its first
         // failure is reduced, and then ever fewer: the 4th, 16th and so on, or the 32nd and 1024th.
-        let is_precise = key.0.has_message() || matches!(key.1, Some(Symptom::Operation(_)));
+        let is_precise = signature.has_message() || matches!(symptom, Some(Symptom::Operation(_)));
         let base: usize = if is_precise { 32 } else { 4 };
-        let sort = self.sorts.entry(key.clone()).or_default();
+        let sort = self.sorts.entry((signature.clone(), symptom.clone())).or_default();
         sort.failures += 1;
         if base.pow(sort.failures.ilog(base)) != sort.failures {
             self.bugs[sort.bug].failures += 1;
@@ -98,21 +98,19 @@ impl Hunt {
         let smallest = reduce(oracle, failure, progress)?;
         let program = oracle.reference.parse(&smallest.specimen.text());
         let constructs = program.as_ref().map(constructs).unwrap_or_default();
-        let (signature, symptom) = key.clone();
         let found = Bug { smallest, seed, command, failures: 1, signature, symptom, constructs };
-        let index =
-            self.bugs.iter().position(|known| known.is_like(&found)).unwrap_or(self.bugs.len());
-        self.sorts.entry(key).or_default().bug = index;
-        match self.bugs.get_mut(index) {
-            None => self.bugs.push(found),
-            Some(known) => {
-                known.failures += 1;
-                if known.smallest.specimen.lines() <= found.smallest.specimen.lines() {
-                    return Ok(None);
-                }
-                (known.smallest, known.constructs) = (found.smallest, found.constructs);
-            }
+        let Some(index) = self.bugs.iter().position(|known| known.is_like(&found)) else {
+            sort.bug = self.bugs.len();
+            self.bugs.push(found);
+            return Ok(Some(sort.bug));
+        };
+        sort.bug = index;
+        let known = &mut self.bugs[index];
+        known.failures += 1;
+        if known.smallest.specimen.lines() <= found.smallest.specimen.lines() {
+            return Ok(None);
         }
+        (known.smallest, known.constructs) = (found.smallest, found.constructs);
         Ok(Some(index))
     }
 }

@@ -52,14 +52,15 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
     let (mut child, group) = Group::spawn(command)?;
     let id = child.id();
     // One byte more than the limit shows that it was passed.
-    let stdout = Capture::start(child.stdout.take(), limits.output + 1, move |_| end_group(id))?;
+    let end = move |_: &mut _| end_group(id, End::AtOnce);
+    let stdout = Capture::start(child.stdout.take(), limits.output + 1, end)?;
     let stderr = Capture::start(child.stderr.take(), STDERR_BYTES, |rest| {
         let _ = io::copy(rest, &mut io::sink());
     })?;
     let status = child.controlled().time_limit(limits.time).wait()?;
     let elapsed = started.elapsed();
     if status.is_none() {
-        ask_group_to_end(id);
+        end_group(id, End::Gently);
         child.controlled().time_limit(GRACE).terminate_for_timeout().wait()?;
     }
     drop(group);
@@ -86,7 +87,7 @@ pub fn execute(command: &mut Command, input: Option<File>, limits: Limits) -> io
 /// Being in groups of their own, they do not get the terminal's Ctrl-C.
 pub fn end_all() {
     for id in lock(&GROUPS).take().unwrap_or_default() {
-        end_group(id);
+        end_group(id, End::AtOnce);
     }
 }
 
@@ -116,36 +117,34 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        end_group(self.0);
+        end_group(self.0, End::AtOnce);
         if let Some(groups) = &mut *lock(&GROUPS) {
             groups.retain(|&id| id != self.0);
         }
     }
 }
 
-#[cfg(unix)]
-fn end_group(id: u32) {
-    signal_group(id, rustix::process::Signal::KILL);
+/// How a process group is told to end.
+#[derive(Clone, Copy)]
+enum End {
+    /// Its programs may first pass on what they printed.
+    Gently,
+    AtOnce,
 }
 
 #[cfg(unix)]
-fn ask_group_to_end(id: u32) {
-    signal_group(id, rustix::process::Signal::TERM);
-}
-
-#[cfg(unix)]
-fn signal_group(id: u32, signal: rustix::process::Signal) {
-    use rustix::process::{Pid, kill_process_group};
-    // This fails if the group has already ended, as it mostly has.
-    let _ = Pid::from_raw(id as i32).map(|group| kill_process_group(group, signal));
+fn end_group(id: u32, how: End) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    let signal = if let End::Gently = how { Signal::TERM } else { Signal::KILL };
+    if let Some(group) = Pid::from_raw(id as i32) {
+        // This fails if the group has already ended, as it mostly has.
+        let _ = kill_process_group(group, signal);
+    }
 }
 
 /// Elsewhere there are no groups, and only the program itself is ended.
 #[cfg(not(unix))]
-fn end_group(_id: u32) {}
-
-#[cfg(not(unix))]
-fn ask_group_to_end(_id: u32) {}
+fn end_group(_id: u32, _how: End) {}
 
 /// A pipe that a thread is reading.
 struct Capture {
@@ -185,6 +184,7 @@ impl Capture {
     }
 }
 
+/// A panic in another thread must not keep programs from being ended.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
