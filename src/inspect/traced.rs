@@ -13,8 +13,11 @@ use crate::sysy::{self, derivation::Derivations};
 
 /// All that the views of one program are made from.
 pub struct Traced {
+    /// The program's file, and those of the Forth that was loaded.
     pub sources: Sources,
+    /// The program's file.
     pub file: Arc<SourceFile>,
+    /// Its errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// The IR that the trace's steps built. A SysY program with an error has none.
     pub(super) module: Option<Module>,
@@ -77,10 +80,12 @@ impl Traced {
         Traced { sources, file, diagnostics, module, by_language, trace, functions }
     }
 
+    /// False for SysY.
     pub fn is_forth(&self) -> bool {
         matches!(self.by_language, ByLanguage::Forth { .. })
     }
 
+    /// The error at which the views stop, if there is one.
     pub fn first_error(&self) -> Option<&Diagnostic> {
         self.diagnostics.iter().find(|found| found.is_error())
     }

@@ -26,19 +26,24 @@ use figures::Measured;
 /// One thing for each lowering.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Both<T> {
+    /// That of the single pass.
     pub single_pass: T,
+    /// That of the AST lowering.
     pub ast: T,
 }
 
 impl<T> Both<T> {
+    /// Applies `map` to each, the single pass's first.
     pub fn map<U>(self, mut map: impl FnMut(T) -> U) -> Both<U> {
         Both { single_pass: map(self.single_pass), ast: map(self.ast) }
     }
 
+    /// Pairs each with the same lowering's in `other`.
     pub fn zip<U>(self, other: Both<U>) -> Both<(T, U)> {
         Both { single_pass: (self.single_pass, other.single_pass), ast: (self.ast, other.ast) }
     }
 
+    /// Borrows each.
     pub fn as_ref(&self) -> Both<&T> {
         Both { single_pass: &self.single_pass, ast: &self.ast }
     }

@@ -48,9 +48,13 @@ pub struct Page<'a> {
 /// on the page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pictures {
+    /// Every function's, for `explain`.
     All,
+    /// No graph.
     None,
+    /// That of one function's Graph view.
     GraphOf(usize),
+    /// That of one function's Analysis view, with its tables.
     AnalysesOf(usize),
 }
 

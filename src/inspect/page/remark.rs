@@ -27,6 +27,7 @@ struct Place {
 }
 
 impl Remark {
+    /// `sources` are those that the diagnostic points into.
     pub fn new(diagnostic: &Diagnostic, sources: &Sources) -> Remark {
         let place = |Label { span, text }: &Label| {
             let file = sources.file(*span)?;
