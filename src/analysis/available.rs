@@ -80,9 +80,9 @@ impl Available {
                 self.expressions.push(inst);
                 self.reads.push(tree.reads.clone());
                 self.computes[inst] = Some(index);
-                tree.reads
-                    .iter()
-                    .for_each(|&read| self.readers.entry(read).or_default().push(index));
+                for &read in &tree.reads {
+                    self.readers.entry(read).or_default().push(index);
+                }
             }
         }
     }
@@ -116,22 +116,22 @@ impl Tree {
             }
             (_, None) => is_fresh = false,
         });
-        (is_fresh && nodes <= MOST_NODES).then(|| Tree {
-            first: *spellings.entry(op).or_insert(inst),
-            nodes,
-            reads,
-        })
+        if !is_fresh || nodes > MOST_NODES {
+            return None;
+        }
+        Some(Tree { first: *spellings.entry(op).or_insert(inst), nodes, reads })
     }
 }
 
 /// The storage that an instruction may change.
 fn written(function: &Function, op: Op) -> [Option<Storage>; 2] {
-    let is_array = |&value: &Value| function.type_of(value).is_some_and(|ty| ty.is_pointer());
     let only = match op {
         Op::Call { callee: Callee::Func(_), .. } => {
             return [Some(Storage::Globals), Some(Storage::Elements)];
         }
-        Op::Call { args, .. } if function.args(args).iter().any(is_array) => {
+        Op::Call { args, .. }
+            if function.args(args).iter().any(|&arg| function.is_pointer(arg)) =>
+        {
             Some(Storage::Elements)
         }
         Op::Store(Place::Element(_), _) | Op::Zero(_) | Op::Init { .. } => Some(Storage::Elements),

@@ -98,11 +98,8 @@ impl<'a> Inductions<'a> {
             Op::Binary(BinOp::Add, _, step, old) if old == value => step,
             _ => return None,
         };
-        if self.is_invariant(step) {
-            Some(Counter { ty, phi: value, start, step, next })
-        } else {
-            None
-        }
+        let counter = Counter { ty, phi: value, start, step, next };
+        if self.is_invariant(step) { Some(counter) } else { None }
     }
 
     fn derived_step(&self, function: &Function, value: Value) -> Option<Growth> {

@@ -32,16 +32,25 @@ impl Loop {
 }
 
 impl Loops {
+    /// Takes time in the product of the function's size and the depth of its loops.
     pub fn new(function: &Function) -> Self {
+        Loops::nested_at_most(function, u32::MAX).expect("no loops nest deeper than that")
+    }
+
+    /// The same, but gives up as soon as it finds loops that nest deeper than `limit`.
+    pub fn nested_at_most(function: &Function, limit: u32) -> Option<Self> {
         let cfg = Cfg::new(function);
         let dominators = Dominators::new(&cfg);
         let mut all: Vec<Loop> = Vec::new();
         let mut innermost = SecondaryMap::<Block, Option<u32>>::new();
+        // For each block, the last loop that was found around it, and how many were.
         let mut latest = SecondaryMap::<Block, Option<u32>>::new();
+        let mut depths = SecondaryMap::<Block, u32>::new();
+        // In postorder, an inner loop's header comes before an outer one's.
         for &header in cfg.order().iter().rev() {
-            let latches =
-                cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from));
-            let mut work: Vec<Block> = latches.copied().collect();
+            let predecessors = cfg.predecessors(header).iter().copied();
+            let mut work: Vec<Block> =
+                predecessors.filter(|&from| dominators.dominates(header, from)).collect();
             if work.is_empty() {
                 continue;
             }
@@ -57,6 +66,10 @@ impl Loops {
                     all[inner as usize].parent = number;
                     found.is_innermost = false;
                 }
+                depths[block] += 1;
+                if depths[block] > limit {
+                    return None;
+                }
                 innermost[block] = innermost[block].or(number);
                 found.blocks.push(block);
                 if block != header {
@@ -66,10 +79,10 @@ impl Loops {
             found.blocks.sort_unstable_by_key(|&block| cfg.rank(block));
             all.push(found);
         }
-        for index in (0..all.len()).rev() {
-            all[index].depth += all[index].parent.map_or(0, |parent| all[parent as usize].depth);
+        for each in &mut all {
+            each.depth = depths[each.header];
         }
-        Loops { cfg, dominators, all, innermost }
+        Some(Loops { cfg, dominators, all, innermost })
     }
 
     /// The one block outside a loop that leads into it, once the optimiser has made one.
@@ -79,22 +92,14 @@ impl Loops {
 
     /// The blocks outside a loop that lead to its header.
     pub fn entries(&self, each: &Loop) -> impl Iterator<Item = Block> {
-        let header = each.header;
-        self.cfg
-            .predecessors(header)
-            .iter()
-            .copied()
-            .filter(move |&from| !self.dominators.dominates(header, from))
+        let all = self.cfg.predecessors(each.header).iter().copied();
+        all.filter(|&from| !self.dominators.dominates(each.header, from))
     }
 
     /// The blocks inside a loop that lead to its header.
     pub fn latches(&self, each: &Loop) -> impl Iterator<Item = Block> {
-        let header = each.header;
-        self.cfg
-            .predecessors(header)
-            .iter()
-            .copied()
-            .filter(move |&from| self.dominators.dominates(header, from))
+        let all = self.cfg.predecessors(each.header).iter().copied();
+        all.filter(|&from| self.dominators.dominates(each.header, from))
     }
 
     /// The edges that leave a loop.
@@ -116,7 +121,8 @@ impl Loops {
     /// The block that control comes from whenever it does not come round a loop.
     pub fn only_way_in(&self, block: Block) -> Option<Block> {
         let (&first, rest) = self.cfg.predecessors(block).split_first()?;
-        rest.iter().all(|&from| self.dominators.dominates(block, from)).then_some(first)
+        let are_latches = rest.iter().all(|&from| self.dominators.dominates(block, from));
+        if are_latches { Some(first) } else { None }
     }
 
     /// The innermost loop that holds a block.

@@ -4,13 +4,14 @@
 use cranelift_entity::SecondaryMap;
 
 use super::{Lattice, Loops};
-use crate::ir::{
-    BinOp, Block, Const, Function, Module, Op, Place, Relation, Terminator, Type, Value,
-};
+use crate::ir::{BinOp, Block, Cfg, Const, Function, Module, Op, Passed, Place, Relation};
+use crate::ir::{Terminator, Type, Value};
 
 /// How many dominating branches a question looks at.
 const MAX_GUARDS: usize = 12;
 const MAX_SWEEPS: usize = 10;
+/// After this many, widening no longer stops at a loop's test.
+const CAREFUL_SWEEPS: usize = 6;
 
 /// Both ends are included. It is empty if `low` is above `high`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,11 +26,8 @@ impl Interval {
 
     /// Anything at all if the ends may have wrapped.
     fn new(low: i64, high: i64) -> Interval {
-        if low < Self::ANY.low || high > Self::ANY.high {
-            Self::ANY
-        } else {
-            Interval { low, high }
-        }
+        let has_wrapped = low < Self::ANY.low || high > Self::ANY.high;
+        if has_wrapped { Self::ANY } else { Interval { low, high } }
     }
 
     pub fn is_empty(self) -> bool {
@@ -53,18 +51,20 @@ impl Interval {
         if low > high { Self::EMPTY } else { Interval { low, high } }
     }
 
+    /// Moves out to `limit` each end that has passed the end of `old`.
+    fn widen(&mut self, old: Interval, limit: Interval) {
+        if !self.is_empty() {
+            self.low = if self.low < old.low { limit.low } else { self.low };
+            self.high = if self.high > old.high { limit.high } else { self.high };
+        }
+    }
+
     fn apply(self, op: BinOp, other: Interval) -> Interval {
+        // Each of these operations has its least and its greatest at some pair of ends.
         let corners = |f: fn(i64, i64) -> i64| {
-            let all = [
-                f(self.low, other.low),
-                f(self.low, other.high),
-                f(self.high, other.low),
-                f(self.high, other.high),
-            ];
-            Interval::new(
-                all.into_iter().fold(i64::MAX, i64::min),
-                all.into_iter().fold(i64::MIN, i64::max),
-            )
+            let [a, b] = [self.low, self.high].map(|end| f(end, other.low));
+            let [c, d] = [self.low, self.high].map(|end| f(end, other.high));
+            Interval::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
         };
         match op {
             _ if self.is_empty() || other.is_empty() => Self::EMPTY,
@@ -124,45 +124,40 @@ impl Ranges {
         for &block in loops.cfg.order() {
             let Some(parent) = loops.dominators.parent(block) else { continue };
             let own = loops.only_way_in(block).and_then(|from| guard(function, from, block));
-            own.iter()
-                .flat_map(|guard| [guard.0, guard.2])
-                .for_each(|value| ranges.is_tested[value] = true);
+            if let Some(Guard(a, _, b)) = own {
+                (ranges.is_tested[a], ranges.is_tested[b]) = (true, true);
+            }
             ranges.guards[block] = own.map(|guard| (guard, parent)).or(ranges.guards[parent]);
         }
-        if !(0..MAX_SWEEPS).any(|sweep| !ranges.sweep(function, loops, sweep)) {
-            ranges.known = 0;
+        for sweep in 0..MAX_SWEEPS {
+            if !ranges.sweep(function, &loops.cfg, sweep < CAREFUL_SWEEPS) {
+                return ranges;
+            }
         }
-        ranges
+        // The intervals are still growing, so none can be trusted.
+        Ranges { known: 0, ..ranges }
     }
 
-    /// Says whether any interval grew. One that grows round a loop is widened at once to
-    /// the loop's test, or to everything, so that the sweeps end.
-    fn sweep(&mut self, function: &Function, loops: &Loops, sweep: usize) -> bool {
+    /// Says whether any interval grew. One that grows round a loop is *widened* at once, so that
+    /// the sweeps end: to the loop's test if `is_careful`, and else to everything.
+    fn sweep(&mut self, function: &Function, cfg: &Cfg, is_careful: bool) -> bool {
         let mut grew = false;
-        for &block in loops.cfg.order() {
-            for &value in function
-                .insts(block)
-                .iter()
-                .filter(|&&value| function.type_of(value) == Some(Type::Int))
-            {
+        for &block in cfg.order() {
+            for &value in function.insts(block) {
+                if function.type_of(value) != Some(Type::Int) {
+                    continue;
+                }
                 let at = |operand| self.at(function, operand, block);
                 let mut interval = self.intervals[value];
                 match function.ops[value] {
                     Op::Phi(_, phi) => {
                         for &(from, incoming) in &function.phis[phi] {
-                            let on_edge = |whole| {
-                                self.refine(function, incoming, whole, guard(function, from, block))
-                            };
+                            let test = guard(function, from, block);
+                            let on_edge = |whole| self.refine(function, incoming, whole, test);
                             let mut new = on_edge(self.at(function, incoming, from));
-                            if loops.cfg.rank(from) >= loops.cfg.rank(block) && !new.is_empty() {
-                                let limit = if sweep < MAX_SWEEPS - 4 {
-                                    on_edge(Interval::ANY)
-                                } else {
-                                    Interval::ANY
-                                };
-                                new.low = if new.low < interval.low { limit.low } else { new.low };
-                                new.high =
-                                    if new.high > interval.high { limit.high } else { new.high };
+                            if cfg.goes_back(from, block) {
+                                let any = Interval::ANY;
+                                new.widen(interval, if is_careful { on_edge(any) } else { any });
                             }
                             interval.join(&new);
                         }
@@ -253,11 +248,10 @@ impl Ranges {
                 }
                 Op::GlobalArray(_, global) => break module.globals[global].variable.length(),
                 Op::LocalArray(slot) => break function.slots[slot].length(),
-                Op::Load(_, Place::Slot(slot))
-                    if let (true, Some(length)) = function.extent(slot) =>
-                {
-                    break length;
-                }
+                Op::Load(_, Place::Slot(slot)) => match function.passed[slot] {
+                    Some(Passed { is_whole: true, length: Some(length), .. }) => break length,
+                    _ => return false,
+                },
                 _ => return false,
             }
         };
@@ -282,5 +276,9 @@ impl Ranges {
 fn guard(function: &Function, from: Block, to: Block) -> Option<Guard> {
     let Terminator::Branch(test, yes, no) = function.terminator(from) else { return None };
     let Op::Compare(by, Type::Int, a, b) = function.ops[test] else { return None };
-    ((yes == to) != (no == to)).then(|| Guard(a, if yes == to { by } else { by.negated() }, b))
+    match (yes == to, no == to) {
+        (true, false) => Some(Guard(a, by, b)),
+        (false, true) => Some(Guard(a, by.negated(), b)),
+        _ => None,
+    }
 }

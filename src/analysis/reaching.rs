@@ -53,8 +53,8 @@ impl Reaching {
 impl Definition {
     fn by(function: &Function, inst: Value) -> Option<Definition> {
         let Access { slot, writes, .. } = Access::of(&function.ops[inst])?;
-        (writes && !function.slots[slot].is_array())
-            .then_some(Definition { slot, inst: Some(inst) })
+        let defines = writes && !function.slots[slot].is_array();
+        if defines { Some(Definition { slot, inst: Some(inst) }) } else { None }
     }
 }
 

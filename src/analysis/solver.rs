@@ -127,7 +127,9 @@ impl<A: Analysis> Iterator for Rounds<'_, A> {
             self.solver.visit(block, |_| {});
         }
         let round = Solution::new(A::DIRECTION, inputs, self.solver.outputs.clone());
-        self.last = (round != last).then(|| round.clone());
+        if round != last {
+            self.last = Some(round.clone());
+        }
         Some(round)
     }
 }

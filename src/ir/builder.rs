@@ -49,6 +49,7 @@ impl Builder {
         function.phis.clear();
         function.inlines.clear();
         function.inlined_from.clear();
+        function.passed.clear();
         function.spans.clear();
         function.order.clear();
         function.arguments.clear();
@@ -111,8 +112,7 @@ impl Builder {
     #[inline]
     pub fn terminate(&mut self, terminator: Terminator, span: Span) -> Block {
         let block = self.open_block();
-        let data = &mut self.function.blocks[block];
-        (data.terminator, data.span) = (terminator, span);
+        self.function.set_terminator(block, terminator, span);
         self.current = None;
         block
     }
@@ -149,38 +149,35 @@ impl Builder {
         self.function.add(Op::Const(number), Span::NONE)
     }
 
+    /// Appends an operation, or gives its result if the operands are numbers. A division that
+    /// would fault is not folded, so it faults when it runs.
+    #[inline(always)]
+    pub fn compute(&mut self, op: Op, span: Span) -> Value {
+        match eval::fold(op, |operand| self.function.as_const(operand)) {
+            Some(number) => self.constant(number),
+            None => self.emit(op, span),
+        }
+    }
+
+    /// [`compute`](Self::compute) for an [`Op::Unary`].
     #[inline]
     pub fn unary(&mut self, op: UnOp, operand: Value, span: Span) -> Value {
-        match self.function.as_const(operand) {
-            Some(number) => self.constant(eval::unary(op, number)),
-            None => self.emit(Op::Unary(op, operand), span),
-        }
+        self.compute(Op::Unary(op, operand), span)
     }
 
-    /// A division that would fault is not folded, so it faults when it runs.
+    /// [`compute`](Self::compute) for an [`Op::Binary`].
     #[inline]
     pub fn binary(&mut self, op: BinOp, ty: Type, left: Value, right: Value, span: Span) -> Value {
-        match self.numbers(left, right).and_then(|(a, b)| eval::binary(op, a, b).ok()) {
-            Some(number) => self.constant(number),
-            None => self.emit(Op::Binary(op, ty, left, right), span),
-        }
+        self.compute(Op::Binary(op, ty, left, right), span)
     }
 
+    /// [`compute`](Self::compute) for an [`Op::Compare`].
     #[inline]
-    pub fn compare(
-        &mut self,
-        by: Relation,
-        ty: Type,
-        left: Value,
-        right: Value,
-        span: Span,
-    ) -> Value {
-        match self.numbers(left, right) {
-            Some((a, b)) => self.constant(Const::Int(eval::compare(by, a, b).into())),
-            None => self.emit(Op::Compare(by, ty, left, right), span),
-        }
+    pub fn compare(&mut self, by: Relation, ty: Type, a: Value, b: Value, span: Span) -> Value {
+        self.compute(Op::Compare(by, ty, a, b), span)
     }
 
+    /// Appends a call.
     pub fn call(
         &mut self,
         callee: Callee,
@@ -193,11 +190,6 @@ impl Builder {
     }
 
     #[inline]
-    fn numbers(&self, left: Value, right: Value) -> Option<(Const, Const)> {
-        Some((self.function.as_const(left)?, self.function.as_const(right)?))
-    }
-
-    #[inline]
     fn open_block(&mut self) -> Block {
         self.current.unwrap_or_else(|| self.open_unreached_block())
     }
@@ -205,10 +197,7 @@ impl Builder {
     #[inline(never)]
     fn open_unreached_block(&mut self) -> Block {
         let block = self.new_block(None);
-        let at = self.function.order.len() as u32;
-        let data = &mut self.function.blocks[block];
-        (data.start, data.end) = (at, at);
-        self.function.layout.push(block);
-        *self.current.insert(block)
+        self.enter(block, Span::NONE);
+        block
     }
 }

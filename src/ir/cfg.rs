@@ -74,6 +74,12 @@ impl Cfg {
         self.rank[block.index()] as usize
     }
 
+    /// Whether an edge leads back in that order, as some edge of every cycle does.
+    pub fn goes_back(&self, from: Block, to: Block) -> bool {
+        self.rank(to) <= self.rank(from)
+    }
+
+    /// Whether some path from the entry leads here.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.rank[block.index()] != UNREACHED
     }

@@ -17,6 +17,7 @@ pub enum DivisionError {
 }
 
 /// The result of an instruction, if `number` knows the operands that it needs and it cannot fault.
+#[inline(always)]
 pub fn fold(op: Op, number: impl Fn(Value) -> Option<Const>) -> Option<Const> {
     match op {
         Op::Const(number) => Some(number),

@@ -8,7 +8,8 @@ use super::{
 };
 use crate::source::{Span, Symbol};
 
-#[derive(Debug, Clone)]
+/// A function, as basic blocks of instructions. A [`Builder`](super::Builder) writes one.
+#[derive(Debug, Default, Clone)]
 pub struct Function {
     pub name: Symbol,
     /// The name in the definition.
@@ -30,7 +31,7 @@ pub struct Function {
     /// The slot that [`Op::Deepen`] counts this function's own tail calls in.
     pub tail_calls: Option<Slot>,
     /// What is known of an array parameter from all the calls.
-    pub passed: SecondaryMap<Slot, Option<Passed>>,
+    pub(crate) passed: SecondaryMap<Slot, Option<Passed>>,
     pub(super) spans: Vec<Span>,
     /// The instructions of the blocks, as runs.
     pub(super) order: Vec<Value>,
@@ -79,7 +80,7 @@ pub struct InlinedCall {
 
 /// The arrays that a parameter may be given. Each set has a bit for each member.
 #[derive(Debug, Clone, Copy)]
-pub struct Passed {
+pub(crate) struct Passed {
     /// The parameter itself, those that may point into the same array, and the globals that it may.
     pub own: u64,
     pub params: u64,
@@ -106,24 +107,7 @@ impl Passed {
 impl Function {
     /// A function with no blocks yet.
     pub fn new(name: Symbol, span: Span, result: Option<Type>) -> Self {
-        Function {
-            name,
-            span,
-            param_count: 0,
-            result,
-            slots: PrimaryMap::new(),
-            ops: PrimaryMap::new(),
-            blocks: PrimaryMap::new(),
-            layout: Vec::new(),
-            phis: PrimaryMap::new(),
-            inlines: PrimaryMap::new(),
-            inlined_from: SecondaryMap::new(),
-            tail_calls: None,
-            passed: SecondaryMap::new(),
-            spans: Vec::new(),
-            order: Vec::new(),
-            arguments: Vec::new(),
-        }
+        Function { name, span, result, ..Function::default() }
     }
 
     /// The same function with no body.
@@ -150,6 +134,22 @@ impl Function {
 
     pub fn params(&self) -> impl ExactSizeIterator<Item = Slot> + use<> {
         (0..self.param_count).map(Slot::from_u32)
+    }
+
+    /// Whether the caller sets this slot.
+    #[inline]
+    pub fn is_param(&self, slot: Slot) -> bool {
+        slot.as_u32() < self.param_count
+    }
+
+    /// The local arrays. An array parameter is only a pointer, and so is none of them.
+    pub fn arrays(&self) -> impl Iterator<Item = (Slot, &Variable)> {
+        self.slots.iter().filter(|(_, variable)| variable.is_array())
+    }
+
+    /// Whether it has a local array.
+    pub fn has_arrays(&self) -> bool {
+        self.arrays().next().is_some()
     }
 
     /// The slots that count tail calls, this function's and those of inlined ones.
@@ -229,27 +229,6 @@ impl Function {
         self.ops[pointer]
     }
 
-    /// What is known of a slot that holds a pointer: whether it points at the first element of
-    /// its array, and that array's length.
-    pub fn extent(&self, slot: Slot) -> (bool, Option<u32>) {
-        match self.passed[slot] {
-            Some(passed) => (passed.is_whole, passed.length),
-            None if self.slots[slot].is_borrowed_array() => (true, Some(self.slots[slot].length())),
-            None => (false, None),
-        }
-    }
-
-    /// True only if two pointers cannot point into the same array.
-    pub fn are_different_arrays(&self, a: Value, b: Value) -> bool {
-        let is_named = |root: Op| match root {
-            Op::Load(_, Place::Slot(slot)) => self.slots[slot].is_borrowed_array(),
-            _ => root.is_constant(),
-        };
-        let (root_a, root_b) = (self.root(a), self.root(b));
-        self.type_of(a) != self.type_of(b)
-            || is_named(root_a) && is_named(root_b) && root_a != root_b
-    }
-
     /// The type of an instruction's result; none if it has no result.
     #[inline]
     pub fn type_of(&self, value: Value) -> Option<Type> {
@@ -266,6 +245,12 @@ impl Function {
             Op::Call { result, .. } => return result,
             _ => return None,
         })
+    }
+
+    /// Whether a value points into an array.
+    #[inline]
+    pub fn is_pointer(&self, value: Value) -> bool {
+        self.type_of(value).is_some_and(Type::is_pointer)
     }
 
     /// Whether an instruction with no effect can still stop the program.
@@ -346,6 +331,13 @@ impl Function {
     pub fn add_block(&mut self, label: Option<Symbol>) -> Block {
         let (label, terminator) = (label.into(), Terminator::Unreachable);
         self.blocks.push(BlockData { label, terminator, span: Span::NONE, start: 0, end: 0 })
+    }
+
+    /// Replaces the end of a block.
+    #[inline]
+    pub fn set_terminator(&mut self, block: Block, terminator: Terminator, span: Span) {
+        let data = &mut self.blocks[block];
+        (data.terminator, data.span) = (terminator, span);
     }
 
     /// Replaces the instructions of a block.

@@ -9,7 +9,6 @@ mod cfg;
 mod dominators;
 pub mod eval;
 mod function;
-mod nesting;
 mod op;
 mod print;
 mod verify;
@@ -19,8 +18,8 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 pub use builder::{Arm, Builder, Hole};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
-pub use function::{BlockData, Function, InlinedCall, List, Passed, Terminator};
-pub use nesting::{LoopRange, loop_ranges};
+pub(crate) use function::Passed;
+pub use function::{BlockData, Function, InlinedCall, List, Terminator};
 pub use op::{BinOp, Callee, Const, Op, Place, Relation, Stack, Type, UnOp, Width};
 pub use print::Printer;
 pub use verify::{Invalid, verify, verify_function};
@@ -59,7 +58,7 @@ handles! {
 
 impl Import {
     /// What a loop that was made a function of its own calls to leave: see
-    /// [`crate::optimize::Outlined`]. No module lists it.
+    /// `optimize/outline.rs`. No module lists it.
     pub const LEAVE: Import = Import(u32::MAX - 1);
 }
 
@@ -118,12 +117,6 @@ impl Variable {
     /// Whether the elements are stored here, as an array parameter's are not.
     pub fn is_array(&self) -> bool {
         !self.dims.is_empty() && !self.ty.is_pointer()
-    }
-
-    /// Whether this parameter is a whole array of known length, which nothing else points
-    /// at. So an outlined loop gets the local arrays of its function.
-    pub fn is_borrowed_array(&self) -> bool {
-        self.ty.is_pointer() && self.dims.first().is_some_and(|&length| length > 0)
     }
 
     /// The number of elements; 1 for a scalar.

@@ -90,11 +90,8 @@ impl<'a> Printer<'a> {
     pub fn signature(&self) -> String {
         let params: Vec<String> = self.function.params().map(|slot| self.declare(slot)).collect();
         let result = self.function.result.map_or(String::new(), |ty| format!(" -> {ty}"));
-        format!(
-            "function {}({}){result}",
-            &self.module.names[self.function.name],
-            params.join(", ")
-        )
+        let name = &self.module.names[self.function.name];
+        format!("function {name}({}){result}", params.join(", "))
     }
 
     fn declare(&self, slot: Slot) -> String {

@@ -17,11 +17,10 @@ pub struct Invalid {
 
 /// Checks every function that has a body.
 pub fn verify(module: &Module) -> Result<(), Invalid> {
-    module
-        .functions
-        .values()
-        .filter(|function| function.has_body())
-        .try_for_each(|function| verify_function(module, function))
+    for function in module.functions.values().filter(|function| function.has_body()) {
+        verify_function(module, function)?;
+    }
+    Ok(())
 }
 
 /// `module` supplies the callees and globals; `function` need not be in it yet.
@@ -90,8 +89,8 @@ fn definitions(function: &Function) -> Result<(), Invalid> {
     }
     for (block, phi, span) in phis {
         for &from in cfg.predecessors(block) {
-            let edge = function.phis[phi].iter().find(|edge| edge.0 == from);
-            ensure(edge.is_some_and(|edge| reaches(&home, edge.1, from)), span, UNDEFINED)?;
+            let incoming = function.incoming(phi, from);
+            ensure(incoming.is_some_and(|value| reaches(&home, value, from)), span, UNDEFINED)?;
         }
     }
     Ok(())
@@ -163,14 +162,11 @@ impl Types<'_> {
             Place::Slot(slot) => self.function.slots.get(slot)?,
             Place::Global(global) => &self.module.globals.get(global)?.variable,
             Place::Element(pointer) => {
-                return self
-                    .function
-                    .type_of(pointer)
-                    .filter(|ty| ty.is_pointer())
-                    .map(Type::element);
+                let ty = self.function.type_of(pointer)?;
+                return if ty.is_pointer() { Some(ty.element()) } else { None };
             }
         };
-        (!variable.is_array()).then_some(variable.ty)
+        if variable.is_array() { None } else { Some(variable.ty) }
     }
 
     fn call(&self, callee: Callee, args: &[Value], result: Option<Type>) -> bool {

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
-use crate::ir::{Func, Function, Module, loop_ranges};
+use crate::analysis::Loops;
+use crate::ir::{Func, Function, Module};
 
 /// Some passes take time in the product of a function's blocks and slots, or of its size and
 /// the depth of its loops. A function past one of these is left as it is.
 const MAX_BLOCKS_BY_SLOTS: usize = 1 << 24;
-const MAX_LOOP_DEPTH: usize = 24;
+const MAX_LOOP_DEPTH: u32 = 24;
 
 /// Each list has callees before their callers, and is part of the list above it.
 pub struct CallGraph {
@@ -78,13 +79,8 @@ fn postorder(module: &Module, roots: &[Func]) -> Vec<Func> {
     order
 }
 
+/// Whether the passes can take a function in reasonable time.
 pub fn is_tractable(function: &Function) -> bool {
-    let mut place = cranelift_entity::SecondaryMap::<_, u32>::new();
-    function.layout.iter().zip(0..).for_each(|(&block, at)| place[block] = at);
-    let place = &place;
-    let edges = function.layout.iter().flat_map(|&block| {
-        function.terminator(block).successors().map(move |to| (place[block], place[to]))
-    });
     function.layout.len().saturating_mul(function.slots.len()) <= MAX_BLOCKS_BY_SLOTS
-        && loop_ranges(edges).iter().all(|each| each.depth <= MAX_LOOP_DEPTH)
+        && Loops::nested_at_most(function, MAX_LOOP_DEPTH).is_some()
 }

@@ -31,23 +31,20 @@ use crate::ir::{
 /// `room` is how many elements the new globals may still have.
 pub fn run(module: &mut Module, func: Func, effects: &Effects, room: &mut u32) {
     let function = &module.functions[func];
-    if function.slots.values().all(|slot| !slot.is_array()) {
+    if !function.has_arrays() {
         return;
     }
     let tables = survey(function, effects);
     let mut is_filler = SecondaryMap::<Value, bool>::new();
     let mut globals = SecondaryMap::new();
-    for (slot, table) in
-        tables.iter().filter(|(_, table)| !table.is_changeable && table.block.is_some())
-    {
+    for (slot, table) in tables.iter().filter(|(_, it)| !it.is_changeable && it.block.is_some()) {
         let mut variable = module.functions[func].slots[slot].clone();
         let Some(left) = room.checked_sub(variable.length().max(1)) else { continue };
         *room = left;
         (variable.name, variable.constant) = (None, true);
-        let (ty, init) =
-            (variable.ty, table.items.iter().map(|(&index, &item)| (index, item)).collect());
-        globals[slot] =
-            Some(Op::GlobalArray(ty, module.globals.push(GlobalData { variable, init })));
+        let (ty, init) = (variable.ty, table.items.clone().into_iter().collect());
+        let global = module.globals.push(GlobalData { variable, init });
+        globals[slot] = Some(Op::GlobalArray(ty, global));
         table.fillers.iter().for_each(|&filler| is_filler[filler] = true);
     }
     let function = &mut module.functions[func];
@@ -87,8 +84,9 @@ fn survey(function: &Function, effects: &Effects) -> SecondaryMap<Slot, Table> {
                 continue;
             }
             let op = function.ops[value];
+            // An array that goes into a phi may be written under that name.
             let writes = matches!(op, Op::Phi(..))
-                || effects.of_inst(function, value).writes & !Places::OUTSIDE != Places::NONE;
+                || effects.of_inst(function, value).writes.intersects(!Places::OUTSIDE);
             let mut touch = |array: Slot| {
                 let table = &mut tables[array];
                 table.is_read = true;

@@ -5,7 +5,8 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Homes;
-use crate::ir::{Block, Const, Function, Op, Place, Slot, Terminator, Type, Value, Variable, eval};
+use crate::ir::{Block, Cfg, Const, Function, Op, Place, Slot, Terminator, Type, Value};
+use crate::ir::{Variable, eval};
 use crate::source::Span;
 
 /// The value that takes the place of each of some others.
@@ -54,6 +55,13 @@ pub fn retain(function: &mut Function, keep: impl Fn(&Function, Value) -> bool) 
     }
 }
 
+/// Drops the blocks that nothing reaches, and gives the graph of the rest.
+pub fn drop_unreachable(function: &mut Function) -> Cfg {
+    let cfg = Cfg::new(function);
+    function.layout.retain(|&block| cfg.is_reachable(block));
+    cfg
+}
+
 /// A new instruction that faults, and is listed, where `origin` is.
 pub fn add_like(function: &mut Function, op: Op, origin: Value) -> Value {
     let value = function.add(op, function.span_of(origin));
@@ -69,40 +77,36 @@ pub fn constant(function: &mut Function, number: Const) -> Value {
 
 /// An int or a cell.
 pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
-    constant(
-        function,
-        if ty == Type::Int { Const::Int(number as i32) } else { Const::Cell(number) },
-    )
+    let number = if ty == Type::Int { Const::Int(number as i32) } else { Const::Cell(number) };
+    constant(function, number)
 }
 
+/// Some phis, each with the number that it is.
+type Numbers = [(Value, Const)];
+
 /// The phis of `to` that are numbers when control comes from `from`, given those that are `known`.
-pub fn phis_on_edge(
-    function: &Function,
-    from: Block,
-    to: Block,
-    known: &[(Value, Const)],
-) -> Vec<(Value, Const)> {
+pub fn phis_on_edge(function: &Function, from: Block, to: Block, known: &Numbers) -> Box<Numbers> {
     let arriving =
         |(value, phi)| Some((value, evaluate(function, known, function.incoming(phi, from)?)?));
     function.phis(to).filter_map(arriving).collect()
 }
 
 /// The number that a value is if these phis are these numbers. It looks a few instructions back.
-pub fn evaluate(function: &Function, known: &[(Value, Const)], value: Value) -> Option<Const> {
-    fn within(
-        steps: u32,
-        function: &Function,
-        known: &[(Value, Const)],
-        value: Value,
-    ) -> Option<Const> {
-        match known.iter().find(|fact| fact.0 == value) {
-            Some(&(_, number)) => Some(number),
-            None => eval::fold(function.ops[value], |operand| {
-                within(steps.checked_sub(1)?, function, known, operand)
-            }),
-        }
+pub fn evaluate(function: &Function, known: &Numbers, value: Value) -> Option<Const> {
+    evaluate_within(4, function, known, value)
+}
+
+fn evaluate_within(
+    steps: u32,
+    function: &Function,
+    known: &Numbers,
+    value: Value,
+) -> Option<Const> {
+    if let Some(&(_, number)) = known.iter().find(|fact| fact.0 == value) {
+        return Some(number);
     }
-    within(4, function, known, value)
+    let operand = |operand| evaluate_within(steps.checked_sub(1)?, function, known, operand);
+    eval::fold(function.ops[value], operand)
 }
 
 pub fn new_slot(function: &mut Function, ty: Type) -> Slot {
@@ -118,8 +122,7 @@ pub fn append(function: &mut Function, block: Block, op: Op, span: Span) -> Valu
 /// A new block at the end of the layout, named as `like` is.
 pub fn new_block(function: &mut Function, like: Block, terminator: Terminator) -> Block {
     let block = function.add_block(function.blocks[like].label.expand());
-    function.blocks[block].terminator = terminator;
-    function.blocks[block].span = function.blocks[like].span;
+    function.set_terminator(block, terminator, function.blocks[like].span);
     function.layout.push(block);
     block
 }
@@ -132,6 +135,14 @@ pub fn rename_predecessor(function: &mut Function, block: Block, old: Block, new
     }
 }
 
+/// Tells the phis after `new` that it has taken over the terminator of `old`.
+pub fn hand_over_successors(function: &mut Function, old: Block, new: Block) {
+    for to in function.terminator(new).successors() {
+        rename_predecessor(function, to, old, new);
+    }
+}
+
+/// Makes the edges from `block` to `old` lead to `new`.
 pub fn retarget(function: &mut Function, block: Block, old: Block, new: Block) {
     function.blocks[block].terminator.map_successors(|to| if to == old { new } else { to });
 }
@@ -201,8 +212,7 @@ pub fn append_copy(
     if let Some(operand) = terminator.operand_mut() {
         *operand = map(values, *operand);
     }
-    (function.blocks[to].terminator, function.blocks[to].span) =
-        (terminator, function.blocks[from].span);
+    function.set_terminator(to, terminator, function.blocks[from].span);
 }
 
 /// Makes regions safe to copy: their phis, those of their successors, and the values that
@@ -302,12 +312,8 @@ fn lower_phis(function: &mut Function, block: Block) {
         let slot = slot_like(function, value, ty);
         function.ops[value] = Op::Load(ty, Place::Slot(slot));
         for (from, incoming) in std::mem::take(&mut function.phis[phi]) {
-            append(
-                function,
-                from,
-                Op::Store(Place::Slot(slot), incoming),
-                function.blocks[from].span,
-            );
+            let store = Op::Store(Place::Slot(slot), incoming);
+            append(function, from, store, function.blocks[from].span);
         }
     }
 }

@@ -4,16 +4,29 @@
 //! lists only the name that it uses, and a write lists every name that its array may have. So an
 //! instruction can change what another one reads only if the two lists meet.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::BitOrAssign;
 
-use cranelift_entity::EntityRef;
+use bitflags::bitflags;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Callee, Func, Function, Global, Module, Op, Passed, Place, Slot, Value};
 
-/// A set of variables. Several may share a bit, which only makes the answers more cautious.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub struct Places(u128);
+bitflags! {
+    /// A set of variables. Several may share a bit, which only makes the answers more cautious.
+    #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+    pub struct Places: u128 {
+        const GLOBAL_ARRAYS = (1 << FIRST_PARAM) - 1;
+        /// The arrays that the function was passed.
+        const PARAMS = (1 << FIRST_SCALAR) - (1 << FIRST_PARAM);
+        const GLOBAL_SCALARS = (1 << FIRST_OWN) - (1 << FIRST_SCALAR);
+        /// The function's own arrays.
+        const OWN = (1 << FIRST_OUTSIDE) - (1 << FIRST_OWN);
+        /// Forth's arena, and the world that the host sees.
+        const ARENA = 1 << FIRST_OUTSIDE;
+        const STACKS = 2 << FIRST_OUTSIDE;
+        const OUTSIDE = Self::ARENA.bits() | Self::STACKS.bits();
+    }
+}
 
 /// Where each kind of variable starts among the bits.
 const FIRST_PARAM: u32 = Passed::GLOBAL_BITS;
@@ -22,47 +35,27 @@ const FIRST_OWN: u32 = 110;
 const FIRST_OUTSIDE: u32 = 126;
 
 impl Places {
-    pub const NONE: Places = Places(0);
-    const ALL: Places = Places(u128::MAX);
-    const GLOBAL_ARRAYS: Places = Places::between(0, FIRST_PARAM);
-    /// The arrays that the function was passed.
-    const PARAMS: Places = Places::between(FIRST_PARAM, FIRST_SCALAR);
-    /// The function's own arrays.
-    const OWN: Places = Places::between(FIRST_OWN, FIRST_OUTSIDE);
-    /// Forth's arena, and the world that the host sees.
-    const ARENA: Places = Places(1 << FIRST_OUTSIDE);
-    const STACKS: Places = Places(2 << FIRST_OUTSIDE);
-    pub const OUTSIDE: Places = Places(Self::ARENA.0 | Self::STACKS.0);
-
-    const fn between(first: u32, end: u32) -> Places {
-        Places((1 << end) - (1 << first))
-    }
-
     fn scalar(global: Global) -> Places {
-        Places(1 << (FIRST_SCALAR + global.as_u32() % (FIRST_OWN - FIRST_SCALAR)))
+        Places::from_bits_retain(1 << (FIRST_SCALAR + global.as_u32() % (FIRST_OWN - FIRST_SCALAR)))
     }
 
     fn own(slot: Slot) -> Places {
-        Places(1 << (FIRST_OWN as usize + slot.index() % (FIRST_OUTSIDE - FIRST_OWN) as usize))
+        Places::from_bits_retain(1 << (FIRST_OWN + slot.as_u32() % (FIRST_OUTSIDE - FIRST_OWN)))
     }
 
     /// These two take the bits of a [`Passed`].
     fn arrays(bits: u64) -> Places {
-        Places(bits.into()) & Places::GLOBAL_ARRAYS
+        Places::from_bits_retain(bits.into()) & Places::GLOBAL_ARRAYS
     }
 
     fn params(bits: u64) -> Places {
-        Places(u128::from(bits) << FIRST_PARAM) & Places::PARAMS
-    }
-
-    pub fn meets(self, other: Places) -> bool {
-        self.0 & other.0 != 0
+        Places::from_bits_retain(u128::from(bits) << FIRST_PARAM) & Places::PARAMS
     }
 
     /// The name by which a load or a store reaches its place.
     pub fn of(function: &Function, place: Place) -> Places {
         match place {
-            Place::Slot(_) => Places::NONE,
+            Place::Slot(_) => Places::empty(),
             Place::Global(global) => Places::scalar(global),
             Place::Element(pointer) => Places::of_pointer(function, pointer),
         }
@@ -74,13 +67,9 @@ impl Places {
         match function.root(pointer) {
             Op::GlobalArray(_, global) => Places::arrays(Passed::global_bit(global)),
             Op::LocalArray(slot) => Places::own(slot),
-            _ if !function.type_of(pointer).is_some_and(|ty| ty.is_pointer()) => Places::NONE,
-            Op::Load(_, Place::Slot(slot)) if slot.as_u32() < function.param_count => {
-                match function.passed[slot] {
-                    Some(passed) => Places::params(passed.own),
-                    None if function.slots[slot].is_borrowed_array() => Places::own(slot),
-                    None => outer,
-                }
+            _ if !function.is_pointer(pointer) => Places::empty(),
+            Op::Load(_, Place::Slot(slot)) if function.is_param(slot) => {
+                function.passed[slot].map_or(outer, |passed| Places::params(passed.own))
             }
             _ => outer | Places::OWN,
         }
@@ -89,14 +78,14 @@ impl Places {
     /// These, and every other name that they may have in a function.
     pub fn with_aliases(self, function: &Function) -> Places {
         let mut all = self;
-        if self.meets(Places::PARAMS | Places::GLOBAL_ARRAYS) {
+        if self.intersects(Places::PARAMS | Places::GLOBAL_ARRAYS) {
             for passed in function.passed.values().flatten() {
                 let own = Places::params(passed.own);
                 let aliases = Places::params(passed.params) | Places::arrays(passed.globals);
-                if self.meets(own) {
+                if self.intersects(own) {
                     all |= aliases;
                 }
-                if self.meets(aliases) {
+                if self.intersects(aliases) {
                     all |= own;
                 }
             }
@@ -105,36 +94,13 @@ impl Places {
     }
 }
 
-impl BitOr for Places {
-    type Output = Places;
-
-    fn bitor(self, other: Places) -> Places {
-        Places(self.0 | other.0)
-    }
+/// False only if two pointers cannot point into the same array.
+pub fn may_alias(function: &Function, a: Value, b: Value) -> bool {
+    let [of_a, of_b] = [a, b].map(|pointer| Places::of_pointer(function, pointer));
+    function.type_of(a) == function.type_of(b) && of_a.with_aliases(function).intersects(of_b)
 }
 
-impl BitAnd for Places {
-    type Output = Places;
-
-    fn bitand(self, other: Places) -> Places {
-        Places(self.0 & other.0)
-    }
-}
-
-impl Not for Places {
-    type Output = Places;
-
-    fn not(self) -> Places {
-        Places(!self.0)
-    }
-}
-
-impl BitOrAssign for Places {
-    fn bitor_assign(&mut self, other: Places) {
-        self.0 |= other.0;
-    }
-}
-
+/// What an instruction, or a whole function, may read and write.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Effect {
     pub reads: Places,
@@ -142,7 +108,7 @@ pub struct Effect {
 }
 
 impl Effect {
-    const ANY: Effect = Effect { reads: Places::ALL, writes: Places::ALL };
+    const ANY: Effect = Effect { reads: Places::all(), writes: Places::all() };
 }
 
 impl BitOrAssign for Effect {
@@ -190,7 +156,7 @@ impl Effects {
 
     /// What any instruction of these blocks may write.
     pub fn writes(&self, function: &Function, blocks: &[Block]) -> Places {
-        let mut all = Places::NONE;
+        let mut all = Places::empty();
         for &value in blocks.iter().flat_map(|&block| function.insts(block)) {
             all |= self.by_name(function, value).writes;
         }
@@ -199,8 +165,8 @@ impl Effects {
 
     /// An instruction's effect on the names that it uses itself.
     fn by_name(&self, function: &Function, value: Value) -> Effect {
-        let reading = |reads| Effect { reads, writes: Places::NONE };
-        let writing = |writes| Effect { reads: Places::NONE, writes };
+        let reading = |reads| Effect { reads, writes: Places::empty() };
+        let writing = |writes| Effect { reads: Places::empty(), writes };
         match function.ops[value] {
             Op::Load(_, from) => reading(Places::of(function, from)),
             Op::Store(to, _) => writing(Places::of(function, to)),
@@ -216,14 +182,14 @@ impl Effects {
                     Callee::Func(func) => self.summaries.get(&func).copied().unwrap_or(Effect::ANY),
                     Callee::Import(_) => Effect { reads: host, writes: host },
                 };
-                let mut arguments = Places::NONE;
+                let mut arguments = Places::empty();
                 for &arg in function.args(args) {
                     arguments |= Places::of_pointer(function, arg);
                 }
                 // The callee's parameters are the caller's arguments.
                 let in_caller = |places: Places| {
                     let shared = places & !(Places::PARAMS | Places::OWN);
-                    if places.meets(Places::PARAMS) { shared | arguments } else { shared }
+                    if places.intersects(Places::PARAMS) { shared | arguments } else { shared }
                 };
                 Effect { reads: in_caller(summary.reads), writes: in_caller(summary.writes) }
             }

@@ -26,7 +26,7 @@ use super::algebra::{self, Rewriter, Simpler};
 use super::context::Context;
 use super::edit::{self, Replacements};
 use super::effects::Places;
-use super::known_loads::{self, Known};
+use super::known_loads::{self, KnownLoads};
 use crate::analysis::{Homes, Loops};
 use crate::ir::{
     BinOp, Block, Const, Function, Op, Phi, Place, Relation, Terminator, Type, Value, Width,
@@ -35,22 +35,20 @@ use crate::ir::{
 /// Says whether the test of any branch became a constant, so that the branch can be removed.
 pub fn run(function: &mut Function, context: &Context) -> bool {
     let loops = Loops::new(function);
+    let size = edit::size(function, &function.layout);
     let mut walk = Walk {
         block: function.entry(),
         origin: None,
-        table: FxHashMap::with_capacity_and_hasher(
-            edit::size(function, &function.layout),
-            Default::default(),
-        ),
+        table: FxHashMap::with_capacity_and_hasher(size, Default::default()),
         function,
         context,
         loops: &loops,
         replacements: Replacements::default(),
         insts: Vec::new(),
-        known: Known::default(),
+        known: KnownLoads::default(),
         homes: Homes::default(),
     };
-    let mut at_ends = SecondaryMap::<Block, Option<Known>>::new();
+    let mut at_ends = SecondaryMap::<Block, Option<KnownLoads>>::new();
     let mut decided = false;
     // In this order, a block comes after every block that dominates it.
     for &block in loops.dominators.preorder() {
@@ -82,7 +80,7 @@ struct Walk<'a> {
     block: Block,
     /// The new instructions of the block, and what memory holds after them.
     insts: Vec<Value>,
-    known: Known,
+    known: KnownLoads,
     /// The block of each instruction passed so far.
     homes: Homes,
     /// The instruction being rewritten.
@@ -91,16 +89,14 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// What every path into the block knows of memory, less what a loop that it heads may change.
-    fn known_at_start(&self, at_ends: &SecondaryMap<Block, Option<Known>>) -> Known {
+    fn known_at_start(&self, at_ends: &SecondaryMap<Block, Option<KnownLoads>>) -> KnownLoads {
         let Loops { cfg, dominators, .. } = self.loops;
-        let forward = cfg
-            .predecessors(self.block)
-            .iter()
-            .filter(|&&from| !dominators.dominates(self.block, from));
+        let is_forward = |from: &&Block| !dominators.dominates(self.block, **from);
+        let forward = cfg.predecessors(self.block).iter().filter(is_forward);
         let mut paths = forward.map(|&from| at_ends[from].as_ref());
         let mut known = paths.next().flatten().cloned().unwrap_or_default();
         for path in paths {
-            known.meet(path.unwrap_or(&Known::default()));
+            known.meet(path.unwrap_or(&KnownLoads::default()));
         }
         if let Some(each) = self.loops.headed_by(self.block) {
             known.forget(self.context.effects.writes(self.function, &each.blocks));
@@ -123,11 +119,8 @@ impl Walk<'_> {
     fn assume_loop_test(&mut self) -> Option<()> {
         let each = self.loops.headed_by(self.block)?;
         let entry = self.loops.only_way_in(self.block)?;
-        let (Op::Compare(by, ty, next, bound), holds) =
-            self.test_on_edge(self.loops.latches(each).next()?)?
-        else {
-            return None;
-        };
+        let (test, holds) = self.test_on_edge(self.loops.latches(each).next()?)?;
+        let Op::Compare(by, ty, next, bound) = test else { return None };
         // No block of the loop has been visited yet, so a bound that has a block is outside it.
         let is_invariant = self.function.ops[bound].is_constant() || self.homes[bound].is_some();
         let function = &*self.function;
@@ -180,14 +173,9 @@ impl Walk<'_> {
             let edges = &self.function.phis[phi];
             let mut ops = edges.iter().map(|edge| self.function.ops[self.replacements.get(edge.1)]);
             // On a way back, the same operands would have the values of another turn.
-            let cfg = &self.loops.cfg;
-            let goes_forward = edges
-                .iter()
-                .all(|edge| cfg.is_reachable(edge.0) && cfg.rank(edge.0) < cfg.rank(self.block));
+            let goes_back = edges.iter().any(|edge| self.loops.cfg.goes_back(edge.0, self.block));
             match ops.next() {
-                Some(op @ Op::Binary(BinOp::Add, ..))
-                    if goes_forward && ops.all(|other| other == op) =>
-                {
+                Some(op @ Op::Binary(BinOp::Add, ..)) if !goes_back && ops.all(|it| it == op) => {
                     replaced.push((value, op));
                 }
                 _ => self.insts.push(value),
@@ -281,7 +269,7 @@ impl Walk<'_> {
         let effect = self.context.effects.of_inst(self.function, value);
         let is_read = match op {
             Op::Load(_, place) => !matches!(place, Place::Slot(_)),
-            _ => effect.writes == Places::NONE && self.function.type_of(value).is_some(),
+            _ => effect.writes.is_empty() && self.function.type_of(value).is_some(),
         };
         // A read, or a call that changes nothing, may have been made already.
         if is_read && let Some(known) = self.known.find(self.function, op) {
@@ -292,13 +280,11 @@ impl Walk<'_> {
             Op::Store(Place::Slot(_), _) => None,
             Op::Store(place, stored) => Some((place, stored)),
             Op::Init { array, index, value: stored } => {
-                let (ty, base) =
-                    (self.function.slots[array].ty.pointer(), self.emit(Op::LocalArray(array)));
+                let ty = self.function.slots[array].ty.pointer();
+                let base = self.emit(Op::LocalArray(array));
                 let index = self.emit(Op::Const(Const::Int(index as i32)));
-                Some((
-                    Place::Element(self.emit(Op::Element { ty, base, index, stride: 1 })),
-                    stored,
-                ))
+                let element = self.emit(Op::Element { ty, base, index, stride: 1 });
+                Some((Place::Element(element), stored))
             }
             _ => None,
         };

@@ -33,21 +33,17 @@ const ROUNDS: usize = 3;
 pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let loops = Loops::new(function);
-        let diamonds: Vec<Diamond> = loops
-            .cfg
-            .order()
-            .iter()
-            .filter_map(|&block| Diamond::at(function, &loops, block))
-            .collect();
+        let blocks = loops.cfg.order().iter();
+        let diamonds: Vec<_> =
+            blocks.filter_map(|&top| Diamond::at(function, &loops, top)).collect();
         if diamonds.is_empty() {
             return;
         }
         let ranges = Ranges::new(function, &loops);
         let mut changed = false;
         for diamond in diamonds {
-            if diamond.is_worth_it(function, |value| {
-                ranges.is_safe(function, context.module, value, diamond.top)
-            }) {
+            let is_safe = |value| ranges.is_safe(function, context.module, value, diamond.top);
+            if diamond.is_worth_it(function, is_safe) {
                 diamond.flatten(function);
                 changed = true;
             }
@@ -81,13 +77,10 @@ impl Diamond {
         Some(Diamond { top, test, arms: [yes, no], join })
     }
 
-    fn insts<'a>(&self, function: &'a Function) -> impl Iterator<Item = Value> + use<'a> {
-        let top = self.top;
-        self.arms
-            .into_iter()
-            .filter(move |&arm| arm != top)
-            .flat_map(|arm| function.insts(arm))
-            .copied()
+    /// The instructions that only one of the paths runs.
+    fn insts(&self, function: &Function) -> impl Iterator<Item = Value> {
+        let arms = self.arms.into_iter().filter(|&arm| arm != self.top);
+        arms.flat_map(|arm| function.insts(arm)).copied()
     }
 
     /// Each phi of the join, with its values on the two paths.

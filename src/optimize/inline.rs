@@ -57,7 +57,7 @@ pub fn run(function: &mut Function, context: &Context) {
         });
         expand(function, context, sites, |callee| &context.module.functions[callee]);
     }
-    if is_recursive && function.slots.values().all(|slot| !slot.is_array()) {
+    if is_recursive && !function.has_arrays() {
         let (itself, mut room) = (function.clone(), MAX_SELF_GROWTH);
         for _ in 0..MAX_SELF_DEPTH {
             let sites: Vec<CallSite> =
@@ -94,7 +94,7 @@ fn cost(callee: &Function, func: Func, context: &Context) -> Option<usize> {
         return None;
     }
     let size = edit::size(callee, &callee.layout);
-    let lengths = callee.slots.values().filter(|slot| slot.is_array()).map(|array| array.length());
+    let lengths = callee.arrays().map(|(_, array)| array.length());
     // In a frame that may be on the stack many times, the arrays would be there as often.
     let most_elements = if context.calls.may_recurse(context.func) { 0 } else { MAX_ELEMENTS };
     let fits = size <= LARGE && lengths.fold(0, u32::saturating_add) <= most_elements;
@@ -126,10 +126,7 @@ fn splice(function: &mut Function, site: CallSite, callee: &Function) {
     let insts = function.insts(site.block).to_vec();
     let at = insts.iter().position(|&inst| inst == site.call).unwrap_or_default();
     let after = edit::new_block(function, site.block, function.terminator(site.block));
-    function
-        .terminator(after)
-        .successors()
-        .for_each(|to| edit::rename_predecessor(function, to, site.block, after));
+    edit::hand_over_successors(function, site.block, after);
     function.set_insts(site.block, &insts[..at]);
     function.set_insts(after, &insts[at + usize::from(result.is_none())..]);
 
@@ -161,8 +158,7 @@ fn splice(function: &mut Function, site: CallSite, callee: &Function) {
             }
             terminator = Terminator::Jump(after);
         }
-        (function.blocks[block].terminator, function.blocks[block].span) =
-            (terminator, callee.blocks[original].span);
+        function.set_terminator(block, terminator, callee.blocks[original].span);
     }
 }
 
@@ -198,11 +194,8 @@ impl<'a> Copier<'a> {
         });
         for inner in callee.inlines.values() {
             let tail_calls = inner.tail_calls.map(|slot| copy.slot(slot));
-            function.inlines.push(InlinedCall {
-                parent: Some(copy.inline(inner.parent)),
-                tail_calls,
-                ..*inner
-            });
+            let parent = Some(copy.inline(inner.parent));
+            function.inlines.push(InlinedCall { parent, tail_calls, ..*inner });
         }
         copy
     }
@@ -244,10 +237,8 @@ impl<'a> Copier<'a> {
                 *args = function.add_args(&values);
             }
             Op::Phi(_, phi) => {
-                let edges = callee.phis[*phi]
-                    .iter()
-                    .map(|&(from, value)| (self.block(from), self.value(function, value)));
-                let edges = edges.collect();
+                let edge = |&(from, value)| (self.block(from), self.value(function, value));
+                let edges = callee.phis[*phi].iter().map(edge).collect();
                 *phi = function.phis.push(edges);
             }
             op => op.each_operand_mut(|operand| *operand = self.value(function, *operand)),

@@ -8,7 +8,7 @@ use crate::ir::{BinOp, Const, Function, Op, Place, Value};
 const MAX_FACTS: usize = 24;
 
 #[derive(Default, Clone)]
-pub struct Known(Vec<Fact>);
+pub struct KnownLoads(Vec<Fact>);
 
 #[derive(Clone, Copy, PartialEq)]
 struct Fact {
@@ -18,7 +18,7 @@ struct Fact {
     reads: Places,
 }
 
-impl Known {
+impl KnownLoads {
     /// The result that this read had, if it would have the same now.
     pub fn find(&self, function: &Function, read: Op) -> Option<Value> {
         let same = |fact: &&Fact| match (fact.read, read) {
@@ -38,7 +38,7 @@ impl Known {
     }
 
     pub fn forget(&mut self, writes: Places) {
-        self.0.retain(|fact| !fact.reads.meets(writes));
+        self.0.retain(|fact| !fact.reads.intersects(writes));
     }
 
     /// Forgets what a store through `pointer` may change.
@@ -46,12 +46,12 @@ impl Known {
         self.0.retain(|fact| match fact.read {
             Op::Load(_, Place::Global(_)) => true,
             Op::Load(_, Place::Element(other)) if differ(function, pointer, other) => true,
-            _ => !fact.reads.meets(writes),
+            _ => !fact.reads.intersects(writes),
         });
     }
 
     /// Keeps what is also known on another path.
-    pub fn meet(&mut self, other: &Known) {
+    pub fn meet(&mut self, other: &KnownLoads) {
         self.0.retain(|fact| other.0.contains(fact));
     }
 }

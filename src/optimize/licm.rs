@@ -24,7 +24,6 @@
 //! header with no side effect and no possible fault before it.
 
 use super::context::Context;
-use super::effects::Places;
 use super::preheaders;
 use crate::analysis::{Homes, Ranges};
 use crate::ir::{Function, Op, Place};
@@ -55,7 +54,7 @@ pub fn run(function: &mut Function, context: &Context) {
                     // In SSA form, a slot that is still loaded counts tail calls, and changes.
                     Op::Phi(..) | Op::Load(_, Place::Slot(_)) => false,
                     // It reads what the loop writes, or writes memory itself.
-                    _ if effect.reads.meets(writes) || effect.writes != Places::NONE => false,
+                    _ if effect.reads.intersects(writes) || !effect.writes.is_empty() => false,
                     // A call may fault, and so may a check of the depth of Forth's stack.
                     Op::Call { .. } | Op::Require(..) => is_first,
                     _ if op.has_effect() => false,

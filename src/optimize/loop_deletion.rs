@@ -115,10 +115,8 @@ impl Idle {
         // Another way out is harmless only if it cannot be told from this one.
         for (from, to) in loops.exits(function, each).filter(|&(from, _)| from != latch) {
             let is_alike = |phi| function.incoming(phi, from) == function.incoming(phi, latch);
-            if !results.is_empty()
-                || to != exit
-                || !function.phis(exit).all(|(_, phi)| is_alike(phi))
-            {
+            let is_same_way = to == exit && function.phis(exit).all(|(_, phi)| is_alike(phi));
+            if !results.is_empty() || !is_same_way {
                 return None;
             }
         }

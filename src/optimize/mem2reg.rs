@@ -32,8 +32,7 @@ use crate::analysis::Access;
 use crate::ir::{Block, Cfg, Const, Dominators, Function, Op, Phi, Place, Slot, Value};
 
 pub fn run(function: &mut Function) {
-    let cfg = Cfg::new(function);
-    function.layout.retain(|&block| cfg.is_reachable(block));
+    let cfg = edit::drop_unreachable(function);
     let dominators = Dominators::new(&cfg);
     // Arrays stay in memory. So do the counts of tail calls, as a fault's report reads them.
     let mut stays: SecondaryMap<Slot, bool> =
@@ -44,17 +43,16 @@ pub fn run(function: &mut Function) {
     let phis = place_phis(function, &cfg, &dominators, access);
     // The value that each slot holds, at this point of a walk of the dominator tree.
     let mut current = SecondaryMap::<Slot, PackedOption<Value>>::new();
-    let mut first_insts = Vec::new();
+    let mut insts = Vec::new();
     for param in function.params() {
         let load = Op::Load(function.slots[param].ty, Place::Slot(param));
-        first_insts.push(function.add(load, function.slots[param].span));
-        current[param] = first_insts.last().copied().into();
+        insts.push(function.add(load, function.slots[param].span));
+        current[param] = insts.last().copied().into();
     }
 
     // Each definition's block, slot, and the value that it hid.
     let mut undo: Vec<(Block, Slot, PackedOption<Value>)> = Vec::new();
     let mut replacements = Replacements::default();
-    let mut insts = first_insts;
     for &block in dominators.preorder() {
         while let Some((_, slot, hidden)) = undo.pop_if(|last| !dominators.dominates(last.0, block))
         {
@@ -68,9 +66,9 @@ pub fn run(function: &mut Function) {
             let value = function.insts(block)[at];
             let Some(Access { slot, .. }) = access(&function.ops[value]) else {
                 // The `unset` of an array is dropped: only `--checked` uses it, and has done so.
-                let is_unset = matches!(function.ops[value], Op::Unset(slot) if function.slots[slot].is_array());
-                if !is_unset {
-                    insts.push(value);
+                match function.ops[value] {
+                    Op::Unset(slot) if function.slots[slot].is_array() => {}
+                    _ => insts.push(value),
                 }
                 continue;
             };
@@ -129,9 +127,8 @@ fn place_phis(
                 runner = dominators.parent(runner).unwrap_or(runner);
             }
         }
-        for Access { slot, reads, .. } in
-            function.insts(block).iter().filter_map(|&inst| access(&function.ops[inst]))
-        {
+        for &inst in function.insts(block) {
+            let Some(Access { slot, reads, .. }) = access(&function.ops[inst]) else { continue };
             let is_stored = last_store[slot] == block.into();
             is_exposed[slot] |= reads && !is_stored;
             if !reads && !is_stored {

@@ -39,12 +39,12 @@ mod tail_recursion;
 mod unroll;
 mod unswitch;
 
-pub(crate) use calls::is_tractable;
-pub(crate) use mem2reg::run as into_ssa;
-pub(crate) use outline::{Outlined, Outliner};
-pub use plan::Target;
-pub(crate) use plan::{Plan, Summary};
-pub(crate) use points_to::PointsTo;
+pub use calls::is_tractable;
+pub use effects::may_alias;
+pub use mem2reg::run as into_ssa;
+pub use outline::{Outlined, Outliner};
+pub use plan::{Plan, Summary, Target};
+pub use points_to::PointsTo;
 
 use crate::ir::{Func, Function, Module, Printer, verify_function};
 use calls::CallGraph;
@@ -121,7 +121,7 @@ pub fn optimize(module: &mut Module, target: Target, watch: Option<Watcher>) {
 }
 
 /// Optimises the roots of a plan. What they call is read and changed too, if it has a body.
-pub(crate) fn run_plan(plan: &Plan, module: &mut Module, watch: Watcher) {
+pub fn run_plan(plan: &Plan, module: &mut Module, watch: Watcher) {
     let calls = &CallGraph::new(module, plan);
     let mut pipeline = Pipeline { module, plan, calls, effects: Effects::default(), watch };
     pipeline.run(INTO_SSA, &calls.tractable);

@@ -21,7 +21,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Builder, Callee, Cfg, Const, Function, Import, Op, Place, Slot};
-use crate::ir::{Terminator, Value, Variable};
+use crate::ir::{Passed, Terminator, Value};
 
 /// A loop as a function. The slots and blocks named here are those of the whole function.
 pub struct Outlined {
@@ -51,8 +51,8 @@ struct Use {
 
 impl Outliner {
     pub fn new(function: Function) -> Self {
-        let (mut readers, mut writers) =
-            <(SecondaryMap<_, Vec<_>>, SecondaryMap<_, Vec<_>>)>::default();
+        let mut readers = SecondaryMap::<Slot, Vec<Block>>::new();
+        let mut writers = readers.clone();
         for &block in &function.layout {
             each_access(&function, block, |slot, replaces| {
                 let is_replaced = writers[slot].last() == Some(&block);
@@ -93,7 +93,7 @@ impl Outliner {
         targets.sort_unstable();
         targets.dedup();
 
-        let has_arrays = function.slots.values().any(Variable::is_array);
+        let has_arrays = function.has_arrays();
         let mut inputs = Vec::new();
         let mut exits: Vec<(Block, Vec<Slot>)> = targets.iter().map(|&to| (to, vec![])).collect();
         for (slot, &Use { is_replaced, .. }) in uses.iter().filter(|(_, it)| it.is_mentioned) {
@@ -101,8 +101,7 @@ impl Outliner {
             let leaves = targets.iter().any(|to| live.contains(to.index()));
             let is_shared = live.contains(head.index()) || leaves;
             // Nothing else may point at a borrowed array, and only numbers can be given back.
-            let may_alias =
-                variable.ty.is_pointer() && slot.as_u32() >= function.param_count && has_arrays;
+            let may_alias = variable.ty.is_pointer() && !function.is_param(slot) && has_arrays;
             let is_number = !variable.ty.is_pointer() && !variable.is_array();
             if is_shared && (may_alias || is_replaced && !is_number) {
                 return None;
@@ -165,11 +164,15 @@ impl<'a> Copier<'a> {
         builder.function_mut().inlines = whole.inlines.clone();
         let mut slots = SecondaryMap::new();
         for &slot in inputs {
-            let variable = &whole.slots[slot];
-            let ty = if variable.is_array() { variable.ty.pointer() } else { variable.ty };
-            let param = builder.param(Variable { ty, ..variable.clone() });
-            (slots[slot], builder.function_mut().passed[param]) =
-                (param.into(), whole.passed[slot]);
+            let (mut variable, mut passed) = (whole.slots[slot].clone(), whole.passed[slot]);
+            // The loop *borrows* a local array: it gets the only pointer to it.
+            if variable.is_array() {
+                let (own, length) = (Passed::param_bit(slot), Some(variable.length()));
+                passed = Some(Passed { own, params: own, globals: 0, is_whole: true, length });
+                variable.ty = variable.ty.pointer();
+            }
+            let param = builder.param(variable);
+            (slots[slot], builder.function_mut().passed[param]) = (param.into(), passed);
         }
         Copier { whole, builder, slots, values: FxHashMap::default() }
     }
@@ -245,8 +248,7 @@ impl<'a> Copier<'a> {
     }
 
     fn is_borrowed(&self, array: Slot) -> bool {
-        let param_count = self.builder.function().param_count;
-        self.slots[array].expand().is_some_and(|copy| copy.as_u32() < param_count)
+        self.slots[array].expand().is_some_and(|copy| self.builder.function().is_param(copy))
     }
 
     fn slot(&mut self, slot: Slot) -> Slot {

@@ -40,7 +40,7 @@ impl Summary {
                 Op::Store(Place::Element(pointer), _) => self.note_array(function, pointer),
                 Op::Store(Place::Slot(slot), pointer) if function.slots[slot].ty.is_pointer() => {
                     self.note_array(function, pointer);
-                    if slot.as_u32() < function.param_count {
+                    if function.is_param(slot) {
                         self.arguments.note_store(func, slot);
                     }
                 }

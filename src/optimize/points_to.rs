@@ -77,15 +77,13 @@ impl ArrayArguments {
     pub fn note(&mut self, caller: Func, function: &Function, callee: Func, args: &[Value]) {
         self.calls += 1;
         for (&arg, position) in args.iter().zip(0..) {
-            if !function.type_of(arg).is_some_and(|ty| ty.is_pointer()) {
+            if !function.is_pointer(arg) {
                 continue;
             }
             let source = match function.root(arg) {
                 Op::GlobalArray(_, global) => Source::Global(global),
                 Op::LocalArray(slot) => Source::Local(slot, function.slots[slot].length()),
-                Op::Load(_, Place::Slot(slot)) if slot.as_u32() < function.param_count => {
-                    Source::Param(slot)
-                }
+                Op::Load(_, Place::Slot(slot)) if function.is_param(slot) => Source::Param(slot),
                 _ => Source::Unknown,
             };
             let is_whole = !matches!(function.ops[arg], Op::Element { .. });
@@ -97,15 +95,8 @@ impl ArrayArguments {
     /// Adds a store to a parameter, after which it may be any array.
     pub fn note_store(&mut self, func: Func, param: Slot) {
         self.calls += 1;
-        let (call, source) = (self.calls, Source::Unknown);
-        self.all.push(Argument {
-            call,
-            caller: func,
-            callee: func,
-            param,
-            source,
-            is_whole: false,
-        });
+        let (call, source, is_whole) = (self.calls, Source::Unknown, false);
+        self.all.push(Argument { call, caller: func, callee: func, param, source, is_whole });
     }
 
     pub fn len(&self) -> usize {
@@ -121,11 +112,8 @@ impl ArrayArguments {
             for call in self.all.chunk_by(|a, b| a.call == b.call).rev() {
                 for argument in call {
                     let fact = solution.of_argument(argument, call, module);
-                    rose |= solution
-                        .0
-                        .entry((argument.callee, argument.param))
-                        .or_default()
-                        .join(&fact);
+                    let param = (argument.callee, argument.param);
+                    rose |= solution.0.entry(param).or_default().join(&fact);
                 }
             }
             if !rose {

@@ -11,8 +11,8 @@ pub fn add(function: &mut Function) -> Loops {
     let blocks = function.layout.len();
     for each in &loops.all {
         let outside: Vec<Block> = loops.entries(each).collect();
-        if !matches!(outside[..], [only] if matches!(function.terminator(only), Terminator::Jump(_)))
-        {
+        let only_jumps = |block| matches!(function.terminator(block), Terminator::Jump(_));
+        if !matches!(outside[..], [only] if only_jumps(only)) {
             add_preheader(function, each.header, &outside);
         }
     }

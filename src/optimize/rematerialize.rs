@@ -21,6 +21,8 @@
 //! A subscript, a comparison, or the `+ 1` of `a[i + 1]` costs no dispatch as part of its user's
 //! handler, and one as a value of its own. So each user gets a copy.
 
+use std::convert::identity;
+
 use cranelift_entity::SecondaryMap;
 
 use super::dce;
@@ -58,11 +60,7 @@ pub fn run(function: &mut Function) {
                     }
                     _ => false,
                 };
-                if is_free {
-                    Some(edit::copy_inst(function, value, |operand| operand))
-                } else {
-                    None
-                }
+                if is_free { Some(edit::copy_inst(function, value, identity)) } else { None }
             });
         }
         dce::run(function);
@@ -75,11 +73,11 @@ fn final_steps(function: &Function, loops: &Loops) -> SecondaryMap<Value, bool> 
     // The place of each instruction, and of its last use by anything but a phi.
     let mut places = SecondaryMap::<Value, (u32, u32)>::new();
     let insts = loops.cfg.order().iter().flat_map(|&block| function.insts(block));
-    for (&value, place) in
-        insts.zip(1..).filter(|(value, _)| !matches!(function.ops[**value], Op::Phi(..)))
-    {
-        places[value].0 = place;
-        function.each_operand(value, |operand| places[operand].1 = place);
+    for (&value, place) in insts.zip(1..) {
+        if !matches!(function.ops[value], Op::Phi(..)) {
+            places[value].0 = place;
+            function.each_operand(value, |operand| places[operand].1 = place);
+        }
     }
     let mut is_final = SecondaryMap::new();
     for (_, phi) in loops.cfg.order().iter().flat_map(|&block| function.phis(block)) {

@@ -39,12 +39,8 @@ pub fn run(function: &mut Function, context: &Context) {
     if loops.all.is_empty() {
         return;
     }
-    let survey = Survey {
-        ranges: Ranges::new(function, &loops),
-        homes: Homes::new(function),
-        loops: &loops,
-        context,
-    };
+    let (ranges, homes) = (Ranges::new(function, &loops), Homes::new(function));
+    let survey = Survey { context, loops: &loops, ranges, homes };
     let mut changed = false;
     // Outer loops go first. A place that one keeps is a slot in the loops within it.
     for each in loops.all.iter().rev() {
@@ -85,10 +81,8 @@ impl Survey<'_> {
         let insts = || each.insts(function);
         let is_outside = |value| self.homes.is_invariant(self.loops, each, value);
         let mut places = Vec::new();
-        for stored in insts()
-            .filter(|&value| function.ops[value].has_effect())
-            .filter_map(|value| place(function, value))
-        {
+        let stores = insts().filter(|&value| function.ops[value].has_effect());
+        for stored in stores.filter_map(|value| place(function, value)) {
             let is_fixed = !matches!(stored, Place::Element(pointer) if !is_outside(pointer));
             if is_fixed && places.len() < MAX_PLACES && !places.contains(&stored) {
                 places.push(stored);
@@ -109,8 +103,8 @@ impl Survey<'_> {
                 }
             }
             let name = Places::of(function, stored);
-            let is_shared =
-                others.writes.meets(name) || others.reads.meets(name.with_aliases(function));
+            let is_shared = others.writes.intersects(name)
+                || others.reads.intersects(name.with_aliases(function));
             if !is_shared && self.can_load_early(function, each, first, &kept) {
                 kept.push(first);
             }
@@ -134,18 +128,12 @@ impl Survey<'_> {
             function.ops[value].has_effect()
                 || !is_safe(value, each.header) && !kept.contains(&value)
         };
-        let mut above =
-            std::iter::successors(Some(preheader), |&block| self.loops.dominators.parent(block))
-                .take(4);
+        let above = std::iter::successors(Some(preheader), |&it| self.loops.dominators.parent(it));
+        let mut just_before = above.take(4).flat_map(|block| function.insts(block));
         // It cannot fault; or it is the loop's first step; or the place was reached just before.
         is_safe(load, preheader)
             || function.insts(each.header).iter().find(can_be_seen) == Some(&load)
-            || above.any(|block| {
-                function
-                    .insts(block)
-                    .iter()
-                    .any(|&value| place(function, value) == place(function, load))
-            })
+            || just_before.any(|&value| place(function, value) == place(function, load))
     }
 }
 
@@ -164,13 +152,10 @@ fn keep_in_slot(
         }
         _ => edit::new_slot(function, ty),
     });
-    for &block in &each.blocks {
-        for at in 0..function.insts(block).len() {
-            let value = function.insts(block)[at];
-            match &mut function.ops[value] {
-                Op::Load(_, place) | Op::Store(place, _) if *place == home => *place = slot,
-                _ => {}
-            }
+    for value in each.insts(function).collect::<Vec<_>>() {
+        match &mut function.ops[value] {
+            Op::Load(_, place) | Op::Store(place, _) if *place == home => *place = slot,
+            _ => {}
         }
     }
     let moves = exits.iter().map(|&exit| (exit, slot, home));

@@ -34,8 +34,7 @@ pub fn run(function: &mut Function) -> bool {
             other => other,
         };
     }
-    let cfg = Cfg::new(function);
-    function.layout.retain(|&block| cfg.is_reachable(block));
+    let cfg = edit::drop_unreachable(function);
     let changed = prune_phis(function, &cfg);
     join_chains(function, &cfg);
     changed
@@ -51,10 +50,8 @@ fn skip_empty_successors(function: &mut Function, block: Block) {
             let phis: Vec<_> = function.phis(to).map(|(_, phi)| phi).collect();
             // A phi cannot tell two edges from one block apart.
             let clashes = !phis.is_empty() && present.clone().any(|other| other == to);
-            if !function.insts(middle).is_empty()
-                || clashes
-                || !present.any(|other| other == middle)
-            {
+            let leads_to_middle = present.any(|other| other == middle);
+            if !function.insts(middle).is_empty() || clashes || !leads_to_middle {
                 break;
             }
             for phi in phis {
@@ -70,8 +67,7 @@ fn skip_empty_successors(function: &mut Function, block: Block) {
         && function.insts(to).is_empty()
         && function.terminator(to) == Terminator::Return(None)
     {
-        function.blocks[block].terminator = Terminator::Return(None);
-        function.blocks[block].span = function.blocks[to].span;
+        function.set_terminator(block, Terminator::Return(None), function.blocks[to].span);
     }
 }
 
@@ -125,12 +121,8 @@ fn join_chains(function: &mut Function, cfg: &Cfg) {
             for at in 0..function.insts(next).len() {
                 function.append(block, function.insts(next)[at]);
             }
-            let data = function.blocks[next];
-            (function.blocks[block].terminator, function.blocks[block].span) =
-                (data.terminator, data.span);
-            data.terminator
-                .successors()
-                .for_each(|to| edit::rename_predecessor(function, to, next, block));
+            function.set_terminator(block, function.terminator(next), function.blocks[next].span);
+            edit::hand_over_successors(function, next, block);
             joined[next] = true;
         }
     }

@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 
 use super::edit;
 use crate::analysis::Loops;
-use crate::ir::{Block, Cfg, Function, Op, Place, Terminator};
+use crate::ir::{Block, Function, Op, Place, Terminator, Value};
 
 /// The most instructions to copy, beside loads of slots, which cost nothing.
 const MAX_SIZE: usize = 8;
@@ -36,31 +36,22 @@ const MAX_STEPS: usize = 2;
 
 pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
-    let enters_loop = |from, to| loops.depth(to) > loops.depth(from);
     for index in 0..function.layout.len() {
         let (block, next) = (function.layout[index], function.layout.get(index + 1).copied());
         for _ in 0..MAX_STEPS {
-            match function.terminator(block) {
-                Terminator::Jump(to)
-                    if to != block
-                        && Some(to) != next
-                        && !enters_loop(block, to)
-                        && is_short(function, to) =>
-                {
-                    edit::append_copy(function, to, block, &mut FxHashMap::default());
-                }
-                _ => break,
+            let Terminator::Jump(to) = function.terminator(block) else { break };
+            // A jump to the next block costs nothing, and a loop must keep its one way in.
+            let enters_loop = loops.depth(to) > loops.depth(block);
+            if to == block || Some(to) == next || enters_loop || !is_short(function, to) {
+                break;
             }
+            edit::append_copy(function, to, block, &mut FxHashMap::default());
         }
     }
-    let cfg = Cfg::new(function);
-    function.layout.retain(|&block| cfg.is_reachable(block));
+    edit::drop_unreachable(function);
 }
 
 fn is_short(function: &Function, block: Block) -> bool {
-    let costly = function
-        .insts(block)
-        .iter()
-        .filter(|&&value| !matches!(function.ops[value], Op::Load(_, Place::Slot(_))));
-    costly.take(MAX_SIZE + 1).count() <= MAX_SIZE
+    let is_costly = |value: &&Value| !matches!(function.ops[**value], Op::Load(_, Place::Slot(_)));
+    function.insts(block).iter().filter(is_costly).nth(MAX_SIZE).is_none()
 }

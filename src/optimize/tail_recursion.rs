@@ -31,15 +31,11 @@ use crate::ir::{Block, Callee, Function, Op, Place, Terminator, Type};
 
 pub fn run(function: &mut Function, context: &Context) {
     // A new call would have arrays of its own, and might be passed the old ones.
-    if function.slots.values().any(|slot| slot.is_array()) {
+    if function.has_arrays() {
         return;
     }
-    let tails: Vec<Block> = function
-        .layout
-        .iter()
-        .copied()
-        .filter(|&block| ends_in_tail_call(function, block, context))
-        .collect();
+    let mut tails = function.layout.clone();
+    tails.retain(|&block| ends_in_tail_call(function, block, context));
     if tails.is_empty() {
         return;
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use cranelift_entity::SecondaryMap;
 
 use super::assembly::{Assembly, Operand};
-use super::encode::Encoder;
+use super::encode::{Encoder, Mode};
 use super::frame::HEADER_BYTES;
 use super::globals::Globals;
 use super::quick::QuickEncoder;
@@ -19,7 +19,7 @@ const QUOTED_CHARS: usize = 100;
 /// A function's threaded code as text, under the source lines that it came from.
 pub fn disassemble(module: &Module, func: Func, sources: &Sources) -> String {
     let function = &module.functions[func];
-    match Encoder::new(false).encode(module, function) {
+    match Encoder::default().encode(module, function, Mode::Fast) {
         Ok(assembly) => Listing::new(module, function, assembly).text(sources),
         Err(why) => format!("{}: invalid threaded code: {why}\n", &module.names[function.name]),
     }
@@ -29,10 +29,10 @@ pub fn disassemble(module: &Module, func: Func, sources: &Sources) -> String {
 pub fn disassemble_first(module: &Module, func: Func, sources: &Sources) -> String {
     let (function, mut globals) = (&module.functions[func], Globals::starting_at(0));
     globals.place(module);
-    let (mut quick, mut counting) = (QuickEncoder::default(), Encoder::counting());
+    let (mut quick, mut full) = (QuickEncoder::default(), Encoder::default());
     let quickly =
         quick.encode(function, &globals).and_then(|object| Assembly::of(object, &globals));
-    match quickly.as_ref().or_else(|| counting.encode(module, function).ok()) {
+    match quickly.as_ref().or_else(|| full.encode(module, function, Mode::Counting).ok()) {
         Some(assembly) => Listing::new(module, function, assembly).text(sources),
         None => disassemble(module, func, sources),
     }
@@ -40,8 +40,8 @@ pub fn disassemble_first(module: &Module, func: Func, sources: &Sources) -> Stri
 
 /// The code that a machine with [`Config::stepping`](super::Config::stepping) runs.
 pub fn disassemble_stepped(module: &Module, func: Func, sources: &Sources) -> Option<Disassembly> {
-    let (function, mut encoder) = (&module.functions[func], Encoder::stepping());
-    let assembly = encoder.encode(module, function).ok()?;
+    let (function, mut encoder) = (&module.functions[func], Encoder::default());
+    let assembly = encoder.encode(module, function, Mode::Stepping).ok()?;
     let listing = Listing::new(module, function, assembly);
     let instructions = assembly.walk().map(|(index, opcode, operands)| Disassembled {
         position: 4 * listing.positions[index],
@@ -93,9 +93,11 @@ pub struct Edge {
 
 /// The size of a function's threaded code in bytes.
 pub fn code_size(module: &Module, func: Func) -> usize {
-    let mut encoder = Encoder::new(false);
-    let positions = encoder.encode(module, &module.functions[func]).map(Assembly::positions);
-    positions.unwrap_or_default().last().map_or(0, |&words| 4 * words as usize)
+    let mut encoder = Encoder::default();
+    let Ok(assembly) = encoder.encode(module, &module.functions[func], Mode::Fast) else {
+        return 0;
+    };
+    assembly.walk().map(|(_, opcode, _)| 4 * opcode.words() as usize).sum()
 }
 
 struct Listing<'a> {
@@ -177,8 +179,7 @@ impl<'a> Listing<'a> {
                 }
                 text += &piece[1..];
             }
-            let compares = (Node::Eq as u8..=Node::AboveOrEq as u8).contains(&(node as u8));
-            stack.push((text, is_float && !compares));
+            stack.push((text, is_float && node.as_relation().is_none()));
         }
         stack.into_iter().map(|(text, _)| text).collect::<Vec<_>>().join(";  ")
     }
@@ -213,9 +214,7 @@ impl<'a> Listing<'a> {
                     self.module.global_name(global)
                 }
                 Operand::Label(block) => self.position_of(block).to_string(),
-                Operand::Callee(func) => {
-                    self.module.names[self.module.functions[func].name].to_owned()
-                }
+                Operand::Callee(func) => self.module.callee_name(Callee::Func(func)).to_owned(),
                 Operand::Host { import, .. } => {
                     self.module.callee_name(Callee::Import(import)).to_owned()
                 }

@@ -1,7 +1,7 @@
 //! A function's instructions as a profiler sees them.
 
 use super::assembly::Operand;
-use super::encode::Encoder;
+use super::encode::{Encoder, Mode};
 use super::shape::Node;
 use crate::ir::{Block, Func, Module};
 
@@ -19,8 +19,8 @@ pub struct Dispatch {
 
 /// None of them if the function is invalid.
 pub fn dispatches(module: &Module, func: Func) -> Vec<Dispatch> {
-    let (function, mut encoder) = (&module.functions[func], Encoder::new(false));
-    let Ok(assembly) = encoder.encode(module, function) else { return Vec::new() };
+    let (function, mut encoder) = (&module.functions[func], Encoder::default());
+    let Ok(assembly) = encoder.encode(module, function, Mode::Fast) else { return Vec::new() };
     let start = |block: Block| assembly.labels[block] as usize;
     let mut blocks = function.layout.iter().copied().filter(|&block| start(block) > 0).peekable();
     let (mut block, mut before) = (function.entry(), Node::Call);

@@ -39,7 +39,7 @@ impl FrameLayout {
         }
         self.scratch = self.new_place(Type::Cell);
         self.size += spare * NUMBER_BYTES;
-        for (slot, array) in arrays(function) {
+        for (slot, array) in function.arrays() {
             if u64::from(self.size) + 4 * u64::from(array.length()) > u64::from(MAX_FRAME_BYTES) {
                 return false;
             }
@@ -66,10 +66,6 @@ impl FrameLayout {
     pub fn array_pointer(&self, slot: Slot, array: &Variable) -> u32 {
         (self.slots[slot] + 4 * array.length() + 4).next_multiple_of(NUMBER_BYTES)
     }
-}
-
-pub fn arrays(function: &Function) -> impl Iterator<Item = (Slot, &Variable)> {
-    function.slots.iter().filter(|(_, slot)| slot.is_array())
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! Encodes functions, has them verified, and hands them to the linker.
 
-use super::encode::Encoder;
+use super::encode::{Encoder, Mode};
 use super::globals::Globals;
 use super::interpreter::Linked;
 use super::object::Object;
@@ -26,8 +26,8 @@ impl Code {
             summary: Summary::default(),
             points_to: None,
             counts: config.counts(),
-            encoder: encoder_for(&config),
-            first_encoder: Encoder::counting(),
+            mode: config.mode(),
+            encoder: Encoder::default(),
             quick: QuickEncoder::default(),
             object: Object::default(),
             verifier: Verifier::default(),
@@ -47,7 +47,7 @@ impl Code {
         function: &Function,
     ) -> Result<(), LoadError> {
         self.loader.globals.place(module);
-        self.loader.add(&mut self.linked, module, func, function)
+        self.loader.add(&mut self.linked, module, func, function).map_err(LoadError::Invalid)
     }
 
     /// The same code, to be run under `config`. That must agree with the first on the arena,
@@ -55,13 +55,9 @@ impl Code {
     pub fn configured(mut self, config: Config) -> Code {
         let settled = |config: &Config| (config.arena_bytes, config.optimize, config.stepping);
         assert_eq!(settled(&config), settled(&self.config), "the code was made for those");
-        self.loader.encoder = encoder_for(&config);
+        self.loader.mode = config.mode();
         Code { config, ..self }
     }
-}
-
-fn encoder_for(config: &Config) -> Encoder {
-    if config.stepping { Encoder::stepping() } else { Encoder::new(config.interrupt.is_some()) }
 }
 
 /// Keeps its buffers from one function to the next.
@@ -73,51 +69,34 @@ pub(super) struct Loader {
     points_to: Option<PointsTo>,
     /// Whether a function's first code has counters.
     counts: bool,
+    /// That of all other code.
+    mode: Mode,
     encoder: Encoder,
-    /// For the first code that the quick encoder cannot make.
-    first_encoder: Encoder,
     quick: QuickEncoder,
     object: Object,
     verifier: Verifier,
 }
 
 impl Loader {
-    /// Loads a function and all that any new code calls, or else none of them. Gives those.
+    /// Loads a function and all that any new code calls, and gives those. After an error, some
+    /// of them are left open in `linked`.
     pub fn load(
         &mut self,
         linked: &mut Linked,
         module: &Module,
         func: Func,
-    ) -> Result<Vec<Func>, LoadError> {
-        let loaded = self.load_from(linked, module, func);
-        if loaded.is_err() {
-            linked.take_back_open();
-        }
-        loaded
-    }
-
-    fn load_from(
-        &mut self,
-        linked: &mut Linked,
-        module: &Module,
-        func: Func,
-    ) -> Result<Vec<Func>, LoadError> {
+    ) -> Result<Vec<Func>, &'static str> {
         let (mut wanted, mut searched, mut added) = (Some(func), 0, Vec::new());
         while let Some(func) = wanted {
             if linked.get(func).is_none() {
-                let function = module.functions.get(func);
-                self.add(
-                    linked,
-                    module,
-                    func,
-                    function.ok_or(LoadError::Invalid("an unknown callee"))?,
-                )?;
+                let function = module.functions.get(func).ok_or("an unknown callee")?;
+                self.add(linked, module, func, function)?;
                 added.push(func);
             }
             wanted = linked.open_callee(searched);
             searched += 1;
         }
-        linked.close_calls().map_err(LoadError::Invalid)?;
+        linked.close_calls()?;
         Ok(added)
     }
 
@@ -127,44 +106,42 @@ impl Loader {
         module: &Module,
         func: Func,
         function: &Function,
-    ) -> Result<(), LoadError> {
+    ) -> Result<(), &'static str> {
         if self.counts {
             let known = self.summary.arguments.len();
             self.summary.note(func, function);
             if self.points_to.is_some() && self.summary.arguments.len() > known {
-                return Err(LoadError::Invalid("an array is passed by code that came too late"));
+                return Err("an array is passed by code that came too late");
             }
             if let Some(object) = self.quick.encode(function, &self.globals) {
-                let verified = self.verifier.verify(function, object, &self.globals);
-                linked.add(func, function, &verified.map_err(LoadError::Invalid)?);
+                linked.add(func, function, &self.verifier.verify(function, object, &self.globals)?);
                 return Ok(());
             }
         }
-        let verified = self.encode_with(self.counts, module, function);
-        linked.add(func, function, &verified.map_err(LoadError::Invalid)?);
+        let mode = if self.counts { Mode::Counting } else { self.mode };
+        linked.add(func, function, &self.encode_as(mode, module, function)?);
         Ok(())
     }
 
     /// Tells a hot function what its array parameters are.
     pub fn describe_arrays(&mut self, module: &Module, func: Func, function: &mut Function) {
-        self.points_to
-            .get_or_insert_with(|| self.summary.arguments.solve(module))
-            .apply(func, function);
+        let points_to = self.points_to.get_or_insert_with(|| self.summary.arguments.solve(module));
+        points_to.apply(func, function);
     }
 
     /// The fastest threaded code of a function, with no counters.
     pub fn encode(&mut self, module: &Module, function: &Function) -> Option<Verified<'_>> {
-        self.encode_with(false, module, function).ok()
+        self.encode_as(self.mode, module, function).ok()
     }
 
-    fn encode_with(
+    fn encode_as(
         &mut self,
-        counters: bool,
+        mode: Mode,
         module: &Module,
         function: &Function,
     ) -> Result<Verified<'_>, &'static str> {
-        let encoder = if counters { &mut self.first_encoder } else { &mut self.encoder };
-        encoder.encode(module, function)?.assemble(function, &self.globals, &mut self.object)?;
+        let assembly = self.encoder.encode(module, function, mode)?;
+        assembly.assemble(function, &self.globals, &mut self.object)?;
         self.verifier.verify(function, &self.object, &self.globals)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::interpreter::{Interpreter, Suspension};
 use super::loader::{Code, Loader};
 use super::promotion::{NewCode, Promotion};
-use super::tiers::{TABLE_WORDS, Tiers};
+use super::tiers::{Promoter, TABLE_WORDS, Tiers};
 use super::{Config, Direct, Dynamic, Event, LoadError};
 use crate::ir::{Func, Global, Module};
 
@@ -33,19 +33,19 @@ impl Machine {
         let words = placed.start..placed.end.saturating_add(TABLE_WORDS);
         let mut interpreter = Interpreter::new(&config, words.clone(), linked)?;
         for (global, data) in &module.globals {
-            interpreter.initialise(loader.globals.places[global].clone(), &data.init)?;
+            interpreter.memory.initialise(loader.globals.places[global].clone(), &data.init)?;
         }
         let mut tiers = Tiers::new(&config, words.end);
-        let loaded: Vec<Func> = interpreter.linked.funcs().collect();
-        tiers.arm(&mut interpreter.linked, &loaded);
+        tiers.arm(&mut interpreter.linked, module.functions.keys());
         Ok(Machine { interpreter, loader, tiers })
     }
 
-    /// Encodes and verifies `func` and each function that it calls, unless already loaded.
-    /// After that, only a function's name and span are needed of the module.
+    /// Encodes and verifies `func` and each function that it calls, unless already loaded; or
+    /// else none of them. After that, only a function's name and span are needed of the module.
     pub fn load(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
-        let added = self.loader.load(&mut self.interpreter.linked, module, func)?;
-        self.tiers.arm(&mut self.interpreter.linked, &added);
+        let linked = &mut self.interpreter.linked;
+        let added = self.loader.load(linked, module, func).inspect_err(|_| linked.take_back_open());
+        self.tiers.arm(linked, added.map_err(LoadError::Invalid)?);
         Ok(())
     }
 
@@ -88,23 +88,22 @@ impl Machine {
         match suspension {
             Suspension::Event(event) => return Some(event),
             Suspension::Hot(func, position) => {
-                self.tiers.counter_ran_out(
-                    &mut self.interpreter,
-                    &mut self.loader,
-                    module,
-                    func,
-                    position,
-                );
+                self.promoter(module).counter_ran_out(func, position)
             }
             Suspension::Paused => {}
         }
         None
     }
 
+    fn promoter<'a>(&'a mut self, module: &'a Module) -> Promoter<'a> {
+        let Machine { interpreter, loader, tiers } = self;
+        Promoter { tiers, interpreter, loader, module }
+    }
+
     /// The bits of a global's ints or floats.
     pub fn global(&self, global: Global) -> &[u32] {
         let words = self.loader.globals.places.get(global);
-        words.map_or(&[], |words| self.interpreter.global_words(words.clone()))
+        words.map_or(&[], |words| self.interpreter.memory.read_global(words.clone()))
     }
 
     /// What has been promoted so far, in order, if [`Config::lists_promotions`] asked for that.
@@ -130,10 +129,7 @@ pub fn machine_code(module: &Module, funcs: &[Func]) -> Result<Vec<Option<NewCod
     for &func in module.main.iter().chain(funcs) {
         machine.load(module, func)?;
     }
-    let Machine { interpreter, loader, tiers } = &mut machine;
-    let mut promote =
-        |func| Some(tiers.promote_function(interpreter, loader, module, func)?.code.clone());
-    Ok(funcs.iter().map(|&func| promote(func)).collect())
+    Ok(funcs.iter().map(|&func| machine.promoter(module).promote_function(func)).collect())
 }
 
 impl Deref for Machine {

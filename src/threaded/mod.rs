@@ -18,6 +18,7 @@ mod frame;
 mod globals;
 mod interpreter;
 mod loader;
+mod loops;
 mod machine;
 mod memory_cap;
 mod object;
@@ -47,6 +48,7 @@ pub use promotion::{NewCode, Promotion};
 use crate::ir::eval::DivisionError;
 use crate::ir::{Func, Import, Stack};
 use crate::source::Span;
+use encode::Mode;
 
 /// The lowest address of Forth's arena. Everything below it is wild, so `0 @` faults.
 pub const ARENA_START: i64 = 0x1_0000;
@@ -77,6 +79,15 @@ pub struct Config {
 impl Config {
     fn counts(&self) -> bool {
         self.optimize && !self.stepping
+    }
+
+    /// How to encode code that has no counters.
+    fn mode(&self) -> Mode {
+        match self.interrupt {
+            _ if self.stepping => Mode::Stepping,
+            Some(_) => Mode::Polling,
+            None => Mode::Fast,
+        }
     }
 }
 

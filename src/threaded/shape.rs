@@ -400,6 +400,18 @@ impl Node {
         if ty.is_pointer() { Node::SetPointer } else { Node::Set }
     }
 
+    /// The node that reads a global int or float.
+    #[inline]
+    pub fn global(ty: Type) -> Node {
+        if ty == Type::Float { Node::FloatGlobal } else { Node::IntGlobal }
+    }
+
+    /// The node that reads an element.
+    #[inline]
+    pub fn load(ty: Type) -> Node {
+        if ty == Type::Float { Node::LoadFloat } else { Node::LoadInt }
+    }
+
     /// What this node, which works on the data stack, is for any stack.
     pub const fn on(self, stack: Stack) -> Node {
         Node::ALL[self as usize + stack as usize]

@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 
-use super::frame::{self, FrameLayout};
+use super::frame::FrameLayout;
 use crate::ir::{Func, Function, Inline, InlinedCall, Slot, Type, Variable};
 
 /// The types and the frame of one function's threaded code.
@@ -44,14 +44,11 @@ impl Description {
         };
         // A frame that is too large for any stack has no places.
         let fits = frame.extent < u32::MAX;
+        let arrays = if fits { function.arrays().map(array).collect() } else { Box::default() };
         Description {
             result: function.result,
             params: function.params().map(|slot| function.slots[slot].ty).collect(),
-            arrays: if fits {
-                frame::arrays(function).map(array).collect()
-            } else {
-                Box::default()
-            },
+            arrays,
             size: frame.size,
             extent: frame.extent,
             hidden_calls: HiddenCalls::of(function, |slot| frame.slots[slot].cast_signed()),

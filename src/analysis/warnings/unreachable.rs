@@ -43,15 +43,12 @@ impl Flow<'_> {
     /// Marks the blocks that `start` leads to, except by the exit of an endless loop.
     fn flood(&self, start: Block, marked: &mut SecondaryMap<Block, bool>) {
         let always_holds = |test| self.function.as_const(test).is_some_and(|it| it.is_true());
+        let is_endless = |test, end| always_holds(test) && self.ends_loop(end);
         let mut waiting = vec![start];
         while let Some(block) = waiting.pop() {
             match self.function.terminator(block) {
                 _ if std::mem::replace(&mut marked[block], true) => {}
-                Terminator::Branch(test, body, end)
-                    if always_holds(test) && self.ends_loop(end) =>
-                {
-                    waiting.push(body);
-                }
+                Terminator::Branch(test, body, end) if is_endless(test, end) => waiting.push(body),
                 other => waiting.extend(other.successors()),
             }
         }
@@ -71,9 +68,9 @@ impl Flow<'_> {
             }
             _ => false,
         };
+        let end = if returns { function.blocks[block].span } else { Span::NONE };
         let spans = function.insts(block).iter().map(|&inst| function.span_of(inst));
-        let spans = spans.chain(returns.then_some(function.blocks[block].span));
-        spans.filter(|&span| span != Span::NONE).min()
+        spans.chain([end]).filter(|&span| span != Span::NONE).min()
     }
 
     fn warning(&self, cause: Block, dead: Block, span: Span) -> Diagnostic {

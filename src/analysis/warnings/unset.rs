@@ -90,8 +90,7 @@ impl Analysis for MayBeUnset<'_> {
     /// inside is declared again before it is read.
     fn exit(&self, function: &Function, block: Block, _: &Set) -> Terminator {
         let terminator = function.terminator(block);
-        let mut onward =
-            terminator.successors().filter(|&to| self.cfg.rank(to) > self.cfg.rank(block));
+        let mut onward = terminator.successors().filter(|&to| !self.cfg.goes_back(block, to));
         match (onward.next(), onward.next()) {
             (None, _) => Terminator::Unreachable,
             (Some(only), None) => Terminator::Jump(only),

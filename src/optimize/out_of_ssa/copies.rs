@@ -43,12 +43,10 @@ pub fn emit(function: &mut Function, mut edges: Edges) {
         copies.iter().filter_map(|copy| copy.1.slot()).for_each(|slot| readers[slot] += 1);
         let span = function.blocks[block].span;
         let load = |function: &mut Function, source| match source {
-            Source::Slot(slot) => edit::append(
-                function,
-                block,
-                Op::Load(function.slots[slot].ty, Place::Slot(slot)),
-                span,
-            ),
+            Source::Slot(slot) => {
+                let load = Op::Load(function.slots[slot].ty, Place::Slot(slot));
+                edit::append(function, block, load, span)
+            }
             Source::Value(value) => value,
         };
         while let Some(&(first, _)) = copies.first() {
@@ -62,10 +60,9 @@ pub fn emit(function: &mut Function, mut edges: Edges) {
             } else {
                 let saved = Source::Value(load(function, Source::Slot(first)));
                 readers[first] = 0;
-                copies
-                    .iter_mut()
-                    .filter(|copy| copy.1 == Source::Slot(first))
-                    .for_each(|copy| copy.1 = saved);
+                for copy in copies.iter_mut().filter(|copy| copy.1 == Source::Slot(first)) {
+                    copy.1 = saved;
+                }
             }
         }
     }
@@ -79,7 +76,7 @@ pub fn lift(function: &mut Function) {
     let mut edges = Vec::new();
     for &edge in cfg.order() {
         if let (&[from], Terminator::Jump(to)) = (cfg.predecessors(edge), function.terminator(edge))
-            && cfg.rank(to) <= cfg.rank(from)
+            && cfg.goes_back(from, to)
             && function.insts(edge).iter().all(|&value| is_copy(function.ops[value]))
         {
             edges.push((from, edge));

@@ -52,12 +52,8 @@ pub fn run(function: &mut Function) {
     for block in function.layout.clone() {
         edit::replace_uses(function, block, |function, value, user| {
             let load = Op::Load(function.type_of(value)?, Place::Slot(slot_of(value)?));
-            Some(
-                function.add(
-                    load,
-                    user.map_or(function.blocks[block].span, |user| function.span_of(user)),
-                ),
-            )
+            let span = user.map_or(function.blocks[block].span, |user| function.span_of(user));
+            Some(function.add(load, span))
         });
     }
     edit::store_results(function, slot_of);
@@ -80,21 +76,17 @@ fn drop_unused_slots(function: &mut Function) {
         note(value);
         function.each_operand(value, note);
     }
-    let mut kept = PrimaryMap::new();
+    let mut kept = PrimaryMap::<Slot, _>::new();
     let mut numbers = SecondaryMap::<Slot, u32>::new();
-    for (slot, variable) in
-        std::mem::take(&mut function.slots).into_iter().filter(|(slot, _)| is_used[*slot])
-    {
-        let new: Slot = kept.push(variable);
-        numbers[slot] = new.as_u32();
+    for (slot, variable) in std::mem::take(&mut function.slots) {
+        if is_used[slot] {
+            numbers[slot] = kept.push(variable).as_u32();
+        }
     }
     function.slots = kept;
-    let counters = function
-        .inlines
-        .values_mut()
-        .map(|call| &mut call.tail_calls)
-        .chain([&mut function.tail_calls]);
-    for slot in function.ops.values_mut().filter_map(Op::slot_mut).chain(counters.flatten()) {
+    let inlined = function.inlines.values_mut().filter_map(|call| call.tail_calls.as_mut());
+    let counters = inlined.chain(&mut function.tail_calls);
+    for slot in function.ops.values_mut().filter_map(Op::slot_mut).chain(counters) {
         *slot = Slot::from_u32(numbers[*slot]);
     }
 }

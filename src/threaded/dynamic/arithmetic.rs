@@ -1,7 +1,7 @@
 //! Machine code for arithmetic. Each operation agrees with [`crate::ir::eval`].
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
 use super::translate::{Translator, parts};
 use super::vector::{constant, shuffle};
@@ -126,10 +126,10 @@ impl Translator<'_> {
 
     /// A constant int, or a vector of them if `model` is one.
     fn int_like(&mut self, model: clif::Value, bits: u32) -> clif::Value {
-        match self.b.func.dfg.value_type(model).is_vector() {
-            true => constant(self, [bits as i32; 4]),
-            false => self.b.ins().iconst(types::I32, i64::from(bits)),
+        if self.b.func.dfg.value_type(model).is_vector() {
+            return constant(self, [bits as i32; 4]);
         }
+        self.b.ins().iconst(types::I32, i64::from(bits))
     }
 
     fn vector_quotient(&mut self, sizes: clif::Value, divisor: u32) -> clif::Value {
@@ -145,21 +145,14 @@ impl Translator<'_> {
     /// The remainder of a sum that is likely to be below twice the divisor, as in modular
     /// addition. One subtraction is then enough, and is a quarter as slow as dividing.
     fn reduce(&mut self, a: clif::Value, divisor: u32) -> clif::Value {
-        let done = self.b.create_block();
-        let result = self.b.append_block_param(done, types::I32);
         let limit = (2 * i64::from(divisor)).min(1 << 31);
         let is_large = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, a, limit);
-        self.if_rarely(is_large, |this| {
-            let rest = this.divide_by_constant(BinOp::Rem, a, divisor, true);
-            this.b.ins().jump(done, &[BlockArg::Value(rest)]);
-        });
-        // If the difference is negative, it is the greater without a sign.
-        let difference = self.b.ins().iadd_imm_s(a, -i64::from(divisor));
-        let rest = self.b.ins().umin(a, difference);
-        self.b.ins().jump(done, &[BlockArg::Value(rest)]);
-        self.b.seal_block(done);
-        self.b.switch_to_block(done);
-        result
+        let divide = |this: &mut Self| this.divide_by_constant(BinOp::Rem, a, divisor, true);
+        self.either(is_large, divide, |this| {
+            // If the difference is negative, it is the greater without a sign.
+            let difference = this.b.ins().iadd_imm_s(a, -i64::from(divisor));
+            this.b.ins().umin(a, difference)
+        })
     }
 
     /// The processor traps on a divisor of 0, and on the least number over -1. So those two
@@ -184,25 +177,19 @@ impl Translator<'_> {
         if is_positive {
             return self.divide_unchecked(op, ty, [a, b], true);
         }
-        let done = self.b.create_block();
-        let result = self.b.append_block_param(done, parts(ty)[0]);
+        // `next` is 0 for a divisor of -1, and 1 for one of 0.
         let next = self.b.ins().iadd_imm_s(b, 1);
         let is_special = self.b.ins().icmp_imm_u(IntCC::UnsignedLessThan, next, 2);
-        self.if_rarely(is_special, |this| {
+        let special = |this: &mut Self| {
             this.check(next, Some(site), Fault::Division(DivisionError::ByZero));
             let wants_quotient = matches!(op, BinOp::Div | BinOp::DivFloor);
             if wants_quotient && ty == Type::Cell {
                 let overflows = this.b.ins().icmp_imm_s(IntCC::Equal, a, i64::MIN);
                 this.check(overflows, Some(site), Fault::Division(DivisionError::Overflow));
             }
-            let over_minus_one = if wants_quotient { this.b.ins().ineg(a) } else { next };
-            this.b.ins().jump(done, &[BlockArg::Value(over_minus_one)]);
-        });
-        let usual = self.divide_unchecked(op, ty, [a, b], false);
-        self.b.ins().jump(done, &[BlockArg::Value(usual)]);
-        self.b.seal_block(done);
-        self.b.switch_to_block(done);
-        result
+            if wants_quotient { this.b.ins().ineg(a) } else { next }
+        };
+        self.either(is_special, special, |this| this.divide_unchecked(op, ty, [a, b], false))
     }
 
     fn divide_unchecked(

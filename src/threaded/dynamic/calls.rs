@@ -18,21 +18,15 @@ pub fn signature(params: &[Type], result: Option<Type>) -> Signature {
     let registers = |types: &[Type]| {
         types.iter().flat_map(|&ty| parts(ty)).map(|&it| AbiParam::new(it)).collect()
     };
-    Signature {
-        params: registers(params),
-        returns: registers(result.as_slice()),
-        call_conv: CallConv::Tail,
-    }
+    let (params, returns) = (registers(params), registers(result.as_slice()));
+    Signature { params, returns, call_conv: CallConv::Tail }
 }
 
 /// How Rust calls it and is called: with 64-bit integers.
 fn rust_signature(around: &Surroundings, params: usize) -> Signature {
     let integer = AbiParam::new(types::I64);
-    Signature {
-        params: vec![integer; params],
-        returns: vec![integer],
-        call_conv: around.isa.default_call_conv(),
-    }
+    let call_conv = around.isa.default_call_conv();
+    Signature { params: vec![integer; params], returns: vec![integer], call_conv }
 }
 
 /// Writes the function that calls `body` with the arguments in a threaded frame.
@@ -74,14 +68,12 @@ pub fn from_frame(
     b.finalize(around.isa.frontend_config());
 }
 
-fn to_bits(b: &mut FunctionBuilder, number: clif::Value) -> clif::Value {
+fn to_bits(b: &mut FunctionBuilder, mut number: clif::Value) -> clif::Value {
     let ty = b.func.dfg.value_type(number);
-    let integer = if ty.is_float() {
-        b.ins().bitcast(ty.as_int(), MemFlagsData::new(), number)
-    } else {
-        number
-    };
-    if ty.bits() == 64 { integer } else { b.ins().uextend(types::I64, integer) }
+    if ty.is_float() {
+        number = b.ins().bitcast(ty.as_int(), MemFlagsData::new(), number);
+    }
+    if ty.bits() == 64 { number } else { b.ins().uextend(types::I64, number) }
 }
 
 fn from_bits(b: &mut FunctionBuilder, bits: clif::Value, ty: Type) -> clif::Value {
@@ -145,7 +137,7 @@ impl Translator<'_> {
                 let (free, mut places) =
                     (this.load_at(this.around.runtime.free), ArgumentPlaces::FIRST);
                 for &arg in args {
-                    let is_pointer = this.function.type_of(arg).is_some_and(Type::is_pointer);
+                    let is_pointer = this.function.is_pointer(arg);
                     this.store_argument(arg, free, HEADER_BYTES + places.take(is_pointer));
                 }
                 let threaded = this.address(callee.threaded);
@@ -161,19 +153,13 @@ impl Translator<'_> {
         let (runtime, site) = (self.around.runtime, self.site(Some(value), Fault::Unreachable));
         let (token, count) = (self.number(token), self.load_at(runtime.token_count));
         // Each token has two addresses: of its threaded code, and of its machine code or 0.
-        let found = self.b.create_block();
-        let code = self.b.append_block_param(found, types::I64);
         let is_unknown = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, token, count);
-        self.if_rarely(is_unknown, |this| {
-            let none = this.address(0);
-            this.b.ins().jump(found, &[BlockArg::Value(none)]);
+        let nothing = |this: &mut Self| this.wide(0);
+        let code = self.either(is_unknown, nothing, |this| {
+            let (table, bytes) = (this.load_at(runtime.tokens), this.b.ins().ishl_imm_s(token, 4));
+            let entry = this.b.ins().iadd(table, bytes);
+            this.b.ins().load(types::I64, IN_BOUNDS, entry, 8)
         });
-        let (table, bytes) = (self.load_at(runtime.tokens), self.b.ins().ishl_imm_s(token, 4));
-        let entry = self.b.ins().iadd(table, bytes);
-        let native = self.b.ins().load(types::I64, IN_BOUNDS, entry, 8);
-        self.b.ins().jump(found, &[BlockArg::Value(native)]);
-        self.b.seal_block(found);
-        self.b.switch_to_block(found);
         self.call_native_or_else(site, (code, signature(&[], None), &[]), None, |this, site| {
             this.call_helper(runtime.helpers.execute, site, &[token])
         });
@@ -192,7 +178,7 @@ impl Translator<'_> {
         let returned = result.map(|ty| self.b.append_block_param(done, parts(ty)[0]));
         let is_threaded = self.b.ins().icmp_imm_s(IntCC::Equal, code, 0);
         self.if_rarely(is_threaded, |this| {
-            let site = this.b.ins().iconst(types::I64, i64::from(site));
+            let site = this.wide(site);
             let bits = slowly(this, site);
             let returned = result.map(|ty| BlockArg::Value(from_bits(&mut this.b, bits, ty)));
             this.b.ins().jump(done, returned.as_slice());
@@ -236,8 +222,7 @@ impl Translator<'_> {
     fn call_host(&mut self, value: Value, import: Import, args: &[Value]) -> Option<clif::Value> {
         let form = self.store_host_arguments(args)?;
         let site = self.site(Some(value), Fault::Unreachable);
-        let [site, import, form] = [site.into(), import.as_u32().into(), form]
-            .map(|it| self.b.ins().iconst(types::I64, it));
+        let (site, import, form) = (self.wide(site), self.wide(import.as_u32()), self.wide(form));
         let bits = self.call_helper(self.around.runtime.helpers.host, site, &[import, form]);
         self.reload_tops();
         Some(bits)
@@ -245,9 +230,13 @@ impl Translator<'_> {
 
     /// Ends a loop's function: returns, with the arguments of `LEAVE` where the host's would be.
     pub fn leave(&mut self, args: &[Value]) -> Option<()> {
+        if self.function.result.is_some() {
+            return None;
+        }
         self.release_arrays();
         self.store_host_arguments(args)?;
-        self.function.result.is_none().then(|| _ = self.b.ins().return_(&[]))
+        self.b.ins().return_(&[]);
+        Some(())
     }
 
     /// Gives their count, and above that a bit for each pointer.
@@ -297,12 +286,12 @@ impl Translator<'_> {
                     let number = self.number(arg);
                     to_bits(&mut self.b, number)
                 }
-                None => self.address(0),
+                None => self.wide(0),
             };
             self.b.ins().stack_store(types::I64, bits, slot, 8 * index as i32);
         }
         let site = self.site(Some(value), Fault::Unreachable);
-        let (site, routine) = (self.address(site as usize), self.address(routine));
+        let (site, routine) = (self.wide(site), self.address(routine));
         let arguments = self.b.ins().stack_addr(types::I64, slot, 0);
         Some(self.call_helper(self.around.runtime.helpers.routine, site, &[routine, arguments]))
     }

@@ -4,8 +4,8 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rustc_hash::FxHashMap;
 
-use super::translate::{Check, IN_BOUNDS, Operand, Translator, parts};
-use crate::ir::{Global, Op, Place, Slot, Stack, Value, Width};
+use super::translate::{Check, IN_BOUNDS, Translator, parts};
+use crate::ir::{Global, Op, Passed, Place, Slot, Stack, Value, Width};
 use crate::threaded::frame::SMALL_FRAME_BYTES;
 use crate::threaded::{ARENA_START, Fault};
 
@@ -37,8 +37,8 @@ impl Pointer {
         Pointer { base, offset: Offset::Zero, length: Length::Known(length) }
     }
 
-    /// The same pointer, with what [`Function::extent`](crate::ir::Function::extent) says of it.
-    pub fn knowing(self, (is_whole, length): (bool, Option<u32>)) -> Pointer {
+    /// The same pointer, which is a parameter, with what is known of it from all the calls.
+    pub fn knowing(self, Passed { is_whole, length, .. }: Passed) -> Pointer {
         let offset = if is_whole { Offset::Zero } else { self.offset };
         Pointer { offset, length: length.map_or(self.length, Length::Known), ..self }
     }
@@ -64,8 +64,7 @@ impl Translator<'_> {
                 function.ops[value]
             {
                 self.arrays.offsets.entry(slot).or_insert_with(|| {
-                    let size =
-                        (4 * u64::from(function.slots[slot].length())).next_multiple_of(16) as i64;
+                    let size = 16 * i64::from(function.slots[slot].length().div_ceil(4));
                     bytes += size;
                     bytes - size
                 });
@@ -122,7 +121,7 @@ impl Translator<'_> {
 
     pub fn offset(&mut self, pointer: Pointer) -> clif::Value {
         match pointer.offset {
-            Offset::Zero => self.b.ins().iconst(types::I64, 0),
+            Offset::Zero => self.wide(0),
             Offset::Int(index) => self.b.ins().sextend(types::I64, index),
             Offset::Wide(offset) => offset,
         }
@@ -130,18 +129,14 @@ impl Translator<'_> {
 
     pub fn length(&mut self, pointer: Pointer) -> clif::Value {
         match pointer.length {
-            Length::Known(length) => self.b.ins().iconst(types::I64, i64::from(length)),
+            Length::Known(length) => self.wide(length),
             Length::Passed(length) => length,
         }
     }
 
-    /// Translates an instruction that works on memory, and gives its result if it has one.
-    pub fn access(&mut self, value: Value) -> Option<Operand> {
-        let loaded = match self.function.ops[value] {
-            Op::Element { base, index, stride, .. } => {
-                let (array, index) = (self.pointer(base), self.number(index));
-                return Some(Operand::Pointer(self.element(array, index, stride)));
-            }
+    /// Translates an instruction that reads memory.
+    pub fn read_memory(&mut self, value: Value) -> clif::Value {
+        match self.function.ops[value] {
             Op::Load(ty, place) => {
                 let address = self.place(place, value);
                 self.b.ins().load(parts(ty)[0], IN_BOUNDS, address, 0)
@@ -164,16 +159,13 @@ impl Translator<'_> {
                 let bytes = self.b.ins().iadd_imm_s(top, -(bottom as i64));
                 self.b.ins().ushr_imm_s(bytes, 3)
             }
-            op => {
-                self.change(value, op);
-                return None;
-            }
-        };
-        Some(Operand::Number(loaded))
+            op => unreachable!("{op:?} does not read memory"),
+        }
     }
 
-    fn change(&mut self, value: Value, op: Op) {
-        match op {
+    /// Translates an instruction that changes memory, or checks one of Forth's stacks.
+    pub fn write_memory(&mut self, value: Value) {
+        match self.function.ops[value] {
             Op::Store(place, stored) => {
                 let (stored, address) = (self.number(stored), self.place(place, value));
                 self.b.ins().store(IN_BOUNDS, stored, address, 0);
@@ -198,7 +190,7 @@ impl Translator<'_> {
             }
             Op::Require(stack, cells) => self.require(stack, cells, value),
             Op::Shift(stack, by) => self.shift(stack, by, value),
-            _ => unreachable!("{op:?} does not work on memory"),
+            op => unreachable!("{op:?} does not change memory"),
         }
     }
 
@@ -259,7 +251,7 @@ impl Translator<'_> {
         const MOST_INLINE: u32 = 64;
         let (first, length) = (self.local_array(array).base, self.function.slots[array].length());
         if length > MOST_INLINE {
-            let length = self.b.ins().iconst(types::I64, i64::from(length));
+            let length = self.wide(length);
             self.call_address(self.around.runtime.helpers.zero, &[first, length]);
             return;
         }

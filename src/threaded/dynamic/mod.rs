@@ -3,7 +3,8 @@
 //!
 //! `translate` walks a function's blocks, and `arithmetic`, `memory` and `calls` give each
 //! instruction's code, with the same checks in the same order as its handler makes. `vector`
-//! speeds up innermost loops. `runtime` is all that the code knows of the machine. Nothing here runs the code: `interpreter::native` does.
+//! speeds up innermost loops. `runtime` is all that the code knows of the machine. Nothing here
+//! runs the code: `interpreter::native` does.
 
 mod arithmetic;
 mod calls;
@@ -57,7 +58,8 @@ impl Backend {
             let isa = host_isa()?;
             memmap2::MmapMut::map_anon(1).ok()?.make_exec().ok()?;
             let (context, variables) = (Context::new(), FunctionBuilderContext::new());
-            interpreter.has_native_stack().then(|| Box::new(Cranelift { isa, context, variables }))
+            let cranelift = Box::new(Cranelift { isa, context, variables });
+            if interpreter.has_native_stack() { Some(cranelift) } else { None }
         };
         self.cranelift.get_or_insert_with(start).is_some()
     }
@@ -87,16 +89,9 @@ impl Backend {
         context.set_disasm(self.lists_code);
         context.func.signature = signature;
         let itself = jit.declare_func_in_func(body, &mut context.func);
-        let surroundings = Surroundings {
-            interpreter,
-            runtime,
-            globals,
-            module,
-            func,
-            itself,
-            polls,
-            isa: &**isa,
-        };
+        let isa = &**isa;
+        let surroundings =
+            Surroundings { interpreter, runtime, globals, module, func, itself, polls, isa };
         let Some(Translation { sites, counters, vector_loops }) =
             translate::function(&surroundings, &mut context.func, variables)
         else {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::memory::{Arrays, Pointer};
 use super::runtime::{NativeSite, Runtime};
-use super::vector::Plan;
+use super::vector::VectorPlan;
 use crate::analysis::{Homes, Loops, Ranges};
 use crate::ir::{Block, Callee, Const, Func, Function, Import, Module, Op, Place, Slot};
 use crate::ir::{Terminator, Type, Value};
@@ -200,7 +200,7 @@ impl Translator<'_> {
             self.b.switch_to_block(self.blocks[&block]);
         }
         let (cfg, insts) = (&self.loops.cfg, self.function.insts(block));
-        if cfg.predecessors(block).iter().any(|&from| cfg.rank(from) >= cfg.rank(block)) {
+        if cfg.predecessors(block).iter().any(|&from| cfg.goes_back(from, block)) {
             let has_source = |value: &&Value| self.function.span_of(**value) != Span::NONE;
             self.poll(insts.iter().find(has_source).copied());
         }
@@ -217,52 +217,49 @@ impl Translator<'_> {
     }
 
     pub fn instruction(&mut self, value: Value) -> Option<()> {
-        let result = match self.function.ops[value] {
-            Op::Unary(op, operand) => Operand::Number(self.unary(op, operand)),
-            Op::Binary(op, ty, left, right) => {
-                Operand::Number(self.binary(value, op, ty, [left, right]))
-            }
-            Op::Compare(relation, ty, left, right) => {
-                let (left, right) = (self.number(left), self.number(right));
-                Operand::Test(self.compare(relation, ty, left, right))
-            }
-            Op::Select(_, test, yes, no) => {
-                let (test, yes, no) = (self.test(test), self.number(yes), self.number(no));
-                Operand::Number(self.b.ins().select(test, yes, no))
-            }
-            Op::Load(_, Place::Slot(slot)) => self.load_slot(slot),
-            Op::Store(Place::Slot(slot), stored) => {
-                let stored = self.parts_of(stored);
-                self.store_slot(slot, &stored);
-                return Some(());
-            }
-            Op::Unset(slot) if self.function.slots[slot].is_array() => return Some(()),
+        match self.function.ops[value] {
+            Op::Phi(..) => {}
+            Op::Unset(slot) if self.function.slots[slot].is_array() => {}
             Op::Unset(slot) => {
                 let zero = self.constant(Const::zero(self.function.slots[slot].ty));
                 self.store_slot(slot, &[zero]);
-                return Some(());
             }
-            Op::Deepen(counter) => {
-                self.deepen(value, counter);
-                return Some(());
+            Op::Store(Place::Slot(slot), stored) => {
+                let stored = self.parts_of(stored);
+                self.store_slot(slot, &stored);
             }
+            Op::Deepen(counter) => self.deepen(value, counter),
+            Op::Execute(token) => self.execute(value, token),
             Op::Call { callee, args, result } => {
                 let result = self.call(value, callee, self.function.args(args), result)?;
                 self.values[value] = result.map(Operand::Number);
-                return Some(());
             }
-            Op::Execute(token) => {
-                self.execute(value, token);
-                return Some(());
-            }
-            Op::Phi(..) => return Some(()),
-            _ => {
-                self.values[value] = self.access(value);
-                return Some(());
-            }
-        };
-        self.values[value] = Some(result);
+            op if op.has_effect() => self.write_memory(value),
+            _ => self.values[value] = Some(self.expression(value)),
+        }
         Some(())
+    }
+
+    /// An instruction that changes nothing.
+    fn expression(&mut self, value: Value) -> Operand {
+        Operand::Number(match self.function.ops[value] {
+            Op::Unary(op, operand) => self.unary(op, operand),
+            Op::Binary(op, ty, left, right) => self.binary(value, op, ty, [left, right]),
+            Op::Compare(relation, ty, left, right) => {
+                let (left, right) = (self.number(left), self.number(right));
+                return Operand::Test(self.compare(relation, ty, left, right));
+            }
+            Op::Select(_, test, yes, no) => {
+                let (test, yes, no) = (self.test(test), self.number(yes), self.number(no));
+                self.b.ins().select(test, yes, no)
+            }
+            Op::Element { base, index, stride, .. } => {
+                let (array, index) = (self.pointer(base), self.number(index));
+                return Operand::Pointer(self.element(array, index, stride));
+            }
+            Op::Load(_, Place::Slot(slot)) => return self.load_slot(slot),
+            _ => self.read_memory(value),
+        })
     }
 
     fn terminator(&mut self, block: Block) {
@@ -270,7 +267,8 @@ impl Translator<'_> {
             Terminator::Jump(to)
                 if let Some(each) = self.loops.headed_by(to)
                     && !self.loops.contains(each, block)
-                    && let Some(plan) = Plan::new(self.function, self.loops, self.homes, each) =>
+                    && let Some(plan) =
+                        VectorPlan::new(self.function, self.loops, self.homes, each) =>
             {
                 self.vector_loop(&plan, self.blocks[&to]);
                 self.vector_loops += 1;
@@ -319,10 +317,10 @@ impl Translator<'_> {
         let parts: Vec<_> =
             self.variables_of(slot).into_iter().map(|it| self.b.use_var(it)).collect();
         match Operand::joined(&parts) {
-            Operand::Pointer(pointer) => {
-                Operand::Pointer(pointer.knowing(self.function.extent(slot)))
+            Operand::Pointer(pointer) if let Some(passed) = self.function.passed[slot] => {
+                Operand::Pointer(pointer.knowing(passed))
             }
-            number => number,
+            other => other,
         }
     }
 
@@ -401,13 +399,18 @@ impl Translator<'_> {
         match number {
             Const::Int(int) => self.b.ins().iconst(types::I32, i64::from(int as u32)),
             Const::Float(float) => self.b.ins().f32const(float),
-            Const::Cell(cell) => self.b.ins().iconst(types::I64, cell),
+            Const::Cell(cell) => self.wide(cell),
             Const::Double(double) => self.b.ins().f64const(double),
         }
     }
 
+    /// A constant of 64 bits.
+    pub fn wide(&mut self, number: impl Into<i64>) -> clif::Value {
+        self.b.ins().iconst(types::I64, number.into())
+    }
+
     pub fn address(&mut self, address: usize) -> clif::Value {
-        self.b.ins().iconst(types::I64, address as i64)
+        self.wide(address as i64)
     }
 
     /// The 64 bits at an address in the core.
@@ -460,6 +463,25 @@ impl Translator<'_> {
         self.b.switch_to_block(next);
     }
 
+    /// The result that `rare` computes, out of line, if `test` is not 0; and else that of `usual`.
+    pub fn either(
+        &mut self,
+        test: clif::Value,
+        rare: impl FnOnce(&mut Self) -> clif::Value,
+        usual: impl FnOnce(&mut Self) -> clif::Value,
+    ) -> clif::Value {
+        let done = self.b.create_block();
+        self.if_rarely(test, |this| {
+            let result = rare(this);
+            this.b.ins().jump(done, &[result.into()]);
+        });
+        let result = usual(self);
+        self.b.ins().jump(done, &[result.into()]);
+        self.b.seal_block(done);
+        self.b.switch_to_block(done);
+        self.b.append_block_param(done, self.b.func.dfg.value_type(result))
+    }
+
     /// Ends the block with a fault. `numbers` are its index or address, and its length.
     pub fn fail(&mut self, site: Option<Value>, fault: Fault, numbers: [Option<clif::Value>; 2]) {
         // As parameters of the block, the numbers would compete for registers in the hot code.
@@ -469,12 +491,18 @@ impl Translator<'_> {
             }
         }
         let site = self.site(site, fault);
-        let site = self.b.ins().iconst(types::I64, i64::from(site));
+        let site = self.wide(site);
         self.b.ins().jump(self.failure, &[BlockArg::Value(site)]);
     }
 
     fn failure_block(&mut self) {
-        if self.b.func.layout.blocks().all(|block| !self.jumps_to_failure(block)) {
+        let code = &self.b.func;
+        if !code
+            .layout
+            .blocks()
+            .flat_map(|it| code.block_successors(it))
+            .any(|to| to == self.failure)
+        {
             return;
         }
         let site = self.b.append_block_param(self.failure, types::I64);
@@ -482,10 +510,6 @@ impl Translator<'_> {
         self.b.switch_to_block(self.failure);
         self.call_helper(self.around.runtime.helpers.check_failed, site, &[]);
         self.b.ins().trap(TrapCode::unwrap_user(1));
-    }
-
-    fn jumps_to_failure(&self, block: clif::Block) -> bool {
-        self.b.func.block_successors(block).any(|to| to == self.failure)
     }
 }
 

@@ -15,7 +15,7 @@ impl Encoder {
         ty: Type,
         [left, right]: [Value; 2],
     ) -> Tree {
-        let mut site = (op.is_division() && !ty.is_floating()).then_some(value);
+        let mut site = if op.is_division() && !ty.is_floating() { Some(value) } else { None };
         let mut inputs = self.take(function, [left, right]);
         self.decide(inputs[0]);
         match (op, function.as_const(right)) {

@@ -35,16 +35,17 @@ impl Encoder {
                 (Node::Call, Operand::Callee(func))
             }
             Callee::Import(import) => {
-                let pointers = passed
-                    .iter()
-                    .rfold(0, |bits, arg| bits << 1 | u16::from(is_pointer(self, arg.0)));
+                let bits = args.iter().map(|&arg| u16::from(function.is_pointer(arg)));
+                let pointers = bits.rfold(0, |later, bit| later << 1 | bit);
                 (Node::Host, Operand::Host { import, count: args.len() as u32, pointers })
             }
         };
         self.cut_before_effect();
         // The argument computed last goes first, straight into its place.
-        let last = passed.iter().rposition(|arg| matches!(self.trees[arg.0].form, Form::Spent(_)));
-        passed[..last.map_or(0, |last| last + 1)].rotate_right(usize::from(last.is_some()));
+        let is_computed = |arg: &(Tree, u32)| matches!(self.trees[arg.0].form, Form::Spent(_));
+        if let Some(last) = passed.iter().rposition(is_computed) {
+            passed[..=last].rotate_right(1);
+        }
         for (tree, offset) in passed.drain(..) {
             self.temporaries.note_argument(offset);
             let place = if is_pointer(self, tree) {
@@ -57,16 +58,14 @@ impl Encoder {
         self.passed = passed;
 
         let facts = self.survey.values[value.index()];
-        let result = result.filter(|_| facts.uses > 0);
+        let result = if facts.uses > 0 { result } else { None };
         let place = result.map_or(self.assembly.frame.scratch, |ty| self.home(function, value, ty));
         self.bare(Shape::of(node), &[target, Operand::Number(place)], Some(Some(value)));
         self.accumulators = Default::default();
         let Some(ty) = result else { return };
         self.note_result(ty, Operand::Number(place));
-        if !facts.escapes {
-            self.open_uses += facts.uses;
-        }
-        if facts.uses == 1 && !facts.escapes {
+        self.open_uses += facts.uses_in_block();
+        if facts.uses_in_block() == 1 {
             self.survey.values[value.index()].home =
                 Home::Waiting(self.leaf(Node::in_frame(ty), ty, Form::Spent(place)));
         }

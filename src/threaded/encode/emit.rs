@@ -2,8 +2,8 @@
 
 use cranelift_entity::packed_option::PackedOption;
 
-use super::Encoder;
 use super::tree::{Form, Tree, TreeData, frame_operand};
+use super::{Encoder, Mode};
 use crate::ir::{Type, Value};
 use crate::threaded::assembly::{Instruction, Operand};
 use crate::threaded::interpreter::Opcode;
@@ -34,7 +34,11 @@ impl Draft {
     /// Makes the next node this one, if a handler has the shape that this gives.
     fn replace_with(&mut self, node: Node) -> bool {
         let other = self.shape.with_node(self.nodes, node);
-        Opcode::find(other).inspect(|_| self.shape = other).is_some()
+        let exists = Opcode::find(other).is_some();
+        if exists {
+            self.shape = other;
+        }
+        exists
     }
 }
 
@@ -118,9 +122,10 @@ impl Encoder {
 
     #[inline(always)]
     fn write_place(&mut self, ty: Type, place: u32, spent: bool, draft: &mut Draft) {
-        let held = self.accumulators[accumulator(ty)].filter(|held| held.place == place);
-        if held
-            .is_some_and(|held| !ty.is_pointer() && self.read_accumulator(ty, held, spent, draft))
+        if let Some(held) = self.accumulators[accumulator(ty)]
+            && held.place == place
+            && !ty.is_pointer()
+            && self.read_accumulator(ty, held, spent, draft)
         {
             return;
         }
@@ -140,11 +145,12 @@ impl Encoder {
             _ => Node::IntAcc,
         });
         let writer = &mut self.assembly.instructions[held.instruction as usize].opcode;
-        let sets = writer
-            .filter(|_| reads && spent)
-            .map(Opcode::shape)
-            .filter(|shape| shape.last() == Node::Set);
-        if let Some(keeps) = sets.and_then(|shape| Opcode::find(shape.with_last(Node::Keep))) {
+        if reads
+            && spent
+            && let Some(sets) = writer.map(Opcode::shape)
+            && sets.last() == Node::Set
+            && let Some(keeps) = Opcode::find(sets.with_last(Node::Keep))
+        {
             *writer = Some(keeps);
             self.assembly.operands[held.operand as usize] = Operand::Dropped;
         }
@@ -197,11 +203,9 @@ impl Encoder {
     /// The last instruction wrote its accumulator, and `target` with its last operand.
     #[inline]
     pub(super) fn note_result(&mut self, ty: Type, target: Operand) {
-        if !ty.is_pointer() && !self.counts {
-            let (instruction, operand) = (
-                self.assembly.instructions.len() as u32 - 1,
-                self.assembly.operands.len() as u32 - 1,
-            );
+        if !ty.is_pointer() && self.mode != Mode::Counting {
+            let instruction = self.assembly.instructions.len() as u32 - 1;
+            let operand = self.assembly.operands.len() as u32 - 1;
             self.accumulators[accumulator(ty)] = match target {
                 Operand::Number(place) => Some(Held { place, instruction, operand }),
                 _ => None,
@@ -216,37 +220,18 @@ impl Encoder {
 
     /// Joins each instruction to the one before, where a handler does both.
     pub(super) fn fuse(&mut self) {
+        // From the end, so that an instruction can join a pair that was just made.
         let instructions = &mut self.assembly.instructions;
-        let mut next: Option<usize> = None;
-        for index in (0..instructions.len()).rev() {
-            let Some(opcode) = instructions[index].opcode else { continue };
-            let second = next.filter(|&next| !instructions[next].is_target);
-            let both = second.and_then(|second| {
-                Opcode::find(opcode.shape().and(instructions[second].opcode?.shape()))
-            });
-            if let (Some(second), Some(_)) = (second, both) {
-                let Instruction { operand_count, site_count, .. } = instructions[second];
-                instructions[second] = Instruction {
-                    opcode: None,
-                    operand_count: 0,
-                    site_count: 0,
-                    ..instructions[second]
-                };
-                let first = &mut instructions[index];
-                first.opcode = both;
-                first.operand_count += operand_count;
-                first.site_count += site_count;
+        for index in (1..instructions.len()).rev() {
+            let [first, second] = &mut instructions[index - 1..=index] else { continue };
+            if !second.is_target
+                && let (Some(a), Some(b)) = (first.opcode, second.opcode)
+                && let Some(both) = Opcode::find(a.shape().and(b.shape()))
+            {
+                (first.opcode, second.opcode) = (Some(both), None);
+                first.operand_count += std::mem::take(&mut second.operand_count);
+                first.site_count += std::mem::take(&mut second.site_count);
             }
-            next = Some(index);
-        }
-    }
-
-    /// The last instruction branches backwards: prefers the handler made for that.
-    pub(super) fn note_loop(&mut self, node: Node) {
-        if let Some(last) = self.assembly.instructions.last_mut() {
-            let looping =
-                last.opcode.and_then(|opcode| Opcode::find(opcode.shape().with_last(node)));
-            last.opcode = looping.or(last.opcode);
         }
     }
 }

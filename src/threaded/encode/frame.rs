@@ -2,7 +2,7 @@
 
 use super::Encoder;
 use crate::ir::{Function, Slot, Type};
-use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES, arrays};
+use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES};
 
 /// The places that values use while they stay within a statement, reused by the next.
 #[derive(Default)]
@@ -41,10 +41,9 @@ impl Encoder {
         temporaries.arrays.clear();
         let fits = frame.lay_out(function, 0);
         temporaries.outgoing = if fits { HEADER_BYTES } else { u32::MAX };
-        let pointers =
-            arrays(function).map(|(slot, array)| (frame.array_pointer(slot, array), slot));
         if fits {
-            temporaries.arrays.extend(pointers);
+            let pointer = |(slot, array)| (frame.array_pointer(slot, array), slot);
+            temporaries.arrays.extend(function.arrays().map(pointer));
         }
         fits
     }

@@ -16,16 +16,15 @@ impl Encoder {
                 self.in_frame(ty, self.assembly.frame.slots[slot])
             }
             Op::Load(_, Place::Slot(_)) => {
-                let facts = self.survey.values[value.index()];
-                return self.open_uses += if facts.escapes { 0 } else { facts.uses };
+                self.open_uses += self.survey.values[value.index()].uses_in_block();
+                return;
             }
             Op::Load(ty, Place::Global(global)) => self.in_memory(ty, Operand::Global(global, 0)),
             Op::Load(ty, Place::Element(pointer)) => {
                 let [pointer] = self.take(function, [pointer]);
                 match self.fixed_element(module, function, pointer) {
                     Some(place) => self.in_memory(ty, place),
-                    None if ty == Type::Float => self.load(Node::LoadFloat, ty, pointer, value),
-                    None => self.load(Node::LoadInt, ty, pointer, value),
+                    None => self.load(Node::load(ty), ty, pointer, value),
                 }
             }
             Op::Element { ty, base, index, stride } => {
@@ -55,74 +54,77 @@ impl Encoder {
                 self.load(node, Type::Cell, address, value)
             }
             Op::Peek(stack, depth) => {
-                self.stack_leaf(Node::PeekData.on(stack), Operand::Reach(depth))
+                self.changeable_leaf(Node::PeekData.on(stack), Type::Cell, Operand::Reach(depth))
             }
-            Op::Depth(stack) => self.stack_leaf(Node::DepthData.on(stack), Operand::Dropped),
+            Op::Depth(stack) => {
+                self.changeable_leaf(Node::DepthData.on(stack), Type::Cell, Operand::Dropped)
+            }
+            _ => return self.statement(module, function, value),
+        };
+        self.define(function, value, tree);
+    }
 
+    /// An instruction that changes something, and so cannot wait.
+    #[inline]
+    fn statement(&mut self, module: &Module, function: &Function, value: Value) {
+        match function.ops[value] {
             Op::Store(Place::Slot(slot), stored) => {
                 let [stored] = self.take(function, [stored]);
-                return self.assign(slot, stored);
+                self.assign(slot, stored);
             }
-            Op::Unset(slot) if function.slots[slot].is_array() => return,
+            Op::Unset(slot) if function.slots[slot].is_array() => {}
             Op::Unset(slot) => {
                 let zero = self.number(Const::zero(function.slots[slot].ty));
-                return self.assign(slot, zero);
+                self.assign(slot, zero);
             }
             Op::Store(Place::Global(global), stored) => {
                 let [stored] = self.take(function, [stored]);
-                return self.store_at(Operand::Global(global, 0), stored);
+                self.store_at(Operand::Global(global, 0), stored);
             }
             Op::Store(Place::Element(pointer), stored) => {
                 let [pointer, stored] = self.take(function, [pointer, stored]);
-                return match self.fixed_element(module, function, pointer) {
+                match self.fixed_element(module, function, pointer) {
                     Some(place) => self.store_at(place, stored),
                     None => self.store(pointer, stored, value),
-                };
+                }
             }
             Op::Init { array, index, value: stored } => {
                 let [stored] = self.take(function, [stored]);
-                return self.store_at(
-                    Operand::Number(self.assembly.frame.slots[array] + 4 * index),
-                    stored,
-                );
+                let place = self.assembly.frame.slots[array] + 4 * index;
+                self.store_at(Operand::Number(place), stored);
             }
             Op::Zero(array) => {
-                let (offset, length) =
-                    (self.assembly.frame.slots[array], function.slots[array].length());
-                return self.effect(
-                    Node::Zero,
-                    [],
-                    &[Operand::LocalArray { offset, length }],
-                    None,
-                );
+                let offset = self.assembly.frame.slots[array];
+                let whole = Operand::LocalArray { offset, length: function.slots[array].length() };
+                self.effect(Node::Zero, [], &[whole], None);
             }
             Op::Call { callee, args, result } => {
-                return self.call(function, value, callee, function.args(args), result);
+                self.call(function, value, callee, function.args(args), result);
             }
             Op::Execute(token) => {
                 let token = self.take(function, [token]);
                 let operands = [Operand::FrameSize, Operand::Number(self.assembly.frame.scratch)];
                 self.effect(Node::Execute, token, &operands, Some(value));
-                return self.accumulators = Default::default();
+                self.accumulators = Default::default();
             }
             Op::Deepen(counter) => {
                 let counter = Operand::Number(self.assembly.frame.slots[counter]);
                 self.effect(Node::Deepen, [], &[counter], Some(value));
-                return self.forget(Type::Int);
+                self.forget(Type::Int);
             }
             Op::Put(width, address, cell) => {
                 let inputs = self.take(function, [address, cell]);
                 let node = by_width(width, [Node::PutByte, Node::PutLong, Node::PutCell]);
-                return self.effect(node, inputs, &[], Some(value));
+                self.effect(node, inputs, &[], Some(value));
             }
             Op::Poke(stack, depth, cell) => {
                 let (cell, node) = (self.take(function, [cell]), Node::PokeData.on(stack));
-                return self.effect(node, cell, &[Operand::Reach(depth)], None);
+                self.effect(node, cell, &[Operand::Reach(depth)], None);
             }
             Op::Require(stack, cells) => {
                 self.cut_checks_before(u32::MAX);
                 let node = Node::RequireData.on(stack);
-                return self.bare(Shape::of(node), &[Operand::Word(cells)], Some(Some(value)));
+                self.bare(Shape::of(node), &[Operand::Word(cells)], Some(Some(value)));
             }
             Op::Shift(stack, by) => {
                 let node = match by {
@@ -130,20 +132,17 @@ impl Encoder {
                     1.. => Node::GrowData.on(stack),
                     _ => Node::ShrinkData.on(stack),
                 };
-                return self.effect(node, [], &[Operand::Word(by.unsigned_abs())], Some(value));
+                self.effect(node, [], &[Operand::Word(by.unsigned_abs())], Some(value));
             }
-            Op::Const(_) | Op::GlobalArray(..) | Op::LocalArray(_) | Op::Text(_) | Op::Phi(..) => {
-                return self.failure = Some("a constant or a phi stands in a block");
-            }
-        };
-        self.define(function, value, tree);
+            _ => self.failure = Some("a constant or a phi stands in a block"),
+        }
     }
 
     /// The place of the slot that `value` loads, if nothing ever writes that slot.
     #[inline]
     pub(super) fn unchanging_slot(&self, function: &Function, value: Value) -> Option<u32> {
         let Op::Load(_, Place::Slot(slot)) = function.ops[value] else { return None };
-        (!self.survey.written[slot.index()]).then(|| self.assembly.frame.slots[slot])
+        if self.survey.written[slot.index()] { None } else { Some(self.assembly.frame.slots[slot]) }
     }
 
     #[inline]
@@ -164,8 +163,9 @@ impl Encoder {
         tree
     }
 
-    fn stack_leaf(&mut self, node: Node, operand: Operand) -> Tree {
-        let tree = self.leaf(node, Type::Cell, Form::Leaf(operand));
+    /// A leaf that a store or a call may change.
+    fn changeable_leaf(&mut self, node: Node, ty: Type, operand: Operand) -> Tree {
+        let tree = self.leaf(node, ty, Form::Leaf(operand));
         self.trees[tree].reads_memory = true;
         tree
     }
@@ -173,14 +173,9 @@ impl Encoder {
     /// A global, or an element whose place is fixed.
     #[inline]
     fn in_memory(&mut self, ty: Type, place: Operand) -> Tree {
-        let node = match (place, ty) {
-            (Operand::Global(..), Type::Float) => Node::FloatGlobal,
-            (Operand::Global(..), _) => Node::IntGlobal,
-            _ => Node::in_frame(ty),
-        };
-        let tree = self.leaf(node, ty, Form::Leaf(place));
-        self.trees[tree].reads_memory = true;
-        tree
+        let node =
+            if let Operand::Global(..) = place { Node::global(ty) } else { Node::in_frame(ty) };
+        self.changeable_leaf(node, ty, place)
     }
 
     /// Where a pointer points, if that is a constant index inside a named array.
@@ -201,12 +196,14 @@ impl Encoder {
             return None;
         };
         match array {
-            Operand::GlobalArray(global) => (index < module.globals[global].variable.length())
-                .then_some(Operand::Global(global, index)),
-            Operand::Pointer(pointer) => {
-                let slot = self.temporaries.array_before(pointer)?;
-                (index < function.slots[slot].length())
-                    .then(|| Operand::Number(self.assembly.frame.slots[slot] + 4 * index))
+            Operand::GlobalArray(global) if index < module.globals[global].variable.length() => {
+                Some(Operand::Global(global, index))
+            }
+            Operand::Pointer(pointer)
+                if let Some(slot) = self.temporaries.array_before(pointer)
+                    && index < function.slots[slot].length() =>
+            {
+                Some(Operand::Number(self.assembly.frame.slots[slot] + 4 * index))
             }
             _ => None,
         }

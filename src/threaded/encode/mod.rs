@@ -17,12 +17,10 @@ mod tree;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-pub use arithmetic::constant_divisor;
-#[cfg(feature = "dynamic")]
-pub use arithmetic::{is_modular_sum, reciprocal};
+pub use arithmetic::{constant_divisor, is_modular_sum, reciprocal};
 
 use super::assembly::{Assembly, Operand};
-use super::frame::{SMALL_FRAME_BYTES, arrays};
+use super::frame::SMALL_FRAME_BYTES;
 use super::object::FIRST_TURNS;
 use super::shape::{Node, Shape};
 use crate::ir::{Block, Function, Module, Value};
@@ -32,16 +30,25 @@ use frame::Temporaries;
 use survey::Survey;
 use tree::{Tree, TreeData};
 
+/// What the code is for.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// To run as fast as it can.
+    #[default]
+    Fast,
+    /// The same, but it polls for an interrupt at each call and loop.
+    Polling,
+    /// A function's first code, which has counters there instead. It must be possible to leave
+    /// and enter that at any block, so it uses no accumulator and fuses nothing.
+    Counting,
+    /// For a machine that is stepped: each instruction does one thing, and has one source line.
+    Stepping,
+}
+
 /// Keeps its buffers from one function to the next.
 #[derive(Default)]
 pub struct Encoder {
-    /// Whether to poll for an interrupt at each call and loop.
-    polls: bool,
-    /// Whether this is a function's first code, which has counters there instead. It must be
-    /// possible to leave and enter that at any block, so it uses no accumulator and fuses nothing.
-    counts: bool,
-    /// Whether to leave neighbours apart that one handler could do together.
-    unfused: bool,
+    mode: Mode,
     assembly: Assembly,
     survey: Survey,
     temporaries: Temporaries,
@@ -67,25 +74,14 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(polls: bool) -> Self {
-        Encoder { polls, ..Encoder::default() }
-    }
-
-    pub fn counting() -> Self {
-        Encoder { counts: true, unfused: true, ..Encoder::default() }
-    }
-
-    /// For a machine that is stepped: each instruction does one thing, and has one source line.
-    pub fn stepping() -> Self {
-        Encoder { unfused: true, ..Encoder::default() }
-    }
-
     /// Fails only on IR that its verifier refuses.
     pub fn encode(
         &mut self,
         module: &Module,
         function: &Function,
+        mode: Mode,
     ) -> Result<&Assembly, &'static str> {
+        self.mode = mode;
         self.survey.take(function)?;
         self.assembly.instructions.clear();
         self.assembly.operands.clear();
@@ -108,7 +104,7 @@ impl Encoder {
             self.assembly.instructions[0].site_count = 0;
             self.assembly.sites.remove(0);
         }
-        if !self.unfused {
+        if matches!(mode, Mode::Fast | Mode::Polling) {
             self.fuse();
         }
         self.failure.map_or(Ok(&self.assembly), Err)
@@ -116,7 +112,7 @@ impl Encoder {
 
     fn prologue(&mut self, function: &Function) {
         self.poll(None);
-        for (slot, array) in arrays(function) {
+        for (slot, array) in function.arrays() {
             let frame = &self.assembly.frame;
             let whole = Operand::LocalArray { offset: frame.slots[slot], length: array.length() };
             let operands = [whole, Operand::Pointer(frame.array_pointer(slot, array))];
@@ -132,7 +128,7 @@ impl Encoder {
                 self.at_target = true;
                 self.accumulators = Accumulators::default();
             }
-            if self.survey.blocks[block.index()].is_loop_head {
+            if self.survey.loop_heads.contains(block) {
                 self.loop_head = Some(block);
                 self.poll(function.insts(block).first().copied());
             }
@@ -152,10 +148,10 @@ impl Encoder {
 
     /// An interrupt is blamed on `next`, the instruction that was about to run.
     fn poll(&mut self, next: Option<Value>) {
-        if self.counts {
+        if self.mode == Mode::Counting {
             let operands = [Operand::Word(FIRST_TURNS), Operand::Word(0)];
             self.bare(Shape::of(Node::Count), &operands, Some(next));
-        } else if self.polls {
+        } else if self.mode == Mode::Polling {
             self.bare(Shape::of(Node::Poll), &[], Some(next));
         }
     }

@@ -3,13 +3,16 @@
 use cranelift_entity::EntityRef;
 
 use super::tree::Tree;
-use crate::ir::{Block, Function, Op, Place, Value};
+use crate::analysis::Access;
+use crate::ir::{Block, Function, Value};
+use crate::threaded::loops::LoopHeads;
 
 #[derive(Default)]
 pub struct Survey {
     /// The reachable blocks, in layout order.
     pub order: Vec<Block>,
     pub blocks: Vec<BlockFacts>,
+    pub loop_heads: LoopHeads,
     pub values: Vec<ValueFacts>,
     /// Whether anything writes each slot. A load of one that nothing writes is the slot itself.
     pub written: Vec<bool>,
@@ -18,11 +21,8 @@ pub struct Survey {
 #[derive(Default, Clone, Copy)]
 pub struct BlockFacts {
     is_reachable: bool,
-    is_passed: bool,
     /// Whether control arrives other than by falling through.
     pub is_target: bool,
-    /// Whether a branch leads back here.
-    pub is_loop_head: bool,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -33,6 +33,14 @@ pub struct ValueFacts {
     /// Whether another block uses it.
     pub escapes: bool,
     pub home: Home,
+}
+
+impl ValueFacts {
+    /// Its uses, if they all lie in its own block, and else 0.
+    #[inline]
+    pub fn uses_in_block(self) -> u32 {
+        if self.escapes { 0 } else { self.uses }
+    }
 }
 
 /// Where a value is, as the encoder goes.
@@ -60,16 +68,15 @@ impl Survey {
         }
         let reachable = |block: &&Block| self.blocks[block.index()].is_reachable;
         self.order.extend(function.layout.iter().filter(reachable));
+        let code = self.order.iter().map(|&block| (block, function.decided_terminator(block)));
+        self.loop_heads.find(function.blocks.len(), code);
 
         for index in 0..self.order.len() {
             let (block, number) = (self.order[index], index as u32 + 1);
-            self.blocks[block.index()].is_passed = true;
             for &value in function.insts(block) {
                 function.each_operand(value, |operand| self.count(operand, number));
                 self.values[value.index()].block = number;
-                if let Op::Store(Place::Slot(slot), _) | Op::Unset(slot) | Op::Deepen(slot) =
-                    function.ops[value]
-                {
+                if let Some(Access { slot, writes: true, .. }) = Access::of(&function.ops[value]) {
                     self.written[slot.index()] = true;
                 }
             }
@@ -78,9 +85,7 @@ impl Survey {
                 self.count(operand, number);
             }
             for target in terminator.successors() {
-                let facts = &mut self.blocks[target.index()];
-                facts.is_target |= self.order.get(index + 1) != Some(&target);
-                facts.is_loop_head |= facts.is_passed;
+                self.blocks[target.index()].is_target |= self.order.get(index + 1) != Some(&target);
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ use cranelift_entity::EntityRef;
 use super::Encoder;
 use crate::ir::{Block, Const, Function, Terminator, Value};
 use crate::threaded::assembly::Operand;
+use crate::threaded::interpreter::Opcode;
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
@@ -52,8 +53,13 @@ impl Encoder {
         }
         let test = self.comparison(relation, inputs, Shape::of(node));
         self.emit(&[test], Shape::of(node), &[Operand::Label(target)], None);
-        if node == Node::Branch && self.loop_head == Some(target) {
-            self.note_loop(Node::Repeat);
+        // A branch back to the head of the loop prefers the handler that is made for that.
+        if node == Node::Branch
+            && self.loop_head == Some(target)
+            && let Some(last) = self.assembly.instructions.last_mut()
+            && let Some(opcode) = last.opcode
+        {
+            last.opcode = Opcode::find(opcode.shape().with_last(Node::Repeat)).or(last.opcode);
         }
         self.survey.blocks[target.index()].is_target = true;
         self.jump(otherwise, next);

@@ -34,6 +34,14 @@ pub struct TreeData {
     pub span: Span,
 }
 
+impl TreeData {
+    /// A tree that reads no memory and cannot fault.
+    #[inline(always)]
+    fn new(shape: Shape, ty: Type, form: Form, span: Span) -> Self {
+        TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Form {
     Leaf(Operand),
@@ -56,10 +64,8 @@ pub struct Inputs([Tree; 3], u8);
 impl Inputs {
     #[inline]
     pub fn new(trees: &[Tree]) -> Self {
-        Inputs(
-            std::array::from_fn(|index| trees.get(index).copied().unwrap_or(Tree(0))),
-            trees.len() as u8,
-        )
+        let padded = std::array::from_fn(|index| trees.get(index).copied().unwrap_or(Tree(0)));
+        Inputs(padded, trees.len() as u8)
     }
 
     #[inline]
@@ -76,16 +82,7 @@ pub fn frame_operand(ty: Type, offset: u32) -> Operand {
 impl Encoder {
     #[inline]
     pub(super) fn leaf(&mut self, node: Node, ty: Type, form: Form) -> Tree {
-        let (shape, span) = (Shape::of(node), self.span);
-        self.trees.push(TreeData {
-            shape,
-            ty,
-            form,
-            reads_memory: false,
-            first_check: 0,
-            stride: 1,
-            span,
-        })
+        self.trees.push(TreeData::new(Shape::of(node), ty, form, self.span))
     }
 
     #[inline]
@@ -161,11 +158,7 @@ impl Encoder {
 
     #[inline(always)]
     fn stop_waiting(&mut self, index: usize) -> Tree {
-        let tree = if index + 1 == self.waiting.len() {
-            self.waiting.swap_remove(index)
-        } else {
-            self.waiting.remove(index)
-        };
+        let tree = self.waiting.remove(index);
         self.waiting_checks -= u32::from(self.trees[tree].first_check != 0);
         tree
     }
@@ -208,8 +201,8 @@ impl Encoder {
     pub(super) fn define(&mut self, function: &Function, value: Value, tree: Tree) {
         let facts = self.survey.values[value.index()];
         let TreeData { ty, first_check, .. } = self.trees[tree];
-        self.open_uses += if facts.escapes { 0 } else { facts.uses };
-        if facts.uses == 1 && !facts.escapes {
+        self.open_uses += facts.uses_in_block();
+        if facts.uses_in_block() == 1 {
             self.survey.values[value.index()].home = Home::Waiting(tree);
             self.waiting.push(tree);
             self.waiting_checks += u32::from(first_check != 0);
@@ -245,9 +238,7 @@ impl Encoder {
     /// What a tree inherits from its inputs.
     #[inline(always)]
     pub(super) fn above(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
-        let (shape, span) = (Shape::EMPTY, self.span);
-        let mut data =
-            TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span };
+        let mut data = TreeData::new(Shape::EMPTY, ty, form, self.span);
         for input in inputs.iter().map(|&input| &self.trees[input]) {
             data.shape = data.shape.and(input.shape);
             data.reads_memory |= input.reads_memory;
@@ -262,9 +253,8 @@ impl Encoder {
         let TreeData { ty, span, .. } = self.trees[tree];
         let offset = self.temporary(ty);
         self.set(tree, frame_operand(ty, offset));
-        let (shape, form) = (Shape::of(Node::in_frame(ty)), Form::Spent(offset));
-        self.trees[tree] =
-            TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span };
+        let shape = Shape::of(Node::in_frame(ty));
+        self.trees[tree] = TreeData::new(shape, ty, Form::Spent(offset), span);
     }
 
     /// Cuts the waiting trees that `must`, oldest first.

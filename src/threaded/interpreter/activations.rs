@@ -7,7 +7,7 @@ use super::memory::Memory;
 use super::native::{Running, Stacks};
 use super::registers::{Activation, Header, NativeState, Saved, Stop, Token, resume, resume_with};
 use super::{Interpreter, loops};
-use crate::ir::{Const, Func, Import};
+use crate::ir::{Func, Import};
 use crate::threaded::frame::{HEADER_BYTES, host_argument};
 use crate::threaded::{Config, Direct, Event, Fault, LoadError};
 
@@ -40,15 +40,6 @@ impl Interpreter {
         Ok(Interpreter { displaced, running, stacks, memory, linked, tokens, bindings, routines })
     }
 
-    /// Gives the global in these words its first values.
-    pub(in crate::threaded) fn initialise(
-        &mut self,
-        words: Range<u32>,
-        items: &[(u32, Const)],
-    ) -> Result<(), LoadError> {
-        self.memory.initialise(words, items)
-    }
-
     pub fn is_loaded(&self, func: Func) -> bool {
         self.linked.get(func).is_some()
     }
@@ -77,7 +68,7 @@ impl Interpreter {
     pub(in crate::threaded) fn rebind(&mut self, has_changed: impl Fn(Func) -> bool) {
         for token in 0..self.bindings.len() {
             if let Some(func) = self.bindings[token].filter(|&func| has_changed(func)) {
-                self.bind(token as u32, self.is_loaded(func).then_some(func));
+                self.bind(token as u32, if self.is_loaded(func) { Some(func) } else { None });
             }
         }
     }
@@ -290,7 +281,7 @@ impl Interpreter {
 
     #[inline]
     pub(super) fn innermost(&self) -> Option<&Activation> {
-        (!self.displaced.is_empty()).then(|| &self.memory.core().active)
+        if self.displaced.is_empty() { None } else { Some(&self.memory.core().active) }
     }
 }
 

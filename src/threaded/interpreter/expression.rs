@@ -84,7 +84,7 @@ impl Word for f32 {
 }
 
 /// One of Forth's stacks, as a type.
-pub trait Side {
+pub trait WhichStack {
     const STACK: Stack;
 }
 
@@ -92,28 +92,28 @@ pub struct DataStack;
 pub struct ReturnStack;
 pub struct FloatStack;
 
-impl Side for DataStack {
+impl WhichStack for DataStack {
     const STACK: Stack = Stack::Data;
 }
 
-impl Side for ReturnStack {
+impl WhichStack for ReturnStack {
     const STACK: Stack = Stack::Return;
 }
 
-impl Side for FloatStack {
+impl WhichStack for FloatStack {
     const STACK: Stack = Stack::Float;
 }
 
 /// A width of access to the arena.
-pub trait Unit: Copy + Into<i64> {
+pub trait Width: Copy + Into<i64> {
     const FETCH: Node;
     const PUT: Node;
     fn truncate(cell: i64) -> Self;
 }
 
-macro_rules! units {
+macro_rules! widths {
     ($($ty:ty: $fetch:ident $put:ident;)*) => {$(
-        impl Unit for $ty {
+        impl Width for $ty {
             const FETCH: Node = Node::$fetch;
             const PUT: Node = Node::$put;
             #[inline(always)]
@@ -122,7 +122,7 @@ macro_rules! units {
     )*};
 }
 
-units! {
+widths! {
     u8: FetchByte PutByte;
     u32: FetchLong PutLong;
     i64: FetchCell PutCell;
@@ -195,12 +195,11 @@ expressions! {
         std::hint::select_unpredictable(C::eval(r)? != 0, Y::eval(r)?, N::eval(r)?)
     };
 
-    Peek[S] where [S: Side] -> i64, Shape::of(Node::PeekData.on(S::STACK)), |r| r.stack_cell(S::STACK).get();
-    Depth[S] where [S: Side] -> i64, Shape::of(Node::DepthData.on(S::STACK)), |r| {
-        let stack = &r.core().stacks[S::STACK as usize];
-        (stack.top.addr() - stack.bottom.addr()) as i64 / 8
+    Peek[S] where [S: WhichStack] -> i64, Shape::of(Node::PeekData.on(S::STACK)), |r| r.stack_cell(S::STACK).get();
+    Depth[S] where [S: WhichStack] -> i64, Shape::of(Node::DepthData.on(S::STACK)), |r| {
+        r.core().stacks[S::STACK as usize].depth() as i64
     };
-    Fetch[U, A] where [U: Unit, A: Expression<Value = i64>] -> i64, A::SHAPE.then(U::FETCH), |r| {
+    Fetch[U, A] where [U: Width, A: Expression<Value = i64>] -> i64, A::SHAPE.then(U::FETCH), |r| {
         let address = A::eval(r)?;
         r.arena::<U>(address)?.get().into()
     };

@@ -169,17 +169,6 @@ impl Interpreter {
         })
     }
 
-    /// Asks the system for huge pages for the global in these words.
-    pub(in crate::threaded) fn prefer_huge_pages(&self, words: std::ops::Range<u32>) {
-        self.memory.prefer_huge_pages(words);
-    }
-
-    /// The bits of the global in these words.
-    pub(in crate::threaded) fn global_words(&self, words: std::ops::Range<u32>) -> &[u32] {
-        // SAFETY: they lie in memory, and nothing runs while they are borrowed.
-        self.memory.global(words).map_or(&[], |words| unsafe { &*words })
-    }
-
     /// The accumulator that holds numbers of this type.
     pub fn accumulator(&self, ty: Type) -> Const {
         let saved = &self.memory.core().active.saved;

@@ -45,11 +45,13 @@ impl Interpreter {
     #[inline]
     fn argument<T: Copy>(&self, index: usize, is_pointer: bool) -> Option<T> {
         let (fp, call) = self.host_call()?;
-        let index = u32::try_from(index).ok().filter(|&index| index < call.count)?;
-        let fits = (call.pointers.unbounded_shr(index) & 1 == 1) == is_pointer;
+        let index = u32::try_from(index).ok()?;
+        if index >= call.count || (call.pointers.unbounded_shr(index) & 1 == 1) != is_pointer {
+            return None;
+        }
         let offset = (call.frame_size + host_argument(index)) as usize;
         // SAFETY: Frame: the verifier checked that the call wrote this argument.
-        fits.then(|| unsafe { fp.add(offset).cast::<T>().read() })
+        Some(unsafe { fp.add(offset).cast::<T>().read() })
     }
 
     /// Arguments of the import being served, by position.
@@ -68,11 +70,6 @@ impl Interpreter {
         self.argument(index, false).unwrap_or_default()
     }
 
-    #[inline]
-    pub fn double_argument(&self, index: usize) -> f64 {
-        self.argument(index, false).unwrap_or_default()
-    }
-
     pub fn text_argument(&self, index: usize) -> Text {
         Text::from_bits(self.int_argument(index) as u32)
     }
@@ -81,10 +78,8 @@ impl Interpreter {
         let nothing = Pointer { offset: 0, base: 0, length: 0 };
         let Pointer { offset, base, length } = self.argument(index, true).unwrap_or(nothing);
         // SAFETY: Pointer.
-        ArrayArgument {
-            elements: unsafe { &mut *self.memory.words(base, length as usize) },
-            offset,
-        }
+        let elements = unsafe { &mut *self.memory.words(base, length as usize) };
+        ArrayArgument { elements, offset }
     }
 
     /// Sets the result of the import being served.
@@ -105,8 +100,7 @@ impl Interpreter {
     #[inline]
     fn stack(&self, stack: Stack) -> *mut [i64] {
         let bounds = &self.memory.core().stacks[stack as usize];
-        let depth = (bounds.top.addr() - bounds.bottom.addr()) / 8;
-        std::ptr::slice_from_raw_parts_mut(bounds.bottom, depth)
+        std::ptr::slice_from_raw_parts_mut(bounds.bottom, bounds.depth())
     }
 
     /// A stack's cells, from the bottom.

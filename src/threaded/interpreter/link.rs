@@ -100,11 +100,6 @@ impl Linked {
         self.functions.get_mut(func.index())?.as_deref_mut()
     }
 
-    /// Every function that is loaded.
-    pub fn funcs(&self) -> impl Iterator<Item = Func> {
-        (0..self.functions.len()).map(Func::new).filter(|&func| self.get(func).is_some())
-    }
-
     /// A loaded function that can be called with no arguments.
     #[inline]
     pub(super) fn callable(&self, func: Func) -> Option<&Loaded> {
@@ -229,23 +224,20 @@ impl Linked {
         let Some(loaded) = self.get(func) else { return Vec::new() };
         let later = loaded.promoted.iter().filter_map(|promoted| promoted.code.as_unit());
         let units = std::iter::once(&loaded.first).chain(later);
-        let calls =
-            units.flat_map(|unit| unit.operands_of(Kind::Callee).map(|at| unit.address_at(at)));
+        let calls = units
+            .flat_map(|unit| unit.operands_of(Kind::Callee).map(|(_, at)| unit.address_at(at)));
         calls.filter_map(|callee| self.find(callee)).map(|part| part.func).collect()
     }
 
-    /// A function's first code as it was before linking, but for its counters' numbers.
+    /// A function's first code, with its labels and callees as they were before linking.
     pub fn unlink(&self, func: Func) -> Option<Vec<u32>> {
         let unit = &self.get(func)?.first;
         // SAFETY: Code: the unit owns its words, and no handler is running.
         let mut words = unsafe { &*unit.words }.to_vec();
-        for (position, opcode) in unit.instructions() {
-            words[position as usize] = opcode.number();
+        for (_, at) in unit.operands_of(Kind::Label) {
+            words[at] = unit.target_at(at);
         }
-        for at in unit.operands_of(Kind::Label) {
-            words[at] = ((unit.address_at(at) - unit.start().addr()) / 4) as u32;
-        }
-        for at in unit.operands_of(Kind::Callee) {
+        for (_, at) in unit.operands_of(Kind::Callee) {
             words[at] = self.find(unit.address_at(at))?.func.as_u32();
         }
         Some(words)
@@ -259,7 +251,7 @@ impl Linked {
             Some(number) => loaded.promoted[number as usize].code.addresses(),
             None => loaded.first.addresses(),
         };
-        addresses.contains(&address).then_some(part)
+        if addresses.contains(&address) { Some(part) } else { None }
     }
 
     /// The threaded code that holds an instruction, and its position there.
@@ -297,8 +289,10 @@ impl Linked {
         let position = *self.counters(func).get(counter)?;
         let unit = &self.get(func)?.first;
         let count = Opcode::find(Shape::of(Node::Count))?.handler();
-        let counts = unit.address_at(position as usize) == (count as *const ()).addr();
-        counts.then(|| unit.words.cast::<u32>().wrapping_add(position as usize))
+        if unit.address_at(position as usize) != (count as *const ()).addr() {
+            return None;
+        }
+        Some(unit.words.cast::<u32>().wrapping_add(position as usize))
     }
 
     /// The next promotion of a function.
@@ -349,7 +343,7 @@ impl Linked {
                     && wanted.eq(first.params.iter().copied())
             }
         };
-        (fits && self.open_functions.is_empty()).then_some(())
+        if fits && self.open_functions.is_empty() { Some(()) } else { None }
     }
 
     /// Replaces a counter with a jump to `code`, or with an instruction that enters it.
@@ -363,14 +357,9 @@ impl Linked {
         let instruction = self.counter(part.func, counter)?;
         self.parts.insert(code.addresses().start, part);
         let Loaded { first, promoted, .. } = self.get_mut(part.func)?;
-        let (start, Description { size, result, .. }) = (first.start(), &first.description);
-        promoted.push(Box::new(Promoted {
-            code,
-            transfer,
-            start,
-            frame_size: *size,
-            result: *result,
-        }));
+        let (start, frame_size, result) =
+            (first.start(), first.description.size, first.description.result);
+        promoted.push(Box::new(Promoted { code, transfer, start, frame_size, result }));
         let promoted: &Promoted = promoted.last()?;
         let (handler, operand): (Handler, Address) = match (&promoted.code, &promoted.transfer) {
             (Faster::Threaded(unit), None) => (handler::<Jump>, unit.start()),
@@ -435,11 +424,21 @@ impl Unit {
         })
     }
 
-    /// The positions of the operands of one kind.
-    fn operands_of(&self, wanted: Kind) -> impl Iterator<Item = usize> {
+    /// Each branch's instruction, as a range of positions, and the position that it leads to.
+    pub fn branches(&self) -> impl Iterator<Item = (Range<u32>, u32)> {
+        self.operands_of(Kind::Label).map(|(instruction, at)| (instruction, self.target_at(at)))
+    }
+
+    fn target_at(&self, label: usize) -> u32 {
+        ((self.address_at(label) - self.start().addr()) / 4) as u32
+    }
+
+    /// Each operand of one kind: the positions of its instruction, and its own.
+    fn operands_of(&self, wanted: Kind) -> impl Iterator<Item = (Range<u32>, usize)> {
         self.instructions().flat_map(move |(position, opcode)| {
             let operands = opcode.signature().filter(move |&(_, kind)| kind == wanted);
-            operands.map(move |(index, _)| (position + ADDRESS_WORDS) as usize + index)
+            let (end, first) = (position + opcode.words(), (position + ADDRESS_WORDS) as usize);
+            operands.map(move |(index, _)| (position..end, first + index))
         })
     }
 

@@ -8,9 +8,8 @@
 
 use super::link::{Promoted, Unit};
 use super::registers::{Core, Header, Pointer, read};
-use crate::threaded::frame::{
-    ArgumentPlaces, HEADER_BYTES, NUMBER_BYTES, POINTER_BYTES, host_argument,
-};
+use crate::threaded::frame::{ArgumentPlaces, HEADER_BYTES, NUMBER_BYTES, POINTER_BYTES};
+use crate::threaded::frame::{host_argument, place_bytes};
 use crate::threaded::object::ADDRESS_WORDS;
 use crate::threaded::unit::{Input, Transfer};
 
@@ -52,11 +51,8 @@ pub unsafe fn make_frame(
         for (&input, is_pointer) in transfer.inputs.iter().zip(transfer.passes_pointers()) {
             let to = fp.add(places.take(is_pointer) as usize);
             match input {
-                Input::Number(place) => {
-                    to.copy_from(outer.add(place as usize), NUMBER_BYTES as usize)
-                }
-                Input::Pointer(place) => {
-                    to.copy_from(outer.add(place as usize), POINTER_BYTES as usize)
+                Input::Number(place) | Input::Pointer(place) => {
+                    to.copy_from(outer.add(place as usize), place_bytes(is_pointer) as usize)
                 }
                 Input::Array(array) => {
                     let base = ((outer.addr() + array.place as usize - core.addr()) / 4) as u32;

@@ -30,8 +30,8 @@ pub struct Memory {
     /// The words that globals may take.
     globals: Range<u64>,
     /// Where the first frame goes, and the room for all.
-    pub frames: *mut u8,
-    pub frame_bytes: usize,
+    pub(super) frames: *mut u8,
+    pub(super) frame_bytes: usize,
     /// The core points at this.
     _interrupt: Arc<AtomicBool>,
 }
@@ -85,19 +85,24 @@ impl Memory {
     }
 
     /// The words of a global, if they lie where globals may.
-    pub fn global(&self, words: Range<u32>) -> Option<*mut [u32]> {
+    fn global(&self, words: Range<u32>) -> Option<*mut [u32]> {
         let is_inside = self.globals.start <= u64::from(words.start)
             && words.start <= words.end
             && u64::from(words.end) <= self.globals.end;
-        is_inside.then(|| self.words(words.start, words.len()))
+        if is_inside { Some(self.words(words.start, words.len())) } else { None }
     }
 
-    pub fn prefer_huge_pages(&self, global: Range<u32>) {
-        if self.global(global.clone()).is_some() {
-            self.map.prefer_huge_pages(
-                4 * global.start as usize..4 * global.end as usize,
-                HOT_HUGE_BYTES,
-            );
+    /// The bits of the global in these words.
+    pub fn read_global(&self, words: Range<u32>) -> &[u32] {
+        // SAFETY: they lie in memory, and nothing runs while they are borrowed.
+        self.global(words).map_or(&[], |words| unsafe { &*words })
+    }
+
+    /// Asks the system for huge pages for the global in these words.
+    pub fn prefer_huge_pages(&self, words: Range<u32>) {
+        if self.global(words.clone()).is_some() {
+            let bytes = 4 * words.start as usize..4 * words.end as usize;
+            self.map.prefer_huge_pages(bytes, HOT_HUGE_BYTES);
         }
     }
 
@@ -118,32 +123,32 @@ impl Memory {
     }
 
     #[inline]
-    pub fn core_pointer(&self) -> *mut Core {
+    pub(super) fn core_pointer(&self) -> *mut Core {
         self.map.start().cast()
     }
 
     #[inline]
-    pub fn core(&self) -> &Core {
+    pub(super) fn core(&self) -> &Core {
         // SAFETY: `new` wrote it, and handlers run only under `&mut Machine`.
         unsafe { &*self.core_pointer() }
     }
 
     #[inline]
-    pub fn core_mut(&mut self) -> &mut Core {
+    pub(super) fn core_mut(&mut self) -> &mut Core {
         // SAFETY: as for `core`.
         unsafe { &mut *self.core_pointer() }
     }
 
     /// Where some words are, counted from the start of memory.
     #[inline]
-    pub fn words(&self, base: u32, length: usize) -> *mut [u32] {
+    pub(super) fn words(&self, base: u32, length: usize) -> *mut [u32] {
         let first = self.map.start().cast::<u32>().wrapping_add(base as usize);
         std::ptr::slice_from_raw_parts_mut(first, length)
     }
 
     /// Forth's arena.
     #[inline]
-    pub fn arena(&self) -> *mut [u8] {
+    pub(super) fn arena(&self) -> *mut [u8] {
         let first = self.map.start().wrapping_add(ARENA_START as usize);
         std::ptr::slice_from_raw_parts_mut(first, self.core().arena_bytes as usize)
     }

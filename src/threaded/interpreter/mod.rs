@@ -56,7 +56,7 @@ pub struct Interpreter {
     /// The machine code that the innermost activation is in, if it is in any.
     running: Option<native::Running>,
     stacks: native::Stacks,
-    memory: memory::Memory,
+    pub(super) memory: memory::Memory,
     pub(super) linked: Linked,
     tokens: Vec<registers::Token>,
     /// The function that each token is bound to.

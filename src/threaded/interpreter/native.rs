@@ -15,7 +15,7 @@ use super::frames::{LiveFrame, Visitor};
 use super::host::HostCall;
 use super::link::{Faster, Linked};
 use super::mapping::Mapping;
-use super::registers::{Activation, Address, Core, Crossing, Header, NativeSite, NativeState};
+use super::registers::{Activation, Address, CodeAndSite, Core, Crossing, Header, NativeState};
 use super::registers::{Saved, Stop, read, resume};
 use super::{Interpreter, loops};
 use crate::ir::{Func, Function, Import, Type};
@@ -99,10 +99,10 @@ impl Stacks {
     /// # Safety
     /// The saved registers are those of an `Enter`, and the result lives no longer than `core`.
     pub unsafe fn enter(&mut self, core: *mut Core) -> Option<Running> {
-        let Some(stack) = self.has_idle().then(|| self.idle.pop()).flatten() else {
+        if !self.has_idle() {
             unsafe { loops::stay(core) };
-            return None;
-        };
+        }
+        let stack = self.idle.pop()?;
         unsafe { (*core).native.stack_limit = stack.limit().get() + SPARE_STACK_BYTES };
         let run = move |way_out: &Yielder<(), ()>, ()| unsafe { cross(core, way_out) };
         Some(Running(Coroutine::with_stack(stack, run)))
@@ -164,13 +164,13 @@ unsafe fn return_from(core: *mut Core, fp: *mut u8, ty: Option<Type>, bits: i64)
 struct Caller {
     core: *mut Core,
     frame: *const usize,
-    site: NativeSite,
+    site: CodeAndSite,
 }
 
 impl Caller {
     #[inline(always)]
     fn new(core: *mut Core, frame: *const usize, code: usize, number: u32) -> Self {
-        Caller { core, frame, site: NativeSite { code, number } }
+        Caller { core, frame, site: CodeAndSite { code, number } }
     }
 
     /// Notes this place for a backtrace, and gives the way to the host.
@@ -333,7 +333,7 @@ fn holder(linked: &Linked, address: usize) -> Option<(Func, &Compiled)> {
 /// That frame is still suspended.
 pub unsafe fn walk<'a>(
     linked: &'a Linked,
-    (mut frame, site): (*const usize, NativeSite),
+    (mut frame, site): (*const usize, CodeAndSite),
     visit: Visitor<'_, 'a>,
 ) -> Option<()> {
     let mut found = holder(linked, site.code).map(|(func, code)| (func, code, site.number));
@@ -348,11 +348,8 @@ pub unsafe fn walk<'a>(
         // SAFETY: Native: a frame starts with its caller's frame pointer and its return address.
         let [caller, return_to] = unsafe { frame.cast::<[usize; 2]>().read() };
         // AArch64 may sign a return address in its upper bits.
-        let return_to = if cfg!(target_arch = "aarch64") {
-            (return_to as u64 & ((1 << 47) - 1)) as usize
-        } else {
-            return_to
-        };
+        #[cfg(target_arch = "aarch64")]
+        let return_to = return_to & ((1 << 47) - 1);
         if return_to != last_return {
             let caller = holder(linked, return_to - 1);
             found =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::frames::Visitor;
 use super::link::Linked;
-use super::registers::{Core, NativeSite};
+use super::registers::{CodeAndSite, Core};
 
 pub enum Native {}
 pub enum Running {}
@@ -36,6 +36,6 @@ impl Stacks {
     }
 }
 
-pub unsafe fn walk(_: &Linked, _: (*const usize, NativeSite), _: Visitor) -> Option<()> {
+pub unsafe fn walk(_: &Linked, _: (*const usize, CodeAndSite), _: Visitor) -> Option<()> {
     Some(())
 }

@@ -60,7 +60,7 @@ pub struct Crossing {
     /// The threaded frame that the machine code stands in for.
     pub threaded: *mut u8,
     /// Where the machine code last called out: its native frame, and its site.
-    pub called_out: Cell<(*const usize, NativeSite)>,
+    pub called_out: Cell<(*const usize, CodeAndSite)>,
     pub outer: *const Crossing,
     /// How to leave the native stack for the host's.
     pub way_out: *const (),
@@ -68,7 +68,7 @@ pub struct Crossing {
 
 /// One site of some machine code, as that code passes it to a helper.
 #[derive(Clone, Copy, Default)]
-pub struct NativeSite {
+pub struct CodeAndSite {
     /// Any address in the code.
     pub code: usize,
     pub number: u32,
@@ -113,6 +113,14 @@ pub struct StackBounds {
     pub top: *mut i64,
     pub bottom: *mut i64,
     pub limit: *mut i64,
+}
+
+impl StackBounds {
+    /// The cells that it holds.
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        (self.top.addr() - self.bottom.addr()) / 8
+    }
 }
 
 /// The start of a frame.
@@ -383,10 +391,9 @@ impl Registers {
     /// The element that a pointer points at: a site.
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn element<T>(&mut self, Pointer { offset, base, length }: Pointer) -> OrStopped<Place<T>> {
-        self.check(
-            (offset as u64) < u64::from(length),
-            Fault::OutOfBounds { index: offset, length },
-        )?;
+        // A negative offset is a huge unsigned one, so one comparison checks both ends.
+        let is_inside = (offset as u64) < u64::from(length);
+        self.check(is_inside, Fault::OutOfBounds { index: offset, length })?;
         Ok(Place(self.core.cast::<u32>().wrapping_add(base as usize + offset as usize).cast()))
     }
 
@@ -394,10 +401,8 @@ impl Registers {
     #[cfg_attr(sibling_calls, inline(always))]
     pub fn arena<T>(&mut self, address: i64) -> OrStopped<Place<T>> {
         let starts = self.core().arena_bytes.saturating_sub(size_of::<T>() as u64 - 1);
-        self.check(
-            (address.wrapping_sub(ARENA_START) as u64) < starts,
-            Fault::WildAddress(address),
-        )?;
+        let is_inside = (address.wrapping_sub(ARENA_START) as u64) < starts;
+        self.check(is_inside, Fault::WildAddress(address))?;
         Ok(Place(self.core.wrapping_byte_add(address as usize).cast()))
     }
 
@@ -434,12 +439,6 @@ impl Registers {
         // SAFETY: Frame: a return address follows the result operand of a call.
         let result: u32 = unsafe { read(return_to.wrapping_sub(1)) };
         (return_to, Place(caller.wrapping_add(result as usize).cast()))
-    }
-
-    /// The code bound to an execution token.
-    #[cfg_attr(sibling_calls, inline(always))]
-    pub fn bound(&mut self, token: i64) -> Option<Address> {
-        self.core().bound(token)
     }
 
     /// The turns that a `Count` has left, which are its first operand.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::expression::{Expression, Number, Side, Unit, Word};
+use super::expression::{Expression, Number, WhichStack, Width, Word};
 use super::operator::Operator;
 use super::registers::{OrStopped, Pointer, Registers, Stop, Stopped, taken};
 use crate::ir::Import;
@@ -123,7 +123,7 @@ statements! {
     };
     Execute[E] where [E: Expression<Value = i64>], E::SHAPE.then(Node::Execute), |r| {
         let token = E::eval(r)?;
-        match r.bound(token) {
+        match r.core().bound(token) {
             Some(entry) => r.call(entry),
             None => Ok(r.retry(Stop::Event(Event::Unbound(token)))),
         }
@@ -179,28 +179,28 @@ statements! {
         Rest::run(r)
     };
 
-    Put[U, A, E] where [U: Unit, A: Expression<Value = i64>, E: Expression<Value = i64>],
+    Put[U, A, E] where [U: Width, A: Expression<Value = i64>, E: Expression<Value = i64>],
     A::SHAPE.and(E::SHAPE).then(U::PUT), |r| {
         let (address, cell) = (A::eval(r)?, E::eval(r)?);
         r.arena(address)?.set(U::truncate(cell));
         Rest::run(r)
     };
-    Poke[S, E] where [S: Side, E: Expression<Value = i64>], E::SHAPE.then(Node::PokeData.on(S::STACK)), |r| {
+    Poke[S, E] where [S: WhichStack, E: Expression<Value = i64>], E::SHAPE.then(Node::PokeData.on(S::STACK)), |r| {
         let cell = E::eval(r)?;
         r.stack_cell(S::STACK).set(cell);
         Rest::run(r)
     };
-    Require[S] where [S: Side], Shape::of(Node::RequireData.on(S::STACK)), |r| {
+    Require[S] where [S: WhichStack], Shape::of(Node::RequireData.on(S::STACK)), |r| {
         held::<S>(r)?;
         Rest::run(r)
     };
-    Shrink[S] where [S: Side], Shape::of(Node::ShrinkData.on(S::STACK)), |r| {
+    Shrink[S] where [S: WhichStack], Shape::of(Node::ShrinkData.on(S::STACK)), |r| {
         let cells = held::<S>(r)?;
         let stack = &mut r.core().stacks[S::STACK as usize];
         stack.top = stack.top.wrapping_sub(cells);
         Rest::run(r)
     };
-    Grow[S] where [S: Side], Shape::of(Node::GrowData.on(S::STACK)), |r| {
+    Grow[S] where [S: WhichStack], Shape::of(Node::GrowData.on(S::STACK)), |r| {
         let cells = r.operand::<u32>() as usize;
         let stack = &r.core().stacks[S::STACK as usize];
         let fits = cells <= (stack.limit.addr() - stack.top.addr()) / 8;
@@ -213,10 +213,9 @@ statements! {
 
 /// The next operand, once it is checked that the stack holds that many cells.
 #[cfg_attr(sibling_calls, inline(always))]
-fn held<S: Side>(r: &mut Registers) -> OrStopped<usize> {
+fn held<S: WhichStack>(r: &mut Registers) -> OrStopped<usize> {
     let cells = r.operand::<u32>() as usize;
-    let stack = &r.core().stacks[S::STACK as usize];
-    let holds = cells <= (stack.top.addr() - stack.bottom.addr()) / 8;
+    let holds = cells <= r.core().stacks[S::STACK as usize].depth();
     r.check(holds, Fault::StackEmpty(S::STACK))?;
     Ok(cells)
 }

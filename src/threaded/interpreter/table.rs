@@ -27,7 +27,7 @@ impl Opcode {
 
     #[inline]
     pub fn numbered(number: u32) -> Option<Opcode> {
-        NonZeroU16::new(number as u16).filter(|_| number <= COUNT as u32).map(Opcode)
+        if number > COUNT as u32 { None } else { NonZeroU16::new(number as u16).map(Opcode) }
     }
 
     #[inline]

@@ -11,18 +11,15 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::encode::constant_divisor;
-use super::frame::{HEADER_BYTES, POINTER_BYTES, SMALL_FRAME_BYTES, arrays, place_bytes};
+use super::frame::{HEADER_BYTES, POINTER_BYTES, SMALL_FRAME_BYTES, place_bytes};
 use super::globals::Globals;
+use super::loops::LoopHeads;
 use super::object::{ADDRESS_WORDS, FIRST_TURNS, Object};
 use super::shape::Node;
 use crate::ir::{BinOp, Block, Callee, Const, Function, Op, Place, Relation};
 use crate::ir::{Terminator, Type, UnOp, Value};
 use crate::source::Span;
 use writer::{Leaf, Writer};
-
-/// What a block's label is until the block is encoded.
-const PASSED: u32 = u32::MAX - 1;
-const LOOP_HEAD: u32 = u32::MAX;
 
 /// How many values are remembered until their use. No call may have more arguments.
 const RECENT_VALUES: usize = 256;
@@ -42,6 +39,7 @@ pub struct QuickEncoder {
     /// Where each block starts, and the words that are to hold that.
     labels: Vec<u32>,
     branches: Vec<u32>,
+    loop_heads: LoopHeads,
 }
 
 #[derive(Clone, Copy)]
@@ -65,14 +63,17 @@ impl QuickEncoder {
             return None;
         }
         // Forth's types are not taken.
-        let is_forth = |ty: Type| matches!(ty, Type::Cell | Type::Double);
-        if function.result.is_some_and(is_forth)
-            || function.slots.values().any(|slot| is_forth(slot.ty))
-        {
+        let mut types = function.slots.values().map(|slot| slot.ty).chain(function.result);
+        if types.any(|ty| matches!(ty, Type::Cell | Type::Double)) {
             return None;
         }
         self.recent.resize(RECENT_VALUES, None);
         self.homes.clear();
+        // The verifier refuses a branch to a block that never gets its label.
+        self.labels.clear();
+        self.labels.resize(function.blocks.len(), u32::MAX);
+        let code = function.layout.iter().map(|&block| (block, function.terminator(block)));
+        self.loop_heads.find(function.blocks.len(), code);
         self.sweep(Source { function, globals })?;
         let homes = self.homes.len();
         if homes > MAX_HOMES {
@@ -97,7 +98,6 @@ impl QuickEncoder {
         let function = source.function;
         self.writer.start(function)?;
         self.branches.clear();
-        self.find_loop_heads(function)?;
         for (&value, place) in &mut self.homes {
             *place = self.writer.object.frame.new_place(function.type_of(value)?);
         }
@@ -110,15 +110,15 @@ impl QuickEncoder {
             self.writer.blame(function.span);
         }
         self.count(function.span);
-        for (slot, array) in arrays(function) {
+        for (slot, array) in function.arrays() {
             let frame = &self.writer.object.frame;
             let whole = Leaf::array(Node::LocalArray, [frame.slots[slot], array.length()]);
             let pointer = frame.array_pointer(slot, array);
             self.writer.statement(&[whole], &[Node::SetPointer], &[pointer]);
         }
         for (index, &block) in function.layout.iter().enumerate() {
-            let label = std::mem::replace(&mut self.labels[block.index()], self.writer.position());
-            if label == LOOP_HEAD {
+            self.labels[block.index()] = self.writer.position();
+            if self.loop_heads.contains(block) {
                 self.count(function.blocks[block].span);
             }
             self.block(source, block, function.layout.get(index + 1).copied())?;
@@ -183,13 +183,11 @@ impl QuickEncoder {
                 Leaf::new(Node::in_frame(ty), self.writer.object.frame.slots[slot])
             }
             Op::Load(ty, Place::Global(global)) => {
-                let node = if ty == Type::Float { Node::FloatGlobal } else { Node::IntGlobal };
-                self.writer.value(ty, &[], &[node], &globals.find(global)?[..1])
+                self.writer.value(ty, &[], &[Node::global(ty)], &globals.find(global)?[..1])
             }
             Op::Load(ty, Place::Element(pointer)) => {
-                let node = if ty == Type::Float { Node::LoadFloat } else { Node::LoadInt };
                 let pointer = self.take(source, pointer);
-                let loaded = self.writer.value(ty, &[pointer], &[node], &[]);
+                let loaded = self.writer.value(ty, &[pointer], &[Node::load(ty)], &[]);
                 self.writer.blame(function.span_of(value));
                 loaded
             }
@@ -407,20 +405,6 @@ impl QuickEncoder {
         self.writer.statement(&[], &[Node::Count], &[FIRST_TURNS, 0]);
         self.writer.blame(span);
         self.epoch += 1;
-    }
-
-    /// Marks the blocks that a branch leads back to.
-    fn find_loop_heads(&mut self, function: &Function) -> Option<()> {
-        self.labels.clear();
-        self.labels.resize(function.blocks.len(), 0);
-        for &block in &function.layout {
-            self.labels[block.index()] = PASSED;
-            for target in function.terminator(block).successors() {
-                let label = self.labels.get_mut(target.index())?;
-                *label = if *label >= PASSED { LOOP_HEAD } else { *label };
-            }
-        }
-        Some(())
     }
 }
 

@@ -7,17 +7,17 @@ use crate::threaded::globals::Globals;
 use crate::threaded::interpreter::Opcode;
 use crate::threaded::object::{ADDRESS_WORDS, Object};
 use crate::threaded::shape::{Kind, Node, Shape};
-use crate::threaded::tests::sample::Sample;
+use crate::threaded::tests::{mode_for, sample::Sample};
 use crate::threaded::verify::Verifier;
 
 /// The code of a sample, and what the verifier says of a changed copy.
 fn object_of(shape: Shape) -> (Object, impl Fn(&Object) -> Result<(), &'static str>) {
-    let Sample { module, subject, polls, .. } = Sample::new(shape, 0);
+    let Sample { module, subject, .. } = Sample::new(shape, 0);
     let (mut globals, mut object) = (Globals::starting_at(1 << 14), Object::default());
     globals.place(&module);
     let function = module.functions[subject].clone();
-    let mut encoder = Encoder::new(polls);
-    let assembly = encoder.encode(&module, &function).unwrap();
+    let mut encoder = Encoder::default();
+    let assembly = encoder.encode(&module, &function, mode_for(shape)).unwrap();
     assembly.assemble(&function, &globals, &mut object).unwrap();
     (object, move |object: &Object| {
         Verifier::default().verify(&function, object, &globals).map(drop)

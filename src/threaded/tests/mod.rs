@@ -8,9 +8,9 @@ mod sample;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::encode::Encoder;
+use super::encode::{Encoder, Mode};
 use super::interpreter::Opcode;
-use super::shape::Node;
+use super::shape::{Node, Shape};
 use super::{Config, Dynamic, Event, Fault, Machine};
 use crate::ir::{Const, Stack, Type};
 use crate::source::Span;
@@ -51,13 +51,21 @@ impl Outcome {
     }
 }
 
+/// The mode in which the encoder makes a handler.
+fn mode_for(shape: Shape) -> Mode {
+    match shape.last() {
+        Node::Count => Mode::Counting,
+        Node::Poll => Mode::Polling,
+        _ => Mode::Fast,
+    }
+}
+
 #[test]
 fn the_encoder_reaches_every_handler() {
     let is_reached = |opcode: &Opcode| {
-        let Sample { module, subject, polls, .. } = Sample::new(opcode.shape(), 0);
-        let counts = opcode.shape().contains(Node::Count);
-        let mut encoder = if counts { Encoder::counting() } else { Encoder::new(polls) };
-        let assembly = encoder.encode(&module, &module.functions[subject]).unwrap();
+        let Sample { module, subject, .. } = Sample::new(opcode.shape(), 0);
+        let (mut encoder, mode) = (Encoder::default(), mode_for(opcode.shape()));
+        let assembly = encoder.encode(&module, &module.functions[subject], mode).unwrap();
         assembly.walk().any(|(_, found, _)| found == *opcode)
     };
     let missed: Vec<String> = Opcode::all()
@@ -165,7 +173,7 @@ fn run(sample: &Sample, dynamic: Option<Dynamic>) -> Outcome {
                 outcome.output(match module.imports[import].params[0] {
                     Type::Int => Const::Int(machine.int_argument(0)),
                     Type::Float => Const::Float(machine.float_argument(0)),
-                    Type::Double => Const::Double(machine.double_argument(0)),
+                    Type::Double => Const::Double(f64::from_bits(machine.cell_argument(0) as u64)),
                     _ => Const::Cell(machine.cell_argument(0)),
                 });
             }

@@ -19,7 +19,7 @@ use crate::threaded::frame::ArgumentPlaces;
 use crate::threaded::globals::Globals;
 use crate::threaded::interpreter::{Linked, Opcode};
 use crate::threaded::object::{ADDRESS_WORDS, Site};
-use crate::threaded::shape::{Kind, Node};
+use crate::threaded::shape::Node;
 use crate::threaded::unit::{Description, LocalArray};
 
 /// A function whose blocks are numbered in the order of the code, and whose values stay in
@@ -34,18 +34,11 @@ pub struct Lifted {
 /// None for code that no function is first encoded as, such as code that reads an accumulator.
 pub fn lift(module: &Module, linked: &Linked, globals: &Globals, func: Func) -> Option<Lifted> {
     let (words, unit) = (linked.unlink(func)?, &linked.get(func)?.first);
-    let operands = |position: u32, opcode: Opcode| {
-        &words[(position + ADDRESS_WORDS) as usize..(position + opcode.words()) as usize]
-    };
+    // A block starts at each target, and after each instruction that may not go on to the next.
     let mut positions = vec![0];
-    for (position, opcode) in unit.instructions() {
-        for (index, _) in opcode.signature().filter(|&(_, kind)| kind == Kind::Label) {
-            positions.extend([operands(position, opcode)[index], position + opcode.words()]);
-        }
-        if !opcode.shape().last().falls_through() {
-            positions.push(position + opcode.words());
-        }
-    }
+    positions.extend(unit.branches().flat_map(|(from, to)| [from.end, to]));
+    let ends = unit.instructions().filter(|(_, opcode)| !opcode.shape().last().falls_through());
+    positions.extend(ends.map(|(position, opcode)| position + opcode.words()));
     positions.retain(|&position| (position as usize) < words.len());
     positions.sort_unstable();
     positions.dedup();
@@ -55,7 +48,7 @@ pub fn lift(module: &Module, linked: &Linked, globals: &Globals, func: Func) -> 
     for (position, opcode) in unit.instructions() {
         let own = sites.iter().take_while(|site| site.position == position).count();
         lifter.sites = sites.split_off(..own)?;
-        lifter.instruction(position, opcode, operands(position, opcode))?;
+        lifter.instruction(position, opcode, &words[(position + ADDRESS_WORDS) as usize..])?;
     }
     Some(lifter.finish())
 }
@@ -126,10 +119,9 @@ impl<'a> Lifter<'a> {
         }
         lifter.builder.function_mut().param_count = description.params.len() as u32;
         for &LocalArray { ty, length, place, .. } in &description.arrays {
+            let element = Variable::scalar(None, ty, Span::NONE);
             lifter.places.push(place);
-            lifter
-                .builder
-                .slot(Variable { dims: [length].into(), ..Variable::scalar(None, ty, Span::NONE) });
+            lifter.builder.slot(Variable { dims: [length].into(), ..element });
         }
         Some(lifter)
     }
@@ -276,16 +268,12 @@ impl<'a> Lifter<'a> {
     fn terminator(&mut self, node: Node, own: &[u32]) -> Option<()> {
         let terminator = match node {
             Node::Jump | Node::Again => Terminator::Jump(self.block_at(own[0])?),
-            Node::Branch | Node::Repeat => Terminator::Branch(
-                self.stack.pop()?,
-                self.block_at(own[0])?,
-                self.block_at(self.next)?,
-            ),
-            Node::BranchUnless => Terminator::Branch(
-                self.stack.pop()?,
-                self.block_at(self.next)?,
-                self.block_at(own[0])?,
-            ),
+            Node::Branch | Node::Repeat | Node::BranchUnless => {
+                let (taken, next) = (self.block_at(own[0])?, self.block_at(self.next)?);
+                let (yes, no) =
+                    if node == Node::BranchUnless { (next, taken) } else { (taken, next) };
+                Terminator::Branch(self.stack.pop()?, yes, no)
+            }
             Node::Return => Terminator::Return(Some(self.stack.pop()?)),
             Node::Exit => Terminator::Return(None),
             Node::Unreachable => Terminator::Unreachable,
@@ -375,7 +363,7 @@ impl<'a> Lifter<'a> {
     fn element_at(&self, place: u32) -> Option<(Slot, u32)> {
         let (slot, array) = self.array_before(place)?;
         let index = (place - array.place) / 4;
-        (index < array.length).then_some((slot, index))
+        if index < array.length { Some((slot, index)) } else { None }
     }
 
     /// The scalar or the element in a word of the globals.

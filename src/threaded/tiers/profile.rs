@@ -4,10 +4,11 @@
 //! near the price of buying. The rent is the words of threaded code that a loop has run, and the
 //! price grows with its size. So no program spends much more on compiling than on running.
 
-use crate::ir::{Func, loop_ranges};
-use crate::threaded::interpreter::{Linked, Opcode};
-use crate::threaded::object::{ADDRESS_WORDS, FIRST_TURNS};
-use crate::threaded::shape::{Kind, Node};
+use crate::ir::Func;
+use crate::threaded::interpreter::Linked;
+use crate::threaded::loops::loop_ranges;
+use crate::threaded::object::FIRST_TURNS;
+use crate::threaded::shape::Node;
 
 /// Promoting a word of code is worth it once that many words have run.
 const PRICE_OF_A_WORD: u64 = 4000;
@@ -25,10 +26,10 @@ const SOME_TURNS: u64 = 3;
 /// The counters of one function, in the order of the code. The first is that of its entry.
 pub struct Profile {
     func: Func,
-    pub counters: Vec<Counter>,
+    pub counters: Vec<Tally>,
 }
 
-pub struct Counter {
+pub struct Tally {
     /// The positions of the counter and of the last instruction of its loop.
     pub first: u32,
     pub last: u32,
@@ -63,7 +64,7 @@ impl Choice {
 
 impl Profile {
     pub fn new(linked: &mut Linked, func: Func) -> Option<Profile> {
-        let counter = |&first: &u32| Counter {
+        let counter = |&first: &u32| Tally {
             first,
             last: first,
             parent: None,
@@ -73,20 +74,15 @@ impl Profile {
             is_settled: true,
             has_had_trial: false,
         };
-        let mut counters: Vec<Counter> = linked.counters(func).iter().map(counter).collect();
-        let (words, unit) = (linked.unlink(func)?, &linked.get(func)?.first);
-        let targets = |(position, opcode): (u32, Opcode)| {
-            let labels = opcode.signature().filter(|&(_, kind)| kind == Kind::Label);
-            let operands = &words[(position + ADDRESS_WORDS) as usize..];
-            labels.map(move |(index, _)| (position, operands[index]))
-        };
-        (counters.first_mut()?.last, counters[0].is_settled) = (words.len() as u32, false);
+        let mut counters: Vec<Tally> = linked.counters(func).iter().map(counter).collect();
+        let unit = &linked.get(func)?.first;
+        (counters.first_mut()?.last, counters[0].is_settled) = (unit.words() as u32, false);
         let mut counter_of_loop = Vec::new();
-        for each in loop_ranges(unit.instructions().flat_map(targets)) {
+        for each in loop_ranges(unit.branches().map(|(from, to)| (from.start, to))) {
             let index = counters.binary_search_by_key(&each.first, |it| it.first).ok()?;
             let parent = Some(each.parent.map_or(0, |outer| counter_of_loop[outer]));
             counters[index] =
-                Counter { last: each.last, parent, is_settled: false, ..counter(&each.first) };
+                Tally { last: each.last, parent, is_settled: false, ..counter(&each.first) };
             counter_of_loop.push(index);
         }
 

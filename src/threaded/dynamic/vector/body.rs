@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData,
 use rustc_hash::FxHashMap;
 
 use super::guard::{Path, Paths};
-use super::plan::Plan;
+use super::plan::VectorPlan;
 use super::{LANES, Vectors};
 use crate::analysis::Growth;
 use crate::ir::{BinOp, Block, Op, Place, Terminator, Type, UnOp, Value};
@@ -43,7 +43,7 @@ enum Lanes {
 
 struct Body<'a, 'b> {
     t: &'a mut Translator<'b>,
-    plan: &'a Plan<'a>,
+    plan: &'a VectorPlan<'a>,
     /// The address that each pointer has in the first lane, and its step.
     addresses: &'a Paths,
     lanes: FxHashMap<Value, Lanes>,
@@ -54,7 +54,7 @@ struct Body<'a, 'b> {
 
 /// Writes four turns. `vectors` has what is known before them, and is given the reductions after
 /// them.
-pub fn write(t: &mut Translator, plan: &Plan, addresses: &Paths, vectors: &mut Vectors) {
+pub fn write(t: &mut Translator, plan: &VectorPlan, addresses: &Paths, vectors: &mut Vectors) {
     let function = t.function;
     let lanes = vectors.iter().map(|(&value, &vector)| (value, Lanes::Numbers(vector))).collect();
     let mut body = Body { t, plan, addresses, lanes, edges: FxHashMap::default(), mask: None };

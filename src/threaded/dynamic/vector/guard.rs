@@ -8,15 +8,16 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Access, Exit, Plan};
+use super::plan::{Access, Exit, VectorPlan};
 use super::{LANES, TURNS_AT_ONCE};
 use crate::analysis::Growth;
 use crate::ir::{Op, Relation, Value};
+use crate::optimize::may_alias;
 use crate::threaded::dynamic::memory::Pointer;
 use crate::threaded::dynamic::translate::{Operand, Translator};
 
 /// What is known once the tests have passed.
-pub struct Passed {
+pub struct Guarded {
     /// How many turns the vector loop makes. It is a multiple of [`TURNS_AT_ONCE`].
     pub turns: clif::Value,
     pub paths: Paths,
@@ -37,15 +38,15 @@ type Turn = FxHashMap<Value, Operand>;
 
 struct Guard<'a, 'b> {
     t: &'a mut Translator<'b>,
-    plan: &'a Plan<'a>,
+    plan: &'a VectorPlan<'a>,
     /// Where to go if a test fails.
     plain: clif::Block,
 }
 
 /// Writes the tests. If one fails, control goes to `plain`.
-pub fn test(t: &mut Translator, plan: &Plan, plain: clif::Block) -> Passed {
+pub fn test(t: &mut Translator, plan: &VectorPlan, plain: clif::Block) -> Guarded {
     let mut guard = Guard { t, plan, plain };
-    let [zero, one] = [0, 1].map(|turn| guard.t.b.ins().iconst(types::I64, turn));
+    let [zero, one] = [0, 1].map(|turn| guard.t.wide(turn));
     let first = guard.turn(zero);
     let turns = guard.count_turns(&first);
     let steps = guard.t.b.ins().iadd_imm_s(turns, -1);
@@ -53,12 +54,11 @@ pub fn test(t: &mut Translator, plan: &Plan, plain: clif::Block) -> Passed {
     guard.test_wrapping([&first, &second, &last], steps);
     let mut paths = FxHashMap::default();
     for access in &plan.accesses {
-        paths
-            .entry(access.pointer)
-            .or_insert_with(|| guard.test_range(access, [&first, &second, &last]));
+        let test_range = || guard.test_range(access, [&first, &second, &last]);
+        paths.entry(access.pointer).or_insert_with(test_range);
     }
     guard.test_overlaps(&paths);
-    Passed { turns, paths }
+    Guarded { turns, paths }
 }
 
 impl Guard<'_, '_> {
@@ -92,7 +92,7 @@ impl Guard<'_, '_> {
     }
 
     /// An int on a turn, in 64 bits.
-    fn wide(&mut self, turn: &Turn, value: Value) -> clif::Value {
+    fn int_on(&mut self, turn: &Turn, value: Value) -> clif::Value {
         let int = match turn.get(&value) {
             Some(&Operand::Number(int)) => int,
             _ => self.t.number(value),
@@ -111,7 +111,7 @@ impl Guard<'_, '_> {
     fn count_turns(&mut self, first: &Turn) -> clif::Value {
         let mut least = None;
         for &Exit { counter, step, relation, bound } in &self.plan.exits {
-            let (start, bound) = (self.wide(first, counter), self.wide(first, bound));
+            let (start, bound) = (self.int_on(first, counter), self.int_on(first, bound));
             let (b, size) = (&mut self.t.b, i64::from(step).abs());
             let distance =
                 if step > 0 { b.ins().isub(bound, start) } else { b.ins().isub(start, bound) };
@@ -122,7 +122,7 @@ impl Guard<'_, '_> {
             least = Some(least.map_or(turns, |least| b.ins().smin(least, turns)));
         }
         let turns = least.expect("a loop with no exit has no plan");
-        let at_once = self.t.b.ins().iconst(types::I64, TURNS_AT_ONCE);
+        let at_once = self.t.wide(TURNS_AT_ONCE);
         self.fail_if(IntCC::SignedLessThan, turns, at_once);
         self.t.b.ins().band_imm_s(turns, -TURNS_AT_ONCE)
     }
@@ -138,11 +138,11 @@ impl Guard<'_, '_> {
             if step == Growth::NONE || !is_tested.insert(index) {
                 continue;
             }
-            let (start, end) = (self.wide(first, index), self.wide(last, index));
+            let (start, end) = (self.int_on(first, index), self.int_on(last, index));
             let step = match step {
-                Growth::Known(step) => self.t.b.ins().iconst(types::I64, i64::from(step)),
+                Growth::Known(step) => self.t.wide(step),
                 Growth::Unknown => {
-                    let next = self.wide(second, index);
+                    let next = self.int_on(second, index);
                     self.t.b.ins().isub(next, start)
                 }
             };
@@ -164,7 +164,7 @@ impl Guard<'_, '_> {
             self.t.element_address(pointer, offset)
         });
         let step = match access.step {
-            Growth::Known(step) => self.t.b.ins().iconst(types::I64, 4 * i64::from(step)),
+            Growth::Known(step) => self.t.wide(4 * i64::from(step)),
             Growth::Unknown => self.t.b.ins().isub(second, first),
         };
         Path { first, last, step }
@@ -178,7 +178,7 @@ impl Guard<'_, '_> {
                 let pair = (earlier.pointer, later.pointer);
                 if !earlier.is_store && !later.is_store
                     || pair.0 == pair.1
-                    || function.are_different_arrays(pair.0, pair.1)
+                    || !may_alias(function, pair.0, pair.1)
                     || !is_tested.insert(pair)
                 {
                     continue;

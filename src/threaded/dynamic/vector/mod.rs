@@ -20,12 +20,12 @@ use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, types};
 use rustc_hash::FxHashMap;
 
 pub use body::{constant, shuffle};
-pub use plan::Plan;
+pub use plan::VectorPlan;
 
 use super::translate::{IN_BOUNDS, Translator};
 use crate::analysis::{Counter, Growth};
 use crate::ir::{Op, Place, Value};
-use guard::Passed;
+use guard::Guarded;
 use plan::{Combine, Reduction};
 
 /// Cranelift's vectors have 128 bits. The body is written twice, to test for the end less often.
@@ -37,21 +37,21 @@ type Vectors = FxHashMap<Value, clif::Value>;
 
 impl Translator<'_> {
     /// Ends a preheader: runs the vector loop if it can, and then jumps to the plain one.
-    pub fn vector_loop(&mut self, plan: &Plan, header: clif::Block) {
+    pub fn vector_loop(&mut self, plan: &VectorPlan, header: clif::Block) {
         let starts = self.phi_arguments(plan.each.header);
         let plain = self.b.create_block();
-        let passed = guard::test(self, plan, plain);
-        let mut vectors = self.first_vectors(plan, &passed);
-        self.vector_turns(plan, &passed, &mut vectors);
+        let guarded = guard::test(self, plan, plain);
+        let mut vectors = self.first_vectors(plan, &guarded);
+        self.vector_turns(plan, &guarded, &mut vectors);
 
         let mut after = FxHashMap::default();
         for counter in &plan.inductions.counters {
-            after.insert(counter.phi, self.counter_at(counter, passed.turns));
+            after.insert(counter.phi, self.counter_at(counter, guarded.turns));
         }
         for reduction in &plan.reductions {
             let result = self.combine_lanes(reduction.combine, vectors[&reduction.before]);
             if let Op::Load(_, Place::Element(pointer)) = self.function.ops[reduction.before] {
-                self.b.ins().store(IN_BOUNDS, result, passed.paths[&pointer].first, 0);
+                self.b.ins().store(IN_BOUNDS, result, guarded.paths[&pointer].first, 0);
             }
             after.insert(reduction.before, result);
         }
@@ -73,7 +73,7 @@ impl Translator<'_> {
     }
 
     /// Loads the elements that are the same on every turn, and starts the reductions.
-    fn first_vectors(&mut self, plan: &Plan, passed: &Passed) -> Vectors {
+    fn first_vectors(&mut self, plan: &VectorPlan, guarded: &Guarded) -> Vectors {
         let (function, mut vectors) = (self.function, Vectors::default());
         let reduction = |value| plan.reductions.iter().find(|it| it.before == value);
         for value in plan.each.insts(function) {
@@ -81,7 +81,7 @@ impl Translator<'_> {
                 Op::Load(_, Place::Element(pointer))
                     if plan.inductions.step(pointer) == Some(Growth::NONE) =>
                 {
-                    self.b.ins().load(types::I32, IN_BOUNDS, passed.paths[&pointer].first, 0)
+                    self.b.ins().load(types::I32, IN_BOUNDS, guarded.paths[&pointer].first, 0)
                 }
                 Op::Phi(_, phi) if reduction(value).is_some() => {
                     self.number(function.incoming(phi, self.block).expect("the IR was verified"))
@@ -101,7 +101,7 @@ impl Translator<'_> {
     }
 
     /// Writes the loop itself, and leaves the last version of each reduction in `vectors`.
-    fn vector_turns(&mut self, plan: &Plan, passed: &Passed, vectors: &mut Vectors) {
+    fn vector_turns(&mut self, plan: &VectorPlan, guarded: &Guarded, vectors: &mut Vectors) {
         let counters = plan.counters_in_lanes();
         for counter in &counters {
             vectors.insert(counter.phi, self.first_lanes(counter));
@@ -116,7 +116,7 @@ impl Translator<'_> {
             all
         };
         let (head, done) = (self.b.create_block(), self.b.create_block());
-        let zero = self.b.ins().iconst(types::I64, 0);
+        let zero = self.wide(0);
         self.b.ins().jump(head, &arguments(zero, vectors));
         self.b.switch_to_block(head);
         let turn = self.b.append_block_param(head, types::I64);
@@ -124,7 +124,7 @@ impl Translator<'_> {
             vectors.insert(value, self.b.append_block_param(head, types::I32X4));
         }
 
-        let mut addresses = passed.paths.clone();
+        let mut addresses = guarded.paths.clone();
         for path in addresses.values_mut() {
             let distance = self.b.ins().imul(turn, path.step);
             path.first = self.b.ins().iadd(path.first, distance);
@@ -143,7 +143,7 @@ impl Translator<'_> {
             }
         }
         let next = self.b.ins().iadd_imm_s(turn, TURNS_AT_ONCE);
-        let goes_on = self.b.ins().icmp(IntCC::SignedLessThan, next, passed.turns);
+        let goes_on = self.b.ins().icmp(IntCC::SignedLessThan, next, guarded.turns);
         self.b.ins().brif(goes_on, head, &arguments(next, vectors), done, &[]);
         self.b.seal_block(head);
         self.b.seal_block(done);

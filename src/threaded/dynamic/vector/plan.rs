@@ -15,7 +15,7 @@ const MAX_ACCESSES: usize = 24;
 /// With longer rows, the arithmetic of the range test could wrap.
 const MAX_STRIDE: u32 = 1 << 24;
 
-pub struct Plan<'a> {
+pub struct VectorPlan<'a> {
     pub each: &'a Loop,
     pub inductions: Inductions<'a>,
     /// Every way out of the loop.
@@ -59,19 +59,19 @@ pub enum Combine {
     Maximum,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> VectorPlan<'a> {
     pub fn new(
         function: &Function,
         loops: &'a Loops,
         homes: &'a Homes,
         each: &'a Loop,
-    ) -> Option<Plan<'a>> {
+    ) -> Option<VectorPlan<'a>> {
         if !each.is_innermost || each.insts(function).count() > MAX_INSTRUCTIONS {
             return None;
         }
         let inductions = Inductions::new(function, loops, homes, each)?;
         let (exits, accesses, reductions, in_lanes) = Default::default();
-        let mut plan = Plan { each, inductions, exits, accesses, reductions, in_lanes };
+        let mut plan = VectorPlan { each, inductions, exits, accesses, reductions, in_lanes };
         for &block in &each.blocks {
             for &value in function.insts(block) {
                 plan.admit(function, loops, value, block)?;
@@ -160,7 +160,10 @@ impl<'a> Plan<'a> {
     /// The load of an int, if the loop loads it once and stores it once, as in `c[i] = c[i] + x`.
     fn only_load(&self, function: &Function, pointer: Value) -> Option<Value> {
         let place = Place::Element(pointer);
-        let uses = |&value: &Value| matches!(function.ops[value], Op::Load(_, it) | Op::Store(it, _) if it == place);
+        let uses = |&value: &Value| match function.ops[value] {
+            Op::Load(_, other) | Op::Store(other, _) => other == place,
+            _ => false,
+        };
         match self.each.insts(function).filter(uses).collect::<Vec<_>>()[..] {
             [load, _] if function.ops[load] == Op::Load(Type::Int, place) => Some(load),
             _ => None,
@@ -170,7 +173,7 @@ impl<'a> Plan<'a> {
     fn admit_terminator(&mut self, function: &Function, loops: &Loops, block: Block) -> Option<()> {
         let terminator = function.terminator(block);
         // A `switch` can make a cycle that is no loop, since it has two ways in.
-        let goes_back = |to| to != self.each.header && loops.cfg.rank(to) <= loops.cfg.rank(block);
+        let goes_back = |to| to != self.each.header && loops.cfg.goes_back(block, to);
         if terminator.successors().any(|to| loops.contains(self.each, to) && goes_back(to)) {
             return None;
         }
@@ -226,11 +229,8 @@ impl<'a> Plan<'a> {
         if !only_stores || [before, test].map(|value| uses(function, self.each, value)) != [1, 1] {
             return None;
         }
-        if yes == block {
-            choice(function, test, stored, before)
-        } else {
-            choice(function, test, before, stored)
-        }
+        let (if_true, if_false) = if yes == block { (stored, before) } else { (before, stored) };
+        choice(function, test, if_true, if_false)
     }
 
     /// Each lane will hold only a part of a sum. So the loop may add to a sum, and choose between

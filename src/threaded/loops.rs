@@ -1,4 +1,45 @@
-//! Finds loops from the order of the code alone, with no dominators.
+//! The loops of code that stands in a row, as threaded code does: each backward branch closes one.
+//!
+//! The optimiser has [natural loops](crate::analysis::Loops), which need dominators. A function's
+//! first code is made in one sweep, and its IR is then dropped, so it can afford only these.
+
+use cranelift_entity::EntityRef;
+
+use crate::ir::{Block, Terminator};
+
+/// The blocks that a branch leads back to. Every cycle passes one, so that is where the encoders
+/// put their polls and counters.
+#[derive(Default)]
+pub struct LoopHeads(Vec<Mark>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Ahead,
+    Passed,
+    Head,
+}
+
+impl LoopHeads {
+    /// `code` has the blocks in their order, of a function with `count` blocks in all.
+    #[inline]
+    pub fn find(&mut self, count: usize, code: impl Iterator<Item = (Block, Terminator)>) {
+        self.0.clear();
+        self.0.resize(count, Mark::Ahead);
+        for (block, terminator) in code {
+            self.0[block.index()] = Mark::Passed;
+            for target in terminator.successors() {
+                if let Some(mark @ Mark::Passed) = self.0.get_mut(target.index()) {
+                    *mark = Mark::Head;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn contains(&self, block: Block) -> bool {
+        self.0[block.index()] == Mark::Head
+    }
+}
 
 /// The code from the target of a backward branch to the last such branch.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -7,8 +48,6 @@ pub struct LoopRange {
     pub last: u32,
     /// The index of the loop around it.
     pub parent: Option<usize>,
-    /// 1 for a loop that no other surrounds.
-    pub depth: usize,
 }
 
 /// The loops among branches, each of which is the place where it stands and the place where
@@ -29,7 +68,7 @@ pub fn loop_ranges(branches: impl Iterator<Item = (u32, u32)>) -> Vec<LoopRange>
             open.iter().for_each(|&outer| loops[outer].last = last.max(loops[outer].last));
         } else {
             open.push(loops.len());
-            loops.push(LoopRange { first, last, parent, depth: open.len() });
+            loops.push(LoopRange { first, last, parent });
         }
     }
     loops
