@@ -8,7 +8,7 @@ pub use crate::inspect::Traced;
 pub use crate::inspect::compare::{Both, Request, compare, first_difference};
 pub use crate::inspect::page::{Page, Pictures, Recording, Remark, USUAL_STEPS};
 pub use crate::llvm::text as llvm_text;
-pub use crate::optimize::{Target, optimize};
+pub use crate::optimize::optimize;
 #[cfg(feature = "cli")]
 pub use crate::suite::{
     case::{Part, discover},

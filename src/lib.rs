@@ -60,6 +60,7 @@ mod cli;
 #[doc(hidden)]
 pub mod internal;
 
+pub use optimize::Target;
 pub use program::{Checking, Options, Program, RunOptions, Watch, compile};
 pub use sysy::runtime::{Run, Stop, Timers};
 pub use threaded::{Dynamic, LoadError, NewCode, Promotion};

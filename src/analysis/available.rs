@@ -48,6 +48,7 @@ struct Tree {
 }
 
 impl Available {
+    /// Lists the expressions of `function`.
     pub fn new(function: &Function) -> Self {
         let mut available = Available::default();
         let mut spellings: FxHashMap<Op, Value> = FxHashMap::default();

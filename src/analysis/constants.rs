@@ -11,6 +11,7 @@ use crate::ir::{Block, Const, Function, Op, Place, Terminator, Value, eval};
 /// but not set may hold anything.
 #[derive(Debug, Clone)]
 pub struct Constants {
+    /// The variables that are followed.
     pub variables: Variables,
 }
 
@@ -91,6 +92,7 @@ pub struct Known<'a> {
 }
 
 impl Known<'_> {
+    /// What is known of one value.
     pub fn get(&self, value: Value) -> Flat<Const> {
         match self.function.as_const(value) {
             Some(number) => Flat::Just(number),

@@ -84,9 +84,12 @@ fn combine(ours: &mut Set, theirs: &Set, op: impl Fn(usize, usize) -> usize) -> 
 /// No value yet, exactly one value, or any.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Flat<T> {
+    /// No path has given it a value yet.
     #[default]
     Bottom,
+    /// Every path gives it this value.
     Just(T),
+    /// It may have any value.
     Top,
 }
 

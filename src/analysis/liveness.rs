@@ -10,6 +10,7 @@ use crate::ir::{Block, Function, Op};
 /// ```
 #[derive(Debug, Clone)]
 pub struct Liveness {
+    /// The variables that are followed.
     pub variables: Variables,
 }
 

@@ -5,8 +5,11 @@ use cranelift_entity::SecondaryMap;
 
 use crate::ir::{Block, Cfg, Dominators, Function, Value};
 
+/// All the loops of a function, with what was needed to find them.
 pub struct Loops {
+    /// The function's control-flow graph.
     pub cfg: Cfg,
+    /// Its dominator tree.
     pub dominators: Dominators,
     /// Each comes before the loops around it.
     pub all: Vec<Loop>,
@@ -14,12 +17,15 @@ pub struct Loops {
     innermost: SecondaryMap<Block, Option<u32>>,
 }
 
+/// One natural loop.
 pub struct Loop {
+    /// The only block at which control enters it.
     pub header: Block,
     /// In reverse postorder, with those of inner loops.
     pub blocks: Vec<Block>,
     /// 1 for a loop that no other surrounds.
     pub depth: u32,
+    /// Whether it holds no other loop.
     pub is_innermost: bool,
     parent: Option<u32>,
 }
@@ -130,10 +136,12 @@ impl Loops {
         self.innermost[block].map(|number| &self.all[number as usize])
     }
 
+    /// How many loops hold a block.
     pub fn depth(&self, block: Block) -> u32 {
         self.around(block).map_or(0, |each| each.depth)
     }
 
+    /// Whether a loop, or one within it, holds a block.
     pub fn contains(&self, each: &Loop, block: Block) -> bool {
         let outwards = |inner: &&Loop| inner.parent.map(|parent| &self.all[parent as usize]);
         std::iter::successors(self.around(block), outwards).any(|outer| outer.header == each.header)

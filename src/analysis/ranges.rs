@@ -16,11 +16,14 @@ const CAREFUL_SWEEPS: usize = 6;
 /// Both ends are included. It is empty if `low` is above `high`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Interval {
+    /// The least number.
     pub low: i64,
+    /// The greatest number.
     pub high: i64,
 }
 
 impl Interval {
+    /// Every int.
     pub const ANY: Interval = Interval { low: i32::MIN as i64, high: i32::MAX as i64 };
     const EMPTY: Interval = Interval { low: Self::ANY.high, high: Self::ANY.low };
 
@@ -30,6 +33,7 @@ impl Interval {
         if has_wrapped { Self::ANY } else { Interval { low, high } }
     }
 
+    /// Whether it holds no number, as for a value that is never computed.
     pub fn is_empty(self) -> bool {
         self.low > self.high
     }
@@ -104,6 +108,7 @@ impl Lattice for Interval {
 #[derive(Clone, Copy)]
 struct Guard(Value, Relation, Value);
 
+/// The interval of each int of one function.
 pub struct Ranges {
     intervals: SecondaryMap<Value, Interval>,
     /// For each block, the nearest guard over it, and the block to ask for the next.
@@ -114,6 +119,7 @@ pub struct Ranges {
 }
 
 impl Ranges {
+    /// Analyses a function that is in SSA form.
     pub fn new(function: &Function, loops: &Loops) -> Self {
         let mut ranges = Ranges {
             intervals: SecondaryMap::new(),

@@ -19,12 +19,14 @@ pub struct Reaching {
 /// A place where a scalar gets a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Definition {
+    /// The variable.
     pub slot: Slot,
     /// A store, or a declaration with no initialiser. None for the argument of a parameter.
     pub inst: Option<Value>,
 }
 
 impl Reaching {
+    /// Lists the definitions of `function`.
     pub fn new(function: &Function) -> Self {
         let arguments = function.params().map(|slot| Definition { slot, inst: None });
         let writes = function.all_insts().filter_map(|inst| Definition::by(function, inst));
@@ -33,6 +35,7 @@ impl Reaching {
         Reaching { definitions }
     }
 
+    /// Every definition, by the number that it has in a fact.
     pub fn definitions(&self) -> &[Definition] {
         &self.definitions
     }

@@ -11,8 +11,10 @@ use crate::ir::{Block, Cfg, Function, Terminator};
 
 /// A data-flow problem. Whether it asks what *may* or *must* hold lies in its lattice.
 pub trait Analysis {
+    /// What is known at one point of a function.
     type Fact: Lattice;
 
+    /// Which way facts flow.
     const DIRECTION: Direction;
 
     /// The least fact, from which every block starts.
@@ -33,10 +35,13 @@ pub trait Analysis {
     }
 }
 
+/// Which way the facts of an analysis flow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
+    /// From the entry, along the edges.
     Forward,
+    /// From the returns, against the edges.
     Backward,
 }
 
@@ -100,6 +105,7 @@ pub struct Rounds<'a, A: Analysis> {
 }
 
 impl<'a, A: Analysis> Rounds<'a, A> {
+    /// Starts with every block at the bottom.
     pub fn new(analysis: &'a A, function: &'a Function, cfg: &'a Cfg) -> Self {
         let solver = Solver::new(analysis, function, cfg);
         let last = Some(Solution { starts: solver.outputs.clone(), ends: solver.outputs.clone() });

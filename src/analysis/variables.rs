@@ -45,6 +45,7 @@ impl FromIterator<Slot> for Variables {
 /// What one instruction does to a slot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Access {
+    /// The variable.
     pub slot: Slot,
     /// Whether it needs the old value.
     pub reads: bool,
@@ -53,6 +54,7 @@ pub struct Access {
 }
 
 impl Access {
+    /// None for an instruction that touches no scalar slot.
     #[inline]
     pub fn of(op: &Op) -> Option<Access> {
         let (slot, reads, writes) = match *op {

@@ -19,13 +19,16 @@ pub struct Builder {
 pub struct Hole {
     /// The block whose terminator has the hole.
     pub block: Block,
+    /// Which of that terminator's targets it is.
     pub arm: Arm,
 }
 
 /// One target of a terminator. A jump's only target is its `True` arm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Arm {
+    /// Taken if the test is not zero.
     True,
+    /// Taken if it is zero.
     False,
 }
 
@@ -62,11 +65,13 @@ impl Builder {
         self.function.clone()
     }
 
+    /// The function so far.
     #[inline]
     pub fn function(&self) -> &Function {
         &self.function
     }
 
+    /// The same, to change what the builder has no method for.
     #[inline]
     pub fn function_mut(&mut self) -> &mut Function {
         &mut self.function
@@ -78,6 +83,7 @@ impl Builder {
         self.slot(variable)
     }
 
+    /// Adds a local variable.
     #[inline]
     pub fn slot(&mut self, variable: Variable) -> Slot {
         self.function.slots.push(variable)
@@ -144,6 +150,7 @@ impl Builder {
         value
     }
 
+    /// A number as an operand.
     #[inline]
     pub fn constant(&mut self, number: Const) -> Value {
         self.function.add(Op::Const(number), Span::NONE)

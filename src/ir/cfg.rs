@@ -22,6 +22,7 @@ pub struct Cfg {
 const UNREACHED: u32 = u32::MAX;
 
 impl Cfg {
+    /// Searches depth first from the entry.
     pub fn new(function: &Function) -> Self {
         let count = function.blocks.len();
         let successors =

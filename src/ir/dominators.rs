@@ -22,6 +22,7 @@ struct Node {
 }
 
 impl Dominators {
+    /// Takes time that is nearly linear in the size of the graph.
     pub fn new(cfg: &Cfg) -> Self {
         let mut nodes = vec![Node::default(); cfg.block_count()];
         for (index, parent) in immediate_dominators(cfg).into_iter().enumerate().skip(1) {

@@ -9,6 +9,7 @@ use super::{BinOp, Const, Op, Relation, UnOp, Value};
 /// A division with no result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum DivisionError {
+    /// The divisor is 0.
     #[error("division by zero")]
     ByZero,
     /// The least cell over -1. An int wraps instead.
@@ -31,6 +32,7 @@ pub fn fold(op: Op, number: impl Fn(Value) -> Option<Const>) -> Option<Const> {
     }
 }
 
+/// The operand must have the type that [`UnOp::types`] gives.
 pub fn unary(op: UnOp, operand: Const) -> Const {
     match op {
         UnOp::Negate => Const::Float(-as_float(operand)),
@@ -62,6 +64,7 @@ pub fn binary(op: BinOp, left: Const, right: Const) -> Result<Const, DivisionErr
     })
 }
 
+/// Whether the relation holds. Both numbers must have one type.
 pub fn compare(relation: Relation, left: Const, right: Const) -> bool {
     let order = match left {
         Const::Float(left) => left.partial_cmp(&as_float(right)),

@@ -11,20 +11,26 @@ use crate::source::{Span, Symbol};
 /// A function, as basic blocks of instructions. A [`Builder`](super::Builder) writes one.
 #[derive(Debug, Default, Clone)]
 pub struct Function {
+    /// One of the module's names.
     pub name: Symbol,
     /// The name in the definition.
     pub span: Span,
     /// How many of the first slots are parameters, set by the caller.
     pub param_count: u32,
+    /// None for `void`.
     pub result: Option<Type>,
+    /// The parameters, and then the local variables.
     pub slots: PrimaryMap<Slot, Variable>,
+    /// Every instruction and constant that was ever made, whether a block still holds it or not.
     pub ops: PrimaryMap<Value, Op>,
+    /// Every block that was ever made, whether the layout still holds it or not.
     pub blocks: PrimaryMap<Block, BlockData>,
     /// The blocks that exist, in the order that they are printed and encoded.
     /// The first is the entry, and nothing branches to it.
     pub layout: Vec<Block>,
     /// What only the optimiser adds.
     pub phis: PrimaryMap<Phi, Vec<(Block, Value)>>,
+    /// The calls that the optimiser replaced with their callees' bodies.
     pub inlines: PrimaryMap<Inline, InlinedCall>,
     /// The innermost inlined call that each instruction came from.
     pub inlined_from: SecondaryMap<Value, PackedOption<Inline>>,
@@ -39,10 +45,12 @@ pub struct Function {
     pub(super) arguments: Vec<Value>,
 }
 
+/// A basic block. [`Function::insts`] gives its instructions.
 #[derive(Debug, Clone, Copy)]
 pub struct BlockData {
     /// The construct that the block is named for, such as `while.body`.
     pub label: PackedOption<Symbol>,
+    /// Where control goes after them.
     pub terminator: Terminator,
     /// The terminator's place in the source.
     pub span: Span,
@@ -50,8 +58,10 @@ pub struct BlockData {
     pub(super) end: u32,
 }
 
+/// The end of a block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Terminator {
+    /// To one block, whatever happens.
     Jump(Block),
     /// To the first block if the int or cell is not zero, else to the second.
     Branch(Value, Block, Block),
@@ -69,6 +79,7 @@ pub struct List(u32);
 /// What a fault needs to list a call that is no longer made.
 #[derive(Debug, Clone, Copy)]
 pub struct InlinedCall {
+    /// The function that was called.
     pub callee: Func,
     /// The call in the source.
     pub span: Span,
@@ -128,10 +139,12 @@ impl Function {
         !self.layout.is_empty()
     }
 
+    /// The block that runs first.
     pub fn entry(&self) -> Block {
         self.layout[0]
     }
 
+    /// The slots that the caller sets, in order.
     pub fn params(&self) -> impl ExactSizeIterator<Item = Slot> + use<> {
         (0..self.param_count).map(Slot::from_u32)
     }
@@ -174,16 +187,19 @@ impl Function {
         self.layout.iter().flat_map(|&block| self.insts(block)).copied()
     }
 
+    /// The end of a block.
     #[inline]
     pub fn terminator(&self, block: Block) -> Terminator {
         self.blocks[block].terminator
     }
 
+    /// An instruction's place in the source.
     #[inline]
     pub fn span_of(&self, value: Value) -> Span {
         self.spans[value.index()]
     }
 
+    /// The arguments of a call.
     #[inline]
     pub fn args(&self, List(at): List) -> &[Value] {
         &self.arguments[at as usize + 1..][..self.arguments[at as usize].index()]
@@ -319,6 +335,7 @@ impl Function {
         self.ops.push(op)
     }
 
+    /// Makes the list of arguments for an [`Op::Call`].
     pub fn add_args(&mut self, args: &[Value]) -> List {
         let list = List(self.arguments.len() as u32);
         self.arguments.push(Value::new(args.len()));
@@ -388,6 +405,7 @@ impl Terminator {
         }
     }
 
+    /// Replaces each block that control may pass to.
     pub fn map_successors(&mut self, mut map: impl FnMut(Block) -> Block) {
         match self {
             Terminator::Jump(target) => *target = map(*target),
@@ -402,6 +420,7 @@ impl Terminator {
         self.operand_mut().copied()
     }
 
+    /// The same as [`operand`](Self::operand), to be replaced.
     #[inline]
     pub fn operand_mut(&mut self) -> Option<&mut Value> {
         match self {

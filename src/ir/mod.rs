@@ -70,9 +70,13 @@ impl Block {
 /// A whole program.
 #[derive(Debug, Default, Clone)]
 pub struct Module {
+    /// The text of every name and label.
     pub names: Interner,
+    /// In the order in which they were first named.
     pub functions: PrimaryMap<Func, Function>,
+    /// The variables outside every function, and the `static` ones inside.
     pub globals: PrimaryMap<Global, GlobalData>,
+    /// The functions that the host serves, such as `putint`.
     pub imports: PrimaryMap<Import, ImportData>,
     /// The bytes of each string literal, with its escapes already replaced.
     pub texts: PrimaryMap<Text, Vec<u8>>,
@@ -104,12 +108,14 @@ pub struct Variable {
     pub ty: Type,
     /// Empty for a scalar. An array parameter's first dimension is unknown, and 0 here.
     pub dims: Box<[u32]>,
+    /// Whether it was declared `const`.
     pub constant: bool,
     /// The name in its declaration.
     pub span: Span,
 }
 
 impl Variable {
+    /// A variable that is no array, and not constant.
     pub fn scalar(name: Option<Symbol>, ty: Type, span: Span) -> Self {
         Variable { name, ty, dims: Box::default(), constant: false, span }
     }
@@ -125,8 +131,10 @@ impl Variable {
     }
 }
 
+/// A global variable and its first value.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GlobalData {
+    /// Its name and type.
     pub variable: Variable,
     /// Row-major indices and their values, in rising order. All other elements are zero.
     pub init: Vec<(u32, Const)>,
@@ -138,8 +146,10 @@ pub struct GlobalData {
 pub struct ImportData {
     /// The name that it links under.
     pub name: &'static str,
+    /// The types of the arguments that it always takes.
     pub params: &'static [Type],
     /// Whether more ints and floats may follow `params`.
     pub variadic: bool,
+    /// None for `void`.
     pub result: Option<Type>,
 }

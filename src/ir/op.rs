@@ -7,6 +7,7 @@ use super::{Func, Global, Import, List, Phi, Slot, Text, Value};
 /// The first four are *constants*: they stand in no block and may be used anywhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Op {
+    /// A number.
     Const(Const),
     /// A pointer to the first element of a global array of this element type.
     GlobalArray(Type, Global),
@@ -15,6 +16,7 @@ pub enum Op {
     /// A string literal, which only an import can take.
     Text(Text),
 
+    /// [`UnOp::types`] gives the types.
     Unary(UnOp, Value),
     /// Both operands and the result have the type.
     Binary(BinOp, Type, Value, Value),
@@ -26,12 +28,18 @@ pub enum Op {
     /// One subscript: `base + index * stride` elements, computed without wrapping.
     /// It never faults; a load or store outside the whole array does.
     Element {
+        /// The type of `base`, and of the result.
         ty: Type,
+        /// A pointer.
         base: Value,
+        /// An int.
         index: Value,
+        /// The elements in one row: 1 for the last subscript.
         stride: u32,
     },
+    /// Reads a value of this type.
     Load(Type, Place),
+    /// Writes the value.
     Store(Place, Value),
     /// A declaration with no initialiser was reached. A scalar becomes 0; an array
     /// holds any values.
@@ -40,14 +48,21 @@ pub enum Op {
     Zero(Slot),
     /// Stores one item of a local array's initialiser, at a row-major index inside it.
     Init {
+        /// The local array.
         array: Slot,
+        /// Which element.
         index: u32,
+        /// What it gets.
         value: Value,
     },
 
+    /// Calls a function of the module, or of the host.
     Call {
+        /// What is called.
         callee: Callee,
+        /// See [`super::Function::args`].
         args: List,
+        /// The type of the result; none for `void`.
         result: Option<Type>,
     },
     /// Counts, in an int slot, a tail call that became a jump, and faults where the
@@ -140,12 +155,16 @@ pub enum Place {
     Element(Value),
 }
 
+/// What a call calls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Callee {
+    /// A function of the module.
     Func(Func),
+    /// A function that the host serves.
     Import(Import),
 }
 
+/// The type of a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Type {
     /// 32 bits, wrapping.
@@ -156,16 +175,21 @@ pub enum Type {
     Cell,
     /// Forth's float: IEEE double precision.
     Double,
+    /// A place in an array of ints. It knows the whole array, so that an access can be checked.
     IntPointer,
+    /// The same for floats.
     FloatPointer,
+    /// A string literal.
     Text,
 }
 
 impl Type {
+    /// Whether it is a float or a double.
     pub fn is_floating(self) -> bool {
         matches!(self, Type::Float | Type::Double)
     }
 
+    /// Whether it points into an array.
     pub fn is_pointer(self) -> bool {
         matches!(self, Type::IntPointer | Type::FloatPointer)
     }
@@ -187,6 +211,7 @@ impl Type {
 
 /// A number. Two floats are equal when their bits are.
 #[derive(Debug, Clone, Copy)]
+#[allow(missing_docs, reason = "each is named as its `Type` is")]
 pub enum Const {
     Int(i32),
     Float(f32),
@@ -195,6 +220,7 @@ pub enum Const {
 }
 
 impl Const {
+    /// The zero of a type; that of an int for what is no number.
     pub fn zero(ty: Type) -> Const {
         match ty {
             Type::Float => Const::Float(0.0),
@@ -212,6 +238,7 @@ impl Const {
         }
     }
 
+    /// The number's type.
     pub fn ty(self) -> Type {
         match self {
             Const::Int(_) => Type::Int,
@@ -255,27 +282,35 @@ impl std::hash::Hash for Const {
     }
 }
 
+/// An operation on one number. None can fault.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum UnOp {
     /// Flips a float's sign. An integer is negated by subtracting it from 0.
     Negate,
+    /// Rounds to the nearest.
     IntToFloat,
     /// Truncates and saturates; NaN gives 0.
     FloatToInt,
     /// An int as Forth's flag: the cell -1 if it is not zero, else 0.
     Flag,
+    /// Rounds to the nearest.
     CellToDouble,
     /// Truncates and saturates; NaN gives 0.
     DoubleToCell,
-    /// The double that has a cell's bits, and the cell that has a double's.
+    /// The double that has a cell's bits.
     FromBits,
+    /// The cell that has a double's bits.
     ToBits,
+    /// Flips a double's sign.
     NegateDouble,
+    /// Clears a double's sign.
     Absolute,
+    /// Of a double.
     SquareRoot,
 }
 
 impl UnOp {
+    /// In the order of their numbers.
     pub const ALL: [UnOp; 11] = {
         use UnOp::*;
         [
@@ -310,6 +345,7 @@ impl UnOp {
 /// Floats and doubles have the first four, ints those up to `Shr`, and cells all.
 /// A shift counts modulo the width.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the others do what they do in C")]
 pub enum BinOp {
     Add,
     Sub,
@@ -333,20 +369,24 @@ pub enum BinOp {
 }
 
 impl BinOp {
+    /// In the order of their numbers.
     pub const ALL: [BinOp; 14] = {
         use BinOp::*;
         [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, ShrUnsigned, DivFloor, ModFloor, MulHigh]
     };
 
+    /// Whether the operands may be exchanged.
     pub fn is_commutative(self) -> bool {
         use BinOp::*;
         matches!(self, Add | Mul | And | Or | Xor | MulHigh)
     }
 
+    /// Whether it divides, and so faults on integers if the divisor is 0.
     pub fn is_division(self) -> bool {
         matches!(self, BinOp::Div | BinOp::Rem | BinOp::DivFloor | BinOp::ModFloor)
     }
 
+    /// Whether operands of this type may have this operation.
     pub fn applies_to(self, ty: Type) -> bool {
         match ty {
             Type::Float | Type::Double => self as u8 <= BinOp::Div as u8,
@@ -358,6 +398,7 @@ impl BinOp {
 
 /// With a NaN, only `Ne` holds. The last four are unsigned, and not for floats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "they do what they do in C")]
 pub enum Relation {
     Eq,
     Ne,
@@ -372,6 +413,7 @@ pub enum Relation {
 }
 
 impl Relation {
+    /// In the order of their numbers.
     pub const ALL: [Relation; 10] = {
         use Relation::*;
         [Eq, Ne, Lt, Le, Gt, Ge, Below, BelowOrEq, Above, AboveOrEq]
@@ -389,6 +431,7 @@ impl Relation {
         [Ne, Eq, Ge, Gt, Le, Lt, AboveOrEq, Above, BelowOrEq, Below][self as usize]
     }
 
+    /// Whether it compares without signs.
     pub fn is_unsigned(self) -> bool {
         self as u8 >= Relation::Below as u8
     }
@@ -396,6 +439,7 @@ impl Relation {
 
 /// How many bytes of Forth's arena an access covers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the numbers say it")]
 pub enum Width {
     Byte = 1,
     Long = 4,
@@ -405,13 +449,16 @@ pub enum Width {
 /// One of Forth's stacks. Return addresses are on none of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Stack {
+    /// The parameter stack.
     Data,
+    /// What `>R` and the counted loops use.
     Return,
     /// Its cells hold the bits of doubles.
     Float,
 }
 
 impl Stack {
+    /// In the order of their numbers.
     pub const ALL: [Stack; 3] = [Stack::Data, Stack::Return, Stack::Float];
 
     /// How far from the top, either way, [`Op::Peek`] and [`Op::Poke`] may reach. Each

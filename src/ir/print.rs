@@ -20,6 +20,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
+    /// Numbers the values and the blocks of `function`, which need not be in `module`.
     pub fn new(module: &'a Module, function: &'a Function) -> Self {
         let mut values = SecondaryMap::new();
         let results = function.all_insts().filter(|&value| function.type_of(value).is_some());
@@ -74,6 +75,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// The end of a block, such as `jump while.cond.1`.
     pub fn terminator(&self, terminator: Terminator) -> String {
         match terminator {
             Terminator::Jump(target) => format!("jump {}", self.block(target)),
@@ -178,6 +180,7 @@ impl Module {
         }
     }
 
+    /// The name by which the source calls it.
     pub fn callee_name(&self, callee: Callee) -> &str {
         match callee {
             Callee::Func(func) => &self.names[self.functions[func].name],

@@ -11,7 +11,9 @@ use crate::source::Span;
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{reason}")]
 pub struct Invalid {
+    /// The source of the wrong part.
     pub span: Span,
+    /// The rule that it breaks.
     pub reason: &'static str,
 }
 

@@ -20,7 +20,9 @@ pub struct Plan<'a> {
 /// What will be made of the optimised IR.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Target {
+    /// Threaded code, for the inner interpreter.
     Threaded,
+    /// Machine code.
     Machine,
 }
 

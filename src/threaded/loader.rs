@@ -19,6 +19,7 @@ pub struct Code {
 }
 
 impl Code {
+    /// Code with no function yet.
     pub fn new(config: Config) -> Code {
         let arena_end = (ARENA_START as u64).saturating_add(config.arena_bytes as u64);
         let loader = Loader {
@@ -35,6 +36,7 @@ impl Code {
         Code { loader, linked: Linked::new(config.stepping), config }
     }
 
+    /// The machine that it is for.
     pub fn config(&self) -> &Config {
         &self.config
     }

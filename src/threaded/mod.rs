@@ -66,6 +66,7 @@ pub struct Config {
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Whether to count what runs, and optimise what proves hot.
     pub optimize: bool,
+    /// Which of that becomes machine code.
     pub dynamic: Dynamic,
     /// Whether to keep a list of what was optimised, with its code.
     pub lists_promotions: bool,
@@ -105,13 +106,19 @@ pub enum Dynamic {
     /// For tests: counters run out after a few turns, and the code that they lead to is of
     /// either kind, as this seed decides.
     #[cfg_attr(feature = "cli", value(skip))]
-    AtRandom { seed: u64 },
+    AtRandom {
+        /// The same seed gives the same run.
+        seed: u64,
+    },
 }
 
+/// Why a program could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
+    /// The system refused this many bytes.
     #[error("cannot reserve {} MB of memory for the program", .0.div_ceil(1 << 20))]
     OutOfMemory(usize),
+    /// The verifier refused the code, which shows a bug in syforth.
     #[error("invalid threaded code: {0}")]
     Invalid(&'static str),
 }
@@ -134,7 +141,9 @@ pub enum Event {
     Fault(Fault),
 }
 
+/// What stops a program that is running.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each has its message")]
 pub enum Fault {
     /// `index` is row-major, from the start of the whole array.
     #[error("element {index} is outside an array of {length}")]

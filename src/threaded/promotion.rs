@@ -6,18 +6,24 @@ use crate::source::{Sources, Span};
 /// One loop or function that was optimised while the program ran.
 #[derive(Debug, Clone)]
 pub struct Promotion {
-    /// The function's name, and the place of that name or of the loop's head.
+    /// The function's name.
     pub name: String,
+    /// The place of that name, or of the loop's head.
     pub span: Span,
+    /// False for a whole function.
     pub is_loop: bool,
+    /// What it became.
     pub code: NewCode,
 }
 
 /// What a promotion made.
 #[derive(Debug, Clone)]
 pub struct NewCode {
+    /// Which kind of code it is.
     pub target: Target,
+    /// Its size.
     pub bytes: usize,
+    /// How many of its loops make four turns at a time.
     pub vector_loops: usize,
     /// The instructions, as text.
     pub listing: String,

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use syforth::internal::{Target, optimize};
+use syforth::Target;
+use syforth::internal::optimize;
 use syforth::ir::{Module, Printer};
 use syforth::source::Sources;
 
