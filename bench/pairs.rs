@@ -12,7 +12,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 use syforth::Options;
-use syforth::internal::{Code, Config, Console, STACK_BYTES, list_dispatches, run_with};
+use syforth::internal::{Code, Config, Console, STACK_BYTES, list_dispatches, run};
 use syforth::ir::*;
 use syforth::source::{self, Sources, Span};
 
@@ -116,7 +116,7 @@ fn count_exits(mut module: Module, sources: &Sources, mut input: &[u8]) -> Optio
     let (mut counts, mut output) = (Vec::new(), io::sink());
     let console = Console::new(&mut input, &mut output);
     let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
-    let run = run_with(&module, sources, console, code, |process, _| {
+    let run = run(&module, sources, console, code, |process, _| {
         counts = process.machine.array_argument(0).elements.to_vec();
         Ok(())
     });

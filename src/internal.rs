@@ -18,7 +18,7 @@ pub use crate::suite::{
 pub use crate::sysy::error_list::text as error_list;
 pub use crate::sysy::limits::{MAX_DIAGNOSTICS, MAX_NESTING, MAX_RANK};
 pub use crate::sysy::runtime::replay::Tape;
-pub use crate::sysy::runtime::{Console, STACK_BYTES, run, run_with};
+pub use crate::sysy::runtime::{Console, STACK_BYTES, run};
 pub use crate::threaded::{
     ARENA_START, Code, Config, Event, Fault, Machine, dispatches as list_dispatches,
 };

@@ -19,6 +19,7 @@ impl Diagnostic {
         self.render_with(&Renderer::styled(), sources)
     }
 
+    /// The object that `--format json` prints, as `docs/diagnostics.md` describes it.
     pub fn to_json(&self, sources: &Sources) -> Value {
         let locate = |label: &Label| {
             let file = sources.file(label.span);
@@ -62,6 +63,7 @@ impl Diagnostic {
     }
 }
 
+/// A label, and whether it is the primary one.
 type Marked<'a> = (AnnotationKind, &'a Label);
 
 /// Only the lines from the first label to the last, so the cost does not grow with the file.

@@ -249,15 +249,16 @@ impl Program {
     fn run_serving(&self, console: Console, code: Code, log: &mut dyn Write) -> Run {
         let module = &self.module;
         let mut watcher = self.probes.as_ref().map(|probes| Watcher::new(probes, log));
-        let mut run = runtime::run_with(module, &self.sources, console, code, |process, import| {
-            match (&mut watcher, &self.checks) {
-                (Some(watcher), _) if watcher.serves(import) => {
-                    watcher.serve(&mut process.machine).map_err(Stop::Output)
+        let mut run =
+            runtime::run(module, &self.sources, console, code, |process, import| {
+                match (&mut watcher, &self.checks) {
+                    (Some(watcher), _) if watcher.serves(import) => {
+                        watcher.serve(&mut process.machine).map_err(Stop::Output)
+                    }
+                    (_, Some(checks)) => checks.serve(process, import, module),
+                    _ => unreachable!("the compiler imports only the library, not {import}"),
                 }
-                (_, Some(checks)) => checks.serve(process, import, module),
-                _ => unreachable!("the compiler imports only the library, not {import}"),
-            }
-        });
+            });
         if let Some(watcher) = watcher
             && let Err(error) = watcher.finish()
             && run.ending.is_ok()

@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use super::{Checking, Program, Watch};
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::runtime::Stop;
 use crate::sysy::runtime::replay::{Digest, Replay, Tape};
@@ -44,13 +44,13 @@ impl Rerun<'_, '_> {
         }
         let [ours, mirrored] = difference;
         let message = "the result depends on the order of evaluation";
-        let fault = Diagnostic::new(Severity::Fault, suspects[0], message)
-            .code(Code::UndefinedBehaviour)
+        let fault = Code::UndefinedBehaviour
+            .fault(suspects[0], message)
             .label("it matters whether this call comes before or after the rest of its expression")
             .note("left to right", format!("the program {ours}"))
             .note("right to left", format!("the program {mirrored}"))
             .help("make the call in a statement of its own, and keep its result in a variable");
-        Err(Stop::Fault(Box::new(fault)))
+        Err(fault.into())
     }
 
     /// Runs the program with every expression mirrored that starts no later than `call`.

@@ -18,7 +18,7 @@ pub struct Sources {
     files: Vec<Arc<SourceFile>>,
 }
 
-/// The source text passed [`MAX_SOURCE_BYTES`].
+/// The file of this name took the source text past [`MAX_SOURCE_BYTES`].
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is too large: the limit is {limit} MB of source", limit = MAX_SOURCE_BYTES >> 20)]
 pub struct TooLarge(pub String);
@@ -87,6 +87,7 @@ pub(crate) fn into_text(bytes: Vec<u8>) -> String {
 pub struct SourceFile {
     name: String,
     text: String,
+    /// The position of its first byte, in a [`Span`].
     base: u32,
     line_starts: OnceLock<Vec<u32>>,
     /// The number of characters before each [`STRIDE`]th byte.
@@ -96,10 +97,12 @@ pub struct SourceFile {
 const STRIDE: usize = 128;
 
 impl SourceFile {
+    /// The name that diagnostics show.
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    /// The whole text.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -115,6 +118,7 @@ impl SourceFile {
         Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }
     }
 
+    /// Whether `span` starts in this file, or at its end.
     pub fn contains(&self, span: Span) -> bool {
         (self.base..=self.span().end).contains(&span.start)
     }
@@ -126,6 +130,7 @@ impl SourceFile {
         start..self.text.ceil_char_boundary(offset(span.end).clamp(start, self.text.len()))
     }
 
+    /// The text under `span`.
     pub fn slice(&self, span: Span) -> &str {
         &self.text[self.range_of(span)]
     }
@@ -167,6 +172,7 @@ impl SourceFile {
         self.line(self.span_of(0..self.text.trim_end().len()).after())
     }
 
+    /// How many lines there are. A final line ending starts one more, which is empty.
     pub fn line_count(&self) -> u32 {
         self.line_starts().len() as u32
     }
@@ -184,6 +190,7 @@ impl SourceFile {
         self.text[self.line_range(line)].trim_end_matches(['\r', '\n'])
     }
 
+    /// Worked out when a line is first asked for, as most compilations never ask.
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let text = self.text.as_bytes();
@@ -197,7 +204,9 @@ impl SourceFile {
 /// A range of bytes in [`Sources`].
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
+    /// The position of the first byte.
     pub start: u32,
+    /// The position after the last byte.
     pub end: u32,
 }
 
@@ -211,6 +220,12 @@ impl Span {
         Span { start: self.start, end: last.end.max(self.end) }
     }
 
+    /// Whether `other` starts inside this span.
+    #[inline]
+    pub(crate) fn contains(self, other: Span) -> bool {
+        (self.start..self.end).contains(&other.start)
+    }
+
     /// The empty span just after this one.
     pub(crate) fn after(self) -> Span {
         Span { start: self.end, ..self }
@@ -220,7 +235,9 @@ impl Span {
 /// A line and a column in characters, both from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub struct Position {
+    /// The first line is 1.
     pub line: u32,
+    /// The first character of a line is 1.
     pub column: u32,
 }
 

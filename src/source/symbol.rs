@@ -21,6 +21,7 @@ pub struct Interner {
 }
 
 impl Interner {
+    /// The symbol of `name`, which is new if the name is.
     #[inline]
     pub fn intern(&mut self, name: &str) -> Symbol {
         self.find(name).unwrap_or_else(|| self.insert(name))
@@ -36,7 +37,7 @@ impl Interner {
 
     /// How many names there are.
     #[inline]
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.ranges.len()
     }
 

@@ -19,23 +19,21 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// What is undefined in its constant expressions, for `--checked` to report.
     pub(crate) failed: Vec<Failed>,
+    /// What each word did to the control-flow stack, if [`Options::trace`](super::Options) is set.
     pub trace: Trace,
+    /// The typing derivations, if [`Options::derivations`](super::Options) is set.
     pub derivations: Derivations,
+    /// What each function took, if [`Options::statistics`](super::Options) is set.
     pub statistics: SecondaryMap<Func, Statistics>,
     /// The time that went on starting Forth, loading its words and ending it.
     pub startup_time: Duration,
-    /// The syntax tree as indented text.
+    /// The syntax tree as indented text, if [`Options::tree`](super::Options) is set.
     pub tree: String,
 }
 
 impl Compilation {
     pub(super) fn refused(error: Diagnostic) -> Self {
         Compilation { diagnostics: vec![error], ..Compilation::default() }
-    }
-
-    pub(super) fn refuse(&mut self, error: Diagnostic) {
-        self.module = None;
-        self.diagnostics.push(error);
     }
 }
 

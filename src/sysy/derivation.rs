@@ -12,14 +12,18 @@ use crate::source::Span;
 pub struct Derivations {
     /// One tree for each top-level definition, in the order of the source.
     pub roots: Vec<Judgment>,
+    /// Every judgment of every tree.
     pub judgments: PrimaryMap<Judgment, JudgmentData>,
+    /// Every assumption of every Γ.
     pub assumptions: PrimaryMap<Assumption, AssumptionData>,
 }
 
+/// The handle of a [`JudgmentData`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Judgment(u32);
 entity_impl!(Judgment, "judgment");
 
+/// The handle of an [`AssumptionData`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Assumption(u32);
 entity_impl!(Assumption, "assumption");
@@ -27,6 +31,7 @@ entity_impl!(Assumption, "assumption");
 /// `Γ ⊢ subject : ty`, and how it was concluded.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct JudgmentData {
+    /// The rule that concludes it.
     pub rule: Rule,
     /// Γ, by its newest assumption; none where it holds only the library.
     pub context: Option<Assumption>,
@@ -50,16 +55,20 @@ pub struct JudgmentData {
 pub struct Failure {
     /// The subject of the premise at fault, or of the conclusion if a condition fails.
     pub span: Span,
+    /// The message of the error.
     pub reason: String,
 }
 
 /// `name : ty`, on top of an older Γ. A function's result type is held under `return`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct AssumptionData {
+    /// A variable, a function or `return`.
     pub name: String,
     /// Such as `const int[4]` or `(int, float[]) → void`.
     pub ty: String,
+    /// Where the name is declared.
     pub span: Span,
+    /// The rest of Γ.
     pub older: Option<Assumption>,
 }
 
@@ -73,47 +82,77 @@ impl Derivations {
 /// A typing rule. Each is a function of `typing`, under its statement.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Rule {
+    /// `1`
     Int,
+    /// `1.`
     Float,
+    /// `'a'`
     Char,
+    /// `"…"`
     String,
+    /// A name.
     Var,
+    /// `a[i]`
     Index,
+    /// `f(…)`
     Call,
+    /// `-e` or `+e`
     Sign,
+    /// `!e`
     Not,
+    /// `+`, `-`, `*` or `/`
     Arith,
+    /// `%`
     Rem,
+    /// `<`, `==` and the like.
     Compare,
+    /// `&&` or `||`
     Logic,
+    /// An implicit conversion to `float`.
     ToFloat,
+    /// An implicit conversion to `int`.
     ToInt,
+    /// An implicit conversion to `char`.
     ToChar,
+    /// `(int) e` and the like.
     Cast,
     /// A braced initialiser.
     List,
+    /// `x = e`. This and all after it are the rules of statements and definitions.
     Assign,
     /// A compound assignment, `++` or `--`.
     Update,
     /// An expression as a statement.
     Discard,
+    /// A lone `;`.
     Empty,
     /// A block: a sequence of statements.
     Seq,
+    /// The declaration of one variable.
     Decl,
+    /// `if`, with or without `else`.
     If,
+    /// A `while` loop.
     While,
+    /// A `do` loop.
     Do,
+    /// A `for` loop.
     For,
+    /// A `switch` and its body.
     Switch,
     /// A statement under `case` or `default`.
     Label,
+    /// `break;`
     Break,
+    /// `continue;`
     Continue,
+    /// `return`, with or without a value.
     Return,
     /// A statement that a words file adds.
     Word,
+    /// A function's definition.
     Fun,
+    /// A prototype.
     Proto,
 }
 

@@ -39,6 +39,7 @@ impl Dialect {
         }
     }
 
+    /// Whether this is one of Beihang's courses.
     #[inline]
     pub fn is_beihang(self) -> bool {
         !matches!(self, Dialect::Full | Dialect::Sysy2022)
@@ -119,10 +120,13 @@ pub enum Feature {
     LooseSwitch,
 }
 
+/// What is known of a feature.
 struct Row {
     /// Those that have it, besides the full language.
     dialects: &'static [Dialect],
+    /// The feature, as a message names it.
     what: &'static str,
+    /// What to write in a dialect that lacks it.
     instead: &'static str,
 }
 

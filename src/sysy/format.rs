@@ -12,14 +12,17 @@ pub enum Piece<'a> {
 }
 
 /// conversion = "%" flag* count? ("." count?)? letter
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Conversion {
     pub flags: Flags,
+    /// 0 if none is written.
     pub width: Count,
+    /// -1 if none is written. To C, any negative precision is none.
     pub precision: Count,
     pub letter: u8,
 }
 
+/// The flags of a conversion.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Flags {
     /// `-`: pad on the right.
@@ -35,16 +38,19 @@ pub struct Flags {
 }
 
 /// A width or a precision.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Count {
-    #[default]
-    Absent,
     Given(i32),
     /// `*`: the next argument gives it.
     Argument,
 }
 
 impl Conversion {
+    /// One for each `*`, and one to print.
+    pub fn argument_count(&self) -> usize {
+        1 + [self.width, self.precision].iter().filter(|&&count| count == Count::Argument).count()
+    }
+
     pub fn takes_float(&self) -> bool {
         b"aAeEfFgG".contains(&self.letter)
     }
@@ -76,47 +82,43 @@ pub fn pieces(format: &[u8]) -> impl Iterator<Item = Piece<'_>> {
 
 /// Reads what follows a `%`, and gives the text after that too.
 fn conversion(mut text: &[u8]) -> Option<(Conversion, &[u8])> {
-    let mut found = Conversion::default();
+    let mut flags = Flags::default();
     loop {
         match text.first()? {
-            b'-' => found.flags.left = true,
-            b'+' => found.flags.plus = true,
-            b' ' => found.flags.space = true,
-            b'#' => found.flags.alternate = true,
-            b'0' => found.flags.zero = true,
+            b'-' => flags.left = true,
+            b'+' => flags.plus = true,
+            b' ' => flags.space = true,
+            b'#' => flags.alternate = true,
+            b'0' => flags.zero = true,
             _ => break,
         }
         text = &text[1..];
     }
-    found.width = count(&mut text)?;
+    let (width, mut precision) = (count(&mut text)?, Count::Given(-1));
     if let [b'.', rest @ ..] = text {
         text = rest;
-        found.precision = match count(&mut text)? {
-            Count::Absent => Count::Given(0),
-            given => given,
-        };
+        precision = count(&mut text)?;
     }
     // `%lf` is `%f`. But `%ld` would take a `long`, which SysY lacks.
     let is_long = text.first() == Some(&b'l');
     let (&letter, rest) = text[usize::from(is_long)..].split_first()?;
-    found.letter = letter;
+    let found = Conversion { flags, width, precision, letter };
     if found.takes_float() || !is_long && b"diuoxXcs".contains(&letter) {
         return Some((found, rest));
     }
     None
 }
 
-/// None if the number is more than an int holds.
+/// Reads `*` or digits, where no digits mean 0. None if the number is more than an int holds.
 fn count(text: &mut &[u8]) -> Option<Count> {
     if let [b'*', rest @ ..] = text {
         *text = rest;
         return Some(Count::Argument);
     }
-    let mut count = Count::Absent;
+    let mut number = 0i32;
     while let [digit @ b'0'..=b'9', rest @ ..] = text {
-        let before = if let Count::Given(number) = count { number } else { 0 };
-        count = Count::Given(before.checked_mul(10)?.checked_add(i32::from(digit - b'0'))?);
+        number = number.checked_mul(10)?.checked_add(i32::from(digit - b'0'))?;
         *text = rest;
     }
-    Some(count)
+    Some(Count::Given(number))
 }

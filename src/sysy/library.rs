@@ -5,6 +5,7 @@
 
 use super::dialect::Dialect::{self, *};
 use super::scalar::Scalar::{self, Char, Float, Int};
+use super::scalar::signature_text;
 use crate::ir::{ImportData, Type};
 
 /// A function that the host serves.
@@ -94,6 +95,7 @@ pub(super) enum Wanted {
     Format,
 }
 
+/// The library of every dialect. The lexer numbers their names in this order.
 #[rustfmt::skip]
 pub(super) static BUILTINS: [Builtin; 21] = {
     use {Library::*, Wanted::*};
@@ -145,7 +147,6 @@ impl Builtin {
             Wanted::Array(scalar) => format!("{}[]", scalar.name()),
             Wanted::Format => "string, …".to_owned(),
         };
-        let parameters: Vec<_> = self.parameters.iter().map(name).collect();
-        format!("({}) → {}", parameters.join(", "), self.result.map_or("void", Scalar::name))
+        signature_text(self.parameters.iter().map(name), self.result)
     }
 }

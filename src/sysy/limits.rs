@@ -48,27 +48,24 @@ fn has_room(bytes: usize) -> bool {
         || memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().is_ok()
 }
 
-/// The system would not grant more native stack.
-pub(super) struct NoStack;
-
-/// Runs one level of a recursion that is `depth` deep, on more native stack if need be.
-/// Most programs are too shallow to pay for a look at the stack.
+/// Runs one level of a recursion that is `depth` deep, on more native stack if need be. None if
+/// the system would not grant that. Most programs are too shallow to pay for a look at the stack.
 #[inline]
-pub(super) fn descend<R>(depth: u32, level: impl FnOnce() -> R) -> Result<R, NoStack> {
+pub(super) fn descend<R>(depth: u32, level: impl FnOnce() -> R) -> Option<R> {
     const LEVELS_PER_LOOK: u32 = 32;
-    if depth % LEVELS_PER_LOOK == LEVELS_PER_LOOK - 1 { with_stack(level) } else { Ok(level()) }
+    if depth % LEVELS_PER_LOOK == LEVELS_PER_LOOK - 1 { with_stack(level) } else { Some(level()) }
 }
 
 #[cold]
-fn with_stack<R>(level: impl FnOnce() -> R) -> Result<R, NoStack> {
+fn with_stack<R>(level: impl FnOnce() -> R) -> Option<R> {
     const RESERVE: usize = 512 << 10;
     const SEGMENT: usize = 4 << 20;
     if stacker::remaining_stack().is_some_and(|left| left >= RESERVE) {
-        Ok(level())
+        Some(level())
     } else if has_room(4 * SEGMENT) {
-        Ok(stacker::grow(SEGMENT, level))
+        Some(stacker::grow(SEGMENT, level))
     } else {
-        Err(NoStack)
+        None
     }
 }
 

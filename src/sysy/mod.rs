@@ -20,6 +20,7 @@ pub(crate) mod runtime;
 mod scalar;
 mod scopes;
 mod single_pass;
+mod skipped;
 mod syntax;
 #[cfg(feature = "cli")]
 pub(crate) mod syntax_tree;
@@ -53,8 +54,6 @@ pub(crate) fn compile_into(
     }
     let compilation = if options.lowering == Lowering::SinglePass && options.mirrored.is_none() {
         single_pass::compile(sources, file, options, code)
-    } else if options.words.is_empty() {
-        ast::compile(file, options, &[], code)
     } else {
         match single_pass::statement_names(sources, file, options) {
             Ok(names) => ast::compile(file, options, &names, code),

@@ -8,13 +8,15 @@ use crate::source::{SourceFile, Span};
 /// How to compile, and what to observe meanwhile. Observing costs nothing when it is off.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
+    /// The way from source text to IR.
     pub lowering: Lowering,
+    /// Which SysY is accepted.
     pub dialect: Dialect,
     /// Also warn of what is valid but looks like a beginner's mistake.
     pub lints: bool,
     /// Report many more errors than a reader would want, as a course's dialect does anyway.
     pub many_errors: bool,
-    /// Forth files, already in the [`Sources`], that add or redefine statements.
+    /// Forth files, already in the [`Sources`](crate::source::Sources), that add or redefine statements.
     pub words: Vec<Arc<SourceFile>>,
     /// In the constructs that start inside this span, evaluate operands and arguments from
     /// right to left, and a value before its target.

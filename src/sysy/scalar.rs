@@ -2,6 +2,7 @@
 
 use crate::ir::Type;
 
+/// The type of a variable, or of its elements.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scalar {
     Int,
@@ -23,4 +24,10 @@ impl Scalar {
     pub fn in_ir(self) -> Type {
         if self == Scalar::Float { Type::Float } else { Type::Int }
     }
+}
+
+/// A function's type as text, such as `(int, float[]) → void`.
+pub fn signature_text(parameters: impl Iterator<Item = String>, result: Option<Scalar>) -> String {
+    let parameters: Vec<_> = parameters.collect();
+    format!("({}) → {}", parameters.join(", "), result.map_or("void", Scalar::name))
 }

@@ -21,10 +21,12 @@ pub struct Scopes<T> {
 pub struct Binding(u32);
 entity_impl!(Binding, "binding");
 
+/// A name and what it means.
 #[derive(Debug)]
 pub struct BindingData<T> {
     pub name: Name,
     pub meaning: T,
+    /// The outer binding of the same name, which is back in force when this one ends.
     hides: PackedOption<Binding>,
 }
 
@@ -43,12 +45,7 @@ impl<T> Scopes<T> {
     }
 
     pub fn leave(&mut self) {
-        if let Some(start) = self.starts.pop() {
-            self.undo(start);
-        }
-    }
-
-    fn undo(&mut self, start: usize) {
+        let Some(start) = self.starts.pop() else { return };
         for binding in self.log.drain(start..).rev() {
             self.innermost[binding.name.symbol] = binding.hides;
         }

@@ -22,10 +22,7 @@ pub fn parse<'t>(
     file: &Arc<SourceFile>,
     options: &Options,
 ) -> Option<Body<'t>> {
-    let mut words = Vec::new();
-    if !options.words.is_empty() {
-        words = single_pass::statement_names(sources, file, options).ok()?;
-    }
+    let words = single_pass::statement_names(sources, file, options).ok()?;
     let foreign = ast::Foreign { names: &words, are_like_while: true };
     let (parser, program) = ast::build(arena, Parser::new(file, options), foreign, false);
     let (_, mistakes, _) = parser.finish();

@@ -1,7 +1,7 @@
 //! The kinds of undefined behaviour, and what is said of each. The checker finds them in
 //! constants, and `checked` when the program runs.
 
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{BinOp, Variable};
 use crate::source::{Interner, Span, Symbol};
 
@@ -62,9 +62,10 @@ impl Named {
     }
 
     fn unset_because(self) -> &'static str {
-        match self.is_parameter {
-            true => "the array passed here has no initialiser",
-            false => "each time that this is reached, it is unset",
+        if self.is_parameter {
+            "the array passed here has no initialiser"
+        } else {
+            "each time that this is reached, it is unset"
         }
     }
 }
@@ -83,9 +84,7 @@ impl Check {
         names: &Interner,
         constants: &[Named],
     ) -> Diagnostic {
-        let fault = |message: String| {
-            Diagnostic::new(Severity::Fault, span, message).code(Code::UndefinedBehaviour)
-        };
+        let fault = |message: String| Code::UndefinedBehaviour.fault(span, message);
         match self {
             Check::Unset(variable) => {
                 let subscripts: String =
@@ -111,9 +110,10 @@ impl Check {
                     1 => format!("`{name}`, which has {size} elements"),
                     _ => format!("dimension {dimension} of `{name}`, whose size is {size}"),
                 };
-                let origin = match array.is_parameter && dimension == 1 {
-                    true => "it reaches to the end of the array that was passed",
-                    false => "declared here",
+                let origin = if array.is_parameter && dimension == 1 {
+                    "it reaches to the end of the array that was passed"
+                } else {
+                    "declared here"
                 };
                 fault(format!("subscript {index} is outside {place}"))
                     .related(array.span, origin)
@@ -143,11 +143,8 @@ impl Check {
             }
             Check::Conversion => {
                 let float = f32::from_bits(int(0).cast_unsigned());
-                fault(format!("the float {float:?} does not fit in an int")).help(format!(
-                    "an int runs from {} to {}",
-                    i32::MIN,
-                    i32::MAX
-                ))
+                let help = format!("an int runs from {} to {}", i32::MIN, i32::MAX);
+                fault(format!("the float {float:?} does not fit in an int")).help(help)
             }
             Check::Overflow(op) => {
                 let (sign, help) = match op {

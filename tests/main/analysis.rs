@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use syforth::analysis::{Analysis, Available, Constants, Dominance, Flat, Lattice, Liveness};
 use syforth::analysis::{Map, Must, Reaching, Rounds, Set, solve};
-use syforth::internal::generate;
+use syforth::internal::{Code, Config, Console, STACK_BYTES, generate};
 use syforth::ir::{
     BinOp, Cfg, Const, Dominators, Function, Module, Op, Relation, Terminator, Type,
 };
@@ -160,7 +160,9 @@ fn runs_with_claims(seed: u64, claim: fn(Const) -> Const) -> bool {
     let (sources, mut module) = generated(seed);
     module.functions.values_mut().for_each(|function| assert_constants(function, claim));
     let (mut input, mut output) = (std::io::empty(), std::io::sink());
-    internal::run(&module, &sources, internal::Console::new(&mut input, &mut output)).ending.is_ok()
+    let console = Console::new(&mut input, &mut output);
+    let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
+    internal::run(&module, &sources, console, code, |_, _| Ok(())).ending.is_ok()
 }
 
 #[test]

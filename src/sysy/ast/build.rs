@@ -20,6 +20,7 @@ pub struct Foreign<'a> {
     pub are_like_while: bool,
 }
 
+/// Reads the whole file into a tree. If `measured`, each function notes what its tree took.
 pub fn build<'s, 't>(
     arena: &'t Bump,
     mut parser: Parser<'s>,

@@ -188,7 +188,7 @@ impl Printer<'_> {
 
     fn descend(&mut self, level: impl FnOnce(&mut Self)) {
         self.depth += 1;
-        if limits::descend(self.depth, || level(self)).is_err() {
+        if limits::descend(self.depth, || level(self)).is_none() {
             self.text.push_str(" …");
         }
         self.depth -= 1;

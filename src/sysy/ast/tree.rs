@@ -6,6 +6,7 @@ use crate::sysy::compilation::Statistics;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
 
+/// An expression.
 #[derive(Debug, Clone, Copy)]
 pub struct Expr<'t> {
     pub kind: ExprKind<'t>,
@@ -51,6 +52,7 @@ pub enum StmtKind<'t> {
     Word(Name, &'t Control<'t>),
 }
 
+/// The statements that the single pass leaves to Forth words.
 #[derive(Debug, Clone, Copy)]
 pub enum Control<'t> {
     Block(Body<'t>),
@@ -66,6 +68,7 @@ pub enum Control<'t> {
     Return(Option<&'t Expr<'t>>),
 }
 
+/// `for (init; condition; step) body`
 #[derive(Debug, Clone, Copy)]
 pub struct For<'t> {
     pub init: Body<'t>,
@@ -74,6 +77,7 @@ pub struct For<'t> {
     pub body: Body<'t>,
 }
 
+/// One name of a declaration.
 #[derive(Debug, Clone, Copy)]
 pub struct Variable<'t> {
     pub head: Declarator,
@@ -87,6 +91,7 @@ pub enum Initialiser<'t> {
     List(&'t [Initialiser<'t>], Span),
 }
 
+/// A definition or a prototype.
 #[derive(Debug, Clone, Copy)]
 pub struct Function<'t> {
     pub name: Name,

@@ -1,11 +1,12 @@
 //! Calls: which function a name stands for, and the arguments of the program's own.
 
 use super::checker::Checker;
-use super::functions::EarlyArgument;
 use super::meaning::Storage;
+use super::messages::wrong_count;
 use super::operand::{Form, Operand};
+use super::signatures::EarlyArgument;
 use super::types::Ty;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::ir::{Callee, Func};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
@@ -49,6 +50,7 @@ impl Checker<'_> {
 
     /// Calls `name` with the last `count` arguments.
     pub fn call(&mut self, name: Name, count: usize, span: Span) -> Operand {
+        // The stack is lent out for the call, and then given back with its room.
         let mut stack = std::mem::take(&mut self.calls.arguments);
         let first = stack.len() - count;
         self.calls.values.clear();
@@ -69,10 +71,10 @@ impl Checker<'_> {
         self.functions.find(name.symbol).is_some() || self.builtin(name.symbol).is_some()
     }
 
+    /// None if the call has been reported.
     fn target(&mut self, name: Name, span: Span) -> Option<Target> {
-        let binding = self.scopes.find(name.symbol);
-        let mut declaration = binding;
-        if let Some(variable) = binding
+        let mut declaration = self.scopes.find(name.symbol);
+        if let Some(variable) = declaration
             && self.scopes[variable].meaning.storage != Storage::Function
         {
             // A variable may have a function's name: only the function can be called. Under
@@ -88,13 +90,12 @@ impl Checker<'_> {
             return None;
         }
         if let Some(func) = self.functions.find(name.symbol) {
-            if !self.functions.signatures[func].reached
+            let signature = &self.functions.signatures[func];
+            if !signature.reached
                 && declaration.is_none()
                 && let Some(error) = self.dialect.refusal(Feature::EarlyCall, name.span)
             {
-                self.report(
-                    error.related(self.functions.signatures[func].name.span, "defined here"),
-                );
+                self.report(error.related(signature.name.span, "defined here"));
             }
             return Some(Target::Function(func));
         }
@@ -114,47 +115,54 @@ impl Checker<'_> {
         span: Span,
     ) -> Operand {
         let signature = self.functions.signatures[func];
-        let (name, count) = (signature.name, signature.parameters().len());
-        if self.recorder.is_some() {
-            self.record_callee(name, self.signature_name(&signature));
+        let (name, count) = (signature.name, self.functions.parameters_of(&signature).len());
+        if let Some(recorder) = &mut self.recorder {
+            let ty = self.functions.type_name(&signature, &self.types);
+            recorder.set_callee(self.file.slice(name.span), &ty);
         }
         if !signature.intact {
             return Operand::error(span);
         }
         if count != arguments.len() {
             let error = wrong_count(self.text(name.span), count, arguments.len(), span);
-            let defined = format!("defined here as `{}`", self.signature_name(&signature));
-            self.error(error.related(name.span, defined));
+            let ty = self.functions.type_name(&signature, &self.types);
+            self.error(error.related(name.span, format!("defined here as `{ty}`")));
         } else {
             for (position, argument) in arguments.iter_mut().enumerate() {
-                let wanted = self.functions.parameters[signature.parameters().start + position];
-                if argument.ty == Ty::String && self.types.element(wanted) == Ty::Char {
-                    *argument = self.string_array(argument);
+                let wanted = self.functions.parameters_of(&signature)[position];
+                let fits = self.pass(written, position, argument, wanted);
+                if fits && !signature.reached && matches!(argument.ty, Ty::Array(_)) {
+                    let early = EarlyArgument { func, written, position, argument: *argument };
+                    self.functions.early_arguments.push(early);
                 }
-                if !self.rule_argument(argument, wanted) {
-                    self.wrong_argument(written, position, argument, wanted);
-                } else if !signature.reached && matches!(argument.ty, Ty::Array(_)) {
-                    let argument = *argument;
-                    self.functions.early_arguments.push(EarlyArgument {
-                        func,
-                        written,
-                        position,
-                        argument,
-                    });
-                }
-                let value = self.value_as(argument, wanted);
-                self.calls.values.push(value);
             }
         }
         let result = signature.result.map(Scalar::in_ir);
         let value = self.builder.call(Callee::Func(func), &self.calls.values, result, span);
         Operand::new(Form::Value(value), Ty::of_result(signature.result), span)
     }
-}
 
-#[cold]
-pub(super) fn wrong_count(callee: &str, wanted: usize, given: usize, call: Span) -> Diagnostic {
-    let plural = if wanted == 1 { "" } else { "s" };
-    Code::ArgumentCount
-        .error(call, format!("`{callee}` takes {wanted} argument{plural}, but is given {given}"))
+    /// Checks one argument, and adds its value to those of the call. False after an error.
+    #[inline]
+    pub(super) fn pass(
+        &mut self,
+        callee: Name,
+        position: usize,
+        argument: &mut Operand,
+        wanted: Ty,
+    ) -> bool {
+        if argument.ty == Ty::String {
+            *argument = self.string_as(argument, wanted);
+        }
+        let fits = self.rule_argument(argument, wanted);
+        if !fits {
+            self.wrong_argument(callee, position, argument, wanted);
+        }
+        // A format is no value yet, as the call may be cut into several.
+        if wanted != Ty::String {
+            let value = self.value_as(argument, wanted);
+            self.calls.values.push(value);
+        }
+        fits
+    }
 }

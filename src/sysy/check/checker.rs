@@ -1,10 +1,10 @@
 //! The checker's state.
 
-use super::findings::{Findings, Lints};
-use super::functions::{Functions, Header};
+use super::findings::Findings;
 use super::meaning::Meaning;
 use super::pending::{Calls, Constancy, Definition};
 use super::recorder::Recorder;
+use super::signatures::{Functions, Header, Signature};
 use super::types::{Ty, Types};
 use crate::ir::{Builder, Import, Module, Value};
 use crate::source::{SourceFile, Span, Symbol};
@@ -13,10 +13,12 @@ use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::library::Library;
 use crate::sysy::options::Options;
 use crate::sysy::scopes::Scopes;
-use crate::sysy::syntax::known;
+use crate::sysy::syntax::{Name, known};
 
+/// How many int constants are remembered, to be used again.
 pub const RECENT_INTS: usize = 128;
 
+/// Checks one file, and builds its IR. Each file beside this one adds the methods for a construct.
 pub struct Checker<'s> {
     pub(super) file: &'s SourceFile,
     pub(super) dialect: Dialect,
@@ -40,7 +42,8 @@ pub struct Checker<'s> {
 
     // What is said of it.
     pub(super) findings: Findings,
-    pub(super) lints: Option<Box<Lints>>,
+    /// Whether to warn of beginners' mistakes.
+    pub(super) lints: bool,
     pub(super) recorder: Option<Box<Recorder>>,
 }
 
@@ -57,6 +60,8 @@ pub struct Output {
 
 impl<'s> Checker<'s> {
     pub fn new(file: &'s SourceFile, options: &Options) -> Self {
+        // This stands in until the first function begins.
+        let main = Name { symbol: known::main(), span: Span::NONE };
         Checker {
             file,
             dialect: options.dialect,
@@ -67,15 +72,15 @@ impl<'s> Checker<'s> {
                 looked_ahead: options.dialect.is_beihang(),
                 ..Functions::default()
             },
-            header: Header::default(),
+            header: Header::new(Signature::new(main, None, 0), false),
             definition: Definition::default(),
             calls: Calls::default(),
             constancy: Constancy::default(),
-            builder: Builder::new(known::main(), Span::NONE, None),
+            builder: Builder::new(main.symbol, main.span, None),
             recent_ints: [Value::from_u32(0); RECENT_INTS],
             output: Output::default(),
             findings: Findings::default(),
-            lints: options.lints.then(Box::default),
+            lints: options.lints,
             recorder: options.derivations.then(Box::default),
         }
     }
@@ -96,7 +101,7 @@ impl<'s> Checker<'s> {
     pub fn leave_scope(&mut self) {
         self.scopes.leave();
         if let Some(recorder) = &mut self.recorder {
-            recorder.retract_to(self.scopes.bindings().len());
+            recorder.context.truncate(self.scopes.bindings().len());
         }
     }
 
@@ -107,6 +112,27 @@ impl<'s> Checker<'s> {
             self.record(rule, subject, ty);
         }
         ty
+    }
+
+    #[cold]
+    fn record(&mut self, rule: Rule, subject: Span, ty: Ty) {
+        let name = (ty != Ty::Error).then(|| self.types.name(ty));
+        let condition = match rule {
+            Rule::Var => name.as_ref().map(|ty| format!("{} : {ty} ∈ Γ", self.text(subject))),
+            Rule::Return => Some(format!("return : {} ∈ Γ", self.types.name(self.result_type()))),
+            Rule::Break => Some("inside a loop or switch".to_owned()),
+            Rule::Continue => Some("inside a loop".to_owned()),
+            Rule::Label => Some("inside a switch".to_owned()),
+            _ => None,
+        };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.conclude(rule, subject, name, condition);
+        }
+    }
+
+    /// The result type of the function being read.
+    pub(super) fn result_type(&self) -> Ty {
+        Ty::of_result(self.header.signature.result)
     }
 
     /// Refuses a use of a feature, if the dialect lacks it.

@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::meaning::Storage;
 use super::operand::{Form, Operand};
-use super::pending::{Constancy, Definition, Need};
+use super::pending::{Constancy, Need};
 use super::types::Ty;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{BinOp, Const, Global, Op, Type, Value, eval};
@@ -12,15 +12,14 @@ use crate::sysy::syntax::{Binary, Logic};
 use crate::sysy::undefined::{Check, Failed, Named};
 
 impl Checker<'_> {
+    /// The expressions from now on must be constant, or need no longer be.
     #[inline]
     pub fn require_constant(&mut self, required: bool) {
-        let Definition { binding, is_static, .. } = self.definition;
-        let is_local_initialiser = self.scopes.depth() > 0 && binding.is_some() && !is_static;
-        let need = match required {
-            false => Need::Nothing,
-            true if is_local_initialiser => Need::Hoped,
-            true => Need::Required,
-        };
+        self.set_need(if required { Need::Required } else { Need::Nothing });
+    }
+
+    #[inline]
+    pub(super) fn set_need(&mut self, need: Need) {
         self.constancy = Constancy { need, ..Constancy::default() };
     }
 
@@ -54,14 +53,13 @@ impl Checker<'_> {
         left.as_const()?;
         let (a, b) = (self.convert(left, ty).as_const()?, self.convert(right, ty).as_const()?);
         let number = match op {
-            Binary::Arithmetic(op) if overflows(op, a, b) => {
-                let values = [a, b].map(|int| int.bits() as i32);
-                if !self.is_worked_out_anyway(Check::Overflow(op), span, values) {
+            Binary::Arithmetic(op) => {
+                let (check, values) = (Check::Overflow(op), [a, b].map(|int| int.bits() as i32));
+                if overflows(op, a, b) && !self.is_worked_out_anyway(check, span, values) {
                     return None;
                 }
                 eval::binary(op, a, b).ok()?
             }
-            Binary::Arithmetic(op) => eval::binary(op, a, b).ok()?,
             Binary::Comparison(by) => Const::Int(eval::compare(by, a, b).into()),
         };
         Some(Operand::constant(number, span))
@@ -85,11 +83,11 @@ impl Checker<'_> {
 
     /// Notes a subscript of a constant array that is outside its own dimension.
     pub(super) fn constant_subscript(&mut self, array: &Operand, index: i32, span: Span) {
-        let (rank, size) =
-            (self.types.lengths(array.ty).count(), self.types.lengths(array.ty).next().flatten());
-        if let (Some(global), Some(size)) = (self.constant_array(array), size)
+        if let Some(size) = self.types.length(array.ty)
             && index.cast_unsigned() >= size
+            && let Some(global) = self.constant_array(array)
         {
+            let rank = self.types.lengths(array.ty).count();
             let variable = &self.output.module.globals[global].variable;
             let (array, dimension) = (Named::of(variable), variable.dims.len() + 1 - rank);
             let check = Check::Subscript { array, dimension };
@@ -143,6 +141,7 @@ impl Checker<'_> {
         Some(Operand { form, ..row })
     }
 
+    /// The global that holds the array of which `row` is a part.
     fn constant_array(&self, row: &Operand) -> Option<Global> {
         match self.scopes[row.variable.expand()?].meaning.storage {
             Storage::Global(global) => Some(global),
@@ -163,9 +162,8 @@ impl Checker<'_> {
             // Rows with no elements all start at the same place.
             let rows = start.checked_div(stride as i32).unwrap_or(0);
             let index = self.builder.constant(Const::Int(rows));
-            base = self
-                .builder
-                .emit(Op::Element { ty: element.pointer(), base, index, stride }, row.span);
+            let subscript = Op::Element { ty: element.pointer(), base, index, stride };
+            base = self.builder.emit(subscript, row.span);
             (ty, start) = (self.types[shape].row, start - rows * stride as i32);
         }
         Some(base)

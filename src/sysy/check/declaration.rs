@@ -3,6 +3,7 @@
 use super::checker::Checker;
 use super::meaning::{Meaning, Storage};
 use super::operand::Operand;
+use super::pending::Need;
 use super::types::Ty;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Global, GlobalData, Op, Variable};
@@ -11,13 +12,14 @@ use crate::sysy::derivation::Rule;
 use crate::sysy::limits::MAX_DATA_BYTES;
 use crate::sysy::scalar::Scalar;
 use crate::sysy::scopes::Binding;
-use crate::sysy::syntax::{Declarator, Name};
+use crate::sysy::syntax::{Declarator, Kind, Name};
 
 impl Checker<'_> {
     pub fn dimension(&mut self, length: Operand) {
         self.definition.dimensions.push(length);
     }
 
+    /// Declares a variable. Its initialiser, if it has one, comes before `end_variable`.
     #[inline]
     pub fn begin_variable(&mut self, head: Declarator, initialised: bool) {
         let Declarator { name, element, constant, is_static } = head;
@@ -25,7 +27,17 @@ impl Checker<'_> {
         let (ty, dims) = self.take_dimensions(element, false, name.span);
         let scalar = Variable::scalar(Some(name.symbol), element.in_ir(), name.span);
         let variable = Variable { dims, constant, ..scalar };
-        let (storage, meanwhile) = if constant || is_static || self.scopes.depth() == 0 {
+        // What exists before the program runs needs a constant initialiser.
+        let need = if is_static || self.scopes.depth() == 0 {
+            Need::Required
+        } else if constant {
+            Need::Hoped
+        } else {
+            Need::Nothing
+        };
+        self.set_need(need);
+        // The name is in scope in its own initialiser, and `meanwhile` is what it means there.
+        let (storage, meanwhile) = if need != Need::Nothing {
             let storage = self.static_storage(variable, initialised);
             (storage, if constant { Storage::Unknown } else { storage })
         } else {
@@ -40,9 +52,8 @@ impl Checker<'_> {
         };
         let binding = self.bind(name, Meaning { storage: meanwhile, ty, constant });
         let definition = &mut self.definition;
-        (definition.binding, definition.storage) = (Some(binding), Some(storage));
-        (definition.ty, definition.position) = (ty, 0);
-        (definition.is_static, definition.is_in_force) = (is_static, is_in_force);
+        (definition.binding, definition.storage) = (Some(binding), storage);
+        (definition.ty, definition.position, definition.is_in_force) = (ty, 0, is_in_force);
     }
 
     /// A `static` variable or a constant array is a global wherever it is declared. A constant
@@ -70,11 +81,11 @@ impl Checker<'_> {
 
     #[inline]
     pub fn end_variable(&mut self, span: Span) {
-        if let (Some(binding), Some(storage)) =
-            (self.definition.binding.take(), self.definition.storage)
-        {
-            let meaning = &mut self.scopes[binding].meaning;
+        self.set_need(Need::Nothing);
+        if let Some(binding) = self.definition.binding.take() {
+            let (meaning, storage) = (&mut self.scopes[binding].meaning, self.definition.storage);
             meaning.storage = storage;
+            // A constant that got no value has been reported, and its uses are not.
             if meaning.constant && (storage == Storage::Unknown || self.definition.ty == Ty::Error)
             {
                 meaning.ty = Ty::Error;
@@ -88,8 +99,10 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn bind(&mut self, name: Name, meaning: Meaning) -> Binding {
-        if self.recorder.is_some() {
-            self.record_assumption(name, meaning);
+        if let Some(recorder) = &mut self.recorder {
+            let is_result = name.symbol == Kind::Return.symbol();
+            let text = if is_result { "return" } else { self.file.slice(name.span) };
+            recorder.assume(text, meaning.type_name(&self.types), name.span);
         }
         self.scopes.bind(name, meaning)
     }
@@ -106,9 +119,10 @@ impl Checker<'_> {
         if self.definition.dimensions.is_empty() && !is_pointer {
             return (Ty::of(element), Box::default());
         }
-        self.array_type(element, is_pointer, span).unwrap_or_else(|| (Ty::Error, Box::default()))
+        self.array_type(element, is_pointer, span).unwrap_or((Ty::Error, Box::default()))
     }
 
+    /// None if a dimension has been reported.
     fn array_type(
         &mut self,
         element: Scalar,

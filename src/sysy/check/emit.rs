@@ -4,6 +4,7 @@ use super::checker::{Checker, RECENT_INTS};
 use super::operand::{Form, Operand};
 use super::types::Ty;
 use crate::ir::{BinOp, Const, Op, Relation, Type, UnOp, Value, eval};
+use crate::source::Span;
 use crate::sysy::undefined::Check;
 
 impl Checker<'_> {
@@ -77,6 +78,7 @@ impl Checker<'_> {
         self.value(&converted)
     }
 
+    /// Converts between numbers, and leaves anything else as it is. It applies no typing rule.
     pub(super) fn convert(&mut self, operand: Operand, to: Ty) -> Operand {
         match (operand.ty, to) {
             (Ty::Int | Ty::Char, Ty::Float) => self.convert_by(UnOp::IntToFloat, operand, to),
@@ -91,6 +93,15 @@ impl Checker<'_> {
         }
     }
 
+    /// The result of an operation. One of type char was worked out as an int, and is cut here.
+    #[inline]
+    pub(super) fn result(&mut self, form: Form, ty: Ty, span: Span) -> Operand {
+        if ty == Ty::Char {
+            return self.low_byte(Operand::new(form, Ty::Int, span));
+        }
+        Operand::new(form, ty, span)
+    }
+
     /// An int as a char, which is unsigned.
     fn low_byte(&mut self, int: Operand) -> Operand {
         let form = if let Form::Number(bits) = int.form {
@@ -102,6 +113,7 @@ impl Checker<'_> {
         Operand::new(form, Ty::Char, int.span)
     }
 
+    /// A number is converted now, unless that is undefined.
     fn convert_by(&mut self, op: UnOp, operand: Operand, to: Ty) -> Operand {
         let fits = |number| match number {
             Const::Float(float) => (i32::MIN as f32..i32::MAX as f32).contains(&float),

@@ -6,7 +6,6 @@ use super::meaning::{Meaning, Storage};
 use super::operand::{Form, Operand};
 use super::pending::Need;
 use super::types::Ty;
-
 use crate::ir::{BinOp, Const, Op, Place, Slot, Terminator, Type, UnOp, Value, Variable, eval};
 use crate::source::Span;
 use crate::sysy::scalar::Scalar;
@@ -35,6 +34,7 @@ impl Checker<'_> {
     pub fn variable(&mut self, name: Name) -> Operand {
         let span = name.span;
         let Some((binding, ty)) = self.rule_var(name) else { return Operand::error(span) };
+        // Most are local scalars.
         let form = match self.scopes[binding].meaning.storage {
             Storage::Local(slot) if ty.is_number() && !self.requires_constant() => {
                 Some(Form::Local(slot))
@@ -48,6 +48,7 @@ impl Checker<'_> {
         }
     }
 
+    /// What any other use of a variable is. None if it has been reported.
     fn form_of(&mut self, name: Name, meaning: Meaning) -> Option<Form> {
         let element = self.types.element(meaning.ty).in_ir();
         let op = match meaning.storage {
@@ -88,7 +89,7 @@ impl Checker<'_> {
                 return known;
             }
         }
-        if self.lints.is_some() {
+        if self.lints {
             self.warn_of_subscript(&array, &index);
         }
         let (base, subscript) = (self.value(&array), self.value(&index));
@@ -100,8 +101,8 @@ impl Checker<'_> {
 
     /// A place in parentheses is only its value.
     pub fn parenthesised(&mut self, inner: Operand, span: Span) -> Operand {
-        if let Some(lints) = &mut self.lints {
-            lints.widen(inner.span, span);
+        if self.lints && self.findings.divisions.remove(&inner.span) {
+            self.findings.divisions.insert(span);
         }
         let inner = if inner.as_place().is_some() { self.read(inner) } else { inner };
         Operand { span, ..inner }
@@ -125,14 +126,10 @@ impl Checker<'_> {
             }
             (Unary::Minus, None) => {
                 let value = self.value(&operand);
-                let op = match ty {
-                    Ty::Float => Op::Unary(UnOp::Negate, value),
-                    _ => Op::Binary(
-                        BinOp::Sub,
-                        Type::Int,
-                        self.builder.constant(Const::Int(0)),
-                        value,
-                    ),
+                let op = if ty == Ty::Float {
+                    Op::Unary(UnOp::Negate, value)
+                } else {
+                    Op::Binary(BinOp::Sub, Type::Int, self.builder.constant(Const::Int(0)), value)
                 };
                 Form::Value(self.builder.emit(op, span))
             }
@@ -142,10 +139,7 @@ impl Checker<'_> {
                 (int, false) => Form::IsNotZero(int),
             },
         };
-        if ty == Ty::Char {
-            return self.convert(Operand::new(form, Ty::Int, span), ty);
-        }
-        Operand::new(form, ty, span)
+        self.result(form, ty, span)
     }
 
     pub fn cast(&mut self, to: Scalar, operand: Operand, span: Span) -> Operand {
@@ -167,7 +161,7 @@ impl Checker<'_> {
             Binary::Arithmetic(_) => self.rule_arith(left, right, span),
             Binary::Comparison(_) => self.rule_compare(left, right, span),
         };
-        if op == Binary::Arithmetic(BinOp::Div) && self.lints.is_some() {
+        if op == Binary::Arithmetic(BinOp::Div) && self.lints {
             self.note_division(ty, left, right);
         }
         self.operate(op, ty, left, right);
@@ -180,6 +174,7 @@ impl Checker<'_> {
         if !matches!(ty, Ty::Int | Ty::Float) {
             return self.operate_on_chars(op, ty, left, right);
         }
+        // Two numbers are folded, and a divisor of 0 is looked at whatever it divides.
         if let Form::Number(bits) = right.form
             && (bits == 0 || matches!(left.form, Form::Number(_)))
             && let Some(folded) = self.fold(op, ty, *left, *right)
@@ -211,6 +206,7 @@ impl Checker<'_> {
     /// The result of `&&` or `||`, once the lowering has branched on both conditions.
     pub fn logic(&mut self, op: Logic, left: &Operand, right: &Operand) -> Operand {
         let truth = if decides(op, left) {
+            // What is never evaluated cannot be undefined.
             let is_passed_over = |failed: &mut Failed| failed.span.start >= right.span.start;
             while self.findings.failed.pop_if(is_passed_over).is_some() {}
             left.truth()
@@ -278,15 +274,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Emits the instructions of `value` once more.
     fn repeat(&mut self, value: Value) -> Value {
-        let (mut op, span) =
-            (self.builder.function().ops[value], self.builder.function().span_of(value));
+        let function = self.builder.function();
+        let (mut op, span) = (function.ops[value], function.span_of(value));
         op.each_operand_mut(|operand| *operand = self.repeat(*operand));
         self.builder.emit(op, span)
     }
 
     pub fn discard(&mut self, value: Operand, span: Span) {
-        if self.lints.is_some() {
+        if self.lints {
             self.warn_of_unused_comparison(&value);
         }
         self.rule_discard(&value, span);

@@ -29,7 +29,7 @@ impl Checker<'_> {
         let (string, arguments) = (&arguments[0], &arguments[1..]);
         let Form::String(number) = string.form else { return };
         let mut format = self.format_in_dialect(number, string.span);
-        let fits = |format: &[u8]| wrong_count(format, string.span, arguments).is_none();
+        let fits = |format: &[u8]| wrong_format_count(format, string.span, arguments).is_none();
         let mut has_text_percent = pieces(&format).any(|piece| piece == Piece::Unknown);
         // Beihang's programs run with no option, and to their `printf` the `% d` of "100% done"
         // is text. The number of arguments tells which reading was meant.
@@ -48,21 +48,25 @@ impl Checker<'_> {
             let help = "pass a value for it, or write `%%` for a `%`";
             self.warning(Code::FormatConversion.warning(string.span, message).help(help));
         }
-        if let Some(error) = wrong_count(&format, string.span, arguments) {
+        if let Some(error) = wrong_format_count(&format, string.span, arguments) {
             return self.error(error.within(callee.span));
         }
+        self.print_pieces(&format, string.span, arguments, span);
+    }
+
+    /// Emits the calls that print `format`, which has the right number of arguments.
+    fn print_pieces(&mut self, format: &[u8], string: Span, arguments: &[Operand], span: Span) {
         let mut arguments = arguments.iter();
         let mut pending = Pending::default();
-        for piece in pieces(&format) {
+        for piece in pieces(format) {
             match piece {
                 Piece::Literal(b"%") | Piece::Unknown => pending.format.extend(b"%%"),
                 Piece::Literal(bytes) => pending.format.extend(bytes),
                 Piece::Conversion(conversion, written) => {
-                    self.require_conversion(written, string.span);
+                    self.require_conversion(written, string);
                     let mut values = Vec::new();
-                    for (wanted, argument) in
-                        self.wanted_types(&conversion).into_iter().zip(&mut arguments)
-                    {
+                    let types = self.wanted_types(&conversion);
+                    for (wanted, argument) in types.into_iter().zip(&mut arguments) {
                         values.push(self.format_argument(argument, wanted, written));
                     }
                     if conversion.letter == b's' {
@@ -94,6 +98,7 @@ impl Checker<'_> {
         with_conversions(&written, letters)
     }
 
+    /// Refuses a conversion that the dialect lacks.
     fn require_conversion(&mut self, written: &[u8], format: Span) {
         let instead = match self.dialect {
             Dialect::Sysy2022 if !matches!(written, b"%d" | b"%c" | b"%f") => {
@@ -108,7 +113,7 @@ impl Checker<'_> {
 
     /// An int for each `*`, and then what is printed.
     fn wanted_types(&mut self, conversion: &Conversion) -> Vec<Ty> {
-        let mut types = vec![Ty::Int; argument_count(conversion) - 1];
+        let mut types = vec![Ty::Int; conversion.argument_count() - 1];
         types.push(match conversion.letter {
             b's' => self.types.array(Scalar::Char, &[None]),
             b'c' if self.dialect.has_strict_types() => Ty::Char,
@@ -120,10 +125,7 @@ impl Checker<'_> {
 
     /// As in C, a char widens to an int here, and nothing else converts.
     fn format_argument(&mut self, argument: &Operand, wanted: Ty, conversion: &[u8]) -> Value {
-        let mut argument = *argument;
-        if argument.ty == Ty::String && !wanted.is_number() {
-            argument = self.string_array(&argument);
-        }
+        let argument = self.string_as(argument, wanted);
         let fits = match (argument.ty, wanted) {
             (Ty::Char, Ty::Int) => self.rule_argument(&argument, wanted),
             _ => self.types.fits(argument.ty, wanted),
@@ -154,13 +156,11 @@ impl Checker<'_> {
     fn print_string(&mut self, conversion: &Conversion, values: Vec<Value>, span: Span) {
         let array = values[values.len() - 1];
         let mut stars = values.into_iter();
-        let mut value_of = |count, absent| match count {
-            Count::Absent => self.int(absent),
+        let mut value_of = |count| match count {
             Count::Given(number) => self.int(number),
             Count::Argument => stars.next().expect("each `*` has its argument"),
         };
-        let (width, precision) =
-            (value_of(conversion.width, 0), value_of(conversion.precision, -1));
+        let (width, precision) = (value_of(conversion.width), value_of(conversion.precision));
         let is_left_aligned = self.int(conversion.flags.left.into());
         self.call_library(Library::PutString, &[array, is_left_aligned, width, precision], span);
     }
@@ -178,11 +178,6 @@ fn with_conversions(written: &[u8], letters: &[u8]) -> Vec<u8> {
     format
 }
 
-fn argument_count(conversion: &Conversion) -> usize {
-    let is_star = |count| usize::from(count == Count::Argument);
-    is_star(conversion.width) + is_star(conversion.precision) + 1
-}
-
 fn unknown_conversion(format: Span) -> Diagnostic {
     Code::FormatConversion
         .error(format, "this format has an unknown conversion")
@@ -190,11 +185,11 @@ fn unknown_conversion(format: Span) -> Diagnostic {
 }
 
 /// The error if the format wants another number of arguments.
-fn wrong_count(format: &[u8], span: Span, arguments: &[Operand]) -> Option<Diagnostic> {
+fn wrong_format_count(format: &[u8], span: Span, arguments: &[Operand]) -> Option<Diagnostic> {
     let mut wanted = 0;
     for piece in pieces(format) {
         let Piece::Conversion(conversion, written) = piece else { continue };
-        wanted += argument_count(&conversion);
+        wanted += conversion.argument_count();
         if wanted > arguments.len() {
             let message = format!("a `{}` in this format has no argument", written.escape_ascii());
             let error = Code::FormatCount.error(span, message);

@@ -2,16 +2,17 @@
 
 use super::checker::Checker;
 use super::findings::Unknown;
-use super::functions::{EarlyArgument, Header, Signature};
 use super::meaning::{Meaning, Storage};
-use super::skipped::unset_skipped_variables;
+use super::signatures::{EarlyArgument, Header, Signature};
 use super::types::Ty;
 use crate::diagnostic::{Code, closest};
-use crate::ir::{Func, Function, Module, Terminator, Variable};
+use crate::ir::{Func, Terminator, Variable};
 use crate::source::Span;
 use crate::sysy::derivation::Rule;
 use crate::sysy::scalar::Scalar;
+use crate::sysy::skipped::unset_skipped_variables;
 use crate::sysy::syntax::{Kind, Name, Parameter, known};
+use crate::threaded;
 
 impl Checker<'_> {
     /// Whether later functions are still to be announced. It is true only once.
@@ -37,6 +38,7 @@ impl Checker<'_> {
         let earlier = self.scopes.find(name.symbol).map(|at| self.scopes[at].meaning.storage);
         let meaning =
             Meaning { storage: Storage::Function, ty: Ty::of_result(result), constant: false };
+        // A prototype and a definition may share a name, so that is checked when the body begins.
         let mut is_hidden = false;
         if earlier != Some(Storage::Function) {
             is_hidden = !self.rule_new_name(name);
@@ -45,11 +47,11 @@ impl Checker<'_> {
             }
         }
         self.enter_scope();
+        // The typing rules show the result type as that of a name `return`.
         self.bind(Name { symbol: Kind::Return.symbol(), ..name }, meaning);
         self.builder.restart(name.symbol, name.span, result.map(Scalar::in_ir));
-        let first_parameter = self.functions.parameters.len();
-        self.header =
-            Header { name: Some(name), result, is_hidden, first_parameter, ..Header::default() };
+        let signature = Signature::new(name, result, self.functions.parameters.len());
+        self.header = Header::new(signature, is_hidden);
         self.calls.strings.clear();
         self.findings.told.clear();
     }
@@ -72,18 +74,14 @@ impl Checker<'_> {
         }
     }
 
-    fn end_header(&mut self, intact: bool) -> Option<Signature> {
-        let signature = Signature {
-            name: self.header.name?,
-            result: self.header.result,
-            run: (self.header.first_parameter, self.functions.parameters.len()),
-            intact,
-            reached: true,
-        };
-        if self.recorder.is_some() {
-            self.record_signature(signature.name, self.signature_name(&signature));
+    fn end_header(&mut self, intact: bool) -> Signature {
+        let mut signature = self.header.signature;
+        (signature.run.1, signature.intact) = (self.functions.parameters.len(), intact);
+        if let Some(recorder) = &mut self.recorder {
+            let ty = self.functions.type_name(&signature, &self.types);
+            recorder.set_signature(signature.name.span, ty);
         }
-        Some(signature)
+        signature
     }
 
     /// ```text
@@ -92,9 +90,8 @@ impl Checker<'_> {
     ///         Γ ⊢ R f(T₁, …, Tₙ); : unit
     /// ```
     pub fn prototype(&mut self, span: Span, intact: bool) {
-        if let Some(signature) = self.end_header(intact)
-            && intact
-        {
+        let signature = self.end_header(intact);
+        if intact {
             self.functions.prototypes.push(signature);
         }
         self.leave_scope();
@@ -102,7 +99,7 @@ impl Checker<'_> {
     }
 
     pub fn begin_body(&mut self, intact: bool) {
-        let Some(signature) = self.end_header(intact) else { return };
+        let signature = self.end_header(intact);
         let name = signature.name;
         if let Some(span) = self.header.unnamed {
             self.error(Code::BadDeclaration.error(span, "this parameter has no name"));
@@ -110,6 +107,7 @@ impl Checker<'_> {
         match self.functions.find(name.symbol) {
             None if self.header.is_hidden => return,
             None => self.functions.add(signature),
+            // This very definition was announced.
             Some(func) if self.functions.signatures[func].name == name => {
                 self.functions.signatures[func] = signature
             }
@@ -117,11 +115,12 @@ impl Checker<'_> {
                 return self.declared_twice(name, self.functions.signatures[func].name.span);
             }
         }
-        let is_int_of_nothing =
-            signature.result == Some(Scalar::Int) && signature.parameters().is_empty();
-        if name.symbol == known::main() && !is_int_of_nothing {
+        let has_parameters = !self.functions.parameters_of(&signature).is_empty();
+        if name.symbol == known::main() && (has_parameters || signature.result != Some(Scalar::Int))
+        {
             let error = Code::BadMain.error(name.span, "`main` must be `int main()`");
-            self.error(error.label(format!("this is `{}`", self.signature_name(&signature))));
+            let ty = self.functions.type_name(&signature, &self.types);
+            self.error(error.label(format!("this is `{ty}`")));
         }
     }
 
@@ -130,14 +129,14 @@ impl Checker<'_> {
     /// ────────────────────────────────────────────────────────────────── Fun, which adds f to Γ
     ///                  Γ ⊢ R f(T₁ x₁, …, Tₙ xₙ) s : unit
     /// ```
-    /// If the IR `is_sound`, then `take` is offered the function. If it says that it took it,
-    /// the module keeps no body.
+    /// If the IR `is_sound` and there is `code`, the function is added to that, and the module
+    /// keeps no body.
     pub fn end_body(
         &mut self,
         definition: Span,
         body: Span,
         is_sound: bool,
-        take: impl FnOnce(&Module, &Function) -> bool,
+        code: Option<&mut threaded::Code>,
     ) -> Func {
         if self.builder.current().is_some() {
             let brace = Span { start: body.end - 1, ..body };
@@ -146,28 +145,23 @@ impl Checker<'_> {
         if is_sound && self.header.skips_declarations {
             unset_skipped_variables(self.builder.function_mut());
         }
-        let function = self.builder.function();
-        let function = if is_sound && take(&self.output.module, function) {
-            function.header()
-        } else {
-            self.builder.finish()
-        };
-        let func = self.output.module.functions.push(function);
+        let (module, function) = (&mut self.output.module, self.builder.function());
+        let func = module.functions.next_key();
+        let is_added =
+            is_sound && code.is_some_and(|code| code.add(module, func, function).is_ok());
+        module.functions.push(if is_added { function.header() } else { self.builder.finish() });
         self.conclude(Rule::Seq, body, Ty::Unit);
         self.leave_scope();
         self.conclude(Rule::Fun, definition, Ty::Unit);
         func
     }
 
-    fn main(&self) -> Option<Func> {
-        self.functions.find(known::main())
-    }
-
+    /// Now the dimensions of every parameter are known.
     fn check_early_arguments(&mut self) {
         for early in std::mem::take(&mut self.functions.early_arguments) {
             let EarlyArgument { func, written, position, argument } = early;
-            let signature = self.functions.signatures[func];
-            if let Some(&wanted) = self.functions.parameters[signature.parameters()].get(position)
+            let signature = &self.functions.signatures[func];
+            if let Some(&wanted) = self.functions.parameters_of(signature).get(position)
                 && !self.types.fits(argument.ty, wanted)
             {
                 self.wrong_argument(written, position, &argument, wanted);
@@ -182,37 +176,38 @@ impl Checker<'_> {
             self.check_prototype(&prototype);
         }
         self.choose_getint();
-        self.output.module.main = self.main();
+        self.output.module.main = self.functions.find(known::main());
         if self.output.module.main.is_none() {
-            let names = self.functions.signatures.values().map(|signature| signature.name.span);
+            let mut names = self.functions.signatures.values().map(|it| it.name.span);
             let alike = |&span: &Span| closest("main", [self.text(span)]).is_some();
             let message = "this program has no function `main`";
-            let error = match names.into_iter().find(alike) {
+            let error = match names.find(alike) {
                 Some(span) => Code::BadMain.error(span, message).help("did you mean `main`?"),
                 None => Code::BadMain
                     .error(self.file.span_of(0..0), message)
                     .help("a program starts at `int main() { … }`"),
             };
-            self.report_unknown(Unknown::Function(known::main()), error);
+            self.findings.push(error, Some(Unknown::Function(known::main())));
         }
     }
 
     fn check_prototype(&mut self, prototype: &Signature) {
         let Name { symbol, span } = prototype.name;
-        let types = |signature: &Signature| &self.functions.parameters[signature.parameters()];
-        let declared = self.signature_name(prototype);
+        let declared = self.functions.type_name(prototype, &self.types);
         let error = |other: &str| {
             let message = format!("this prototype does not match {other}");
             Code::PrototypeMismatch.error(span, message).label(format!("declared as `{declared}`"))
         };
         if let Some(func) = self.functions.find(symbol) {
             let definition = &self.functions.signatures[func];
-            let (a, b) = (types(prototype), types(definition));
+            let (a, b) =
+                (self.functions.parameters_of(prototype), self.functions.parameters_of(definition));
             let same = prototype.result == definition.result
                 && a.len() == b.len()
                 && a.iter().zip(b).all(|(&a, &b)| self.types.fits(a, b));
             if definition.intact && !same {
-                let defined = format!("defined as `{}`", self.signature_name(definition));
+                let defined =
+                    format!("defined as `{}`", self.functions.type_name(definition, &self.types));
                 self.error(error("the definition").related(definition.name.span, defined));
             }
         } else if let Some(builtin) = self.builtin(symbol)
@@ -221,16 +216,5 @@ impl Checker<'_> {
             let note = format!("its type is `{}`", builtin.signature());
             self.error(error("the library's function").note("note", note));
         }
-    }
-
-    /// Such as `(int, float[]) → void`.
-    pub(super) fn signature_name(&self, signature: &Signature) -> String {
-        let parameters = self.functions.parameters[signature.parameters()].iter();
-        let parameters: Vec<_> = parameters.map(|&ty| self.types.name(ty)).collect();
-        format!(
-            "({}) → {}",
-            parameters.join(", "),
-            self.types.name(Ty::of_result(signature.result))
-        )
     }
 }

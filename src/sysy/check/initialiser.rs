@@ -13,6 +13,7 @@ use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::scalar::Scalar;
 
 impl Checker<'_> {
+    /// The next expression of the initialiser.
     #[inline]
     pub fn item(&mut self, item: Operand) {
         let ty = self.definition.ty;
@@ -24,6 +25,7 @@ impl Checker<'_> {
         }
     }
 
+    /// An item of an array, or one in braces for a scalar.
     fn array_item(&mut self, item: Operand) {
         if self.definition.ty == Ty::Error {
             return;
@@ -31,7 +33,8 @@ impl Checker<'_> {
         if let (Form::String(string), Ty::Array(shape)) = (item.form, self.definition.ty) {
             if self.types[shape].element != Scalar::Char {
                 let error = Code::MixedTypes.error(item.span, "only a `char` array takes a string");
-                return self.misfit(error.help("declare it as `char`, or list the characters"));
+                return self
+                    .wrong_shape(error.help("declare it as `char`, or list the characters"));
             }
             let bytes = std::mem::take(&mut self.calls.strings[string as usize]);
             return self.string_item(&bytes, item.span);
@@ -39,7 +42,7 @@ impl Checker<'_> {
         if self.definition.lists.is_empty() {
             let error =
                 Code::BadInitialiser.error(item.span, "an array's initialiser is a list in braces");
-            return self.misfit(error.help("write `{ … }`; `{}` sets every element to 0"));
+            return self.wrong_shape(error.help("write `{ … }`; `{}` sets every element to 0"));
         }
         if !self.has_room(item.span) {
             return;
@@ -50,7 +53,7 @@ impl Checker<'_> {
             if is_scalar { self.converts(&item, element) } else { self.rule_item(&item, element) };
         if fits {
             self.initialise(item, element);
-        } else if !matches!(self.definition.storage, Some(Storage::Local(_))) {
+        } else if !matches!(self.definition.storage, Storage::Local(_)) {
             // A constant with a wrong item has no value to cause more errors with.
             self.definition.ty = Ty::Error;
         }
@@ -68,17 +71,17 @@ impl Checker<'_> {
         if !starts_row {
             let error = Code::BadInitialiser
                 .error(span, "a string fills a whole row, and none starts here");
-            return self.misfit(error.help("give each row its own string, in a list in braces"));
+            return self
+                .wrong_shape(error.help("give each row its own string, in a list in braces"));
         }
         if !self.has_room(span) {
             return;
         }
         // Beihang's course of 2026 keeps as many bytes as there is room for.
         if bytes.len() > length as usize && self.dialect != Dialect::Beihang2026 {
-            let error = Code::BadInitialiser
-                .error(span, format!("this string is too long for `char[{length}]`"));
-            return self
-                .misfit(error.label(format!("it has {} bytes, and a final 0", bytes.len())));
+            let message = format!("this string is too long for `char[{length}]`");
+            let label = format!("it has {} bytes, and a final 0", bytes.len());
+            return self.wrong_shape(Code::BadInitialiser.error(span, message).label(label));
         }
         if bytes.len() == length as usize {
             self.require(Feature::FullString, span);
@@ -95,7 +98,7 @@ impl Checker<'_> {
     fn initialise(&mut self, item: Operand, element: Ty) {
         let item = self.convert(item, element);
         let slot = match (self.definition.storage, item.as_const()) {
-            (Some(Storage::Local(slot)), _) => slot,
+            (Storage::Local(slot), _) => slot,
             (_, Some(number)) => return self.set_static(number),
             (_, None) => match self.move_to_frame(item.span) {
                 Some(slot) => slot,
@@ -111,14 +114,15 @@ impl Checker<'_> {
         }
     }
 
+    /// Gives the next element of a global or a constant its value. What is left out is 0.
     fn set_static(&mut self, number: Const) {
         self.constancy.obstacle = None;
         match self.definition.storage {
-            Some(Storage::Global(_)) if number.bits() == 0 => {}
-            Some(Storage::Global(global)) => {
+            Storage::Global(_) if number.bits() == 0 => {}
+            Storage::Global(global) => {
                 self.output.module.globals[global].init.push((self.definition.position, number));
             }
-            _ => self.definition.storage = Some(Storage::Number(number)),
+            _ => self.definition.storage = Storage::Number(number),
         }
     }
 
@@ -127,12 +131,12 @@ impl Checker<'_> {
     #[cold]
     fn move_to_frame(&mut self, span: Span) -> Option<Slot> {
         if let Some(obstacle) = self.constancy.obstacle.take() {
-            self.misfit(*obstacle);
+            self.wrong_shape(*obstacle);
             return None;
         }
         self.require(Feature::RunTimeConstant, span);
         let name = self.scopes[self.definition.binding?].name;
-        let slot = if let Some(Storage::Global(global)) = self.definition.storage {
+        let slot = if let Storage::Global(global) = self.definition.storage {
             let GlobalData { variable, init } = self.take_global(global);
             let array = self.builder.slot(variable);
             self.builder.emit(Op::Zero(array), name.span);
@@ -142,13 +146,10 @@ impl Checker<'_> {
             }
             array
         } else {
-            self.builder.slot(Variable::scalar(
-                Some(name.symbol),
-                self.definition.ty.in_ir(),
-                name.span,
-            ))
+            let ty = self.definition.ty.in_ir();
+            self.builder.slot(Variable::scalar(Some(name.symbol), ty, name.span))
         };
-        self.definition.storage = Some(Storage::Local(slot));
+        self.definition.storage = Storage::Local(slot);
         Some(slot)
     }
 
@@ -172,7 +173,7 @@ impl Checker<'_> {
             Some(outer) if outer.ty.is_number() && self.definition.ty != Ty::Error => {
                 let error =
                     Code::BadInitialiser.error(brace, "one element has two pairs of braces");
-                self.misfit(error.help("delete these, or give the variable more dimensions"));
+                self.wrong_shape(error.help("delete these, or give the variable more dimensions"));
             }
             None if ty.is_number() => self.require(Feature::BracedScalar, brace),
             _ => {}
@@ -199,14 +200,14 @@ impl Checker<'_> {
         if !has_room {
             let message = format!("too many initialisers for `{}`", self.types.name(list.ty));
             let label = format!("it is full after {}", self.types.size(list.ty));
-            self.misfit(Code::BadInitialiser.error(span, message).label(label));
+            self.wrong_shape(Code::BadInitialiser.error(span, message).label(label));
         }
         has_room
     }
 
     /// Reports that the initialiser has the wrong shape. The rest of it is passed over.
     #[cold]
-    fn misfit(&mut self, error: Diagnostic) {
+    fn wrong_shape(&mut self, error: Diagnostic) {
         self.error(error);
         self.definition.ty = Ty::Error;
     }

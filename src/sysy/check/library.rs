@@ -1,7 +1,7 @@
 //! Calls of the library.
 
-use super::call::wrong_count;
 use super::checker::Checker;
+use super::messages::wrong_count;
 use super::operand::{Form, Operand};
 use super::types::Ty;
 use crate::ir::{Callee, Const, GlobalData, Op, Type, Value, Variable};
@@ -24,17 +24,11 @@ impl Checker<'_> {
         arguments: &mut [Operand],
         span: Span,
     ) -> Operand {
-        if self.recorder.is_some() {
-            self.record_callee(name, builtin.signature());
+        if let Some(recorder) = &mut self.recorder {
+            recorder.set_callee(self.file.slice(name.span), &builtin.signature());
         }
         let ty = Ty::of_result(builtin.result);
-        let (wanted, given) = (builtin.parameters.len(), arguments.len());
-        if given < wanted || given > wanted && builtin.function != Library::PutF {
-            let error = wrong_count(builtin.name, wanted, given, span);
-            self.error(error.note("note", format!("its type is `{}`", builtin.signature())));
-            return Operand::new(Form::Value(self.int(0)), ty, span);
-        }
-        if !self.pass_to_builtin(builtin, name, arguments) {
+        if !self.pass_to_builtin(builtin, name, arguments, span) {
             return Operand::new(Form::Value(self.int(0)), ty, span);
         }
         // These take more than the call spells out.
@@ -52,10 +46,7 @@ impl Checker<'_> {
         let result = Form::Value(self.call_library(builtin.function, &values, span));
         self.calls.values = values;
         self.output.calls_getchar |= builtin.name == "getchar";
-        if ty == Ty::Char {
-            return self.convert(Operand::new(result, Ty::Int, span), ty);
-        }
-        Operand::new(result, ty, span)
+        self.result(result, ty, span)
     }
 
     /// Puts the arguments' values in `self.calls.values`. False after an error.
@@ -64,15 +55,20 @@ impl Checker<'_> {
         builtin: &Builtin,
         name: Name,
         arguments: &mut [Operand],
+        span: Span,
     ) -> bool {
+        let (count, given) = (builtin.parameters.len(), arguments.len());
+        if given < count || given > count && builtin.function != Library::PutF {
+            let error = wrong_count(builtin.name, count, given, span);
+            self.error(error.note("note", format!("its type is `{}`", builtin.signature())));
+            return false;
+        }
         for (position, (&wanted, argument)) in builtin.parameters.iter().zip(arguments).enumerate()
         {
-            if argument.ty == Ty::String && wanted == Wanted::Array(Scalar::Char) {
-                *argument = self.string_array(argument);
-            }
             let wanted = match (wanted, argument.ty) {
                 (Wanted::Format, _) => Ty::String,
                 (Wanted::Number(scalar), _) => Ty::of(scalar),
+                // The library takes an array of any rank.
                 (Wanted::Array(element), Ty::Array(shape))
                     if element == self.types[shape].element =>
                 {
@@ -80,18 +76,14 @@ impl Checker<'_> {
                 }
                 (Wanted::Array(element), _) => self.types.array(element, &[None]),
             };
-            if !self.rule_argument(argument, wanted) {
-                self.wrong_argument(name, position, argument, wanted);
+            if !self.pass(name, position, argument, wanted) {
                 return false;
-            }
-            if wanted != Ty::String {
-                let value = self.value_as(argument, wanted);
-                self.calls.values.push(value);
             }
         }
         true
     }
 
+    /// Emits a call of the library. The module imports each function at its first call.
     pub(super) fn call_library(
         &mut self,
         function: Library,
@@ -110,10 +102,14 @@ impl Checker<'_> {
         self.builder.emit(Op::Text(text), span)
     }
 
-    /// A string that is passed for a `char[]` becomes a constant array with no name.
+    /// A string that is passed for an array of chars becomes a constant array with no name.
+    /// Any other argument stays as it is.
     #[cold]
-    pub(super) fn string_array(&mut self, string: &Operand) -> Operand {
-        let (Form::String(number), span) = (string.form, string.span) else { return *string };
+    pub(super) fn string_as(&mut self, argument: &Operand, wanted: Ty) -> Operand {
+        let (Form::String(number), span) = (argument.form, argument.span) else { return *argument };
+        if wanted.is_number() || self.types.element(wanted) != Ty::Char {
+            return *argument;
+        }
         self.require(Feature::StringArgument, span);
         let bytes = &self.calls.strings[number as usize];
         let length = bytes.len() as u32 + 1;

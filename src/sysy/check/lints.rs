@@ -7,17 +7,15 @@ use crate::diagnostic::Code;
 use crate::ir::{Const, Op, Relation};
 
 impl Checker<'_> {
+    /// Remembers a division of ints, in case its result becomes a float.
     #[cold]
     pub(super) fn note_division(&mut self, ty: Ty, left: &Operand, right: &Operand) {
         let is_exact = match (left.as_const(), right.as_const()) {
             (Some(Const::Int(a)), Some(Const::Int(b))) => a.checked_rem(b).unwrap_or(0) == 0,
             _ => false,
         };
-        if let Some(lints) = &mut self.lints
-            && ty == Ty::Int
-            && !is_exact
-        {
-            lints.divisions.insert(left.span.to(right.span));
+        if ty == Ty::Int && !is_exact {
+            self.findings.divisions.insert(left.span.to(right.span));
         }
     }
 
@@ -25,9 +23,7 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn warn_of_lost_fraction(&mut self, operand: &Operand, to: Ty) {
         let warning = |message: String| Code::LostFraction.warning(operand.span, message);
-        let is_division =
-            self.lints.as_ref().is_some_and(|it| it.divisions.contains(&operand.span));
-        if to == Ty::Float && is_division {
+        if to == Ty::Float && self.findings.divisions.contains(&operand.span) {
             let warning =
                 warning("this division drops its fraction before it becomes a `float`".into());
             let help = "make an operand a `float`, as in `1.0 * a / b`";
@@ -45,8 +41,7 @@ impl Checker<'_> {
 
     #[cold]
     pub(super) fn warn_of_subscript(&mut self, array: &Operand, index: &Operand) {
-        if let Ty::Array(shape) = array.ty
-            && let Some(length) = self.types[shape].length
+        if let Some(length) = self.types.length(array.ty)
             && let Some(Const::Int(subscript)) = index.as_const()
             && subscript.cast_unsigned() >= length
         {

@@ -1,6 +1,6 @@
 //! What the names in scope stand for.
 
-use super::types::Ty;
+use super::types::{Ty, Types};
 use crate::ir::{Const, Global, Slot};
 
 /// What a name stands for.
@@ -11,7 +11,15 @@ pub struct Meaning {
     pub constant: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+impl Meaning {
+    /// Such as `const int[4]`.
+    pub fn type_name(&self, types: &Types) -> String {
+        format!("{}{}", if self.constant { "const " } else { "" }, types.name(self.ty))
+    }
+}
+
+/// Where the value of a name is.
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub enum Storage {
     Local(Slot),
     /// A scalar inside its own initialiser, where it is not set yet.
@@ -22,6 +30,7 @@ pub enum Storage {
     /// A constant scalar, which has no storage.
     Number(Const),
     /// A constant inside its own initialiser.
+    #[default]
     Unknown,
     Function,
 }

@@ -5,12 +5,12 @@ use super::findings::Unknown;
 use super::meaning::Storage;
 use super::operand::Operand;
 use super::types::Ty;
-use crate::diagnostic::{Code, Diagnostic, closest};
+use crate::diagnostic::{Code, Diagnostic, closest, counted};
 use crate::source::Span;
 use crate::sysy::dialect::Dialect;
 use crate::sysy::library::{BUILTINS, Builtin};
 use crate::sysy::scopes::Binding;
-use crate::sysy::syntax::{Kind, Name, keywords, known};
+use crate::sysy::syntax::{Name, keywords, known};
 
 /// How many of the innermost names are searched for a misspelt one.
 const CANDIDATES: usize = 2000;
@@ -39,16 +39,15 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn undefined_function(&mut self, name: Name, prototype: Option<Binding>) {
         let text = self.text(name.span);
-        if let (Some(builtin), None) = (known::builtin(name.symbol), prototype) {
-            let error = self.not_in_library(builtin, name.span);
-            return self.unknown_once(Unknown::Function(name.symbol), error);
-        }
         if let Some(prototype) = prototype {
-            let error =
-                Code::UnknownFunction.error(name.span, format!("`{text}` is never defined"));
-            let error = error
+            let error = Code::UnknownFunction
+                .error(name.span, format!("`{text}` is never defined"))
                 .related(self.scopes[prototype].name.span, "this only declares it")
                 .help("give it a body");
+            return self.unknown_once(Unknown::Function(name.symbol), error);
+        }
+        if let Some(builtin) = known::builtin(name.symbol) {
+            let error = self.not_in_library(builtin, name.span);
             return self.unknown_once(Unknown::Function(name.symbol), error);
         }
         self.unknown_name(Unknown::Function(name.symbol), name.span, |checker| match text {
@@ -76,18 +75,17 @@ impl Checker<'_> {
         }
         let same =
             BUILTINS.iter().find(|it| it.function == builtin.function && it.is_in(self.dialect));
+        let names: Vec<_> = self.library_names().collect();
         let instead = match same {
             Some(same) => format!("write `{}`", same.name),
-            None => format!(
-                "its library has `{}`",
-                self.library_names().collect::<Vec<_>>().join("`, `")
-            ),
+            None => format!("its library has `{}`", names.join("`, `")),
         };
         let error = self.dialect.lacks(span, &format!("`{}`", builtin.name), &instead);
         // To the error task, this is one more name that is not declared.
         if self.dialect.is_beihang() { error.code(Code::UnknownFunction) } else { error }
     }
 
+    /// `help` searches the names in scope, so it runs only for an error that will be shown.
     fn unknown_name(
         &mut self,
         name: Unknown,
@@ -112,12 +110,12 @@ impl Checker<'_> {
     /// One function is told of each unknown name once. But the error task wants every use, and
     /// so does a list of the extensions used.
     fn unknown_once(&mut self, name: Unknown, error: Diagnostic) {
-        self.fail(&error);
+        self.record_failure(&error);
         if self.findings.told.insert(name)
             || self.dialect.is_beihang()
             || error.code == Code::NotInDialect
         {
-            self.report_unknown(name, error);
+            self.findings.push(error, Some(name));
         }
     }
 
@@ -140,11 +138,10 @@ impl Checker<'_> {
         let error = |message: &str| Code::NotANumber.error(operand.span, message);
         let error = match operand.ty {
             Ty::Array(_) => {
-                let missing = self.types.lengths(operand.ty).count();
-                let plural = if missing == 1 { "" } else { "s" };
+                let missing = counted(self.types.lengths(operand.ty).count(), "subscript");
                 let error =
                     error(&format!("expected a number, found `{}`", self.types.name(operand.ty)))
-                        .help(format!("add {missing} subscript{plural} to get an element"));
+                        .help(format!("add {missing} to get an element"));
                 self.with_declaration(error, operand)
             }
             Ty::Void => error("this call gives no value to use")
@@ -162,11 +159,8 @@ impl Checker<'_> {
     pub(super) fn no_int(&mut self, operand: &Operand, role: &str) {
         if operand.ty == Ty::Float {
             let error = Code::NotAnInt.error(operand.span, format!("{role} must be an `int`"));
-            self.error(
-                error
-                    .label("this is a `float`")
-                    .help("to truncate it, store it in an `int` first, or cast it with `(int)`"),
-            );
+            let help = "to truncate it, store it in an `int` first, or cast it with `(int)`";
+            self.error(error.label("this is a `float`").help(help));
         } else {
             self.no_number(operand);
         }
@@ -233,8 +227,7 @@ impl Checker<'_> {
 
     #[cold]
     pub(super) fn wrong_return(&mut self, value: Option<&Operand>, result: Ty, span: Span) {
-        let Some(function) = self.scopes.find(Kind::Return.symbol()) else { return };
-        let function = self.scopes[function].name.span;
+        let function = self.header.signature.name.span;
         let error = match value {
             Some(value) => Code::VoidReturnsValue
                 .error(value.span, "a `void` function returns no value")
@@ -295,9 +288,8 @@ impl Checker<'_> {
             }
             _ => format!("`{text}` is not a constant"),
         };
-        self.not_constant(
-            Code::NotConstant.error(name.span, message).related(binding.name.span, "declared here"),
-        );
+        let error = Code::NotConstant.error(name.span, message);
+        self.not_constant(error.related(binding.name.span, "declared here"));
     }
 
     /// One expression is reported once for not being constant.
@@ -314,18 +306,21 @@ impl Checker<'_> {
     pub(super) fn with_declaration(&self, error: Diagnostic, operand: &Operand) -> Diagnostic {
         let Some(binding) = operand.variable.expand() else { return error };
         let (name, meaning) = (self.scopes[binding].name, self.scopes[binding].meaning);
-        let constant = if meaning.constant { "const " } else { "" };
-        error.related(
-            name.span,
-            format!("declared here as `{constant}{}`", self.types.name(meaning.ty)),
-        )
+        error.related(name.span, format!("declared here as `{}`", meaning.type_name(&self.types)))
     }
+}
+
+#[cold]
+pub(super) fn wrong_count(callee: &str, wanted: usize, given: usize, call: Span) -> Diagnostic {
+    let wanted = counted(wanted, "argument");
+    Code::ArgumentCount.error(call, format!("`{callee}` takes {wanted}, but is given {given}"))
 }
 
 fn cast_help(to: &str) -> String {
     format!("nothing converts by itself in `beihang2026`: write a cast, such as `({to})`")
 }
 
+/// The help for a name that may be a misspelling of a candidate or a keyword.
 fn suggest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
     let mut meant = closest(name, candidates);
     // Every name of two letters is close to `if` or `do`.

@@ -5,11 +5,11 @@
 // Its state, in parts that know nothing of the whole.
 mod checker;
 mod findings;
-mod functions;
 mod meaning;
 mod operand;
 mod pending;
 mod recorder;
+mod signatures;
 mod types;
 
 // A file for each kind of construct.
@@ -24,16 +24,13 @@ mod library;
 mod switch;
 mod synthesis;
 
-// What those share: the rules, the emitting of operands, and what is reported or recorded.
+// What those share: the rules, the emitting of operands, and what is reported.
 mod emit;
 mod lints;
 mod messages;
-mod record;
 mod report;
-mod skipped;
 mod typing;
 
 pub use checker::Checker;
 pub use operand::Operand;
-pub use skipped::unset_skipped_variables;
 pub use switch::Labels;

@@ -10,6 +10,8 @@ use crate::ir::{Const, Global, Place, Slot, Value};
 use crate::source::Span;
 use crate::sysy::scopes::Binding;
 
+/// An expression that has been checked.
+///
 /// It is copied often, and at 32 bytes that takes two moves which do not overlap.
 #[derive(Debug, Clone, Copy)]
 #[repr(align(16))]
@@ -21,6 +23,7 @@ pub struct Operand {
     pub span: Span,
 }
 
+/// Where an operand is, or what is left to do to get it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     /// The bits of an int, a float or a char.

@@ -11,13 +11,12 @@ use crate::sysy::scopes::Binding;
 #[derive(Debug, Default)]
 pub struct Definition {
     pub binding: Option<Binding>,
-    pub is_static: bool,
     /// False if an earlier declaration of its name stays in force.
     pub is_in_force: bool,
     /// Its type, until its initialiser is found not to fit.
     pub ty: Ty,
     /// Where its initial values go.
-    pub storage: Option<Storage>,
+    pub storage: Storage,
     /// The element that the next item fills.
     pub position: u32,
     pub lists: Vec<OpenList>,
@@ -34,6 +33,7 @@ pub struct OpenList {
     pub end: u32,
 }
 
+/// The calls whose arguments are being read.
 #[derive(Debug, Default)]
 pub struct Calls {
     /// The arguments of the open calls, and room for the values of one call's.
@@ -55,6 +55,7 @@ pub struct Constancy {
     pub obstacle: Option<Box<Diagnostic>>,
 }
 
+/// Whether an expression must be constant.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     #[default]

@@ -6,6 +6,7 @@ use super::checker::Checker;
 use super::findings::{Findings, Unknown};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::sysy::compilation::Compilation;
+use crate::sysy::derivation::Failure;
 use crate::sysy::dialect::{Dialect, Feature};
 use crate::sysy::limits::MAX_DIAGNOSTICS;
 use crate::sysy::syntax::Parser;
@@ -19,7 +20,7 @@ impl Checker<'_> {
     /// Reports a premise that fails.
     #[cold]
     pub fn error(&mut self, error: Diagnostic) {
-        self.fail(&error);
+        self.record_failure(&error);
         self.report(error);
     }
 
@@ -29,13 +30,11 @@ impl Checker<'_> {
         self.findings.push(error, None);
     }
 
-    pub(super) fn report_unknown(&mut self, name: Unknown, error: Diagnostic) {
-        self.findings.push(error, Some(name));
-    }
-
-    pub(super) fn fail(&mut self, error: &Diagnostic) {
+    /// Has the derivation show which rule failed.
+    pub(super) fn record_failure(&mut self, error: &Diagnostic) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.fail(error.primary.span, &error.message);
+            let (span, reason) = (error.primary.span, error.message.clone());
+            recorder.failures.push(Failure { span, reason });
         }
     }
 
@@ -59,8 +58,7 @@ impl Checker<'_> {
         let (halted, most_diagnostics) = (parser.has_halted(), parser.most_diagnostics);
         let (names, mistakes, mut diagnostics) = parser.finish();
         let is_sound = |diagnostic: &Diagnostic| {
-            let at = diagnostic.primary.span.start;
-            !mistakes.iter().any(|mistake| (mistake.extent.start..mistake.extent.end).contains(&at))
+            !mistakes.iter().any(|mistake| mistake.extent.contains(diagnostic.primary.span))
         };
         let excused: FxHashSet<_> = mistakes.iter().flat_map(|mistake| &mistake.names).collect();
         // A broken brace may hide a function from the skim, and a halt hides all that follows.
@@ -114,6 +112,7 @@ impl Checker<'_> {
     }
 }
 
+/// Keeps the first `limit` errors, and as many warnings.
 fn keep_to_limit(diagnostics: &mut Vec<Diagnostic>, limit: usize) {
     let (mut errors, mut warnings) = (0, 0);
     diagnostics.retain(|diagnostic| {

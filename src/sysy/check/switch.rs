@@ -83,6 +83,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks where the label at `word` stands. None if that is outside any `switch`.
     fn switch_around<'a, T>(
         &mut self,
         labels: Option<&'a mut Labels<T>>,

@@ -66,18 +66,15 @@ impl Checker<'_> {
 
     /// The first dimension of an array.
     pub fn length_of(&mut self, array: &Operand) -> Operand {
-        match array.ty {
-            Ty::Array(shape) if let Some(length) = self.types[shape].length => {
-                return Operand::constant(Const::Int(length as i32), array.span);
-            }
-            Ty::Array(_) => {
-                let error =
-                    Code::BadDimension.error(array.span, "this array's length is not known");
-                let help =
-                    "a parameter has no first dimension: pass the length, and count up to it";
-                self.error(self.with_declaration(error.help(help), array));
-            }
-            _ => _ = self.no_array(array, array.span),
+        if let Some(length) = self.types.length(array.ty) {
+            return Operand::constant(Const::Int(length as i32), array.span);
+        }
+        if let Ty::Array(_) = array.ty {
+            let error = Code::BadDimension.error(array.span, "this array's length is not known");
+            let help = "a parameter has no first dimension: pass the length, and count up to it";
+            self.error(self.with_declaration(error.help(help), array));
+        } else {
+            self.no_array(array, array.span);
         }
         Operand::error(array.span)
     }
@@ -101,8 +98,8 @@ impl Checker<'_> {
 
     /// Compiles a fault, which stops the program with this message.
     pub fn fault(&mut self, message: String, span: Span) {
-        let (text, line) =
-            (self.text_value(message.into(), span), self.int(self.file.line(span) as i32));
+        let text = self.text_value(message.into(), span);
+        let line = self.int(self.file.line(span) as i32);
         self.call_library(Library::Fault, &[text, line], span);
         self.builder.terminate(Terminator::Unreachable, span);
     }

@@ -6,6 +6,7 @@ use crate::ir::{Const, Type};
 use crate::sysy::limits::MAX_DATA_BYTES;
 use crate::sysy::scalar::Scalar;
 
+/// The type of an expression or a statement.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Ty {
     Int,
@@ -21,10 +22,12 @@ pub enum Ty {
     Error,
 }
 
+/// An array type in [`Types`]. Two equal types may have different handles: see [`Types::fits`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ArrayShape(u32);
 entity_impl!(ArrayShape, "shape");
 
+/// An array is some rows, each of which is an element or an array.
 #[derive(Debug, Clone, Copy)]
 pub struct ShapeData {
     /// The number of rows, where that is known.
@@ -99,6 +102,11 @@ impl Types {
             Ty::Array(shape) => Ty::of(self[shape].element),
             other => other,
         }
+    }
+
+    /// The first dimension, if `ty` is an array and that is known.
+    pub fn length(&self, ty: Ty) -> Option<u32> {
+        self.lengths(ty).next()?
     }
 
     /// The dimensions, from the first.

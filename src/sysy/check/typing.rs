@@ -188,16 +188,16 @@ impl Checker<'_> {
         if self.dialect.has_strict_types() {
             return self.no_conversion(operand, to);
         }
-        if self.lints.is_some() {
+        if self.lints {
             self.warn_of_lost_fraction(operand, to);
         }
-        if self.recorder.is_some() {
+        if let Some(recorder) = &mut self.recorder {
             let rule = match to {
                 Ty::Float => Rule::ToFloat,
                 Ty::Char => Rule::ToChar,
                 _ => Rule::ToInt,
             };
-            self.record_conversion(rule, operand.span, to);
+            recorder.convert(rule, operand.span, self.types.name(to));
         }
     }
 
@@ -295,8 +295,7 @@ impl Checker<'_> {
     /// ```
     /// Returns the result type.
     pub(super) fn rule_return(&mut self, value: Option<&Operand>, span: Span) -> Ty {
-        let result = self.scopes.find(Kind::Return.symbol());
-        let result = result.map_or(Ty::Error, |at| self.scopes[at].meaning.ty);
+        let result = self.result_type();
         match (value, result) {
             (None, Ty::Void) => {}
             (Some(value), Ty::Int | Ty::Float | Ty::Char) => _ = self.converts(value, result),
@@ -314,9 +313,8 @@ impl Checker<'_> {
     #[cold]
     pub fn outside_loop(&mut self, word: Span) {
         let message = format!("`{}` is outside any loop", self.text(word));
-        self.error(
-            Code::OutsideLoop.error(word, message).help("to leave the function, use `return`"),
-        );
+        let error = Code::OutsideLoop.error(word, message);
+        self.error(error.help("to leave the function, use `return`"));
     }
 
     /// ```text
@@ -428,6 +426,7 @@ impl Checker<'_> {
 
     #[inline(never)]
     fn widen(&mut self, left: &Operand, right: &Operand) -> Ty {
+        // With `&` and not `&&`, both operands are reported.
         if !(self.number(left).is_number() & self.number(right).is_number()) {
             return Ty::Error;
         }

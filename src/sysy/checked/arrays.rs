@@ -10,7 +10,7 @@
 //! element is set and may be stored into.
 
 use super::copier::{Array, Copier, Pointer, Shadow};
-use crate::ir::{BinOp, Callee, Op, Place, Relation, Slot, Type, Value, Variable};
+use crate::ir::{BinOp, Op, Place, Relation, Slot, Type, Value, Variable};
 use crate::sysy::undefined::{Check, Named};
 
 /// The step from one stamp to the next. Being large and odd, it makes stamps unlike the numbers
@@ -51,6 +51,7 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// `element` is `base[index]` in the old function.
     pub fn check_subscript(&mut self, element: Value, base: Value, index: Value) {
         let Pointer { array, depth } = self.pointer(base);
         self.pointers[element] = Some(Pointer { array, depth: depth + 1 });
@@ -83,12 +84,10 @@ impl<'a> Copier<'a> {
 
     /// Comes after a read into an array, which would have faulted outside the array.
     pub fn check_elements_read(&mut self, pointer: Value) {
-        let elements_read = Callee::Import(self.checks.elements_read);
-        let count = self.new.call(elements_read, &[], Some(Type::Int), self.span);
+        let count = self.call(self.checks.elements_read, &[]);
         self.when(count, |copier| copier.check_writable(pointer));
         self.when_stamped(pointer, |copier, stamp, shadow| {
-            let stamp_all = Callee::Import(copier.checks.stamp_all);
-            copier.new.call(stamp_all, &[count, stamp, shadow], None, copier.span);
+            copier.call(copier.checks.stamp_all, &[count, stamp, shadow]);
         });
     }
 
@@ -102,9 +101,7 @@ impl<'a> Copier<'a> {
         let too_many = self.compare(count, Relation::Gt, room);
         self.forbid(too_many, Check::Count(self.named(pointer)), &[count, room]);
         self.when_stamped(pointer, |copier, stamp, shadow| {
-            let search = Callee::Import(copier.checks.first_unstamped);
-            let first =
-                copier.new.call(search, &[count, stamp, shadow], Some(Type::Int), copier.span);
+            let first = copier.call(copier.checks.first_unstamped, &[count, stamp, shadow]);
             let found = copier.compare(first, Relation::Ge, 0);
             copier.forbid(found, Check::UnsetPrinted(copier.named(pointer)), &[first]);
         });
@@ -179,6 +176,7 @@ impl<'a> Copier<'a> {
         })
     }
 
+    /// A pointer into the shadow, with the same subscripts as `pointer`.
     fn place_in_shadow(&mut self, pointer: Value) -> Value {
         let ty = Type::IntPointer;
         let start = match self.shadow(pointer) {
@@ -205,6 +203,7 @@ impl<'a> Copier<'a> {
         subscripts
     }
 
+    /// What a pointer of the old function points into.
     fn pointer(&self, old: Value) -> Pointer {
         let array = match self.old.ops[old] {
             Op::GlobalArray(_, global) => Array::Global(global),

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use super::checks::Checks;
 use super::survey::{Facts, Survey};
 use crate::ir::{BinOp, Builder, Const, Op, Place, Relation, Terminator, Type, Value, Variable};
-use crate::ir::{Block, Function, Global, Module, Slot};
+use crate::ir::{Block, Callee, Function, Global, Import, Module, Slot};
 use crate::source::Span;
 use crate::sysy::undefined::Check;
 
@@ -57,7 +57,7 @@ pub enum Array {
 impl Copier<'_> {
     /// Stops the program with a report of `values` if `broken` is not zero.
     pub fn forbid(&mut self, broken: Value, check: Check, values: &[Value]) {
-        if self.is_never(broken) {
+        if self.new.function().as_const(broken) == Some(Const::Int(0)) {
             return;
         }
         let site = self.int(self.checks.sites.len() as i32);
@@ -83,24 +83,26 @@ impl Copier<'_> {
         }
     }
 
-    fn is_never(&self, condition: Value) -> bool {
-        self.new.function().as_const(condition).is_some_and(|known| !known.is_true())
+    /// Calls one of the imports of [`Checks`].
+    pub fn call(&mut self, import: Import, args: &[Value]) -> Value {
+        self.new.call(Callee::Import(import), args, self.module.imports[import].result, self.span)
     }
 
+    /// A variable that only the checks know of.
     pub fn hidden(&self, ty: Type) -> Variable {
         Variable::scalar(None, ty, self.old.span)
     }
 
-    pub fn int(&mut self, int: impl Operand) -> Value {
+    pub fn int(&mut self, int: impl IntoValue) -> Value {
         int.into_value(&mut self.new)
     }
 
-    pub fn binary(&mut self, left: Value, op: BinOp, right: impl Operand) -> Value {
+    pub fn binary(&mut self, left: Value, op: BinOp, right: impl IntoValue) -> Value {
         let right = self.int(right);
         self.new.binary(op, Type::Int, left, right, self.span)
     }
 
-    pub fn compare(&mut self, left: Value, relation: Relation, right: impl Operand) -> Value {
+    pub fn compare(&mut self, left: Value, relation: Relation, right: impl IntoValue) -> Value {
         let right = self.int(right);
         self.new.compare(relation, Type::Int, left, right, self.span)
     }
@@ -109,24 +111,24 @@ impl Copier<'_> {
         self.new.emit(Op::Load(Type::Int, place), self.span)
     }
 
-    pub fn store(&mut self, place: Place, int: impl Operand) {
+    pub fn store(&mut self, place: Place, int: impl IntoValue) {
         let int = self.int(int);
         self.new.emit(Op::Store(place, int), self.span);
     }
 }
 
 /// An int in the new function, or a number that is to become one.
-pub trait Operand: Copy {
+pub trait IntoValue: Copy {
     fn into_value(self, builder: &mut Builder) -> Value;
 }
 
-impl Operand for Value {
+impl IntoValue for Value {
     fn into_value(self, _: &mut Builder) -> Value {
         self
     }
 }
 
-impl Operand for i32 {
+impl IntoValue for i32 {
     fn into_value(self, builder: &mut Builder) -> Value {
         builder.constant(Const::Int(self))
     }

@@ -10,6 +10,7 @@ use crate::ir::{Relation, Slot, Terminator, Type, UnOp, Value};
 use crate::sysy::library::Library;
 use crate::sysy::undefined::{Check, Named};
 
+/// The copy of `func`. The checks that it makes are added to `checks`.
 pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -> Function {
     let old = &module.functions[func];
     let mut copier = Copier {
@@ -17,7 +18,7 @@ pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -
         survey,
         checks,
         old,
-        facts: &survey.functions[func],
+        facts: &survey[func],
         new: Builder::new(old.name, old.span, old.result),
         span: old.span,
         values: SecondaryMap::new(),
@@ -34,6 +35,7 @@ pub fn copy(module: &Module, func: Func, survey: &Survey, checks: &mut Checks) -
 }
 
 impl Copier<'_> {
+    /// Copies the slots. Each that may be read unset gets a flag or a shadow beside it.
     fn declare_slots(&mut self) {
         let old = self.old;
         for (slot, variable) in &old.slots {
@@ -85,11 +87,13 @@ impl Copier<'_> {
     fn write_reports(&mut self) {
         for (block, span, args) in std::mem::take(&mut self.reports) {
             self.new.enter(block, span);
-            self.new.call(Callee::Import(self.checks.report), &args, None, span);
+            self.span = span;
+            self.call(self.checks.report, &args);
             self.new.terminate(Terminator::Unreachable, span);
         }
     }
 
+    /// Writes the checks of an instruction, and then its copy.
     fn copy_inst(&mut self, inst: Value) -> Value {
         let mut op = self.old.ops[inst];
         match op {
@@ -130,9 +134,8 @@ impl Copier<'_> {
                 self.check_elements_printed(old_args[1], args[0]);
             }
             Some(Library::PutString) => {
-                let (measure, precision) = (Callee::Import(self.checks.string_extent), args[3]);
-                let count =
-                    self.new.call(measure, &[precision, args[0]], Some(Type::Int), self.span);
+                let (string, precision) = (args[0], args[3]);
+                let count = self.call(self.checks.string_extent, &[precision, string]);
                 self.check_elements_printed(old_args[0], count);
             }
             _ => {}
@@ -163,8 +166,9 @@ impl Copier<'_> {
         }
     }
 
+    /// Comes after a call whose result is used.
     fn check_result(&mut self, callee: Func) {
-        if let Some(end) = self.survey.functions[callee].falls_off {
+        if let Some(end) = self.survey[callee].falls_off {
             let fell_off = self.load(Place::Global(self.checks.fell_off));
             let name = self.module.functions[callee].name;
             self.forbid(fell_off, Check::NoResult { name, end }, &[]);
@@ -226,14 +230,9 @@ impl Copier<'_> {
         self.values[old].unwrap_or_else(|| self.emit_with_new_slot(self.old.ops[old]))
     }
 
+    /// Emits `op`, with the copy of the slot that it names, if it names one.
     fn emit_with_new_slot(&mut self, mut op: Op) -> Value {
-        if let Op::LocalArray(slot)
-        | Op::Load(_, Place::Slot(slot))
-        | Op::Store(Place::Slot(slot), _)
-        | Op::Unset(slot)
-        | Op::Zero(slot)
-        | Op::Init { array: slot, .. } = &mut op
-        {
+        if let Some(slot) = op.slot_mut() {
             *slot = self.slots[slot.as_u32() as usize];
         }
         self.new.emit(op, self.span)

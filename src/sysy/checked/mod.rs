@@ -11,8 +11,6 @@ mod copier;
 mod instrument;
 mod survey;
 
-use cranelift_entity::PrimaryMap;
-
 use super::runtime::{Process, Stop};
 pub use super::undefined::Failed;
 use crate::diagnostic::Diagnostic;
@@ -20,7 +18,7 @@ use crate::ir::{Const, GlobalData, Import, ImportData, Module, Type, Variable};
 use crate::source::Span;
 use crate::threaded::ArrayArgument;
 pub use checks::Checks;
-use survey::Survey;
+use survey::{effectful_calls, survey};
 
 /// The fault of the first constant expression that fails a check. `overflow` is whether an
 /// int that wraps counts.
@@ -34,7 +32,8 @@ pub fn first_failure(failed: &[Failed], overflow: bool, module: &Module) -> Opti
 impl Checks {
     /// Writes the checks into `module`, which must not be optimised yet.
     pub fn insert(module: &mut Module, overflow: bool) -> Checks {
-        let survey = Survey::of(module);
+        let survey = survey(module);
+        let effectful_calls = effectful_calls(module, &survey);
         let mut global = |dims: &[u32]| {
             let variable =
                 Variable { dims: dims.into(), ..Variable::scalar(None, Type::Int, Span::NONE) };
@@ -46,7 +45,7 @@ impl Checks {
         let on_shadow = &[Type::Int, Type::Int, Type::IntPointer];
         let on_string = &[Type::Int, Type::IntPointer];
         let mut checks = Checks {
-            effectful_calls: survey.effectful_calls.clone(),
+            effectful_calls,
             overflow,
             sites: Vec::new(),
             constants: Vec::new(),
@@ -60,7 +59,7 @@ impl Checks {
             string_extent: import("checked.string_extent", on_string, false, Some(Type::Int)),
         };
         let copy = |func| instrument::copy(module, func, &survey, &mut checks);
-        module.functions = module.functions.keys().map(copy).collect::<PrimaryMap<_, _>>();
+        module.functions = module.functions.keys().map(copy).collect();
         checks
     }
 
@@ -74,13 +73,8 @@ impl Checks {
         let machine = &mut process.machine;
         if import == self.report {
             let (check, span) = self.sites[machine.int_argument(0) as usize];
-            let diagnostic = check.report(
-                span,
-                |at| machine.int_argument(at + 1),
-                &module.names,
-                &self.constants,
-            );
-            return Err(process.stop(diagnostic));
+            let value = |at| machine.int_argument(at + 1);
+            return Err(check.report(span, value, &module.names, &self.constants).into());
         }
         if import == self.elements_read {
             machine.reply(Const::Int(process.elements_read as i32));

@@ -2,17 +2,14 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{Block, Callee, Cfg, Dominators, Func, Function, Module, Op, Place, Slot};
+use crate::ir::{Block, Callee, Cfg, Func, Function, Module, Op, Place, Slot};
 use crate::ir::{Terminator, Value};
 use crate::source::Span;
+use crate::sysy::skipped::skipped_variables;
 
-pub struct Survey {
-    pub functions: SecondaryMap<Func, Facts>,
-    /// The calls whose result is used and which change something, in the order of the source.
-    /// An expression with none gives the same in every order of evaluation.
-    pub effectful_calls: Vec<Span>,
-}
+pub type Survey = SecondaryMap<Func, Facts>;
 
+/// What is known of one function.
 #[derive(Default, Clone)]
 pub struct Facts {
     /// The reachable blocks, each after those that dominate it.
@@ -27,25 +24,25 @@ pub struct Facts {
     pub falls_off: Option<Span>,
 }
 
-impl Survey {
-    pub fn of(module: &Module) -> Survey {
-        let mut functions = SecondaryMap::new();
-        for (func, function) in &module.functions {
-            functions[func] = Facts::of(function);
-        }
-        let effectful = effectful_functions(module);
-        let mut effectful_calls = Vec::new();
-        for (func, function) in &module.functions {
-            let is_effectful_call = |&value: &Value| match function.ops[value] {
-                Op::Call { callee: Callee::Func(callee), .. } => effectful.contains(callee),
-                op => matches!(op, Op::Call { .. }),
-            };
-            let calls = functions[func].used.iter().filter(is_effectful_call);
-            effectful_calls.extend(calls.map(|call| function.span_of(call)));
-        }
-        effectful_calls.sort();
-        Survey { functions, effectful_calls }
+pub fn survey(module: &Module) -> Survey {
+    module.functions.iter().map(|(func, function)| (func, Facts::of(function))).collect()
+}
+
+/// The calls whose result is used and which change something, in the order of the source.
+/// An expression with none gives the same in every order of evaluation.
+pub fn effectful_calls(module: &Module, survey: &Survey) -> Vec<Span> {
+    let effectful = effectful_functions(module);
+    let mut spans = Vec::new();
+    for (func, function) in &module.functions {
+        let is_effectful_call = |&value: &Value| match function.ops[value] {
+            Op::Call { callee: Callee::Func(callee), .. } => effectful.contains(callee),
+            op => matches!(op, Op::Call { .. }),
+        };
+        let calls = survey[func].used.iter().filter(is_effectful_call);
+        spans.extend(calls.map(|call| function.span_of(call)));
     }
+    spans.sort();
+    spans
 }
 
 impl Facts {
@@ -53,22 +50,24 @@ impl Facts {
         let cfg = Cfg::new(function);
         let mut facts = Facts { blocks: cfg.order().to_vec(), ..Facts::default() };
         for &block in cfg.order() {
-            let mut note_use = |operand| _ = facts.used.insert(operand);
-            function
-                .insts(block)
-                .iter()
-                .for_each(|&inst| function.each_operand(inst, &mut note_use));
-            function.terminator(block).operand().map(note_use);
+            function.each_use_in(block, |operand| _ = facts.used.insert(operand));
             if function.result.is_some() && function.terminator(block) == Terminator::Return(None) {
                 facts.falls_off = Some(function.blocks[block].span);
             }
         }
+        // A local is always set if it has an initialiser, and no jump past that reaches a use.
+        facts.maybe_unset = skipped_variables(function, &cfg);
         for inst in function.all_insts() {
-            if let Op::Init { array, .. } = function.ops[inst] {
-                facts.initialisers[array] = function.slots[array].span.to(function.span_of(inst));
+            match function.ops[inst] {
+                Op::Unset(slot) => _ = facts.maybe_unset.insert(slot),
+                Op::Init { array, .. } => {
+                    let name = function.slots[array].span;
+                    facts.initialisers[array] = name.to(function.span_of(inst));
+                }
+                _ => {}
             }
         }
-        facts.maybe_unset = maybe_unset(function, &cfg);
+        // An array that its own initialiser uses is not set yet at that point.
         for inst in function.all_insts() {
             function.each_operand(inst, |operand| {
                 if let Op::LocalArray(array) = function.ops[operand]
@@ -82,40 +81,8 @@ impl Facts {
     }
 
     pub fn is_in_initialiser(&self, span: Span, array: Slot) -> bool {
-        let Span { start, end } = self.initialisers[array];
-        (start..end).contains(&span.start)
+        self.initialisers[array].contains(span)
     }
-}
-
-/// A local is always set if it has an initialiser, and no jump past that reaches a use.
-fn maybe_unset(function: &Function, cfg: &Cfg) -> EntitySet<Slot> {
-    let dominators = Dominators::new(cfg);
-    let mut first_set = SecondaryMap::<Slot, Option<Block>>::new();
-    function.params().for_each(|param| first_set[param] = Some(function.entry()));
-    let mut unset = EntitySet::new();
-    for &block in cfg.order() {
-        for &inst in function.insts(block) {
-            let mut read = |slot| {
-                if !first_set[slot].is_some_and(|set| dominators.dominates(set, block)) {
-                    unset.insert(slot);
-                }
-            };
-            function.each_operand(inst, |operand| {
-                if let Op::LocalArray(array) = function.ops[operand] {
-                    read(array);
-                }
-            });
-            match function.ops[inst] {
-                Op::Load(_, Place::Slot(slot)) => read(slot),
-                Op::Unset(slot) => _ = unset.insert(slot),
-                Op::Store(Place::Slot(slot), _) | Op::Zero(slot) | Op::Init { array: slot, .. } => {
-                    first_set[slot].get_or_insert(block);
-                }
-                _ => {}
-            }
-        }
-    }
-    unset
 }
 
 /// Those that store outside their frame or call the library, and those that call them.
@@ -128,11 +95,8 @@ fn effectful_functions(module: &Module) -> EntitySet<Func> {
             match function.ops[inst] {
                 Op::Call { callee: Callee::Func(callee), .. } => callers[callee].push(func),
                 Op::Call { .. } | Op::Store(Place::Global(_), _) => has_effect = true,
-                Op::Store(Place::Element(mut pointer), _) => {
-                    while let Op::Element { base, .. } = function.ops[pointer] {
-                        pointer = base;
-                    }
-                    has_effect |= !matches!(function.ops[pointer], Op::LocalArray(_));
+                Op::Store(Place::Element(pointer), _) => {
+                    has_effect |= !matches!(function.root(pointer), Op::LocalArray(_));
                 }
                 _ => {}
             }

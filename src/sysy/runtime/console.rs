@@ -22,6 +22,8 @@ pub struct Console<'io> {
     flushes_lines: bool,
     /// Whether a number that the input lacks stops the program. If not, it reads as 0.
     pub(super) needs_numbers: bool,
+    /// Room for the text of a float while it is read.
+    pub(super) numeral: String,
 }
 
 impl<'io> Console<'io> {
@@ -36,6 +38,7 @@ impl<'io> Console<'io> {
             most_unwritten: BUFFER_BYTES,
             flushes_lines: false,
             needs_numbers: false,
+            numeral: String::new(),
         }
     }
 
@@ -61,6 +64,12 @@ impl<'io> Console<'io> {
             Some(&byte) => Ok(Some(byte)),
             None => self.refill(),
         }
+    }
+
+    /// Reads the next byte; none at the end of the input.
+    #[inline]
+    pub(super) fn next_byte(&mut self) -> Result<Option<u8>, Stop> {
+        self.next_if(|_| true)
     }
 
     /// Reads the next byte if it is wanted.

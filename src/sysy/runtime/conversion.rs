@@ -1,6 +1,6 @@
 //! One conversion of `putf`, printed as glibc's `printf` prints it.
 
-use super::{Console, Stop};
+use super::{Console, Stop, print};
 use crate::sysy::format::Flags;
 
 /// A conversion, with what each `*` stands for filled in.
@@ -41,6 +41,12 @@ struct Field {
     pads_with_zeros: bool,
 }
 
+impl Field {
+    fn of(digits: impl Into<Vec<u8>>) -> Field {
+        Field { digits: digits.into(), ..Field::default() }
+    }
+}
+
 /// No float has a digit but 0 this far after its first, or after its point.
 const MOST_DIGITS: usize = 150;
 
@@ -63,13 +69,8 @@ impl Console<'_> {
         if letter == b'o' && layout.flags.alternate {
             leading_zeros = leading_zeros.max(1);
         }
-        let field = Field {
-            prefix: prefix.to_owned(),
-            leading_zeros,
-            digits: digits.into(),
-            pads_with_zeros: layout.precision.is_none(),
-            ..Field::default()
-        };
+        let (prefix, pads_with_zeros) = (prefix.to_owned(), layout.precision.is_none());
+        let field = Field { prefix, leading_zeros, pads_with_zeros, ..Field::of(digits) };
         self.print_field(layout, field)
     }
 
@@ -83,8 +84,7 @@ impl Console<'_> {
         let (magnitude, keeps_point) = (f64::from(float.abs()), layout.flags.alternate);
         let precision = layout.precision.unwrap_or(6);
         let mut field = match letter.to_ascii_lowercase() {
-            _ if float.is_nan() => Field { digits: b"nan".into(), ..Field::default() },
-            _ if float.is_infinite() => Field { digits: b"inf".into(), ..Field::default() },
+            _ if !float.is_finite() => Field::of(print::name(float)),
             b'f' => fixed(magnitude, precision),
             b'e' => scientific(magnitude, precision).0,
             b'g' => general(magnitude, precision, keeps_point),
@@ -94,8 +94,7 @@ impl Console<'_> {
         if keeps_point && float.is_finite() && !field.digits.contains(&b'.') {
             field.digits.push(b'.');
         }
-        // The sign of a NaN depends on the processor and the optimiser.
-        field.prefix.insert_str(0, layout.sign(float.is_sign_negative() && !float.is_nan()));
+        field.prefix.insert_str(0, layout.sign(print::has_minus(float)));
         if letter.is_ascii_uppercase() {
             field.prefix.make_ascii_uppercase();
             field.digits.make_ascii_uppercase();
@@ -106,7 +105,7 @@ impl Console<'_> {
 
     /// `%c` or `%s`, whose precision has been applied.
     pub(super) fn print_bytes(&mut self, layout: Layout, bytes: Vec<u8>) -> Result<(), Stop> {
-        self.print_field(layout, Field { digits: bytes, ..Field::default() })
+        self.print_field(layout, Field::of(bytes))
     }
 
     fn print_field(&mut self, layout: Layout, field: Field) -> Result<(), Stop> {
@@ -139,23 +138,23 @@ impl Console<'_> {
     }
 }
 
+/// `%f`.
 fn fixed(magnitude: f64, precision: usize) -> Field {
     let shown = precision.min(MOST_DIGITS);
-    let digits = format!("{magnitude:.shown$}").into();
-    Field { digits, trailing_zeros: precision - shown, ..Field::default() }
+    Field { trailing_zeros: precision - shown, ..Field::of(format!("{magnitude:.shown$}")) }
 }
 
-/// Also gives the power of ten, as it is after rounding.
+/// `%e`. Also gives the power of ten, as it is after rounding.
 fn scientific(magnitude: f64, precision: usize) -> (Field, i64) {
     let shown = precision.min(MOST_DIGITS);
     let text = format!("{magnitude:.shown$e}");
     let (digits, power) = text.split_once('e').expect("Rust writes an exponent");
     let power = power.parse().expect("an exponent is a number");
-    let (digits, exponent) = (digits.into(), format!("e{power:+03}"));
-    (Field { digits, trailing_zeros: precision - shown, exponent, ..Field::default() }, power)
+    let exponent = format!("e{power:+03}");
+    (Field { trailing_zeros: precision - shown, exponent, ..Field::of(digits) }, power)
 }
 
-/// The precision counts all digits here, and zeros at the end go unless they are to be kept.
+/// `%g`. The precision counts all digits here, and zeros at the end go unless they are to be kept.
 fn general(magnitude: f64, precision: usize, keeps_zeros: bool) -> Field {
     let after_first = precision.saturating_sub(1);
     let (mut field, power) = scientific(magnitude, after_first);
@@ -170,23 +169,14 @@ fn general(magnitude: f64, precision: usize, keeps_zeros: bool) -> Field {
     field
 }
 
-/// With no precision, there are as many digits as it takes to be exact.
+/// `%a`. With no precision, there are as many digits as it takes to be exact.
 fn hex(magnitude: f64, precision: Option<usize>) -> Field {
-    const FRACTION_DIGITS: usize = 13;
-    let bits = magnitude.to_bits();
-    let (mantissa, power) = match bits {
-        0 => (0, 0),
-        _ => (1 << 52 | bits & ((1 << 52) - 1), (bits >> 52) as i32 - 1023),
-    };
-    let exact = FRACTION_DIGITS.saturating_sub(mantissa.trailing_zeros() as usize / 4);
-    let precision = precision.unwrap_or(exact);
-    let shown = precision.min(FRACTION_DIGITS);
-    let unit = (1u64 << (4 * (FRACTION_DIGITS - shown))) as f64;
-    let rounded = (mantissa as f64 / unit).round_ties_even() as u64;
-    let mut digits = format!("{rounded:00$x}", shown + 1).into_bytes();
-    if shown > 0 {
-        digits.insert(1, b'.');
+    let mut digits = Vec::new();
+    let (shown, power) = print::hex_digits(&mut digits, magnitude, precision.unwrap_or(usize::MAX));
+    let trailing_zeros = precision.unwrap_or(shown) - shown;
+    if shown == 0 && trailing_zeros > 0 {
+        digits.push(b'.');
     }
     let (prefix, exponent) = ("0x".to_owned(), format!("p{power:+}"));
-    Field { prefix, digits, trailing_zeros: precision - shown, exponent, ..Field::default() }
+    Field { prefix, trailing_zeros, exponent, ..Field::of(digits) }
 }

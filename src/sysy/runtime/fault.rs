@@ -1,18 +1,28 @@
 //! A fault as a diagnostic: the source line, the innermost calls, and what to do.
+//!
+//! Whatever finds a fault says only what it is. When the run has ended, [`locate`] adds where
+//! the machine stopped.
 
-use super::{Process, STACK_BYTES, Stop};
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::Span;
-use crate::threaded::{Fault, Frame};
+use super::{STACK_BYTES, Stop};
+use crate::diagnostic::{Code, Diagnostic, Note};
+use crate::ir::Module;
+use crate::source::{Sources, Span};
+use crate::threaded::{Fault, Frame, Machine};
 
 /// The most calls that a fault lists.
 const CALLS_SHOWN: usize = 10;
 
-impl Process<'_, '_> {
+impl From<Diagnostic> for Stop {
+    fn from(fault: Diagnostic) -> Stop {
+        Stop::Fault(Box::new(fault))
+    }
+}
+
+impl From<Fault> for Stop {
     #[cold]
-    pub(super) fn fault(&self, fault: Fault) -> Stop {
-        let diagnostic = self.fault_here(fault.to_string());
-        self.stop(match fault {
+    fn from(fault: Fault) -> Stop {
+        let diagnostic = Code::Fault.fault(Span::NONE, fault.to_string());
+        Stop::from(match fault {
             Fault::OutOfBounds { length: 0, .. } => diagnostic.help("this array has no elements"),
             Fault::OutOfBounds { length, .. } => diagnostic.help(format!(
                 "stay within its elements, which count from 0 to {}, row by row",
@@ -29,52 +39,33 @@ impl Process<'_, '_> {
             _ => diagnostic,
         })
     }
+}
 
-    /// The input has no number where the program reads one. A C library gives any value then.
-    #[cold]
-    pub(super) fn number_is_missing(&mut self) -> Result<(), Stop> {
-        if !self.console.needs_numbers {
-            return Ok(());
-        }
-        let message = match self.console.peek()? {
-            Some(byte) => format!("a number is read, but the input has `{}`", byte.escape_ascii()),
-            None => "a number is read past the end of the input".to_owned(),
-        };
-        let fault = self.fault_here(message).code(Code::UndefinedBehaviour);
-        Err(self.stop(fault.help("give the program all the numbers that it reads")))
-    }
-
-    /// A fault at the place where the program has stopped.
-    pub(super) fn fault_here(&self, message: String) -> Diagnostic {
+/// Adds the innermost calls to a fault, and the place where `machine` stopped if it has none.
+pub fn locate(fault: &mut Diagnostic, machine: &Machine, module: &Module, sources: &Sources) {
+    let frames = machine.backtrace(module, CALLS_SHOWN + 1);
+    if fault.primary.span == Span::NONE {
         // A `main` whose own frame does not fit has no place where it stopped.
-        let main = self.module.main.map_or(Span::NONE, |main| self.module.functions[main].span);
-        let span = self.machine.backtrace(self.module, 1).first().map_or(main, |frame| frame.span);
-        Diagnostic::new(Severity::Fault, span, message)
+        let main = module.main.map_or(Span::NONE, |main| module.functions[main].span);
+        let span = frames.first().map_or(main, |frame| frame.span);
+        (fault.primary.span, fault.construct) = (span, span);
     }
-
-    /// Stops the program with `diagnostic`, to which this adds the innermost calls.
-    pub fn stop(&self, diagnostic: Diagnostic) -> Stop {
-        let frames = self.machine.backtrace(self.module, CALLS_SHOWN + 1);
-        let mut calls: Vec<String> = frames.iter().map(|frame| self.describe(frame)).collect();
-        if let Some(beyond) = calls.get_mut(CALLS_SHOWN) {
-            *beyond = "...".to_owned();
-        }
-        let mut diagnostic = diagnostic;
-        if !calls.is_empty() {
-            diagnostic = diagnostic.note("calls", calls.join("\n"));
-            diagnostic.notes.rotate_right(1);
-        }
-        Stop::Fault(Box::new(diagnostic))
+    let mut calls: Vec<_> = frames.iter().map(|frame| describe(frame, module, sources)).collect();
+    if let Some(beyond) = calls.get_mut(CALLS_SHOWN) {
+        *beyond = "...".to_owned();
     }
+    if !calls.is_empty() {
+        fault.notes.insert(0, Note { title: "calls", text: calls.join("\n") });
+    }
+}
 
-    fn describe(&self, frame: &Frame) -> String {
-        let function = &self.module.functions[frame.func];
-        let name = &self.module.names[function.name];
-        let place = self.sources.describe(frame.span).or(self.sources.describe(function.span));
-        let place = place.unwrap_or_default();
-        match frame.recursions {
-            0 => format!("`{name}` at {place}"),
-            under => format!("`{name}` at {place}, {} calls deep", under + 1),
-        }
+fn describe(frame: &Frame, module: &Module, sources: &Sources) -> String {
+    let function = &module.functions[frame.func];
+    let name = &module.names[function.name];
+    let place = sources.describe(frame.span).or(sources.describe(function.span));
+    let place = place.unwrap_or_default();
+    match frame.recursions {
+        0 => format!("`{name}` at {place}"),
+        under => format!("`{name}` at {place}, {} calls deep", under + 1),
     }
 }

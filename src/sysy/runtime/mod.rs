@@ -25,30 +25,11 @@ use crate::threaded::{Code, Config, Event, Fault, LoadError, Machine, Promotion}
 /// The room for call frames and local arrays, in bytes.
 pub const STACK_BYTES: usize = if cfg!(target_family = "wasm") { 64 << 20 } else { 1 << 30 };
 
-/// Runs `module`, which must have a `main`, to its end and as it is. All of its output is flushed.
-pub fn run(module: &Module, sources: &Sources, console: Console) -> Run {
-    let code = Code::new(Config { frame_bytes: STACK_BYTES, ..Config::default() });
-    run_with(module, sources, console, code, only_the_library)
-}
-
-/// The same, and shows `observe` the machine before each instruction, for as long as it says.
-pub fn run_stepped(
-    module: &Module,
-    sources: &Sources,
-    console: Console,
-    observe: &mut dyn FnMut(&Machine) -> bool,
-) -> Run {
-    let code = Code::new(Config { frame_bytes: STACK_BYTES, stepping: true, ..Config::default() });
-    run_observed(module, sources, console, code, only_the_library, observe)
-}
-
-fn only_the_library(_: &mut Process, import: Import) -> Result<(), Stop> {
-    unreachable!("the compiler imports only the library, not {import}")
-}
-
-/// The same on a machine of the caller's choice, with any code that was made while `module` was
+/// Runs `module`, which must have a `main`, to its end. All of its output is flushed.
+///
+/// `code` says how the machine is set up, and has any code that was made while `module` was
 /// compiled. `foreign` serves the imports that are not the library's, and may stop the program.
-pub fn run_with(
+pub fn run(
     module: &Module,
     sources: &Sources,
     console: Console,
@@ -56,6 +37,18 @@ pub fn run_with(
     foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
 ) -> Run {
     run_observed(module, sources, console, code, foreign, |_| true)
+}
+
+/// Runs `module` as it is, and shows `observe` the machine before each instruction, for as long
+/// as it says.
+pub fn run_stepped(
+    module: &Module,
+    sources: &Sources,
+    console: Console,
+    observe: &mut dyn FnMut(&Machine) -> bool,
+) -> Run {
+    let code = Code::new(Config { frame_bytes: STACK_BYTES, stepping: true, ..Config::default() });
+    run_observed(module, sources, console, code, |_, _| Ok(()), observe)
 }
 
 fn run_observed(
@@ -71,10 +64,12 @@ fn run_observed(
         Ok(machine) => machine,
         Err(error) => return Run::stopped(Stop::Load(error)),
     };
-    let (numeral, timers) = Default::default();
     let mut process =
-        Process { machine, elements_read: 0, module, sources, console, numeral, timers };
-    let ending = process.run(foreign, observe);
+        Process { machine, elements_read: 0, module, console, timers: Timers::default() };
+    let mut ending = process.run(foreign, observe);
+    if let Err(Stop::Fault(fault)) = &mut ending {
+        fault::locate(fault, &process.machine, module, sources);
+    }
     let flushed = process.console.flush();
     let ending = ending.and_then(|status| flushed.map(|()| status));
     let promotions = process.machine.promotions().to_vec();
@@ -89,6 +84,7 @@ fn run_observed(
 pub struct Run {
     /// The exit status, or why there is none.
     pub ending: Result<u8, Stop>,
+    /// What `starttime` and `stoptime` measured.
     pub timers: Timers,
     /// What proved hot, in order, if the list was asked for.
     pub promotions: Vec<Promotion>,
@@ -104,12 +100,16 @@ impl Run {
 /// Why a program did not reach its end.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
+    /// The program did something that it may not.
     #[error(transparent)]
     Fault(Box<Diagnostic>),
+    /// It could not be started.
     #[error(transparent)]
     Load(LoadError),
+    /// Reading its input failed.
     #[error("cannot read the input: {0}")]
     Input(io::Error),
+    /// Writing its output failed.
     #[error("cannot write the output: {0}")]
     Output(io::Error),
 }
@@ -117,13 +117,10 @@ pub enum Stop {
 /// A running program.
 pub struct Process<'a, 'io> {
     pub machine: Machine,
-    /// How many elements the last `getarray` or `getfarray` found in the input.
+    /// How many elements the last `getarray`, `getfarray` or `get_string` stored.
     pub elements_read: usize,
     module: &'a Module,
-    sources: &'a Sources,
     console: Console<'io>,
-    /// The text of the float being read.
-    numeral: String,
     timers: Timers,
 }
 
@@ -135,6 +132,7 @@ fn load(module: &Module, code: Code) -> Result<Machine, LoadError> {
 }
 
 impl Process<'_, '_> {
+    /// Resumes the machine and serves what it suspends for, until `main` returns its status.
     fn run(
         &mut self,
         mut foreign: impl FnMut(&mut Process, Import) -> Result<(), Stop>,
@@ -143,11 +141,13 @@ impl Process<'_, '_> {
         let library: PrimaryMap<Import, Option<Library>> =
             self.module.imports.values().map(|import| Library::linked_as(import.name)).collect();
         let main = self.module.main.expect("`load` found it");
-        self.machine.start(main).map_err(|fault| self.fault(fault))?;
+        self.machine.start(main)?;
         loop {
-            let (console, numeral, mut failure) = (&mut self.console, &mut self.numeral, None);
+            // Machine code calls the simplest functions directly, with no suspension. If one
+            // fails, the machine suspends at that call after all.
+            let mut failure = None;
             let event = self.machine.step_with(self.module, &mut |import, argument| {
-                let result = console.serve(library[import]?, argument, numeral)?;
+                let result = self.console.serve(library[import]?, argument)?;
                 result.map_err(|stop| failure = Some(stop)).ok()
             });
             if let Some(stop) = failure {
@@ -164,9 +164,9 @@ impl Process<'_, '_> {
                     None => foreign(self, import)?,
                 },
                 Event::Returned(result) => return Ok(result as u8),
-                Event::Fault(fault) => return Err(self.fault(fault)),
+                Event::Fault(fault) => return Err(fault.into()),
                 // SysY has no execution tokens.
-                Event::Unbound(_) => return Err(self.fault(Fault::Unreachable)),
+                Event::Unbound(_) => return Err(Fault::Unreachable.into()),
             }
         }
     }

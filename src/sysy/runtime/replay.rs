@@ -7,7 +7,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use super::{Console, Stop, run_with};
+use super::{Console, Stop, run};
 use crate::ir::Module;
 use crate::source::Sources;
 use crate::threaded::{Code, Config};
@@ -38,7 +38,8 @@ impl<'io> Tape<'io> {
         let interrupt = Arc::new(AtomicBool::new(false));
         let config = Config { interrupt: Some(Arc::clone(&interrupt)), ..config };
         let (running, ended) = mpsc::channel::<()>();
-        // Where the system grants no thread, the run has no time limit.
+        // The watchdog waits until `running` is dropped, or until the time is up. Where the
+        // system grants no thread, the run has no time limit.
         let watchdog = thread::Builder::new().spawn(move || {
             let late = ended.recv_timeout(time_limit) == Err(mpsc::RecvTimeoutError::Timeout);
             interrupt.store(late, Ordering::Relaxed);
@@ -47,16 +48,11 @@ impl<'io> Tape<'io> {
         self.position = 0;
         let mut room = Room(room);
         let mut printed = Printed::copying_to(&mut room);
-        let run = run_with(
-            module,
-            sources,
-            Console::new(self, &mut printed),
-            Code::new(config),
-            |_, _| Ok(()),
-        );
+        let console = Console::new(self, &mut printed);
+        let ending = run(module, sources, console, Code::new(config), |_, _| Ok(())).ending;
         drop(running);
         let late = watchdog.is_ok_and(|watchdog| watchdog.join().is_ok_and(|late| late));
-        Replay { output: printed.into_digest(), ending: run.ending, in_time: !late }
+        Replay { output: printed.into_digest(), ending, in_time: !late }
     }
 }
 
@@ -163,10 +159,8 @@ impl Digest {
         [self, other].map(|output| {
             let rest = &output.start[line_start.max(same.saturating_sub(SHOWN / 2))..];
             let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1);
-            format!(
-                "prints {:?} on line {line}",
-                String::from_utf8_lossy(&rest[..length.min(SHOWN)])
-            )
+            let shown = String::from_utf8_lossy(&rest[..length.min(SHOWN)]);
+            format!("prints {shown:?} on line {line}")
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Numbers read as glibc's `scanf` reads them.
 
 use super::{Console, Stop};
+use crate::diagnostic::Code;
+use crate::source::Span;
 use crate::sysy::float;
 
 impl Console<'_> {
@@ -10,7 +12,7 @@ impl Console<'_> {
         let negative = self.scan_sign()?;
         if !self.peek()?.is_some_and(|byte| byte.is_ascii_digit()) {
             self.refuse_byte_order_mark()?;
-            return Ok(None);
+            return self.no_number();
         }
         let mut magnitude = 0u64;
         self.read_while(|byte| {
@@ -21,15 +23,16 @@ impl Console<'_> {
             digit < 10
         })?;
         // `scanf` saturates to a long, and keeps the low half of that.
-        let long = match negative {
-            true => 0i64.saturating_sub_unsigned(magnitude),
-            false => 0i64.saturating_add_unsigned(magnitude),
+        let long = if negative {
+            0i64.saturating_sub_unsigned(magnitude)
+        } else {
+            0i64.saturating_add_unsigned(magnitude)
         };
         Ok(Some(long as i32))
     }
 
-    /// `%a`, which takes decimal and hex alike. `text` is a buffer to reuse.
-    pub(super) fn scan_float(&mut self, text: &mut String) -> Result<Option<f32>, Stop> {
+    /// `%a`, which takes decimal and hex alike.
+    pub(super) fn scan_float(&mut self) -> Result<Option<f32>, Stop> {
         let negative = self.scan_sign()?;
         self.refuse_byte_order_mark()?;
         let magnitude = match self.peek()?.map(|byte| byte.to_ascii_lowercase()) {
@@ -39,34 +42,49 @@ impl Console<'_> {
                     && (!matches!(self.peek()?, Some(b'i' | b'I')) || self.scan_word("inity")?);
                 found.then_some(f32::INFINITY)
             }
-            _ => self.scan_numeral(text)?,
+            _ => self.scan_numeral()?,
         };
-        Ok(magnitude.map(|magnitude| if negative { -magnitude } else { magnitude }))
+        let Some(magnitude) = magnitude else { return self.no_number() };
+        Ok(Some(if negative { -magnitude } else { magnitude }))
     }
 
-    fn scan_numeral(&mut self, text: &mut String) -> Result<Option<f32>, Stop> {
-        text.clear();
-        let is_hex = self.copy_if(text, b"0")? && self.copy_if(text, b"xX")?;
-        let radix = if is_hex { 16 } else { 10 };
-        let mut has_digits = self.copy_digits(text, radix)? || text == "0";
-        if self.copy_if(text, b".")? {
-            has_digits |= self.copy_digits(text, radix)?;
+    /// The input has no number where the program reads one. A C library gives any value then.
+    #[cold]
+    fn no_number<T>(&mut self) -> Result<Option<T>, Stop> {
+        if !self.needs_numbers {
+            return Ok(None);
+        }
+        let message = match self.peek()? {
+            Some(byte) => format!("a number is read, but the input has `{}`", byte.escape_ascii()),
+            None => "a number is read past the end of the input".to_owned(),
+        };
+        let fault = Code::UndefinedBehaviour.fault(Span::NONE, message);
+        Err(fault.help("give the program all the numbers that it reads").into())
+    }
+
+    /// Copies a numeral from the input to `self.numeral`, and gives its value.
+    fn scan_numeral(&mut self) -> Result<Option<f32>, Stop> {
+        self.numeral.clear();
+        let is_hex = self.copy_if(b"0")? && self.copy_if(b"xX")?;
+        let (radix, marker) = if is_hex { (16, "p") } else { (10, "e") };
+        let mut has_digits = self.copy_digits(radix)? || self.numeral == "0";
+        if self.copy_if(b".")? {
+            has_digits |= self.copy_digits(radix)?;
         }
         if !has_digits {
             return Ok(None);
         }
         // An exponent with no digits is consumed, and counts for nothing.
-        let marker = if is_hex { 'p' } else { 'e' };
-        text.push(marker);
-        let mut has_exponent = self.scan_word(marker.encode_utf8(&mut [0]))?;
+        self.numeral.push_str(marker);
+        let mut has_exponent = self.scan_word(marker)?;
         if has_exponent {
-            self.copy_if(text, b"+-")?;
-            has_exponent = self.copy_digits(text, 10)?;
+            self.copy_if(b"+-")?;
+            has_exponent = self.copy_digits(10)?;
         }
         if !has_exponent {
-            text.push('0');
+            self.numeral.push('0');
         }
-        Ok(float::parse(text))
+        Ok(float::parse(&self.numeral))
     }
 
     /// Skips white space and reads a sign, if there is one. Returns whether it was a minus.
@@ -86,20 +104,20 @@ impl Console<'_> {
         Ok(true)
     }
 
-    fn copy_if(&mut self, text: &mut String, choices: &[u8]) -> Result<bool, Stop> {
+    /// Copies the next byte to the numeral, if it is one of `choices`.
+    fn copy_if(&mut self, choices: &[u8]) -> Result<bool, Stop> {
         let byte = self.next_if(|byte| choices.contains(&byte))?;
-        text.extend(byte.map(char::from));
+        self.numeral.extend(byte.map(char::from));
         Ok(byte.is_some())
     }
 
-    /// Returns whether there were any.
-    fn copy_digits(&mut self, text: &mut String, radix: u32) -> Result<bool, Stop> {
-        let before = text.len();
-        self.read_while(|byte| {
-            let digit = Some(char::from(byte)).filter(|digit| digit.is_digit(radix));
-            digit.inspect(|&digit| text.push(digit)).is_some()
-        })?;
-        Ok(text.len() > before)
+    /// Copies digits to the numeral, and returns whether there were any.
+    fn copy_digits(&mut self, radix: u32) -> Result<bool, Stop> {
+        let before = self.numeral.len();
+        while let Some(digit) = self.next_if(|byte| char::from(byte).is_digit(radix))? {
+            self.numeral.push(digit.into());
+        }
+        Ok(self.numeral.len() > before)
     }
 }
 
@@ -159,9 +177,9 @@ mod tests {
             (".x", None, Some('x')),
             ("", None, None),
         ] {
-            let scanned = scan(input, |console| console.scan_float(&mut String::new()));
+            let scanned = scan(input, |console| console.scan_float());
             assert_eq!(scanned, (float, next), "{input:?}");
         }
-        assert!(scan("NaN", |console| console.scan_float(&mut String::new())).0.unwrap().is_nan());
+        assert!(scan("NaN", |console| console.scan_float()).0.unwrap().is_nan());
     }
 }

@@ -12,6 +12,7 @@ pub struct Timers {
     pairs: Vec<Pair>,
 }
 
+/// One `starttime` and the `stoptime` after it.
 #[derive(Debug)]
 struct Pair {
     start_line: i32,
@@ -46,13 +47,8 @@ impl Display for Timers {
 
 fn clock(time: Duration) -> String {
     let seconds = time.as_secs();
-    format!(
-        "{}H-{}M-{}S-{}us",
-        seconds / 3600,
-        seconds / 60 % 60,
-        seconds % 60,
-        time.subsec_micros()
-    )
+    let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
+    format!("{hours}H-{minutes}M-{seconds}S-{}us", time.subsec_micros())
 }
 
 #[cfg(test)]

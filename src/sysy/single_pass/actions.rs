@@ -103,7 +103,9 @@ impl<'s> Actions<'s> for SinglePass<'s> {
     #[inline(never)]
     fn logic(&mut self, op: Logic, left: Operand) -> Operand {
         let operator = self.parser.previous();
-        let (Some(word), false) = (self.operators[op as usize], self.checker.requires_constant())
+        // A constant expression has nothing to branch.
+        let (Some(word), false) =
+            (self.short_circuits[op as usize], self.checker.requires_constant())
         else {
             let left = self.checker.begin_constant_logic(op, left);
             let right = syntax::right_operand(self, op);
@@ -190,14 +192,8 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.values.end_function();
         self.switches = Switches::default();
         // With a user's words, the IR is not known to be sound until it has been verified.
-        let is_sound = ended.is_ok()
-            && !self.checker.has_errors()
-            && !self.parser.has_mistakes()
-            && self.uses.is_none();
-        let func = self.checker.end_body(definition, body, is_sound, |module, function| {
-            let Some(code) = &mut self.code else { return false };
-            code.add(module, module.functions.next_key(), function).is_ok()
-        });
+        let is_sound = ended.is_ok() && !self.has_errors() && self.uses.is_none();
+        let func = self.checker.end_body(definition, body, is_sound, self.code.as_deref_mut());
         let time_since = |(started, loaded): (Instant, _)| {
             started.elapsed().saturating_sub(self.forth.loading_time() - loaded)
         };

@@ -11,6 +11,7 @@ pub struct Values {
     retired: i64,
 }
 
+/// What one cell stands for.
 #[derive(Clone, Copy)]
 pub enum Held {
     Operand(Operand),

@@ -6,6 +6,7 @@ use crate::control::{Condition, Test};
 use crate::forth::Throw;
 use crate::ir::Relation;
 use crate::source::Span;
+use crate::sysy::check::Operand;
 use crate::sysy::syntax;
 
 impl SinglePass<'_> {
@@ -62,11 +63,16 @@ impl SinglePass<'_> {
         if let Some((selector, cases)) = &self.switches.closed
             && let Some(&(number, dest)) = cases.get(index)
         {
-            let holds = self.checker.compare_with(selector, by, number, self.site.span);
-            self.condition = Some(Condition::new(Test::Value(holds)));
+            self.set_comparison(*selector, by, number);
             return Ok(dest);
         }
         Err(misuse(word, "only with a number below the count of `end-labels`"))
+    }
+
+    /// Makes the condition that an int or a char stands in this relation to a number.
+    pub(super) fn set_comparison(&mut self, value: Operand, by: Relation, number: i32) {
+        let holds = self.checker.compare_with(&value, by, number, self.site.span);
+        self.condition = Some(Condition::new(Test::Value(holds)));
     }
 
     /// The token that the running statement starts with.

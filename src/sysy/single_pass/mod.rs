@@ -14,10 +14,11 @@ use std::sync::Arc;
 use cranelift_entity::SecondaryMap;
 use web_time::{Duration, Instant};
 
-use super::check::{Checker, Operand, unset_skipped_variables};
+use super::check::{Checker, Operand};
 use super::compilation::{Compilation, Statistics};
 use super::limits;
 use super::options::Options;
+use super::skipped::unset_skipped_variables;
 use super::syntax::{self, Kind, Logic, Name, Parser};
 use crate::control::{Condition, Test};
 use crate::diagnostic::{Code, Diagnostic};
@@ -27,6 +28,7 @@ use crate::source::{SourceFile, Sources, Span, Symbol};
 use crate::threaded;
 use cells::{Switches, Values};
 
+/// Each function is added to `code` as it ends, if that is given.
 pub fn compile(
     sources: &mut Sources,
     file: &Arc<SourceFile>,
@@ -55,31 +57,40 @@ pub fn compile(
     if let (Some(module), Some(uses)) = (&mut compilation.module, &pass.uses) {
         match verify(module, uses) {
             Ok(()) => module.functions.values_mut().for_each(unset_skipped_variables),
-            Err(error) => compilation.refuse(*error),
+            Err(error) => {
+                compilation.module = None;
+                compilation.diagnostics.push(*error);
+            }
         }
     }
     compilation
 }
 
-/// The names of the statements that `options.words` leave defined.
+/// The names of the statements that `options.words` leave defined; none if there is no such file.
 pub fn statement_names(
     sources: &mut Sources,
     file: &Arc<SourceFile>,
     options: &Options,
 ) -> Result<Vec<String>, Box<Diagnostic>> {
+    if options.words.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut pass = SinglePass::load(sources, file, options)?;
     let defined = pass.statements.iter().filter(|(_, word)| word.is_some());
     Ok(defined.map(|(name, _)| pass.parser.names()[name].to_owned()).collect())
 }
 
+/// The parser, the checker and Forth, which call one another as the text is read.
 struct SinglePass<'s> {
     parser: Parser<'s>,
     checker: Checker<'s>,
     forth: Forth,
     /// The word that compiles each statement, by its first token.
     statements: SecondaryMap<Symbol, Option<Xt>>,
-    /// The words `&&`, `||` and `truth-value`.
-    operators: [Option<Xt>; 3],
+    /// The words `&&` and `||`, in the order of [`Logic`].
+    short_circuits: [Option<Xt>; 2],
+    /// The word `truth-value`.
+    truth_word: Option<Xt>,
     /// The last word before those of the user's files, if there are any.
     last_own_word: Option<Xt>,
 
@@ -104,6 +115,7 @@ struct SinglePass<'s> {
     uses: Option<Vec<(Symbol, Span)>>,
 }
 
+/// One run of a word.
 #[derive(Debug, Clone, Copy)]
 struct WordUse {
     /// The word's own token. After a clause or an inner statement, the last token read.
@@ -111,6 +123,7 @@ struct WordUse {
     task: Task,
 }
 
+/// What a word was run for.
 #[derive(Debug, Clone, Copy)]
 enum Task {
     None,
@@ -126,6 +139,7 @@ enum Task {
 }
 
 impl<'s> SinglePass<'s> {
+    /// Starts Forth, and loads the words.
     fn load(
         sources: &mut Sources,
         file: &'s SourceFile,
@@ -141,7 +155,8 @@ impl<'s> SinglePass<'s> {
             checker: Checker::new(file, options),
             forth: forth.map_err(explain)?,
             statements: SecondaryMap::new(),
-            operators: [None; 3],
+            short_circuits: [None; 2],
+            truth_word: None,
             last_own_word: None,
             site: WordUse { span: Span::NONE, task: Task::None },
             running: 0,
@@ -160,15 +175,19 @@ impl<'s> SinglePass<'s> {
         loaded.map(|()| pass).map_err(explain)
     }
 
+    fn has_errors(&self) -> bool {
+        self.checker.has_errors() || self.parser.has_mistakes()
+    }
+
     /// Runs a word, and returns its task as the word left it.
     #[inline]
     fn run(&mut self, word: Xt, span: Span, task: Task) -> Task {
         let outer = std::mem::replace(&mut self.site, WordUse { span, task });
         self.running += 1;
         match limits::descend(self.running, || self.execute(word)) {
-            Ok(Ok(())) => {}
-            Ok(Err(throw)) => self.abort(throw),
-            Err(_) => self.parser.halt(limits::out_of_memory(span)),
+            Some(Ok(())) => {}
+            Some(Err(throw)) => self.abort(throw),
+            None => self.parser.halt(limits::out_of_memory(span)),
         }
         self.running -= 1;
         std::mem::replace(&mut self.site, outer).task
@@ -182,6 +201,7 @@ impl<'s> SinglePass<'s> {
         }
     }
 
+    /// Compiles the statement that comes next, by running its word.
     #[inline]
     fn statement(&mut self, word: Xt) {
         let Name { symbol, span } = self.parser.statement_word();
@@ -195,8 +215,7 @@ impl<'s> SinglePass<'s> {
         if let Some(uses) = &mut self.uses {
             uses.push((symbol, whole));
             // An expression with an error in it may have left its condition behind.
-            let is_sound = !self.checker.has_errors() && !self.parser.has_mistakes();
-            if self.condition.is_some() && !had_condition && is_sound {
+            if self.condition.is_some() && !had_condition && !self.has_errors() {
                 self.blame(symbol, span, "compiles a condition that nothing tests");
             }
         }
@@ -207,8 +226,7 @@ impl<'s> SinglePass<'s> {
     #[cold]
     fn refuse_misplaced_word(&mut self) {
         let first = self.parser.peek();
-        let (name, text) =
-            (Name { symbol: first.symbol, span: first.span }, self.parser.text(first.span));
+        let (name, text) = (first.name(), self.parser.text(first.span));
         if first.kind != Kind::Name || self.forth.find(text) <= self.last_own_word {
             return;
         }
@@ -220,6 +238,7 @@ impl<'s> SinglePass<'s> {
         }
     }
 
+    /// Reports what a word has done wrong, and stops.
     #[cold]
     fn blame(&mut self, word: Symbol, span: Span, fault: &str) {
         let message = format!("the word `{}` {fault}", &self.parser.names()[word]);
@@ -246,16 +265,18 @@ impl<'s> SinglePass<'s> {
         if operand.has_branched() { self.truth_value(operand) } else { operand }
     }
 
+    /// Joins the branches of a condition, and gives its 1 or 0.
     #[inline(never)]
     fn truth_value(&mut self, condition: Operand) -> Operand {
         let slot = self.checker.truth_slot(condition.span);
-        if let Some(word) = self.operators[2] {
+        if let Some(word) = self.truth_word {
             self.run(word, condition.span, Task::Truth(slot));
         }
         self.checker.truth_in(slot, condition)
     }
 }
 
+/// The error for words that could not be loaded.
 fn explain(throw: Throw) -> Box<Diagnostic> {
     let unexplained = || Code::FaultyWord.error(Span::NONE, "the words could not be loaded");
     Box::new(throw.into_diagnostic().unwrap_or_else(unexplained).code(Code::FaultyWord))
@@ -264,8 +285,7 @@ fn explain(throw: Throw) -> Box<Diagnostic> {
 /// Blames invalid IR on the word of the innermost statement around it.
 fn verify(module: &Module, uses: &[(Symbol, Span)]) -> Result<(), Box<Diagnostic>> {
     let Err(invalid) = ir::verify(module) else { return Ok(()) };
-    let around =
-        uses.iter().find(|(_, whole)| (whole.start..whole.end).contains(&invalid.span.start));
+    let around = uses.iter().find(|(_, whole)| whole.contains(invalid.span));
     let culprit = around
         .map_or("a word".to_owned(), |&(word, _)| format!("the word `{}`", &module.names[word]));
     let error = Code::FaultyWord.error(invalid.span, format!("{culprit} builds invalid IR"));

@@ -6,7 +6,6 @@
 use super::SinglePass;
 use super::cells::Held;
 use super::words::misuse;
-use crate::control::{Condition, Test};
 use crate::forth::Throw;
 use crate::ir::{Const, Relation};
 use crate::sysy::check::Operand;
@@ -141,8 +140,7 @@ impl SinglePass<'_> {
     pub(super) fn equals(&mut self) -> Result<(), Throw> {
         let (number, value) = (self.forth.pop()? as i32, self.pop_value("equals")?);
         let value = self.checker.without_judgments(|it| it.int_operand(value, "this value"));
-        let same = self.checker.compare_with(&value, Relation::Eq, number, self.site.span);
-        self.condition = Some(Condition::new(Test::Value(same)));
+        self.set_comparison(value, Relation::Eq, number);
         Ok(())
     }
 

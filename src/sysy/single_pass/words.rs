@@ -10,6 +10,7 @@ use crate::sysy::limits::MAX_NESTING;
 use crate::sysy::options::Options;
 use crate::sysy::syntax;
 
+/// Makes two tables in one order: the names of the words, and the methods that serve them.
 macro_rules! parsing_words {
     ($($name:literal $method:ident)*) => {
         const NAMES: &[&str] = &[$($name),*];
@@ -64,6 +65,7 @@ impl Client for SinglePass<'_> {
 }
 
 impl SinglePass<'_> {
+    /// Defines the parsing words, loads the words files, and notes the statements that they define.
     pub(super) fn load_words(&mut self, options: &Options) -> Result<(), Throw> {
         let has_switch = self.parser.may_have_switch();
         let needs_all = has_switch || !options.words.is_empty();
@@ -72,19 +74,13 @@ impl SinglePass<'_> {
             self.forth.client_word(name, number)?;
         }
         let statements = self.forth.wordlist("statements")?;
-        let text = include_str!("../../../words/sysy.fs");
-        let own = self.forth.add_source("words/sysy.fs", text.to_owned())?;
         if options.unlabelled {
-            let skip = self
-                .forth
-                .add_source("label", ": label ( \"name\" -- ) token drop ; immediate".into())?;
-            self.include(&skip)?;
+            self.include_text("label", ": label ( \"name\" -- ) token drop ; immediate")?;
         }
-        self.include(&own)?;
+        self.include_text("words/sysy.fs", include_str!("../../../words/sysy.fs"))?;
         if has_switch {
             let text = include_str!("../../../words/extra/switch.fs");
-            let file = self.forth.add_source("words/extra/switch.fs", text.to_owned())?;
-            self.include(&file)?;
+            self.include_text("words/extra/switch.fs", text)?;
         }
         if !options.words.is_empty() {
             self.last_own_word = self.forth.words_in(statements).map(|(_, word)| word).last();
@@ -93,10 +89,17 @@ impl SinglePass<'_> {
         for (name, word) in self.forth.words_in(statements) {
             self.statements[self.parser.names().intern(name)] = Some(word);
         }
-        self.operators = ["&&", "||", "truth-value"].map(|name| self.forth.find(name));
+        self.short_circuits = ["&&", "||"].map(|name| self.forth.find(name));
+        self.truth_word = self.forth.find("truth-value");
         Ok(())
     }
 
+    fn include_text(&mut self, name: &str, text: &str) -> Result<(), Throw> {
+        let file = self.forth.add_source(name, text.to_owned())?;
+        self.include(&file)
+    }
+
+    /// Refuses a parsing word outside a function, and ends a word that would never stop.
     #[cold]
     fn may_parse(&mut self, word: usize) -> Result<(), Throw> {
         if !self.in_function && NAMES[word] != "token" {
@@ -256,6 +259,7 @@ impl SinglePass<'_> {
     }
 }
 
+/// The error for a word that is run where it may not be.
 #[cold]
 pub(super) fn misuse(word: &str, rule: &str) -> Throw {
     Throw::diagnosed(Code::FaultyWord.error(Span::NONE, format!("`{word}` may run {rule}")))

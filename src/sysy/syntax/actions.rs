@@ -1,7 +1,8 @@
 //! How the grammar hands what it reads to a lowering.
 
 use super::parser::Parser;
-use super::terms::{Binary, Declarator, Logic, Name, Parameter, Unary, Update};
+use super::terms::{Binary, Declarator, Logic, Parameter, Unary, Update};
+use super::token::Name;
 use crate::ir::Const;
 use crate::source::{Span, Symbol};
 use crate::sysy::limits::{self, MAX_NESTING};
@@ -9,6 +10,7 @@ use crate::sysy::scalar::Scalar;
 
 /// What a lowering does with each thing that the grammar reads, in the order of the source.
 pub trait Actions<'s>: Sized {
+    /// What stands for an expression that has been read: an operand of the checker, or a node.
     type Expr: Copy;
 
     fn parser(&mut self) -> &mut Parser<'s>;
@@ -77,5 +79,8 @@ pub(super) fn nested<'s, A: Actions<'s>, R>(
     actions.parser().nesting += 1;
     let result = limits::descend(depth, || production(actions));
     actions.parser().nesting -= 1;
-    result.map_err(|_| actions.parser().out_of_stack()).ok()
+    if result.is_none() {
+        actions.parser().out_of_stack();
+    }
+    result
 }

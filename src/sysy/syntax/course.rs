@@ -4,8 +4,7 @@
 //! parser supplies a missing `;`, `)` or `]` and goes on, where it would else skip the statement.
 
 use super::parser::Parser;
-use super::terms::Name;
-use super::token::{Kind, known};
+use super::token::{Kind, Name, known};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
@@ -16,7 +15,7 @@ impl Parser<'_> {
     /// Looks at a token that the lexer's quick path has left, as it leaves all of these.
     pub(super) fn check_token(&mut self) {
         let span = self.token.span;
-        match (self.token.kind, self.file.slice(span).as_bytes()) {
+        match (self.token.kind, self.text(span).as_bytes()) {
             (Kind::FloatLiteral, _) => self.require(Feature::Float, span),
             (Kind::IntLiteral, [b'0', _, ..]) => self.require(Feature::OctalOrHex, span),
             (Kind::Mark, b"&") => self.single_logic_operator(Kind::And),
@@ -27,7 +26,7 @@ impl Parser<'_> {
 
     fn single_logic_operator(&mut self, meant: Kind) {
         let (span, spelling) = (self.token.span, meant.spelling());
-        let message = format!("a single `{}` is no operator", self.file.slice(span));
+        let message = format!("a single `{}` is no operator", self.text(span));
         let error = Code::SingleLogicOperator.error(span, message);
         self.remark(error.help(format!("write `{spelling}`")));
         (self.token.kind, self.token.symbol) = (meant, meant.symbol());
@@ -35,7 +34,7 @@ impl Parser<'_> {
 
     /// Up to 2023, a format has only some characters. `inner` is the text between its quotes.
     pub(super) fn check_format_characters(&mut self, inner: Span) {
-        let text = self.file.slice(inner);
+        let text = self.text(inner);
         let is_wrong = |&(at, character): &(usize, char)| match character {
             '\\' => !text[at..].starts_with("\\n"),
             '%' => !text[at..].starts_with("%d"),
@@ -113,7 +112,7 @@ impl Parser<'_> {
         if self.dialect.is_beihang()
             && !self.is_stuck()
             && !self.course.is_void
-            && self.course.last_item != Kind::Return
+            && !self.course.ends_in_return
         {
             let message = format!("`{}` does not end with a `return`", self.text(function.span));
             let help = "the course wants `return` as the last item, even if no path gets there";

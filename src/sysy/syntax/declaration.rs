@@ -3,8 +3,8 @@
 use super::actions::{Actions, nested};
 use super::expression::{constant, expression};
 use super::parser::{Parser, Stuck};
-use super::terms::{Declarator, Name};
-use super::token::{Kind, known};
+use super::terms::Declarator;
+use super::token::{Kind, Name, known};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::Feature;
@@ -19,7 +19,7 @@ pub(super) fn declaration<'s, A: Actions<'s>>(a: &mut A) {
     if parser.at(Kind::OpenParen) {
         return parser.inner_function(opening.first, opening.name);
     }
-    variables(a, opening, false);
+    variables(a, opening);
 }
 
 /// A declaration or a function up to its first name. So far the two are alike.
@@ -35,7 +35,7 @@ pub(super) struct Opening {
 }
 
 /// The rest of a declaration.
-pub(super) fn variables<'s, A: Actions<'s>>(a: &mut A, opening: Opening, top_level: bool) {
+pub(super) fn variables<'s, A: Actions<'s>>(a: &mut A, opening: Opening) {
     let Opening { mut first, is_static, constant, ty, type_word, mut name } = opening;
     let element = ty.unwrap_or_else(|| {
         let error = Code::BadDeclaration.error(type_word, "a variable cannot be `void`");
@@ -43,8 +43,7 @@ pub(super) fn variables<'s, A: Actions<'s>>(a: &mut A, opening: Opening, top_lev
         Scalar::Int
     });
     loop {
-        let head = Declarator { name, element, constant, is_static };
-        variable(a, first, head, top_level || constant || is_static);
+        variable(a, first, Declarator { name, element, constant, is_static });
         if !a.parser().accept(Kind::Comma) {
             return a.parser().expect(Kind::Semicolon);
         }
@@ -54,20 +53,20 @@ pub(super) fn variables<'s, A: Actions<'s>>(a: &mut A, opening: Opening, top_lev
 }
 
 /// variable = name dimensions ("=" initialiser)?
-fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator, is_constant: bool) {
+fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator) {
     dimensions(a, 0);
     let initialised = a.parser().accept(Kind::Assign);
     a.begin_variable(head, initialised);
     if initialised {
-        a.require_constant(is_constant);
         initialiser(a);
-        a.require_constant(false);
     }
     let span = a.parser().since(first);
     a.end_variable(span);
 }
 
 /// dimensions = ("[" constant "]")*
+///
+/// `rank` counts those that were read before. Returns how many there are in all.
 #[inline]
 pub(super) fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
     while a.parser().accept_bracket(&mut rank) {
@@ -156,22 +155,20 @@ impl Parser<'_> {
     /// type = "int" | "float" | "char"
     #[inline]
     pub(super) fn element_type(&mut self) -> Scalar {
-        if self.accept(Kind::Int) { Scalar::Int } else { self.other_type() }
+        let Some(scalar) = self.token.scalar() else {
+            self.unexpected("a type");
+            return Scalar::Int;
+        };
+        let word = self.advance();
+        match scalar {
+            Scalar::Int => {}
+            Scalar::Float => self.require(Feature::Float, word),
+            Scalar::Char => self.require(Feature::Char, word),
+        }
+        scalar
     }
 
-    fn other_type(&mut self) -> Scalar {
-        if self.accept(Kind::Float) {
-            self.require(Feature::Float, self.previous);
-            return Scalar::Float;
-        }
-        if self.accept_symbol(known::char()) {
-            self.require(Feature::Char, self.previous);
-            return Scalar::Char;
-        }
-        self.unexpected("a type");
-        Scalar::Int
-    }
-
+    /// Reads a name, which must come next.
     #[inline]
     pub fn name(&mut self) -> Option<Name> {
         let name = self.accept_name();
@@ -184,9 +181,8 @@ impl Parser<'_> {
     /// At the start of a line, this is surely the next function, after a lost `}`.
     #[cold]
     fn inner_function(&mut self, first: Span, name: Name) {
-        let before = self.file.slice(Span { start: first.start - 1, end: first.start });
-        let function = self.file.slice(name.span);
-        if before == "\n" {
+        let function = self.text(name.span);
+        if self.line_ends_between(first.start - 1, first.start) {
             let error =
                 Code::MissingBrace.error(first, format!("expected `}}` before `{function}`"));
             let error = self.with_open_brace(error, first.start);
@@ -194,11 +190,8 @@ impl Parser<'_> {
             self.stick(Stuck::Function(first.start));
         } else {
             let message = format!("`{function}` cannot be declared inside another function");
-            self.fail(
-                Code::MisplacedDeclaration
-                    .error(name.span, message)
-                    .help("move it to the top level"),
-            );
+            let error = Code::MisplacedDeclaration.error(name.span, message);
+            self.fail(error.help("move it to the top level"));
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::actions::{Actions, nested};
 use super::parser::Parser;
-use super::terms::{Binary, Logic, Name, Unary};
-use super::token::{Kind, known};
+use super::terms::{Binary, Logic, Unary};
+use super::token::{Kind, Name, known};
 use crate::diagnostic::Code;
 use crate::ir::{BinOp, Const, Relation};
 use crate::source::Span;
@@ -19,6 +19,7 @@ const ORDER: Precedence = 4;
 const SUM: Precedence = 5;
 const PRODUCT: Precedence = 6;
 
+/// An operator that stands between its operands.
 #[derive(Clone, Copy, PartialEq)]
 enum Infix {
     Strict(Binary),
@@ -89,7 +90,8 @@ pub(super) fn rest_of_expression<'s, A: Actions<'s>>(a: &mut A, first: &mut A::E
 
 /// What follows `&&` or `||`.
 pub fn right_operand<'s, A: Actions<'s>>(a: &mut A, op: Logic) -> A::Expr {
-    binary(a, if op == Logic::And { AND } else { OR } + 1)
+    let precedence = if op == Logic::And { AND } else { OR };
+    binary(a, precedence + 1)
 }
 
 #[inline]
@@ -100,10 +102,10 @@ fn whole<'s, A: Actions<'s>>(a: &mut A, in_condition: bool) -> A::Expr {
     whole
 }
 
-/// An expression in brackets of any kind.
+/// Reads a part of an expression that stands in brackets, or under a prefix.
 #[inline]
-fn inner<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
-    nested(a, expression).unwrap_or_else(|| missing(a))
+fn inner<'s, A: Actions<'s>>(a: &mut A, production: impl FnOnce(&mut A) -> A::Expr) -> A::Expr {
+    nested(a, production).unwrap_or_else(|| missing(a))
 }
 
 /// binary = unary (operator binary)*
@@ -211,19 +213,20 @@ fn parenthesised<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     {
         return cast(a, open);
     }
-    let inner = inner(a);
+    let inner = inner(a, expression);
     a.parser().expect(Kind::CloseParen);
     let span = a.parser().since(open);
     a.parenthesised(inner, span)
 }
 
+/// The `(` at `open` was just read, and a type comes next.
 #[inline(never)]
 fn cast<'s, A: Actions<'s>>(a: &mut A, open: Span) -> A::Expr {
     let parser = a.parser();
     let to = parser.element_type();
     parser.expect(Kind::CloseParen);
     parser.require(Feature::Cast, parser.since(open));
-    let operand = nested(a, unary).unwrap_or_else(|| missing(a));
+    let operand = inner(a, unary);
     let span = a.parser().since(open);
     a.cast(to, operand, span)
 }
@@ -235,7 +238,7 @@ fn prefixed<'s, A: Actions<'s>>(a: &mut A, op: Unary) -> A::Expr {
         Unary::Not => a.parser().negation(operator),
         _ => a.parser().doubled_sign(operator),
     }
-    let operand = nested(a, unary).unwrap_or_else(|| missing(a));
+    let operand = inner(a, unary);
     let span = a.parser().since(operator);
     a.unary(op, operand, span)
 }
@@ -246,7 +249,7 @@ fn element<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     let mut array = a.variable(name);
     let mut rank = 0;
     while a.parser().accept_bracket(&mut rank) {
-        let index = inner(a);
+        let index = inner(a, expression);
         a.parser().expect(Kind::CloseBracket);
         let span = a.parser().since(name.span);
         array = a.index(array, index, span);
@@ -261,7 +264,7 @@ fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
     a.parser().advance();
     let mut more = !a.parser().at_end_of_arguments();
     while more {
-        let argument = inner(a);
+        let argument = inner(a, expression);
         a.argument(argument);
         count += 1;
         more = a.parser().accept(Kind::Comma);
@@ -277,8 +280,8 @@ fn call<'s, A: Actions<'s>>(a: &mut A, name: Name) -> A::Expr {
 #[cold]
 fn missing<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     a.parser().unexpected("an expression");
-    let at = a.parser().previous.end;
-    a.missing(Span { start: at, end: at })
+    let gap = a.parser().previous.after();
+    a.missing(gap)
 }
 
 impl Parser<'_> {
@@ -301,10 +304,11 @@ impl Parser<'_> {
         !self.dialect.is_beihang() && self.lexer.peek::<1>()[0].kind == Kind::OpenParen
     }
 
+    /// Only the full language has comparisons and logic outside a condition.
     #[inline]
     fn truth_value(&mut self, operator: Span) {
         if self.dialect != Dialect::Full && !self.in_condition {
-            let what = format!("`{}` as a value", self.file.slice(operator));
+            let what = format!("`{}` as a value", self.text(operator));
             let instead = "use it only in the condition of `if` or a loop, outside parentheses";
             self.remark(self.dialect.lacks(operator, &what, instead));
         }
@@ -320,7 +324,7 @@ impl Parser<'_> {
     /// `++i` is SysY, but does not do what a C programmer expects.
     pub(super) fn doubled_sign(&mut self, sign: Span) {
         let around = Span { start: sign.start - 1, end: sign.end + 2 };
-        if let [before, first, second, name] = *self.file.slice(around).as_bytes()
+        if let [before, first, second, name] = *self.text(around).as_bytes()
             && first == second
             && !b"+-!".contains(&before)
             && (name.is_ascii_alphabetic() || name == b'_' || name == b'(')

@@ -35,6 +35,7 @@ const PYTHON_WORDS: &[(&str, &str)] = &[
 ];
 
 impl Parser<'_> {
+    /// A better error for the next token than that it is unexpected, if there is one.
     pub(super) fn known_cause(&self) -> Option<Diagnostic> {
         self.foreign_word()
             .or_else(|| self.unknown_statement())
@@ -42,12 +43,20 @@ impl Parser<'_> {
             .or_else(|| self.foreign_operator())
     }
 
+    /// The clause up to the next token, and the file from that token on.
+    fn text_around(&self) -> (&str, &str) {
+        let here = self.token.span.start;
+        let before = Span { start: self.clause.min(here), end: here };
+        (self.text(before), self.text(Span { start: here, ..self.file.span() }))
+    }
+
+    /// A word of C or Python at the start of the clause, or near the next token.
     fn foreign_word(&self) -> Option<Diagnostic> {
-        let opener = self.opener.map(|name| name.span).filter(|span| span.start == self.clause);
-        let before = self.file.slice(Span { start: self.clause, end: self.previous.start });
+        let opener = self.opener.filter(|span| span.start == self.clause);
+        let before = self.text(Span { start: self.clause, end: self.previous.start });
         // In `(char) x` and `sizeof(int)`, the word is further back.
         let mut earlier = None;
-        if matches!(self.file.slice(self.previous), "(" | ")") {
+        if matches!(self.text(self.previous), "(" | ")") {
             let end = self.clause + before.trim_end().len() as u32;
             let length =
                 before.trim_end().bytes().rev().take_while(u8::is_ascii_alphanumeric).count();
@@ -55,7 +64,7 @@ impl Parser<'_> {
         }
         let suspects = [opener, earlier, Some(self.previous), Some(self.token.span)];
         suspects.into_iter().flatten().filter(|span| span.start >= self.clause).find_map(|span| {
-            let word = self.file.slice(span);
+            let word = self.text(span);
             if let Some((_, help)) = PYTHON_WORDS.iter().find(|row| row.0 == word) {
                 return Some(lacks(span, &format!("`{word}`"), help).label("this is Python"));
             }
@@ -68,19 +77,18 @@ impl Parser<'_> {
     pub(super) fn starts_with_foreign_word(&self) -> bool {
         let Some(opener) = self.opener else { return false };
         let cause = self.foreign_word();
-        cause.is_some_and(|cause| cause.primary.span == opener.span)
+        cause.is_some_and(|cause| cause.primary.span == opener)
     }
 
     /// `a[]` or `a[i, j]`.
     fn wrong_subscript(&self) -> Option<Diagnostic> {
         let here = self.token.span;
-        if self.at(Kind::CloseBracket) && self.file.slice(self.previous) == "[" {
+        if self.at(Kind::CloseBracket) && self.text(self.previous) == "[" {
             let error = Code::UnexpectedToken
                 .error(self.previous.to(here), "these brackets hold no subscript");
             return Some(error.help("to pass a whole array, write only its name, as in `f(a)`"));
         }
-        let before = self.file.slice(Span { start: self.clause.min(here.start), end: here.start });
-        let after = self.file.slice(Span { start: here.end, end: self.file.span().end });
+        let (before, after) = self.text_around();
         // A forgotten `]` may come before a comma too, but then no `]` is left over after it.
         let is_inside = before.matches('[').count() > before.matches(']').count();
         let next_bracket = after.find(['[', ']', ';']).map(|at| after.as_bytes()[at]);
@@ -93,36 +101,35 @@ impl Parser<'_> {
 
     /// A statement that starts with an undeclared name, and goes on as no expression does.
     pub(super) fn unknown_statement(&self) -> Option<Diagnostic> {
-        let span = self.opener.filter(|name| name.span.start == self.clause)?.span;
-        let word = self.file.slice(span);
+        let span = self.opener.filter(|span| span.start == self.clause)?;
+        let word = self.text(span);
         let alone = self.previous == span;
-        let like_header = self.file.slice(self.previous) == ")";
-        let keyword = closest(word, token::keywords());
-        match keyword {
-            _ if alone && matches!(word, "case" | "default") => Some(outside_switch(span)),
-            Some(keyword) if alone || like_header || matches!(keyword, "for" | "return") => Some(
-                Code::UnexpectedToken
-                    .error(span, format!("unknown word `{word}`"))
-                    .help(format!("did you mean `{keyword}`?")),
-            ),
-            _ if self.nesting > 0 && like_header && self.at(Kind::OpenBrace) => Some(
-                Code::ForeignSyntax
-                    .error(span, format!("SysY has no `{word}` statement"))
-                    .help("use `if` and `while`, or load a Forth file that adds it with `--words`"),
-            ),
-            _ if alone && self.at(Kind::Name) => Some(
-                Code::UnexpectedToken
-                    .error(span, format!("unknown type `{word}`"))
-                    .help("the types are `int`, `float` and `char`"),
-            ),
-            _ => None,
+        let like_header = self.text(self.previous) == ")";
+        if alone && matches!(word, "case" | "default") {
+            return Some(outside_switch(span));
         }
+        if let Some(keyword) = closest(word, token::keywords())
+            && (alone || like_header || matches!(keyword, "for" | "return"))
+        {
+            let error = Code::UnexpectedToken.error(span, format!("unknown word `{word}`"));
+            return Some(error.help(format!("did you mean `{keyword}`?")));
+        }
+        if self.nesting > 0 && like_header && self.at(Kind::OpenBrace) {
+            let error = Code::ForeignSyntax.error(span, format!("SysY has no `{word}` statement"));
+            let help = "use `if` and `while`, or load a Forth file that adds it with `--words`";
+            return Some(error.help(help));
+        }
+        if alone && self.at(Kind::Name) {
+            let error = Code::UnexpectedToken.error(span, format!("unknown type `{word}`"));
+            return Some(error.help("the types are `int`, `float` and `char`"));
+        }
+        None
     }
 
+    /// An operator that C has and SysY lacks, or an assignment that is used as a value.
     fn foreign_operator(&self) -> Option<Diagnostic> {
         let here = self.token.span;
-        let before = self.file.slice(Span { start: self.clause.min(here.start), end: here.start });
-        let after = self.file.slice(Span { start: here.start, end: self.file.span().end });
+        let (before, after) = self.text_around();
         // The operator, if the failing token lies in it or comes straight after it.
         let find = |operator: &str| {
             let length = operator.len() as u32;
@@ -136,18 +143,18 @@ impl Parser<'_> {
             Some(Span { start, end: start + length })
         };
         let any = |operators: &[&str]| operators.iter().find_map(|operator| find(operator));
-        let spelt = |span| format!("`{}`", self.file.slice(span));
-        let previous = self.file.slice(self.previous);
+        let spelt = |span| format!("`{}`", self.text(span));
+        let previous = self.text(self.previous);
         let after_operand =
             previous.ends_with(|c: char| c.is_ascii_alphanumeric() || "_)]".contains(c));
 
         Some(if let Some(span) = any(&["++", "--"]) {
-            let sign = &self.file.slice(span)[..1];
+            let sign = &self.text(span)[..1];
             let message = format!("{} cannot stand inside an expression", spelt(span));
             Code::ForeignSyntax
                 .error(span, message)
                 .help(format!("count in a statement of its own, as in `x = x {sign} 1;`"))
-        } else if (Kind::PlusAssign..=Kind::PercentAssign).contains(&self.token.kind) {
+        } else if self.token.kind.is_compound_assignment() {
             has_no_value(here).help("assign in a statement of its own")
         } else if let Some(span) = any(&["<<", ">>"]) {
             lacks(span, "shifts", "multiply or divide by a power of two")
@@ -155,7 +162,7 @@ impl Parser<'_> {
             let span = find("->").unwrap_or(here);
             lacks(span, "structures", "use a variable or an array for each member")
         } else {
-            match self.file.slice(here) {
+            match self.text(here) {
                 "?" => lacks(here, "`?:`", "use `if` and `else`"),
                 "&" if before.contains("scanf") => lacks(here, "`scanf`", "write `x = getint();`"),
                 "&" if !after_operand || matches!(previous, "int" | "float" | "char") => {

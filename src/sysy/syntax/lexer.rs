@@ -5,6 +5,7 @@ use super::number::{self, Number};
 use super::token::{Kind, Token};
 use crate::source::{Interner, SourceFile, Span, Symbol};
 
+/// A place in the text, and the names seen so far.
 pub struct Lexer<'s> {
     pub names: Interner,
     /// Whether `\"` ends a string, as it does in a language with no such escape.
@@ -39,6 +40,7 @@ impl<'s> Lexer<'s> {
     #[inline(always)]
     pub fn next_if_simple(&mut self) -> Option<Token> {
         let ahead: &[u8; 2 * WINDOW] = self.text.as_bytes().get(self.at..)?.first_chunk()?;
+        // Before the token there may be one space, or a line ending and an indentation.
         let mut gap = usize::from(ahead[0] == b' ');
         if ahead[gap] <= b' ' {
             gap = line_break(ahead)?;
@@ -46,11 +48,13 @@ impl<'s> Lexer<'s> {
         let (start, window) = (self.at + gap, ahead[gap..].first_chunk::<WINDOW>()?);
         let kind = FIRST_BYTES[usize::from(window[0])];
         if kind == Kind::Name {
+            // A word of up to 8 bytes that was seen lately.
             let length = (1..9).find(|&at| CLASSES[usize::from(window[at])] & WORD == 0)?;
             let (key, place) = recent_key(*window.first_chunk()?, length);
             let (found, symbol, kind) = self.recent[place];
             (found == key).then(|| Token { symbol, ..self.token(kind, start, length) })
         } else if kind == Kind::IntLiteral {
+            // A decimal number that fits in an int.
             let (mut length, mut number) = (0, 0);
             while let digit @ b'0'..=b'9' = *window[..=10].get(length)? {
                 (length, number) = (length + 1, number * 10 + u64::from(digit - b'0'));
@@ -60,11 +64,13 @@ impl<'s> Lexer<'s> {
             let bits = i32::try_from(number).ok()? as u32;
             is_decimal.then(|| Token { bits, ..self.token(kind, start, length) })
         } else {
+            // A mark that cannot be the start of a longer one, or of a comment.
             let may_be_longer = kind >= Kind::Assign && matches!(window[1], b'=' | b'/' | b'*');
             (kind != Kind::Stray && !may_be_longer).then(|| self.token(kind, start, 1))
         }
     }
 
+    /// The next token, of any kind. At the end of the file, that is `End` again and again.
     pub fn next(&mut self) -> Token {
         let bytes = self.text.as_bytes();
         loop {
@@ -107,10 +113,15 @@ impl<'s> Lexer<'s> {
 
     /// The next tokens, which stay unread.
     pub fn peek<const N: usize>(&mut self) -> [Token; N] {
+        self.aside(|lexer| std::array::from_fn(|_| lexer.next()))
+    }
+
+    /// Lets `read` move anywhere in the text, and then comes back to this place.
+    pub fn aside<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> R {
         let at = self.at;
-        let tokens = std::array::from_fn(|_| self.next());
+        let result = read(self);
         self.at = at;
-        tokens
+        result
     }
 
     /// Whether this byte comes straight after the last token.
@@ -142,7 +153,7 @@ impl<'s> Lexer<'s> {
     fn token(&mut self, kind: Kind, start: usize, length: usize) -> Token {
         self.at = start + length;
         let span = Span { start: self.base + start as u32, end: self.base + self.at as u32 };
-        Token { kind, symbol: kind.symbol(), bits: 0, span }
+        Token::new(kind, span)
     }
 
     /// The end of the run of bytes of a class.
@@ -176,6 +187,7 @@ impl<'s> Lexer<'s> {
         let bytes = &self.text.as_bytes()[start..];
         let is_hex = matches!(bytes, [b'0', b'x' | b'X', ..]);
         let exponent = if is_hex { b'p' } else { b'e' };
+        // As in C, the token takes every letter and digit, even if it is then no number.
         let goes_on = |pair: &&[u8]| {
             continues_number(pair[1])
                 || matches!(pair[1], b'+' | b'-') && pair[0].eq_ignore_ascii_case(&exponent)
@@ -189,6 +201,7 @@ impl<'s> Lexer<'s> {
         Token { bits, ..self.token(kind, start, length) }
     }
 
+    /// A token that starts with none of the usual bytes.
     fn rare(&mut self, start: usize) -> Token {
         let (kind, end) = match self.text.as_bytes()[start..] {
             [b'.', b'0'..=b'9', ..] => return self.number(start),
@@ -245,6 +258,7 @@ fn line_break(ahead: &[u8; 2 * WINDOW]) -> Option<usize> {
         [b'\r', b'\n', ..] => 2,
         _ => return None,
     };
+    // This compares 16 bytes at once with spaces or tabs, and finds the first that differs.
     let indent = u128::from_le_bytes(*ahead[ending..].first_chunk()?);
     let filler = if indent as u8 == b'\t' { [b'\t'; 16] } else { [b' '; 16] };
     Some(ending + (indent ^ u128::from_le_bytes(filler)).trailing_zeros() as usize / 8)
@@ -262,6 +276,7 @@ fn continues_number(byte: u8) -> bool {
     byte == b'.' || CLASSES[usize::from(byte)] & WORD != 0
 }
 
+// The classes of bytes, as bits.
 const SPACE: u8 = 1;
 const WORD: u8 = 2;
 /// Neither a brace nor the start of something that may hide one.

@@ -1,6 +1,5 @@
 //! Beginners' mistakes that show in the text: in its tokens, or in its indentation.
 
-use super::lexer::Lexer;
 use super::parser::Parser;
 use super::token::{Kind, Token, known};
 use crate::diagnostic::{Code, Diagnostic};
@@ -63,17 +62,13 @@ impl Parser<'_> {
     pub(super) fn with_open_brace(&mut self, error: Diagnostic, end: u32) -> Diagnostic {
         let mut open = Vec::new();
         for token in self.tokens_between(self.body, end) {
-            match token.kind {
-                Kind::OpenBrace => open.push(token.span),
-                Kind::CloseBrace => {
-                    if let Some(brace) = open.pop()
-                        && self.indentation(token.span) < self.indentation(brace)
-                    {
-                        return error
-                            .related(brace, "by the indentation, this `{` is never closed");
-                    }
-                }
-                _ => {}
+            if token.kind == Kind::OpenBrace {
+                open.push(token.span);
+            } else if token.kind == Kind::CloseBrace
+                && let Some(brace) = open.pop()
+                && self.indentation(token.span) < self.indentation(brace)
+            {
+                return error.related(brace, "by the indentation, this `{` is never closed");
             }
         }
         error
@@ -89,12 +84,11 @@ impl Parser<'_> {
     }
 
     fn tokens_between(&mut self, start: u32, end: u32) -> Vec<Token> {
-        let mut lexer = Lexer::new(self.file, std::mem::take(self.names()));
-        lexer.seek(start);
-        let tokens = std::iter::repeat_with(|| lexer.next());
-        let tokens = tokens.take_while(|token| token.span.start < end).collect();
-        *self.names() = lexer.names;
-        tokens
+        self.lexer.aside(|lexer| {
+            lexer.seek(start);
+            let tokens = std::iter::repeat_with(|| lexer.next());
+            tokens.take_while(|token| token.span.start < end).collect()
+        })
     }
 
     /// The columns of white space that the line of `span` starts with.

@@ -1,12 +1,11 @@
 //! The parser's state: one token of lookahead, and the mistakes found so far.
 
 use super::lexer::Lexer;
-use super::terms::Name;
-use super::token::{self, Kind, Token};
+use super::token::{self, Kind, Name, Token};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Interner, SourceFile, Span, Symbol};
 use crate::sysy::dialect::{Dialect, Feature};
-use crate::sysy::limits::{self};
+use crate::sysy::limits;
 use crate::sysy::options::Options;
 
 /// After a syntax error the parser is *stuck*: the next token matches nothing, so every
@@ -15,6 +14,7 @@ use crate::sysy::options::Options;
 pub struct Parser<'s> {
     pub(super) file: &'s SourceFile,
     pub(super) lexer: Lexer<'s>,
+    /// The next token.
     pub(super) token: Token,
     /// The last token read.
     pub(super) previous: Span,
@@ -27,7 +27,7 @@ pub struct Parser<'s> {
     /// The start of the statement being read, or of its part after an inner statement.
     pub(super) clause: u32,
     /// The undeclared name that a statement last started with.
-    pub(super) opener: Option<Name>,
+    pub(super) opener: Option<Span>,
     /// The word that a statement last started with.
     pub(super) word: Name,
     /// Where the body of the function being read starts.
@@ -40,38 +40,25 @@ pub struct Parser<'s> {
     pub(super) warnings: usize,
     /// The limit on the errors, and on the warnings.
     pub most_diagnostics: usize,
+    /// How many productions are open inside one another.
     pub(super) nesting: u32,
 }
 
 /// What the parser has seen that only the rules in `course` depend on.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Course {
     pub has_function: bool,
     pub has_main: bool,
     /// Whether the function being read is `void`.
     pub is_void: bool,
-    /// The first token of the last item of the block that ended last.
-    pub last_item: Kind,
+    /// Whether the block that ended last has a `return` as its last item.
+    pub ends_in_return: bool,
     /// Whether this is inside a condition, at any depth.
     pub under_condition: bool,
     /// Where the value of the last assignment starts.
     pub assigned: u32,
     /// Where the body of the last `switch` starts.
     pub arms: u32,
-}
-
-impl Default for Course {
-    fn default() -> Self {
-        Course {
-            has_function: false,
-            has_main: false,
-            is_void: false,
-            last_item: Kind::End,
-            under_condition: false,
-            assigned: 0,
-            arms: 0,
-        }
-    }
 }
 
 /// A syntax error, and the text around it about which nothing more is reported.
@@ -101,7 +88,7 @@ impl<'s> Parser<'s> {
         Parser {
             file,
             lexer,
-            token: Token { kind: Kind::End, symbol: Kind::End.symbol(), bits: 0, span },
+            token: Token::new(Kind::End, span),
             previous: span,
             dialect: options.dialect,
             course: Course::default(),
@@ -131,6 +118,11 @@ impl<'s> Parser<'s> {
 
     pub fn text(&self, span: Span) -> &'s str {
         self.file.slice(span)
+    }
+
+    /// Whether a line ends between two positions.
+    pub(super) fn line_ends_between(&self, start: u32, end: u32) -> bool {
+        self.text(Span { start, end }).contains(['\n', '\r'])
     }
 
     /// The next token.
@@ -174,7 +166,7 @@ impl<'s> Parser<'s> {
     fn advance_slowly(&mut self) -> Span {
         self.token = self.lexer.next();
         if self.token.kind >= Kind::Directive {
-            self.mend();
+            self.repair_token();
         }
         if self.dialect.is_beihang() {
             self.check_token();
@@ -187,6 +179,7 @@ impl<'s> Parser<'s> {
         self.token.kind == kind
     }
 
+    /// Reads the next token if it is of this kind, and says whether it was.
     #[inline]
     pub fn accept(&mut self, kind: Kind) -> bool {
         self.accept_symbol(kind.symbol())
@@ -201,6 +194,7 @@ impl<'s> Parser<'s> {
         found
     }
 
+    /// Reads a token that must come next.
     #[inline]
     pub fn expect(&mut self, kind: Kind) {
         self.expect_symbol(kind.symbol());
@@ -223,12 +217,10 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub(super) fn accept_name(&mut self) -> Option<Name> {
-        let Token { symbol, span, .. } = self.token;
         if !self.at(Kind::Name) {
             return None;
         }
-        self.advance();
-        Some(Name { symbol, span })
+        Some(Name { symbol: self.token.symbol, span: self.advance() })
     }
 
     /// Reports something that does not stop the parser.
@@ -236,6 +228,7 @@ impl<'s> Parser<'s> {
     pub fn remark(&mut self, diagnostic: Diagnostic) {
         let is_warning = !diagnostic.is_error();
         let alike = if is_warning { self.warnings } else { self.remarks.len() - self.warnings };
+        // One more is kept than is shown, so that the report can say that it was cut.
         if alike <= self.most_diagnostics {
             self.warnings += usize::from(is_warning);
             self.remarks.push(diagnostic);

@@ -5,8 +5,8 @@ use super::declaration::{Opening, dimensions, variables};
 use super::parser::Parser;
 use super::recovery::Resume;
 use super::statement::block_items;
-use super::terms::{Name, Parameter};
-use super::token::{Kind, known};
+use super::terms::Parameter;
+use super::token::{Kind, Name, known};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::Feature;
@@ -29,6 +29,7 @@ pub fn program<'s, A: Actions<'s>>(a: &mut A) {
     }
 }
 
+/// A declaration or a function: the token after the first name tells which.
 fn definition<'s, A: Actions<'s>>(a: &mut A) {
     let parser = a.parser();
     let Some(opening) = parser.opening() else { return };
@@ -37,7 +38,7 @@ fn definition<'s, A: Actions<'s>>(a: &mut A) {
         if parser.course.has_function {
             parser.require(Feature::LateGlobal, name.span);
         }
-        return variables(a, opening, true);
+        return variables(a, opening);
     }
     if opening.constant {
         let error = Code::BadDeclaration.error(first, "a function cannot be `const`");
@@ -92,8 +93,8 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
         let first = parser.token.span;
         if parser.accept(Kind::Const) {
             let error = Code::BadDeclaration.error(first, "a parameter cannot be `const`");
-            parser
-                .remark(error.help("delete `const`; a constant array can be passed all the same"));
+            let help = "delete `const`; a constant array can be passed all the same";
+            parser.remark(error.help(help));
         }
         parser.refuse_untyped_parameter();
         let element = parser.element_type();
@@ -119,7 +120,7 @@ impl Parser<'_> {
     #[inline]
     fn refuse_untyped_parameter(&mut self) {
         if self.at(Kind::Name) && self.token.symbol != known::char() {
-            let name = self.file.slice(self.token.span);
+            let name = self.text(self.token.span);
             let error = self.known_cause().unwrap_or_else(|| {
                 let help = format!("each parameter has a type of its own, as in `int {name}`");
                 self.found_instead("a type").help(help)
@@ -134,7 +135,7 @@ impl Parser<'_> {
         if self.just_recovered() && self.accept(Kind::Semicolon) {
             return;
         }
-        self.opener = self.accept_name();
+        self.opener = self.accept_name().map(|name| name.span);
         if let Some(cause) = self.known_cause() {
             return self.fail(cause);
         }
@@ -146,7 +147,7 @@ impl Parser<'_> {
             }
             _ => "statements stand inside a function",
         };
-        let found = self.file.slice(first.span);
+        let found = self.text(first.span);
         let message = format!("expected a declaration or a function, found `{found}`");
         self.fail(Code::UnexpectedToken.error(first.span, message).help(help));
     }

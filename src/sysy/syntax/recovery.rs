@@ -105,10 +105,10 @@ impl Parser<'_> {
         }
         let wanted = format!("`{}`", &self.lexer.names[spelling]);
         let code = code_for_missing(spelling);
-        let gap = Span { start: self.previous.end, end: self.token.span.start };
-        let line_ended = self.file.slice(gap).contains(['\n', '\r']);
+        let line_ended = self.line_ends_between(self.previous.end, self.token.span.start);
         let statement_follows = self.token.kind.is_keyword()
             || matches!(self.token.kind, Kind::Name | Kind::CloseBrace | Kind::End);
+        // A `;` that is missing at the end of a line is no reason to skip what follows.
         let only_forgotten = spelling == Kind::Semicolon.symbol()
             && (line_ended && statement_follows || self.at(Kind::CloseBrace));
         if self.supplies(code) || only_forgotten && self.unknown_statement().is_none() {
@@ -133,8 +133,7 @@ impl Parser<'_> {
 
     /// Reports a missing token, and goes on as if it were there.
     fn supply(&mut self, code: Code, wanted: &str) {
-        let gap = Span { start: self.previous.end, end: self.previous.end };
-        let error = code.error(gap, format!("expected {wanted}"));
+        let error = code.error(self.previous.after(), format!("expected {wanted}"));
         self.remark(error.label(format!("add {wanted} here")));
     }
 
@@ -142,10 +141,9 @@ impl Parser<'_> {
         let Token { kind, span, .. } = self.token;
         let found = match kind {
             Kind::String | Kind::End => kind.spelling().to_owned(),
-            _ => format!("`{}`", self.file.slice(span)),
+            _ => format!("`{}`", self.text(span)),
         };
-        let at_end = Span { start: self.previous.end, end: self.previous.end };
-        let span = if kind == Kind::End { at_end } else { span };
+        let span = if kind == Kind::End { self.previous.after() } else { span };
         Code::UnexpectedToken
             .error(span, format!("expected {wanted}, found {found}"))
             .label(format!("expected {wanted}"))
@@ -178,6 +176,7 @@ impl Parser<'_> {
     }
 
     /// Finds where the broken clause ends. It is scanned from its start, to count its brackets.
+    /// Returns that position, and whether more than a header is skipped.
     fn skip_clause(&mut self, resume: Resume) -> (u32, bool) {
         let error = self.token.span.start;
         let (mut parens, mut braces) = (0u32, 0u32);
@@ -191,10 +190,7 @@ impl Parser<'_> {
             let Span { start, end } = token.span;
             let past = start >= error;
             let outside = past && braces == 0;
-            let starts_line = || {
-                start > last.span.end
-                    && self.file.slice(Span { start: last.span.end, end: start }).contains('\n')
-            };
+            let starts_line = || self.line_ends_between(last.span.end, start);
             if last.kind == Kind::Semicolon && start > error && braces == 0 && starts_line() {
                 break (last.span.end, true);
             }

@@ -40,6 +40,7 @@ pub(super) fn simple<'s, A: Actions<'s>>(a: &mut A) -> bool {
     true
 }
 
+/// The rest of a statement that starts with `left` and has no plain `=`. Returns whether it assigns.
 fn compound_or_discard<'s, A: Actions<'s>>(a: &mut A, left: A::Expr, first: Span) -> bool {
     let op = match a.parser().token.kind {
         Kind::PlusAssign => BinOp::Add,
@@ -100,7 +101,7 @@ impl Parser<'_> {
     pub fn at_assignment(&mut self) -> bool {
         let [after] = self.lexer.peek();
         matches!(after.kind, Kind::Assign | Kind::OpenBracket)
-            || (Kind::PlusAssign..=Kind::PercentAssign).contains(&after.kind)
+            || after.kind.is_compound_assignment()
     }
 
     /// Whether `++` or `--` comes next. It cannot be one token, as `a++b` is SysY.

@@ -1,9 +1,8 @@
 //! Finds the signatures of the functions that the single pass has not reached yet.
 
-use super::lexer::Lexer;
 use super::parser::Parser;
-use super::terms::{Name, Parameter};
-use super::token::{Kind, Token, known};
+use super::terms::Parameter;
+use super::token::{Kind, Name, Token, known};
 use crate::sysy::scalar::Scalar;
 
 /// Shows `found` the name, result and parameters of each function that is defined after the
@@ -13,34 +12,34 @@ pub fn skim(
     from: u32,
     mut found: impl FnMut(Name, Option<Scalar>, &[Parameter]),
 ) {
-    let mut lexer = Lexer::new(parser.file, std::mem::take(parser.names()));
-    lexer.seek(from);
+    // The tokens since the last declaration or function ended.
     let mut header: Vec<Token> = Vec::new();
     let mut parameters = Vec::new();
-    loop {
-        let token = lexer.next();
-        match token.kind {
-            Kind::End => break,
-            Kind::Directive => {}
-            Kind::Name if header.is_empty() && token.symbol == known::static_() => {}
-            Kind::Semicolon | Kind::CloseBrace => header.clear(),
-            Kind::OpenBrace => {
-                if let [result, name, open, list @ .., close] = &header[..]
-                    && (result.kind.starts_declaration() || result.symbol == known::char())
-                    && let [Kind::Name, Kind::OpenParen, Kind::CloseParen] =
-                        [name, open, close].map(|token: &Token| token.kind)
-                    && read_parameters(list, &mut parameters).is_some()
-                {
-                    let name = Name { symbol: name.symbol, span: name.span };
-                    found(name, element_type(result), &parameters);
+    parser.lexer.aside(|lexer| {
+        lexer.seek(from);
+        loop {
+            let token = lexer.next();
+            match token.kind {
+                Kind::End => break,
+                Kind::Directive => {}
+                Kind::Name if header.is_empty() && token.symbol == known::static_() => {}
+                Kind::Semicolon | Kind::CloseBrace => header.clear(),
+                Kind::OpenBrace => {
+                    if let [result, name, open, list @ .., close] = &header[..]
+                        && (result.kind.starts_declaration() || result.symbol == known::char())
+                        && let [Kind::Name, Kind::OpenParen, Kind::CloseParen] =
+                            [name.kind, open.kind, close.kind]
+                        && read_parameters(list, &mut parameters).is_some()
+                    {
+                        found(name.name(), result.scalar(), &parameters);
+                    }
+                    header.clear();
+                    lexer.skip_braces();
                 }
-                header.clear();
-                lexer.skip_braces();
+                _ => header.push(token),
             }
-            _ => header.push(token),
         }
-    }
-    *parser.names() = lexer.names;
+    });
 }
 
 impl Parser<'_> {
@@ -73,16 +72,7 @@ fn read_parameters(list: &[Token], parameters: &mut Vec<Parameter>) -> Option<()
             depth -= i32::from(token.kind == Kind::CloseBracket);
         }
         let span = tokens.first()?.span.to(tokens.last()?.span);
-        parameters.push(Parameter { name: None, element: element_type(&tokens[0])?, rank, span });
+        parameters.push(Parameter { name: None, element: tokens[0].scalar()?, rank, span });
     }
     Some(())
-}
-
-fn element_type(keyword: &Token) -> Option<Scalar> {
-    match keyword.kind {
-        Kind::Int => Some(Scalar::Int),
-        Kind::Float => Some(Scalar::Float),
-        Kind::Name if keyword.symbol == known::char() => Some(Scalar::Char),
-        _ => None,
-    }
 }

@@ -6,8 +6,7 @@ use super::expression::{constant, expression};
 use super::parser::Parser;
 use super::recovery::Resume;
 use super::simple::simple;
-use super::terms::Name;
-use super::token::{Kind, known};
+use super::token::{Kind, Name, known};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
@@ -24,12 +23,12 @@ pub fn statement<'s, A: Actions<'s>>(a: &mut A) {
 fn unnested<'s, A: Actions<'s>>(a: &mut A) {
     let first = a.parser().token;
     let is_name = first.kind == Kind::Name;
+    // A variable or a function hides a statement of the same name.
     if !(is_name && a.is_declared(first.symbol)) {
         if a.word_statement() {
             return;
         }
-        a.parser().opener =
-            if is_name { Some(Name { symbol: first.symbol, span: first.span }) } else { None };
+        a.parser().opener = if is_name { Some(first.span) } else { None };
     }
     match first.kind {
         Kind::Semicolon => {
@@ -130,7 +129,7 @@ pub fn block_items<'s, A: Actions<'s>>(a: &mut A) {
         let first = parser.token;
         match first.kind {
             Kind::CloseBrace => {
-                parser.course.last_item = last;
+                parser.course.ends_in_return = last == Kind::Return;
                 return parser.expect(Kind::CloseBrace);
             }
             Kind::End => return parser.unclosed(open),
@@ -151,7 +150,7 @@ impl Parser<'_> {
     /// Reads the word that starts a statement.
     #[inline]
     pub fn statement_word(&mut self) -> Name {
-        self.word = Name { symbol: self.token.symbol, span: self.token.span };
+        self.word = self.token.name();
         if self.dialect != Dialect::Full {
             self.require_statement();
         }
@@ -159,6 +158,7 @@ impl Parser<'_> {
         self.word
     }
 
+    /// Refuses the statement that comes next, if the dialect lacks it.
     fn require_statement(&mut self) {
         let Name { symbol, span } = self.word;
         let feature = match self.token.kind {
@@ -168,12 +168,9 @@ impl Parser<'_> {
             _ if symbol == known::switch() => Feature::Switch,
             // A label is refused with its `switch`.
             Kind::Name if symbol != known::case() && symbol != known::default() => {
-                let what = format!("`{}`", self.file.slice(span));
-                return self.remark(self.dialect.lacks(
-                    span,
-                    &what,
-                    "write it with `if` and a loop",
-                ));
+                let what = format!("`{}`", self.text(span));
+                let instead = "write it with `if` and a loop";
+                return self.remark(self.dialect.lacks(span, &what, instead));
             }
             _ => return,
         };
@@ -200,12 +197,13 @@ impl Parser<'_> {
         }
     }
 
+    /// The file ends inside the block that starts at `open`.
     #[cold]
     fn unclosed(&mut self, open: Span) {
         if self.just_recovered() {
             return self.give_up();
         }
-        let end = Span { start: self.previous.end, end: self.previous.end };
+        let end = self.previous.after();
         let error = Code::MissingBrace.error(end, "expected `}`, found the end of the file");
         let mut error = self.with_open_brace(error.label("expected `}`"), self.token.span.start);
         if error.related.is_empty() {

@@ -13,7 +13,7 @@ impl Parser<'_> {
     pub(super) fn string(&mut self) -> Vec<u8> {
         let span = self.token.span;
         let inner = Span { start: span.start + 1, end: span.end - 1 };
-        let text = self.file.slice(inner);
+        let text = self.text(inner);
         let bytes = if self.dialect == Dialect::Beihang2023 {
             self.check_format_characters(inner);
             text.replace("\\n", "\n").into_bytes()
@@ -26,7 +26,7 @@ impl Parser<'_> {
 
     /// The bytes that the text between two quotes stands for; none if it has been reported.
     pub(super) fn quoted_bytes(&mut self, inner: Span) -> Option<Vec<u8>> {
-        let text = self.file.slice(inner);
+        let text = self.text(inner);
         let part = |Range { start, end }| Span {
             start: inner.start + start as u32,
             end: inner.start + end as u32,

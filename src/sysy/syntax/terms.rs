@@ -1,16 +1,9 @@
 //! What the grammar says of the things that it reads.
 
-use super::token::Kind;
+use super::token::{Kind, Name};
 use crate::ir::{BinOp, Relation};
-use crate::source::{Span, Symbol};
+use crate::source::Span;
 use crate::sysy::scalar::Scalar;
-
-/// One mention of a name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Name {
-    pub symbol: Symbol,
-    pub span: Span,
-}
 
 /// A variable's declaration, but for its dimensions and initialiser.
 #[derive(Debug, Clone, Copy)]
@@ -29,6 +22,7 @@ pub struct Update<E> {
     pub value: Option<E>,
 }
 
+/// A parameter, but for its dimensions.
 #[derive(Debug, Clone, Copy)]
 pub struct Parameter {
     /// A prototype may leave it out.
@@ -39,6 +33,7 @@ pub struct Parameter {
     pub span: Span,
 }
 
+/// A prefix operator.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unary {
     Plus,
@@ -46,12 +41,14 @@ pub enum Unary {
     Not,
 }
 
+/// An infix operator that evaluates both its operands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Binary {
     Arithmetic(BinOp),
     Comparison(Relation),
 }
 
+/// An infix operator that may pass over its right operand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Logic {
     And,

@@ -4,7 +4,9 @@ use cranelift_entity::EntityRef;
 
 use crate::source::{Interner, Span, Symbol};
 use crate::sysy::library::{BUILTINS, Builtin};
+use crate::sysy::scalar::Scalar;
 
+/// A word, a number, a string or a punctuation mark.
 #[derive(Debug, Clone, Copy)]
 pub struct Token {
     pub kind: Kind,
@@ -15,8 +17,41 @@ pub struct Token {
     pub span: Span,
 }
 
+impl Token {
+    /// A token with no spelling or value of its own.
+    #[inline(always)]
+    pub fn new(kind: Kind, span: Span) -> Token {
+        Token { kind, symbol: kind.symbol(), bits: 0, span }
+    }
+
+    #[inline]
+    pub fn name(self) -> Name {
+        Name { symbol: self.symbol, span: self.span }
+    }
+
+    /// The type that this token spells, if it is `int`, `float` or `char`.
+    #[inline]
+    pub fn scalar(self) -> Option<Scalar> {
+        match self.kind {
+            Kind::Int => Some(Scalar::Int),
+            Kind::Float => Some(Scalar::Float),
+            Kind::Name if self.symbol == known::char() => Some(Scalar::Char),
+            _ => None,
+        }
+    }
+}
+
+/// One mention of a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+/// Defines [`Kind`], and the table of its spellings in the same order.
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident $spelling:literal)*) => {
+        /// What a token is. Related kinds stand together, so that a range tests for them.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Kind { $($(#[$doc])* $kind),* }
 
@@ -50,6 +85,7 @@ kinds! {
 }
 
 impl Kind {
+    /// The spellings are the first names that are interned, so a kind's number is its symbol's.
     #[inline]
     pub fn symbol(self) -> Symbol {
         Symbol::new(self as usize)
@@ -85,6 +121,11 @@ impl Kind {
     pub fn starts_expression(self) -> bool {
         use Kind::*;
         matches!(self, OpenParen | Not | Plus | Minus) || (Name..=String).contains(&self)
+    }
+
+    /// Whether this is `+=` or the like.
+    pub fn is_compound_assignment(self) -> bool {
+        (Kind::PlusAssign..=Kind::PercentAssign).contains(&self)
     }
 
     pub fn is_keyword(self) -> bool {

@@ -271,3 +271,11 @@ fn a_slip_in_a_declaration_gets_one_error() {
     ];
     insta::assert_snapshot!(one_each(&programs, Full));
 }
+
+#[test]
+fn a_string_for_one_char_is_called_a_string() {
+    for dialect in [Full, Dialect::Beihang2024] {
+        let text = one_each(&["void f(char c) {} int main() { f(\"a\"); return 0; }"], dialect);
+        assert!(text.contains("this is `string`"), "{text}");
+    }
+}

@@ -84,3 +84,11 @@ proptest! {
         prop_assert_eq!(single_pass, ast, "{}", source);
     }
 }
+
+#[test]
+fn recovery_is_the_same_with_every_line_ending() {
+    let source = "int f() {\n  f(1 +;\n  x = 1;\nint main() {\n  return y;\n}\n";
+    for ending in ["\n", "\r\n", "\r"] {
+        assert_eq!(error_lines(&source.replace('\n', ending)), [2, 3, 4, 5], "{ending:?}");
+    }
+}

@@ -11,6 +11,7 @@ use crate::sysy::check::Operand;
 use crate::sysy::syntax::{Logic, Name, Unary};
 
 impl<'t> Lowerer<'_, '_, 't> {
+    /// An expression whose value is used.
     pub fn value(&mut self, expr: &'t Expr<'t>) -> Operand {
         if !self.checker.requires_constant() && short_circuits(expr) {
             return self.truth_value(expr);
@@ -73,8 +74,8 @@ impl<'t> Lowerer<'_, '_, 't> {
     fn call(&mut self, callee: Name, arguments: &[&'t Expr<'t>], span: Span) -> Operand {
         let count = arguments.len();
         for place in 0..count {
-            let argument =
-                self.value(arguments[if self.mirrors(span) { count - 1 - place } else { place }]);
+            let place = if self.mirrors(span) { count - 1 - place } else { place };
+            let argument = self.value(arguments[place]);
             self.checker.argument(argument);
         }
         if self.mirrors(span) {
@@ -84,6 +85,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.checker.call(callee, count, span)
     }
 
+    /// Infix operators. A `&&` or `||` gets here only in a constant expression.
     fn chain(&mut self, mut expr: &'t Expr<'t>) -> Operand {
         let outer = self.spine.len();
         while let ExprKind::Binary(_, left, _) | ExprKind::Logic(_, left, _) = expr.kind {
@@ -99,8 +101,8 @@ impl<'t> Lowerer<'_, '_, 't> {
                     self.checker.binary(op, &mut left, &right);
                 }
                 ExprKind::Logic(op, _, right) => {
-                    let (tested, right) =
-                        (self.checker.begin_constant_logic(op, left), self.value(right));
+                    let tested = self.checker.begin_constant_logic(op, left);
+                    let right = self.value(right);
                     left = self.checker.end_constant_logic(op, tested, right);
                 }
                 _ => {}
@@ -110,6 +112,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         left
     }
 
+    /// The same from right to left.
     fn mirrored_chain(&mut self, mut expr: &'t Expr<'t>) -> Operand {
         let mut rights = Vec::new();
         while let ExprKind::Binary(op, left, right) = expr.kind {
@@ -127,7 +130,7 @@ impl<'t> Lowerer<'_, '_, 't> {
     fn truth_value(&mut self, expr: &'t Expr<'t>) -> Operand {
         let at = expr.span;
         let [yes, no, end] = ["logic.true", "logic.false", "logic.end"].map(|it| self.block(it));
-        let condition = self.condition(expr, yes, no, at);
+        let condition = self.branch(expr, yes, no, at);
         let slot = self.checker.truth_slot(at);
         for (block, truth) in [(yes, 1), (no, 0)] {
             self.enter(block, at);
@@ -139,11 +142,7 @@ impl<'t> Lowerer<'_, '_, 't> {
     }
 
     /// Ends the current block by going to `yes` if the expression is true, and else to `no`.
-    pub fn branch(&mut self, expr: &'t Expr<'t>, yes: Block, no: Block, at: Span) {
-        self.condition(expr, yes, no, at);
-    }
-
-    fn condition(&mut self, expr: &'t Expr<'t>, yes: Block, no: Block, at: Span) -> Operand {
+    pub fn branch(&mut self, expr: &'t Expr<'t>, yes: Block, no: Block, at: Span) -> Operand {
         if short_circuits(expr) {
             return self.short_circuit(expr, yes, no, at);
         }
@@ -157,6 +156,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         operand
     }
 
+    /// The same for an expression that [`short_circuits`]. Its only prefix is `!`.
     fn short_circuit(&mut self, expr: &'t Expr<'t>, yes: Block, no: Block, at: Span) -> Operand {
         let span = expr.span;
         let lowered = self.descend(span, |this| match expr.kind {
@@ -185,13 +185,13 @@ impl<'t> Lowerer<'_, '_, 't> {
         while let ExprKind::Logic(op, left, right) = expr.kind {
             let rest = self.block(if op == Logic::And { "and.rhs" } else { "or.rhs" });
             rights.push((op, rest, right, yes, no));
-            *(if op == Logic::And { &mut yes } else { &mut no }) = rest;
+            (yes, no) = if op == Logic::And { (rest, no) } else { (yes, rest) };
             expr = left;
         }
-        let first = self.condition(expr, yes, no, at);
+        let first = self.branch(expr, yes, no, at);
         rights.into_iter().rfold(first, |left, (op, rest, right, yes, no)| {
             self.enter(rest, at);
-            let right = self.condition(right, yes, no, at);
+            let right = self.branch(right, yes, no, at);
             self.checker.logic(op, &left, &right)
         })
     }

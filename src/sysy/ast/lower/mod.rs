@@ -13,7 +13,7 @@ use crate::sysy::check::{Checker, Labels, Operand};
 use crate::sysy::compilation::Statistics;
 use crate::sysy::limits;
 use crate::sysy::options::Options;
-use crate::sysy::syntax::{Declarator, Name, Parser, Update};
+use crate::sysy::syntax::{Name, Parser, Update};
 use crate::threaded::Code;
 
 /// Returns each function's statistics, if they were asked for.
@@ -49,11 +49,13 @@ pub fn lower<'s>(
     lowerer.statistics
 }
 
+/// Gives the checker each construct in the order of evaluation, and makes the branches.
 struct Lowerer<'a, 's, 't> {
     checker: &'a mut Checker<'s>,
     parser: &'a mut Parser<'s>,
     /// What takes each function as it ends, if not the module.
     code: Option<&'a mut Code>,
+    /// See [`Options::mirrored`].
     mirrored: Span,
     statistics: SecondaryMap<Func, Statistics>,
     depth: u32,
@@ -185,7 +187,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.statements(parts.init, Exits::default());
         self.enter(test, at);
         match parts.condition {
-            Some(condition) => self.branch(condition, body, end, at),
+            Some(condition) => _ = self.branch(condition, body, end, at),
             None => self.leave_for(body, at),
         }
 
@@ -223,10 +225,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.checker.begin_body(function.intact);
         self.statements(statements, Exits::default());
         let is_sound = !self.checker.has_errors() && !self.parser.has_mistakes();
-        let func = self.checker.end_body(span, body, is_sound, |module, function| {
-            let Some(code) = &mut self.code else { return false };
-            code.add(module, module.functions.next_key(), function).is_ok()
-        });
+        let func = self.checker.end_body(span, body, is_sound, self.code.as_deref_mut());
         if let Some((parsing, started)) = started {
             self.statistics[func] =
                 Statistics { time: parsing.time + started.elapsed(), ..parsing };
@@ -237,13 +236,10 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.dimensions(variable.dimensions);
         self.checker.begin_variable(variable.head, variable.initialiser.is_some());
         if let Some(initialiser) = variable.initialiser {
-            let Declarator { constant, is_static, .. } = variable.head;
-            self.checker.require_constant(constant || is_static || self.checker.scope_depth() == 0);
             if self.mirrors(span) && !self.checker.requires_constant() {
                 self.evaluate_backwards(initialiser);
             }
             self.initialiser(initialiser);
-            self.checker.require_constant(false);
         }
         self.checker.end_variable(span);
     }
@@ -269,6 +265,7 @@ impl<'t> Lowerer<'_, '_, 't> {
         }
     }
 
+    /// Evaluates the items from the last to the first, onto `self.items`.
     fn evaluate_backwards(&mut self, initialiser: Initialiser<'t>) {
         match initialiser {
             Initialiser::Item(item) => {
@@ -285,7 +282,7 @@ impl<'t> Lowerer<'_, '_, 't> {
 
     /// Whether the construct at `span` is evaluated from right to left.
     fn mirrors(&self, span: Span) -> bool {
-        (self.mirrored.start..self.mirrored.end).contains(&span.start)
+        self.mirrored.contains(span)
     }
 
     fn block(&mut self, label: &str) -> Block {
@@ -308,6 +305,9 @@ impl<'t> Lowerer<'_, '_, 't> {
         self.depth += 1;
         let result = limits::descend(self.depth, || level(self));
         self.depth -= 1;
-        result.map_err(|_| self.checker.error(limits::out_of_memory(span))).ok()
+        if result.is_none() {
+            self.checker.error(limits::out_of_memory(span));
+        }
+        result
     }
 }

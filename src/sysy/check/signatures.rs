@@ -1,15 +1,13 @@
 //! What is known of the program's functions.
 
-use std::ops::Range;
-
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use super::operand::Operand;
-use super::types::Ty;
+use super::types::{Ty, Types};
 use crate::ir::Func;
 use crate::source::{Span, Symbol};
-use crate::sysy::scalar::Scalar;
+use crate::sysy::scalar::{Scalar, signature_text};
 use crate::sysy::syntax::Name;
 
 /// The functions defined, and those known to be defined later.
@@ -36,16 +34,29 @@ impl Functions {
         Some(self.signatures[self.find(name)?].name.span)
     }
 
+    /// The types of a function's parameters.
+    #[inline]
+    pub fn parameters_of(&self, signature: &Signature) -> &[Ty] {
+        &self.parameters[signature.run.0..signature.run.1]
+    }
+
+    /// Such as `(int, float[]) → void`.
+    pub fn type_name(&self, signature: &Signature, types: &Types) -> String {
+        let parameters = self.parameters_of(signature).iter().map(|&ty| types.name(ty));
+        signature_text(parameters, signature.result)
+    }
+
     pub fn add(&mut self, signature: Signature) {
         self.by_name[signature.name.symbol] = self.signatures.push(signature).into();
     }
 }
 
+/// The header of a definition or a prototype.
 #[derive(Debug, Clone, Copy)]
 pub struct Signature {
     pub name: Name,
     pub result: Option<Scalar>,
-    /// Its run of [`Functions::parameters`].
+    /// The start and the end of its run of [`Functions::parameters`].
     pub run: (usize, usize),
     /// False after a syntax error in the header. Calls are then not checked.
     pub intact: bool,
@@ -54,8 +65,9 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub fn parameters(&self) -> Range<usize> {
-        self.run.0..self.run.1
+    /// One with no parameters yet. They are to start at `first`.
+    pub fn new(name: Name, result: Option<Scalar>, first: usize) -> Self {
+        Signature { name, result, run: (first, first), intact: true, reached: true }
     }
 }
 
@@ -70,15 +82,20 @@ pub struct EarlyArgument {
 }
 
 /// The function being read.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Header {
-    pub name: Option<Name>,
-    pub result: Option<Scalar>,
+    /// What is known before its parameters are read.
+    pub signature: Signature,
     /// Whether a variable has its name already, and stays in force.
     pub is_hidden: bool,
     /// Whether a `switch` in it branches past a declaration, into its scope.
     pub skips_declarations: bool,
-    pub first_parameter: usize,
     /// The first parameter with no name, which only a prototype may have.
     pub unnamed: Option<Span>,
+}
+
+impl Header {
+    pub fn new(signature: Signature, is_hidden: bool) -> Self {
+        Header { signature, is_hidden, skips_declarations: false, unnamed: None }
+    }
 }

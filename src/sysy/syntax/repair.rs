@@ -10,9 +10,10 @@ use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
 
 impl Parser<'_> {
-    /// Leaves a token that the grammar knows.
+    /// Leaves a token that the grammar knows. Each method that it calls returns whether there is
+    /// one now, or the next must be read in its place.
     #[cold]
-    pub(super) fn mend(&mut self) {
+    pub(super) fn repair_token(&mut self) {
         loop {
             let span = self.token.span;
             let keep = match self.token.kind {
@@ -21,7 +22,7 @@ impl Parser<'_> {
                 Kind::Character => self.character(span),
                 Kind::Stray => self.stray(span),
                 // In GBK, a character's second byte may be that of a backslash.
-                Kind::OpenString if self.file.slice(span).contains(char::REPLACEMENT_CHARACTER) => {
+                Kind::OpenString if self.text(span).contains(char::REPLACEMENT_CHARACTER) => {
                     return self.fail(not_utf8(span));
                 }
                 Kind::OpenString => {
@@ -43,12 +44,13 @@ impl Parser<'_> {
     }
 
     fn replace(&mut self, kind: Kind, bits: u32) -> bool {
-        self.token = Token { kind, symbol: kind.symbol(), bits, span: self.token.span };
+        self.token = Token { bits, ..Token::new(kind, self.token.span) };
         true
     }
 
+    /// A line that starts with `#` is passed over.
     fn directive(&mut self, span: Span) -> bool {
-        let line = self.file.slice(span)[1..].trim_start();
+        let line = self.text(span)[1..].trim_start();
         if line.starts_with("include") {
             self.require(Feature::Include, span);
             return false;
@@ -66,11 +68,11 @@ impl Parser<'_> {
         false
     }
 
+    /// A number that is malformed, or too large for its type.
     fn odd_number(&mut self, span: Span) -> bool {
-        let text = self.file.slice(span);
+        let text = self.text(span);
         let error = |message: &str| Code::BadNumber.error(span, message);
-        let is_declared =
-            matches!(self.file.slice(self.previous), "int" | "float" | "char" | "void");
+        let is_declared = matches!(self.text(self.previous), "int" | "float" | "char" | "void");
         let diagnostic = match number::parse(text) {
             Err(_) if is_declared => {
                 let error = Code::BadName.error(span, "a name cannot start with a digit");
@@ -80,7 +82,8 @@ impl Parser<'_> {
                 return true;
             }
             Ok(Number::Int(bits)) => {
-                if bits != 1 << 31 || self.file.slice(self.previous) != "-" {
+                // `-2147483648` is how the least int is written.
+                if bits != 1 << 31 || self.text(self.previous) != "-" {
                     let message = format!("this number wraps to {} in an `int`", bits as i32);
                     self.outside_its_type(span, &message, "the greatest `int` is 2147483647");
                 }
@@ -113,7 +116,7 @@ impl Parser<'_> {
     }
 
     fn character(&mut self, span: Span) -> bool {
-        if !self.file.slice(span)[1..].ends_with('\'') {
+        if !self.text(span)[1..].ends_with('\'') {
             let error = Code::BadCharacter.error(span, "this character constant is never closed");
             self.fail(error.help("end it with `'` on the same line"));
             return true;
@@ -136,8 +139,9 @@ impl Parser<'_> {
         self.replace(Kind::CharLiteral, code.into())
     }
 
+    /// A character that starts no token.
     fn stray(&mut self, span: Span) -> bool {
-        let rest = self.file.slice(Span { end: self.file.span().end, ..span });
+        let rest = self.text(Span { end: self.file.span().end, ..span });
         let Some(stray) = rest.chars().next() else { return false };
         let code = format!("U+{:04X}", u32::from(stray));
         let run = |belongs: &dyn Fn(char) -> bool| {
@@ -160,9 +164,10 @@ impl Parser<'_> {
             self.lexer.seek(span.end);
             return false;
         }
+        // A whole word in another alphabet is read as a name, so that its uses cause no more errors.
         if stray.is_alphabetic() && self.previous.end != span.start {
             let span = run(&|c| c.is_alphanumeric() || c == '_');
-            let symbol = self.lexer.names.intern(self.file.slice(span));
+            let symbol = self.lexer.names.intern(self.text(span));
             self.token = Token { kind: Kind::Name, symbol, bits: 0, span };
             self.lexer.seek(span.end);
         }
