@@ -11,14 +11,21 @@ use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::sysy::dialect::{Dialect, Feature};
 
-/// statement = word … | simple? ";"
+/// The statement that is the body of another.
 pub fn statement<'s, A: Actions<'s>>(a: &mut A) {
-    if !a.parser().edge(Resume::Body) {
-        nested(a, unnested);
-        a.parser().edge(Resume::NextStatement);
+    if a.parser().edge(Resume::Body) {
+        return;
     }
+    // Supplying a `;` reads nothing, so a block must not do this: its loop would never end.
+    if a.parser().lacks_empty_body() {
+        a.parser().expect(Kind::Semicolon);
+    } else {
+        nested(a, unnested);
+    }
+    a.parser().edge(Resume::NextStatement);
 }
 
+/// statement = word … | simple? ";"
 #[inline]
 fn unnested<'s, A: Actions<'s>>(a: &mut A) {
     let first = a.parser().token;
@@ -39,7 +46,6 @@ fn unnested<'s, A: Actions<'s>>(a: &mut A) {
             }
             a.empty(first.span);
         }
-        _ if a.parser().lacks_empty_body() => a.parser().expect(Kind::Semicolon),
         Kind::Else | Kind::CloseBrace => a.parser().no_statement(),
         _ if a.parser().at_declaration() => {
             let error =
@@ -140,7 +146,10 @@ pub fn block_items<'s, A: Actions<'s>>(a: &mut A) {
                 }
                 declaration(a);
             }
-            _ => statement(a),
+            _ => {
+                nested(a, unnested);
+                a.parser().edge(Resume::NextStatement);
+            }
         }
         last = first.kind;
     }

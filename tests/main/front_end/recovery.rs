@@ -92,3 +92,12 @@ fn recovery_is_the_same_with_every_line_ending() {
         assert_eq!(error_lines(&source.replace('\n', ending)), [2, 3, 4, 5], "{ending:?}");
     }
 }
+
+#[test]
+fn a_stray_else_is_passed_where_a_course_supplies_the_semicolon() {
+    for statements in ["main() else return 1;", "else else return 1;", "if (1) else else ;"] {
+        let source = format!("int main() {{ {statements} return 0; }}");
+        let text = diagnose(&source, Beihang2024);
+        assert!(text.contains("this `else` has no `if`"), "{text}");
+    }
+}
