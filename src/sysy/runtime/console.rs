@@ -27,6 +27,7 @@ pub struct Console<'io> {
 }
 
 impl<'io> Console<'io> {
+    /// A console that gathers its output, and reads a missing number as 0.
     pub fn new(input: &'io mut dyn Read, output: &'io mut dyn Write) -> Self {
         Console {
             input,

@@ -21,6 +21,7 @@ pub struct Tape<'io> {
 }
 
 impl<'io> Tape<'io> {
+    /// A tape on which nothing is recorded yet.
     pub fn new(source: &'io mut dyn Read) -> Self {
         Tape { source, source_ended: false, recorded: Vec::new(), position: 0 }
     }
