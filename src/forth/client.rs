@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::dictionary::{Wordlist, Xt};
+use super::memory::Depths;
 use super::primitives::Primitive;
 use super::structures::{ControlWord, Target};
-use super::system::{Depths, Forth, Runner, Task};
+use super::system::{Forth, Runner, Task};
 use super::throw::{self, Throw};
 use crate::control::{Condition, Cursor, Local, Statistics, Trace};
 use crate::ir::{Builder, Stack};

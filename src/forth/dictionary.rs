@@ -5,7 +5,6 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 
-use super::memory::Variable;
 use super::throw::{self, Throw};
 use crate::ir::{Callee, Const, Func, Import};
 use crate::source::{Span, Symbol};
@@ -59,8 +58,6 @@ pub(super) struct Word {
     pub compilation: PackedOption<Xt>,
     /// For a value, the word `( i*x addr -- )` that `TO` stores with.
     pub storer: PackedOption<Xt>,
-    /// For a primitive that `IS` can change, the address of the token that it runs.
-    pub vector: Option<Variable>,
     pub immediate: bool,
     pub compile_only: bool,
     /// Whether only the word sets can find it.
@@ -187,7 +184,6 @@ impl Dictionary {
             xt: self.words.next_key(),
             compilation: None.into(),
             storer: None.into(),
-            vector: None,
             immediate: false,
             compile_only: false,
             private: false,

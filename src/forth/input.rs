@@ -15,7 +15,7 @@ const MOST_INPUTS: usize = 1000;
 
 impl Forth {
     pub(super) fn enter_file(&mut self, file: &Arc<SourceFile>) -> Result<(), Throw> {
-        let id = self.files.unused_id();
+        let id = self.host.files.unused_id();
         self.enter_lines(file, id)
     }
 
@@ -26,19 +26,19 @@ impl Forth {
 
     /// Makes the outer interpreter read this next.
     pub(super) fn enter(&mut self, lines: Option<Lines>, source: ArenaStr) -> Result<(), Throw> {
-        if self.inputs.len() >= MOST_INPUTS {
+        if self.host.inputs.len() >= MOST_INPUTS {
             let message = format!("input sources are nested more than {MOST_INPUTS} deep");
             return Err(Throw::fault(throw::RETURNS_FULL, message));
         }
         source.bytes(&self.machine)?;
         // The copies of the lines lie one after another. An evaluated string has none.
-        let buffer = self.inputs.last().map_or(self.layout.input.start, |outer| {
+        let buffer = self.host.inputs.last().map_or(self.layout.input.start, |outer| {
             if outer.source.address == outer.buffer { outer.source.end() } else { outer.buffer }
         });
         let (position, block) = (self.get(Variable::Position), self.get(Variable::Block));
         let outer = Outer { position, block, word: self.word, span: self.span };
         let (returns, task) = (self.machine.cells(Stack::Return).len(), self.tasks.len());
-        self.inputs.push(Input { lines, source, buffer, returns, task, outer });
+        self.host.inputs.push(Input { lines, source, buffer, returns, task, outer });
         self.tasks.push(Task::Interpret);
         self.set(Variable::Position, 0);
         self.set(Variable::Block, 0);
@@ -46,10 +46,10 @@ impl Forth {
     }
 
     pub(super) fn leave_input(&mut self) {
-        let Some(Input { outer, lines, .. }) = self.inputs.pop() else { return };
+        let Some(Input { outer, lines, .. }) = self.host.inputs.pop() else { return };
         if let Some(lines) = lines {
             // Only a file that `INCLUDE-FILE` was given is open, and nothing is pending in it.
-            _ = self.files.close(lines.id);
+            _ = self.host.files.close(lines.id);
         }
         self.set(Variable::Position, outer.position);
         self.set(Variable::Block, outer.block);
@@ -58,17 +58,17 @@ impl Forth {
 
     /// The innermost input that has a file.
     pub(super) fn innermost_file(&self) -> Option<(&Input, &Lines)> {
-        self.inputs.iter().rev().find_map(|input| Some((input, input.lines.as_ref()?)))
+        self.host.inputs.iter().rev().find_map(|input| Some((input, input.lines.as_ref()?)))
     }
 
     /// The current input, if it is a file or the prompt.
     pub(super) fn lines(&mut self) -> Option<&mut Lines> {
-        self.inputs.last_mut()?.lines.as_mut()
+        self.host.inputs.last_mut()?.lines.as_mut()
     }
 
     /// `SOURCE`
     pub(super) fn source(&self) -> ArenaStr {
-        self.inputs.last().map_or(ArenaStr::default(), |input| input.source)
+        self.host.inputs.last().map_or(ArenaStr::default(), |input| input.source)
     }
 
     /// Moves to the next line of a file, if there is one.
@@ -84,7 +84,7 @@ impl Forth {
         lines.next += end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 };
         // The first line of a script names its interpreter.
         let names_interpreter = lines.line == 0 && rest.starts_with(b"#!");
-        self.caught = None;
+        self.host.caught = None;
         self.replace_source(if names_interpreter { &[] } else { &rest[..end] })?;
         Ok(true)
     }
@@ -107,7 +107,7 @@ impl Forth {
 
     /// The next line of the program's input, as source text.
     pub fn read_prompt_line(&mut self) -> Result<Option<String>, Throw> {
-        Ok(self.console.read_line()?.map(|line| source::decode(&line)))
+        Ok(self.host.console.read_line()?.map(|line| source::decode(&line)))
     }
 
     pub(super) fn add_prompt_line(&mut self, line: String) -> Result<Arc<SourceFile>, Throw> {
@@ -117,14 +117,14 @@ impl Forth {
 
     /// Makes a copy of `text` the input, from its start.
     pub(super) fn replace_source(&mut self, text: &[u8]) -> Result<(), Throw> {
-        let Some(input) = self.inputs.last_mut() else { return Ok(()) };
+        let Some(input) = self.host.inputs.last_mut() else { return Ok(()) };
         let (address, length) = (input.buffer, text.len() as i64);
         if address + length > self.layout.input.end {
             return Err(Throw::error(throw::STRING_TOO_LONG, "the next line is too long"));
         }
         input.source = ArenaStr { address, length };
         self.set(Variable::Position, 0);
-        self.write(address, text)
+        self.machine.write(address, text)
     }
 
     /// The address and the bytes of what is left of the line.
@@ -181,12 +181,13 @@ impl Forth {
         let Some(lines) = self.lines() else { return self.push_transient(text) };
         let key = (lines.place(), self.get(Variable::Position), text.len());
         let size = (text.len() + 1).next_multiple_of(16) as i64;
-        let Some(address) = self.strings.get(&key).copied().or_else(|| self.heap.reserve(size))
+        let Some(address) =
+            self.strings.get(&key).copied().or_else(|| self.host.heap.reserve(size))
         else {
             return self.push_transient(text);
         };
         self.strings.insert(key, address);
-        self.write(address, text)?;
+        self.machine.write(address, text)?;
         self.push_array([address, text.len() as i64])
     }
 
@@ -209,7 +210,7 @@ impl Forth {
 
     /// Where text in the current line stands in its file. Other text stands at the running word.
     pub(super) fn span_of(&self, text: ArenaStr) -> Span {
-        if let Some(Input { lines: Some(lines), source, .. }) = self.inputs.last()
+        if let Some(Input { lines: Some(lines), source, .. }) = self.host.inputs.last()
             && (source.address..source.end()).contains(&text.address)
         {
             let start = lines.line + (text.address - source.address) as usize;

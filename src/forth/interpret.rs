@@ -35,7 +35,7 @@ impl Forth {
         self.set_depths(if keeps { [data, 0, floats] } else { [0; 3] });
         self.definition = None;
         self.suspended.clear();
-        self.output = STDOUT;
+        self.host.output = STDOUT;
         self.control.abandon();
         self.set(Variable::State, 0);
     }
@@ -43,7 +43,7 @@ impl Forth {
     /// Interprets or compiles the next word of the input, or ends the input.
     #[inline(never)]
     pub(super) fn interpret_word(&mut self) -> Result<(), Throw> {
-        self.console.poll_interrupt()?;
+        self.host.console.poll_interrupt()?;
         let name = self.next_name();
         if name.length == 0 {
             if !self.next_line()? {
@@ -136,7 +136,7 @@ impl Forth {
 
     /// How many cells the current input has left on the return stack.
     fn own_returns(&self) -> usize {
-        let outer = self.inputs.last().map_or(0, |input| input.returns);
+        let outer = self.host.inputs.last().map_or(0, |input| input.returns);
         self.machine.cells(Stack::Return).len().saturating_sub(outer)
     }
 
@@ -156,7 +156,7 @@ impl Forth {
         }
         let shown = ArenaStr { length: name.length.min(SHOWN), ..name };
         let text = self.text(shown).unwrap_or_default();
-        let evaluated = self.inputs.last().is_some_and(|input| input.lines.is_none());
+        let evaluated = self.host.inputs.last().is_some_and(|input| input.lines.is_none());
         let span = if evaluated { Span::NONE } else { self.span_of(name) };
         let mut diagnostic = Diagnostic::error(span, format!("undefined word `{text}`"))
             .label(if evaluated { "in the text that this interprets" } else { "" });

@@ -118,7 +118,7 @@ impl Forth {
     pub(super) fn forget(&mut self, first: Xt) {
         let first = first.index();
         self.dictionary.hide_from(first);
-        self.files.forget(first);
+        self.host.files.forget(first);
         self.forgotten = Some(self.forgotten.map_or(first, |earlier| earlier.min(first)));
     }
 

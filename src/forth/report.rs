@@ -22,7 +22,7 @@ impl Forth {
         let innermost = frames.first().map(|frame| frame.span);
         if report.primary.span == Span::NONE {
             // With no Forth source being read, the word was run by a client.
-            let (span, text) = if self.inputs.is_empty() {
+            let (span, text) = if self.host.inputs.is_empty() {
                 (source, format!("while the word `{}` compiled this", self.name(self.word)))
             } else {
                 (innermost.unwrap_or(source), format!("throws {code}"))

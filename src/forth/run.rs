@@ -5,7 +5,8 @@
 
 use web_time::Instant;
 
-use super::dictionary::Xt;
+use super::dictionary::{Behavior, Xt};
+use super::memory::Variable;
 use super::structures::Target;
 use super::system::{Forth, Runner, Task};
 use super::throw::{Ending, Throw};
@@ -44,6 +45,9 @@ impl Forth {
     ) -> Result<Option<u32>, Throw> {
         let mut outcome = served;
         loop {
+            if self.host.has_discarded {
+                self.first_discarded.get_or_insert(self.span);
+            }
             if let Err(throw) = outcome {
                 self.unwind(floor, throw, client.as_deref())?;
             }
@@ -54,6 +58,8 @@ impl Forth {
                 Ok(Some(import)) => match self.runners[import] {
                     Runner::Client(word) => return Ok(Some(word)),
                     Runner::Host(serve) => serve(self),
+                    Runner::Direct(serve) => serve(&mut self.host, &mut self.machine),
+                    Runner::Vector(vector) => self.perform(vector),
                     Runner::Control(word) => {
                         let name = self.code.module.imports[import].name;
                         self.control_word(word, name, client.as_deref_mut())
@@ -72,7 +78,7 @@ impl Forth {
         mut observe: impl FnMut(&Forth) -> bool,
     ) -> Result<Option<Import>, Throw> {
         match self.tasks.last() {
-            Some(Task::Run) | None => match self.machine.step(&self.code.module) {
+            Some(Task::Run) | None => match self.step()? {
                 Some(Event::Host(import)) => return Ok(Some(import)),
                 Some(Event::Returned(_)) => drop(self.tasks.pop()),
                 Some(Event::Fault(fault)) => return Err(fault.into()),
@@ -96,6 +102,32 @@ impl Forth {
             Some(Task::Interpret) => self.interpret_word()?,
         }
         Ok(None)
+    }
+
+    /// Runs the machine until it is suspended. The direct primitives that machine code calls are
+    /// served on the spot, which spares two switches of stacks.
+    #[inline(always)]
+    fn step(&mut self) -> Result<Option<Event>, Throw> {
+        let mut failure = None;
+        let event = self.machine.step(&self.code.module, &mut |mut import, _, memory| {
+            if let Runner::Vector(vector) = self.runners[import] {
+                let xt = self.dictionary.xt(memory.get(vector)).ok()?;
+                let Behavior::Primitive(target) = self.dictionary[xt].behavior else { return None };
+                import = target;
+            }
+            let Runner::Direct(serve) = self.runners[import] else { return None };
+            // A failure suspends the machine at the call, where a backtrace will find it.
+            failure = serve(&mut self.host, memory).err();
+            if failure.is_none() { Some(0) } else { None }
+        });
+        failure.map_or(Ok(event), Err)
+    }
+
+    /// Starts the word whose token is in a variable.
+    fn perform(&mut self, vector: Variable) -> Result<(), Throw> {
+        self.host.console.poll_interrupt()?;
+        self.tasks.push(Task::Start(self.dictionary.xt(self.get(vector))?));
+        Ok(())
     }
 
     /// Tells the machine what `EXECUTE` runs for a token that it meets for the first time.

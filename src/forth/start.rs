@@ -96,7 +96,7 @@ impl Forth {
         let suspended = std::mem::take(&mut self.suspended);
         let control = std::mem::take(&mut self.control);
         let context = std::mem::replace(&mut self.dictionary.context, Context::new(true));
-        let (warnings, caught) = (self.warnings.take(), self.caught.take());
+        let (warnings, caught) = (self.warnings.take(), self.host.caught.take());
         let variables = [Variable::Base, Variable::Decimals, Variable::Here];
         let (values, depths) = (variables.map(|variable| self.get(variable)), self.depths());
         self.set(Variable::State, 0);
@@ -122,7 +122,7 @@ impl Forth {
             self.layout.system.start = here;
         }
         self.set_depths(depths);
-        (self.warnings, self.caught, self.dictionary.context) = (warnings, caught, context);
+        (self.warnings, self.host.caught, self.dictionary.context) = (warnings, caught, context);
         (self.suspended, self.control) = (suspended, control);
         self.resume_definition();
         loaded

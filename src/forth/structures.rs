@@ -7,7 +7,7 @@ use super::throw::Throw;
 use crate::control::{self, Condition, Control, Cursor, Kind, Lot, Mismatch};
 use crate::ir::{Builder, Stack};
 use crate::source::{Interner, Span, Symbol};
-use crate::threaded::{Fault, Machine};
+use crate::threaded::{Fault, ForthMemory, Machine};
 use ControlWord::*;
 
 /// A primitive of `primitives/control.rs`. [`Control`] has a method for each.
@@ -157,8 +157,8 @@ pub fn run(
 }
 
 /// The cell this far below the top of a stack, and those above it.
-pub fn reach(machine: &mut Machine, stack: Stack, depth: i64) -> Option<&mut [i64]> {
-    let cells = machine.cells_mut(stack);
+pub fn reach(memory: &mut ForthMemory, stack: Stack, depth: i64) -> Option<&mut [i64]> {
+    let cells = memory.cells_mut(stack);
     let at = cells.len().checked_sub(usize::try_from(depth).ok()?.checked_add(1)?)?;
     Some(&mut cells[at..])
 }

@@ -8,10 +8,9 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Xt};
-use super::host::{Console, Files, Heap, STDOUT, failure};
-use super::input_source::Input;
+use super::host::{Host, failure};
 use super::lower::{Code, stack_of};
-use super::memory::{self, ArenaStr, Layout, Variable};
+use super::memory::{self, ArenaStr, Depths, Layout, Variable};
 use super::options::Options;
 use super::structures::{ControlWord, Labels};
 use super::throw::{self, Throw};
@@ -20,7 +19,7 @@ use crate::control::Control;
 use crate::diagnostic::{self, Diagnostic};
 use crate::ir::{Builder, Const, Func, Function, Import, Stack};
 use crate::source::{SourceFile, Sources, Span, Symbol};
-use crate::threaded::{Machine, Routine};
+use crate::threaded::{ForthMemory, Machine, Routine};
 
 /// One Forth system: its words, its memory and the machine that runs them.
 ///
@@ -43,10 +42,6 @@ pub struct Forth {
     pub(super) runners: PrimaryMap<Import, Runner>,
     /// What is running, innermost last.
     pub(super) tasks: Vec<Task>,
-    /// One for each [`Task::Isolated`].
-    pub(super) isolations: Vec<Isolation>,
-    /// The exception last caught, whose message is kept in case it is thrown again.
-    pub(super) caught: Option<Throw>,
     /// The messages given to `EXCEPTION`.
     pub(super) exceptions: Vec<String>,
     /// What [`Forth::finish`] runs.
@@ -63,8 +58,6 @@ pub struct Forth {
 
     // Reading.
     pub(super) sources: Sources,
-    /// What is being interpreted, innermost last.
-    pub(super) inputs: Vec<Input>,
     /// The word in the source that is being run or compiled, and where it stands.
     pub(super) word: Symbol,
     pub(super) span: Span,
@@ -88,21 +81,18 @@ pub struct Forth {
     pub(super) finished: Vec<(Func, Function)>,
 
     // The world outside the arena.
-    pub(super) console: Console,
-    pub(super) files: Files,
-    /// The file that `TYPE` writes to.
-    pub(super) output: i64,
-    pub(super) heap: Heap,
+    pub(super) host: Host,
     /// What `ARG` gives.
     pub(super) arguments: Vec<Vec<u8>>,
-    /// Whether the program may change anything outside the process.
-    pub(super) acts: bool,
     /// Where the program first did something that was discarded.
     pub(super) first_discarded: Option<Span>,
 }
 
 /// The Rust function of a primitive that suspends the machine.
 pub(super) type Serve = fn(&mut Forth) -> Result<(), Throw>;
+
+/// That of one which needs no more than this, so that machine code can call it on the spot.
+pub(super) type ServeDirectly = fn(&mut Host, &mut ForthMemory) -> Result<(), Throw>;
 
 /// What runs a primitive.
 #[derive(Debug, Clone, Copy)]
@@ -112,14 +102,15 @@ pub(super) enum Runner {
     /// The machine calls it, without suspending.
     Routine(Routine),
     Host(Serve),
+    Direct(ServeDirectly),
+    /// Runs the token in a variable. Unlike a deferred word it has a fixed effect, and so have
+    /// the words that print.
+    Vector(Variable),
     /// Works on the control-flow stack, for Forth or for its client.
     Control(ControlWord),
     /// The client's word of this number.
     Client(u32),
 }
-
-/// The depth of each of [`Stack::ALL`].
-pub(super) type Depths = [usize; 3];
 
 /// Something that has been started and has not ended. These stand in for Rust's own stack.
 #[derive(Debug, Clone, Copy)]
@@ -136,20 +127,6 @@ pub(super) enum Task {
     Catch(Depths),
     /// A function on a return stack of its own.
     Isolated,
-}
-
-/// A word with `TRY`, or one that reaches for its return address when its caller is unknown.
-#[derive(Debug)]
-pub(super) struct Isolation {
-    pub func: Func,
-    /// The return stack of its callers.
-    pub outer_returns: Vec<i64>,
-    /// For each open `TRY`, its number in the word and the depths to return to.
-    pub handlers: Vec<(i64, Depths)>,
-    /// The `TRY` that the last exception went to, or 0.
-    pub resume_point: i64,
-    /// The word's locals, which must outlive the frame that an exception drops.
-    pub locals: Vec<i64>,
 }
 
 /// The definition being compiled.
@@ -200,8 +177,6 @@ impl Forth {
             machine,
             runners: PrimaryMap::new(),
             tasks: Vec::new(),
-            isolations: Vec::new(),
-            caught: None,
             exceptions: Vec::new(),
             at_exit: None,
             dictionary: Dictionary::new(),
@@ -210,7 +185,6 @@ impl Forth {
             forgotten: None,
             loading_time: Duration::ZERO,
             sources,
-            inputs: Vec::new(),
             word,
             span: Span::NONE,
             strings: FxHashMap::default(),
@@ -223,12 +197,8 @@ impl Forth {
             warnings: None,
             started: Vec::new(),
             finished: Vec::new(),
-            files: Files::new(&options),
-            output: STDOUT,
-            heap: Heap::new(&layout.heap),
             arguments: std::mem::take(&mut options.arguments),
-            acts: options.acts,
-            console: Console::new(options),
+            host: Host::new(options, &layout),
             first_discarded: None,
             layout,
         })
@@ -252,18 +222,18 @@ impl Forth {
 
     /// Writes to the program's standard output.
     pub fn print(&mut self, bytes: &[u8]) -> Result<(), Throw> {
-        self.console.print(bytes)
+        self.host.console.print(bytes)
     }
 
     /// Starts a new line of output, unless it is at the start of one.
     pub fn end_line(&mut self) -> Result<(), Throw> {
-        self.console.end_line()
+        self.host.console.end_line()
     }
 
     /// Writes all that is pending, and lets a terminal pass whole lines again.
     pub fn flush(&mut self) -> Result<(), Throw> {
-        let files = self.files.flush().map_err(|error| failure(&error));
-        self.console.release().and(files)
+        let files = self.host.files.flush().map_err(|error| failure(&error));
+        self.host.console.release().and(files)
     }
 
     /// A warning, if the program tried to change something outside the process and may not.
@@ -337,23 +307,16 @@ impl Forth {
     }
 
     /// Pops cells, and returns them in the order of a stack comment.
-    #[inline]
     pub(super) fn pop_array<const N: usize>(&mut self) -> Result<[i64; N], Throw> {
-        let mut cells = [0; N];
-        for cell in cells.iter_mut().rev() {
-            *cell = self.pop()?;
-        }
-        Ok(cells)
+        self.machine.pop_array()
     }
 
-    #[inline]
     pub(super) fn push_array<const N: usize>(&mut self, cells: [i64; N]) -> Result<(), Throw> {
-        cells.into_iter().try_for_each(|cell| self.push(cell))
+        self.machine.push_array(cells)
     }
 
-    #[inline]
     pub(super) fn depths(&self) -> Depths {
-        Stack::ALL.map(|stack| self.machine.cells(stack).len())
+        self.machine.depths()
     }
 
     /// Takes the stacks back to depths that they have had.
@@ -368,27 +331,16 @@ impl Forth {
         &self.code.module.names[symbol]
     }
 
-    /// The cell at an address, unless that is wild.
-    #[inline]
-    pub(super) fn fetch(&self, address: i64) -> Option<i64> {
-        Some(i64::from_le_bytes(*self.machine.bytes(address, 8).ok()?.first_chunk()?))
-    }
-
     #[inline]
     pub(super) fn get(&self, variable: Variable) -> i64 {
-        self.fetch(variable.address()).expect("the variables lie in the arena")
+        self.machine.get(variable)
     }
 
     #[inline]
     pub(super) fn set(&mut self, variable: Variable, cell: i64) {
-        self.write(variable.address(), &cell.to_le_bytes())
+        self.machine
+            .write(variable.address(), &cell.to_le_bytes())
             .expect("the variables lie in the arena");
-    }
-
-    #[inline]
-    pub(super) fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Throw> {
-        self.machine.bytes_mut(address, bytes.len() as i64)?.copy_from_slice(bytes);
-        Ok(())
     }
 
     /// Moves `HERE`, and returns where it was.
@@ -407,7 +359,7 @@ impl Forth {
     /// Copies bytes to data space, and returns where they are.
     pub(super) fn lay_down(&mut self, bytes: &[u8]) -> Result<i64, Throw> {
         let address = self.allot(bytes.len() as i64)?;
-        self.write(address, bytes)?;
+        self.machine.write(address, bytes)?;
         Ok(address)
     }
 
@@ -421,7 +373,7 @@ impl Forth {
     /// Pushes a copy of a string, in a ring that later copies will overwrite.
     pub(super) fn push_transient(&mut self, bytes: &[u8]) -> Result<(), Throw> {
         let address = self.layout.transient(bytes.len() as i64)?;
-        self.write(address, bytes)?;
+        self.machine.write(address, bytes)?;
         self.push_array([address, bytes.len() as i64])
     }
 }

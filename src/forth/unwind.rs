@@ -4,13 +4,14 @@
 //! drops its frame like any other, and then starts it again at the `TRY`.
 
 use super::dictionary::Behavior;
+use super::host::Isolation;
 use super::structures::Target;
-use super::system::{Forth, Isolation, Task};
+use super::system::{Forth, Task};
 use super::throw::{self, Throw};
 use crate::ir::{Func, Stack};
 
 /// Each open `CATCH` takes two tasks.
-const MOST_TASKS: usize = 200_000;
+pub(super) const MOST_TASKS: usize = 200_000;
 
 /// How many running words are looked at for an uncaught exception.
 const MOST_FRAMES: usize = 1000;
@@ -44,7 +45,7 @@ impl Forth {
     /// Throws the code on the stack, with its message if it is the one just caught.
     pub(super) fn raise(&mut self) -> Result<(), Throw> {
         let code = self.pop()?;
-        if let Some(caught) = self.caught.take()
+        if let Some(caught) = self.host.caught.take()
             && caught.code() == Some(code)
         {
             return Err(caught);
@@ -62,26 +63,15 @@ impl Forth {
         let outer_returns = self.machine.cells(Stack::Return).to_vec();
         self.machine.set_depth(Stack::Return, 0)?;
         let (handlers, locals) = Default::default();
-        self.isolations.push(Isolation { func, outer_returns, handlers, resume_point: 0, locals });
+        self.host.isolations.push(Isolation {
+            func,
+            outer_returns,
+            handlers,
+            resume_point: 0,
+            locals,
+        });
         self.tasks.push(Task::Isolated);
         self.activate(func)
-    }
-
-    /// The isolation of the word that is running.
-    pub(super) fn isolation(&mut self) -> Result<&mut Isolation, Throw> {
-        let no_try = || Throw::error(throw::MISMATCH, "no `TRY` is open");
-        self.isolations.last_mut().ok_or_else(no_try)
-    }
-
-    /// `(TRY) ( n -- true )` opens the nth `TRY` of the running word.
-    pub(super) fn open_try(&mut self) -> Result<(), Throw> {
-        let handler = (self.pop()?, self.depths());
-        let handlers = &mut self.isolation()?.handlers;
-        if handlers.len() >= MOST_TASKS {
-            return Err(Throw::fault(throw::RETURNS_FULL, "`TRY` runs again without its `ENDTRY`"));
-        }
-        handlers.push(handler);
-        self.push_flag(true)
     }
 
     /// The isolated function has returned, and must have left its return stack empty.
@@ -100,7 +90,7 @@ impl Forth {
         client: Option<&Target>,
     ) -> Result<(), Throw> {
         while let Some((code, at)) = throw.code().zip(self.innermost_handler(floor)) {
-            self.caught = Some(throw);
+            self.host.caught = Some(throw);
             match self.hand_over(code, at) {
                 Ok(()) => return Ok(()),
                 Err(next) => throw = next,
@@ -127,7 +117,7 @@ impl Forth {
 
     /// The place among the tasks of a `CATCH`, or of a word with an open `TRY`.
     fn innermost_handler(&self, floor: usize) -> Option<usize> {
-        let mut isolations = self.isolations.iter().rev();
+        let mut isolations = self.host.isolations.iter().rev();
         (floor..self.tasks.len()).rev().find(|&at| match self.tasks[at] {
             Task::Catch(_) => true,
             Task::Isolated => isolations.next().is_some_and(|it| !it.handlers.is_empty()),
@@ -143,7 +133,7 @@ impl Forth {
             return self.push(code);
         }
         self.drop_tasks(at + 1);
-        let isolation = self.isolation()?;
+        let isolation = self.host.isolation()?;
         let (point, depths) = isolation.handlers.pop().expect("it has an open `TRY`");
         isolation.resume_point = point;
         let func = isolation.func;
@@ -151,7 +141,7 @@ impl Forth {
         self.push_array([code, 0])?;
         self.activate(func)?;
         // As in gforth, the handler is itself covered, up to the `ENDTRY`.
-        self.isolation()?.handlers.push((point, depths));
+        self.host.isolation()?.handlers.push((point, depths));
         Ok(())
     }
 
@@ -162,7 +152,8 @@ impl Forth {
                 Some(Task::Run) => self.machine.abandon(),
                 Some(Task::Interpret | Task::Parse) => self.leave_input(),
                 Some(Task::Isolated) => {
-                    let outer = self.isolations.pop().expect("each has its task").outer_returns;
+                    let outer =
+                        self.host.isolations.pop().expect("each has its task").outer_returns;
                     let [data, _, floats] = self.depths();
                     self.set_depths([data, outer.len(), floats]);
                     self.machine.cells_mut(Stack::Return).copy_from_slice(&outer);

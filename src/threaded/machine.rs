@@ -11,7 +11,7 @@ use crate::ir::{Func, Global, Module};
 
 /// An [`Interpreter`], whose methods it has too, with what gives it its code.
 ///
-/// [`start`](Interpreter::start) pushes an activation, and [`run`](Self::run) continues the
+/// [`start`](Interpreter::start) pushes an activation, and [`step`](Self::step) continues the
 /// innermost.
 pub struct Machine {
     interpreter: Interpreter,
@@ -60,32 +60,11 @@ impl Machine {
     }
 
     /// Continues the innermost activation until it needs the host, or ends.
+    /// It gives none after a promotion, and with [`Config::stepping`] before each instruction.
+    /// `direct` is a quicker way to serve the simplest imports.
     #[inline(always)]
-    pub fn run(&mut self, module: &Module) -> Event {
-        loop {
-            if let Some(event) = self.step(module) {
-                return event;
-            }
-        }
-    }
-
-    /// The same, but a machine with [`Config::stepping`] gives none before each instruction.
-    #[inline(always)]
-    pub fn step(&mut self, module: &Module) -> Option<Event> {
-        let suspension = self.interpreter.resume();
-        self.handle(suspension, module)
-    }
-
-    /// The same, with a quicker way to serve the simplest imports.
-    #[inline]
-    pub fn step_with(&mut self, module: &Module, direct: Direct) -> Option<Event> {
-        let suspension = self.interpreter.resume_with(direct);
-        self.handle(suspension, module)
-    }
-
-    #[inline]
-    fn handle(&mut self, suspension: Suspension, module: &Module) -> Option<Event> {
-        match suspension {
+    pub fn step(&mut self, module: &Module, direct: Direct) -> Option<Event> {
+        match self.interpreter.resume(direct) {
             Suspension::Event(event) => return Some(event),
             Suspension::Hot(func, position) => {
                 self.promoter(module).counter_ran_out(func, position)

@@ -6,7 +6,6 @@
 //! counters, and has what is hot optimised, and made machine code by `dynamic`. None of them
 //! knows of Forth or SysY: for anything else, the [`Machine`] suspends and its caller serves it.
 
-mod arena;
 mod assembly;
 mod backtrace;
 mod disassemble;
@@ -34,12 +33,11 @@ mod verify;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use arena::Routine;
 pub use disassemble::{
     Edge, Input, code_size, disassemble, disassemble_first, disassemble_stepped,
 };
 pub use dispatches::dispatches;
-pub use interpreter::{ArrayArgument, Contents, LiveFrame};
+pub use interpreter::{ArrayArgument, Contents, ForthMemory, LiveFrame};
 pub use loader::Code;
 pub use machine::{Machine, machine_code};
 pub(crate) use memory_cap::take_what_fits;
@@ -123,12 +121,31 @@ pub enum LoadError {
     Invalid(&'static str),
 }
 
+/// How the calls of an import are served.
+#[derive(Debug, Clone, Copy, Default)]
+pub enum Service {
+    /// By the host's [`Direct`] if that can, and else after an [`Event::Host`].
+    #[default]
+    Offer,
+    /// Always after an [`Event::Host`].
+    Suspend,
+    /// With no suspension.
+    Routine(Routine),
+}
+
+/// Serves an import that needs only its arguments and the arena, such as `MOVE` or `FSIN`.
+/// Machine code calls it directly. The arguments and the result are cells, or the bits of
+/// doubles; the arguments that the import does not have are 0. They are passed by reference, as
+/// a copy in one piece would have to wait for the four stores. It must leave the stacks alone.
+pub type Routine = fn(&mut ForthMemory, &[i64; 4]) -> Result<i64, Fault>;
+
 /// Serves an import with no switch of stacks, which is several times quicker. It is offered the
 /// calls that machine code makes with at most one int or float, and takes and gives their bits.
-/// If it gives none, the call becomes an [`Event::Host`] as usual.
-pub type Direct<'a> = &'a mut dyn FnMut(Import, u32) -> Option<u32>;
+/// Forth's pass their cells on its stacks. If it gives none, the call becomes an
+/// [`Event::Host`] as usual.
+pub type Direct<'a> = &'a mut dyn FnMut(Import, u32, &mut ForthMemory) -> Option<u32>;
 
-/// Why [`Machine::run`] stopped.
+/// Why [`Machine::step`] stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
     /// The innermost activation returned, and is gone. The number is its result, if an int.

@@ -9,6 +9,15 @@ const HERE: Span = Span::NONE;
 const ECHO: ImportData =
     ImportData { name: "echo", params: &[Type::Int], variadic: false, result: Some(Type::Int) };
 
+/// Runs the machine until it needs the host, or ends.
+fn run(machine: &mut Machine, module: &Module) -> Event {
+    loop {
+        if let Some(event) = machine.step(module, &mut |_, _, _| None) {
+            return event;
+        }
+    }
+}
+
 fn define(
     module: &mut Module,
     result: Option<Type>,
@@ -39,12 +48,12 @@ fn an_activation_starts_while_another_waits_for_the_host() {
     let mut machine = machine(&module);
     for _ in 0..2 {
         machine.start(func).unwrap();
-        assert_eq!(machine.run(&module), Event::Host(echo));
+        assert_eq!(run(&mut machine, &module), Event::Host(echo));
     }
     for reply in [2, 3] {
         assert_eq!(machine.int_argument(0), 7);
         machine.reply(Const::Int(reply));
-        assert_eq!(machine.run(&module), Event::Returned(7 * reply));
+        assert_eq!(run(&mut machine, &module), Event::Returned(7 * reply));
     }
 }
 
@@ -66,9 +75,9 @@ fn an_unbound_token_suspends_until_it_is_bound() {
     });
     let mut machine = machine(&module);
     machine.start(thrice).unwrap();
-    assert_eq!(machine.run(&module), Event::Unbound(5));
+    assert_eq!(run(&mut machine, &module), Event::Unbound(5));
     machine.bind(5, Some(push));
-    assert_eq!(machine.run(&module), Event::Fault(Fault::StackFull(Stack::Data)));
+    assert_eq!(run(&mut machine, &module), Event::Fault(Fault::StackFull(Stack::Data)));
     assert_eq!(machine.cells(Stack::Data), [1 << 40; 2]);
     let calls: Vec<Func> = machine.backtrace(&module, 9).iter().map(|frame| frame.func).collect();
     assert_eq!(calls, [push, thrice]);
@@ -88,7 +97,7 @@ fn a_cell_that_straddles_the_end_of_the_arena_is_wild() {
         });
         let mut machine = machine(&module);
         machine.start(func).unwrap();
-        assert_eq!(machine.run(&module), event);
+        assert_eq!(run(&mut machine, &module), event);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The heap's large blocks. Their records lie outside the arena, where no wild store can
 //! reach them. `words/memory.fs` cuts small blocks out of large ones.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 pub struct Heap {
     /// Sizes by address.
     used: FxHashMap<i64, i64>,
-    gaps: BTreeMap<i64, i64>,
+    gaps: FxHashMap<i64, i64>,
+    /// Where each gap starts, by where it ends.
+    gap_starts: FxHashMap<i64, i64>,
     /// The gaps again, as size and address.
     by_size: BTreeSet<(i64, i64)>,
 }
@@ -53,10 +55,8 @@ impl Heap {
     pub fn free(&mut self, address: i64) -> bool {
         let Some(size) = self.used.remove(&address) else { return false };
         let end = address + size + self.take_gap(address + size);
-        let start = match self.gaps.range(..address).next_back() {
-            Some((&before, size)) if before + size == address - Heap::HEADER => before,
-            _ => address - Heap::HEADER,
-        };
+        let header = address - Heap::HEADER;
+        let start = self.gap_starts.get(&header).copied().unwrap_or(header);
         self.take_gap(start);
         self.add_gap(start, end - start);
         true
@@ -64,12 +64,14 @@ impl Heap {
 
     fn add_gap(&mut self, address: i64, size: i64) {
         self.gaps.insert(address, size);
+        self.gap_starts.insert(address + size, address);
         self.by_size.insert((size, address));
     }
 
     /// Removes the gap at an address, and returns its size, or 0.
     fn take_gap(&mut self, address: i64) -> i64 {
-        let size = self.gaps.remove(&address).unwrap_or(0);
+        let Some(size) = self.gaps.remove(&address) else { return 0 };
+        self.gap_starts.remove(&(address + size));
         self.by_size.remove(&(size, address));
         size
     }

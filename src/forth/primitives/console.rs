@@ -2,39 +2,37 @@
 
 use web_time::{Duration, SystemTime};
 
-use super::table::{Primitive, fixed, host};
-use crate::forth::host::{STDOUT, failure};
+use super::table::{Primitive, direct, fixed, host, vectored};
 use crate::forth::lower::Lowering;
 use crate::forth::memory::Variable;
-use crate::forth::system::{Forth, Task};
 use crate::forth::throw::{Ending, Throw};
 
 pub const WORDS: &[Primitive] = &[
-    fixed("emit", 1, 0, |forth| perform(forth, Variable::Emit)).deferred_to(Variable::Emit),
-    fixed("type", 2, 0, |forth| perform(forth, Variable::Type)).deferred_to(Variable::Type),
-    fixed("key", 0, 1, |forth| perform(forth, Variable::Key)).deferred_to(Variable::Key),
-    fixed("(emit)", 1, 0, |forth| forth.pop().and_then(|byte| forth.emit(&[byte as u8]))),
-    fixed("(type)", 2, 0, |forth| {
-        if forth.output != STDOUT {
-            return forth.pop_bytes().and_then(|bytes| forth.emit(&bytes));
-        }
-        // The usual case makes no copy.
-        let text = forth.pop_str()?;
-        forth.console.print(text.bytes(&forth.machine)?)
+    vectored("emit", 1, 0, Variable::Emit),
+    vectored("type", 2, 0, Variable::Type),
+    vectored("key", 0, 1, Variable::Key),
+    direct("(emit)", 1, 0, |host, memory| {
+        let [byte] = memory.pop_array()?;
+        host.emit(&[byte as u8])
     }),
-    fixed("output@", 0, 1, |forth| forth.push(forth.output)).private(),
-    fixed("output!", 1, 0, |forth| forth.pop().map(|id| forth.output = id)).private(),
-    fixed("(key)", 0, 1, |forth| {
-        let key = forth.console.key()?;
-        forth.push(key.map_or(-1, i64::from))
+    direct("(type)", 2, 0, |host, memory| {
+        let [address, length] = memory.pop_array()?;
+        host.emit(memory.bytes(address, length)?)
     }),
-    fixed("key?", 0, 1, |forth| forth.console.has_key().and_then(|ready| forth.push_flag(ready))),
+    fixed("output@", 0, 1, |forth| forth.push(forth.host.output)).private(),
+    fixed("output!", 1, 0, |forth| forth.pop().map(|id| forth.host.output = id)).private(),
+    direct("(key)", 0, 1, |host, memory| {
+        memory.push_array([host.console.key()?.map_or(-1, i64::from)])
+    }),
+    fixed("key?", 0, 1, |forth| {
+        forth.host.console.has_key().and_then(|ready| forth.push_flag(ready))
+    }),
     fixed("accept", 2, 1, |forth| {
         let [address, room] = forth.pop_array()?;
-        forth.console.await_input(false)?;
-        let mut line = forth.console.read_line()?.unwrap_or_default();
+        forth.host.console.await_input(false)?;
+        let mut line = forth.host.console.read_line()?.unwrap_or_default();
         line.truncate(room.max(0) as usize);
-        forth.write(address, &line)?;
+        forth.machine.write(address, &line)?;
         forth.push(line.len() as i64)
     }),
     fixed("form", 0, 2, |forth| {
@@ -47,7 +45,7 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("ms", 1, 0, |forth| {
         let time = Duration::from_millis(forth.pop()?.max(0) as u64);
-        forth.console.sleep(time)
+        forth.host.console.sleep(time)
     }),
     fixed("utime", 0, 2, |forth| {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -59,26 +57,6 @@ pub const WORDS: &[Primitive] = &[
         .lowered(Lowering::Final),
     host("quit", |_| Err(Throw::leaving(Ending::Quit))).lowered(Lowering::Final),
 ];
-
-/// Runs the token in a variable. Unlike a deferred word, the primitive keeps its fixed effect,
-/// and so do the words that print.
-fn perform(forth: &mut Forth, vector: Variable) -> Result<(), Throw> {
-    forth.console.poll_interrupt()?;
-    let xt = forth.dictionary.xt(forth.get(vector))?;
-    forth.tasks.push(Task::Start(xt));
-    Ok(())
-}
-
-impl Forth {
-    /// Writes where `TYPE` does.
-    #[inline]
-    pub(super) fn emit(&mut self, bytes: &[u8]) -> Result<(), Throw> {
-        if self.output == STDOUT {
-            return self.console.print(bytes);
-        }
-        self.write_file(self.output, bytes)?.map_err(|error| failure(&error))
-    }
-}
 
 #[cfg(any(unix, windows))]
 fn cpu_time() -> Duration {

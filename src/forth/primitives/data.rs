@@ -1,20 +1,21 @@
 //! The words on ranges of memory, on the whole stack, and on double cells.
 
-use super::table::{Primitive, fixed, host, routine};
+use super::table::{Primitive, fixed, routine};
 use crate::forth::lower::Lowering;
 use crate::forth::structures;
-use crate::forth::system::Forth;
+use crate::forth::system::{Runner, ServeDirectly};
 use crate::forth::throw::Throw;
 use crate::ir::Stack;
 use crate::ir::Type::Cell;
 use crate::ir::eval::DivisionError;
-use crate::threaded::Fault;
+use crate::threaded::{Fault, ForthMemory};
 
 pub const WORDS: &[Primitive] = &[
-    host("pick", |forth| pick(forth, Stack::Data)).lowered(Lowering::Pick(Stack::Data)),
-    host("fpick", |forth| pick(forth, Stack::Float)).lowered(Lowering::Pick(Stack::Float)),
-    host("roll", |forth| reach(forth, Stack::Data).map(|cells| cells.rotate_left(1)))
-        .lowered(Lowering::Roll),
+    reaching("pick", Lowering::Pick(Stack::Data), |_, memory| pick(memory, Stack::Data)),
+    reaching("fpick", Lowering::Pick(Stack::Float), |_, memory| pick(memory, Stack::Float)),
+    reaching("roll", Lowering::Roll, |_, memory| {
+        reach(memory, Stack::Data).map(|cells| cells.rotate_left(1))
+    }),
     fixed("allot", 1, 0, |forth| forth.pop().and_then(|bytes| forth.allot(bytes)).map(drop)),
     routine("fill", &[Cell; 3], None, |arena, &[address, length, byte, _]| {
         arena.bytes_mut(address, length)?.fill(byte as u8);
@@ -44,15 +45,20 @@ pub const WORDS: &[Primitive] = &[
     routine("fm/", &[Cell; 3], Some(Cell), |_, &operands| divide(operands, true)).private(),
 ];
 
-fn pick(forth: &mut Forth, stack: Stack) -> Result<(), Throw> {
-    let cell = reach(forth, stack)?[0];
-    Ok(forth.machine.push(stack, cell)?)
+/// A word that reaches down a stack. It is served only if the depth is not a small literal.
+const fn reaching(name: &'static str, lowering: Lowering, serve: ServeDirectly) -> Primitive {
+    Primitive::new(name, Runner::Direct(serve)).lowered(lowering)
+}
+
+fn pick(memory: &mut ForthMemory, stack: Stack) -> Result<(), Throw> {
+    let cell = reach(memory, stack)?[0];
+    Ok(memory.push(stack, cell)?)
 }
 
 /// Pops a depth, and returns the cell that far down a stack with those above it.
-fn reach(forth: &mut Forth, stack: Stack) -> Result<&mut [i64], Throw> {
-    let depth = forth.pop()?;
-    Ok(structures::reach(&mut forth.machine, stack, depth).ok_or(Fault::StackEmpty(stack))?)
+fn reach(memory: &mut ForthMemory, stack: Stack) -> Result<&mut [i64], Throw> {
+    let [depth] = memory.pop_array()?;
+    Ok(structures::reach(memory, stack, depth).ok_or(Fault::StackEmpty(stack))?)
 }
 
 /// The number that two cells hold.

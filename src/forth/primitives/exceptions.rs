@@ -1,13 +1,15 @@
 //! The words for exceptions, and the primitives that lowering calls by number.
 
-use super::table::{Primitive, fixed, host, special};
+use super::table::{Primitive, direct, fixed, host, special};
 use crate::diagnostic::Diagnostic;
+use crate::forth::host::Host;
 use crate::forth::lower::{Lowering, Prototype};
-use crate::forth::system::Forth;
+use crate::forth::system::{Forth, Runner};
 use crate::forth::throw::{self, Throw};
-use crate::forth::unwind::FIRST_EXCEPTION;
+use crate::forth::unwind::{FIRST_EXCEPTION, MOST_TASKS};
 use crate::ir::Type;
 use crate::source::Span;
+use crate::threaded::ForthMemory;
 
 const fn operand(name: &'static str, params: &'static [Type], result: Option<Type>) -> Primitive {
     special(name, Lowering::Operand(Prototype { params, result }))
@@ -21,27 +23,25 @@ const UNNAMED: &[Primitive] = &[
     operand("fpop", &[], Some(Type::Double)),
     host("throw", Forth::raise),
     host("isolate", Forth::isolate),
-    host("resume-point", |forth| {
-        let point = forth.isolation()?.resume_point;
-        forth.push(point)
+    direct("resume-point", 0, 1, |host, memory| {
+        memory.push_array([host.isolation()?.resume_point])
     }),
-    host("local@", |forth| {
-        let number = forth.pop()?;
-        let cell = *kept_local(forth, number)?;
-        forth.push(cell)
+    direct("local@", 1, 1, |host, memory| {
+        let [number] = memory.pop_array()?;
+        memory.push_array([*kept_local(host, number)?])
     }),
-    host("local!", |forth| {
-        let [cell, number] = forth.pop_array()?;
-        *kept_local(forth, number)? = cell;
+    direct("local!", 2, 0, |host, memory| {
+        let [cell, number] = memory.pop_array()?;
+        *kept_local(host, number)? = cell;
         Ok(())
     }),
 ];
 
 pub const WORDS: &[Primitive] = &[
     host("catch", Forth::catch),
-    host("(try)", Forth::open_try).lowered(Lowering::Try).private(),
-    fixed("(endtry)", 0, 0, |forth| {
-        forth.isolation()?.handlers.pop();
+    Primitive::new("(try)", Runner::Direct(open_try)).lowered(Lowering::Try).private(),
+    direct("(endtry)", 0, 0, |host, _| {
+        host.isolation()?.handlers.pop();
         Ok(())
     })
     .private(),
@@ -62,9 +62,20 @@ impl Forth {
     }
 }
 
+/// `(TRY) ( n -- true )` opens the nth `TRY` of the running word.
+fn open_try(host: &mut Host, memory: &mut ForthMemory) -> Result<(), Throw> {
+    let [number] = memory.pop_array()?;
+    let handlers = &mut host.isolation()?.handlers;
+    if handlers.len() >= MOST_TASKS {
+        return Err(Throw::fault(throw::RETURNS_FULL, "`TRY` runs again without its `ENDTRY`"));
+    }
+    handlers.push((number, memory.depths()));
+    memory.push_array([-1])
+}
+
 /// A local of the running word, which has a `TRY`.
-fn kept_local(forth: &mut Forth, number: i64) -> Result<&mut i64, Throw> {
-    let (locals, number) = (&mut forth.isolation()?.locals, number as usize);
+fn kept_local(host: &mut Host, number: i64) -> Result<&mut i64, Throw> {
+    let (locals, number) = (&mut host.isolation()?.locals, number as usize);
     locals.resize(locals.len().max(number + 1), 0);
     Ok(&mut locals[number])
 }
@@ -72,7 +83,7 @@ fn kept_local(forth: &mut Forth, number: i64) -> Result<&mut i64, Throw> {
 /// `(MESSAGE) ( c-addr u n -- )` sets what the coming `THROW` of this code says.
 fn message(forth: &mut Forth) -> Result<(), Throw> {
     let (code, text) = (forth.pop()?, forth.string()?);
-    forth.caught =
+    forth.host.caught =
         Some(Throw::with(code, Diagnostic::new(throw::severity(code), Span::NONE, text)));
     Ok(())
 }

@@ -1,16 +1,19 @@
 //! The File word set. A word's failure is its `ior`: -38 for a missing file, else -37.
 
-use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::table::{Primitive, fixed, host};
+use super::table::{Primitive, direct, fixed, host};
 use crate::diagnostic::Diagnostic;
-use crate::forth::host::{OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, failure, ior, path_of};
+use crate::forth::host::{
+    Host, OpenFile, READ, STDERR, STDIN, STDOUT, WRITE, failure, ior, path_of,
+};
 use crate::forth::system::Forth;
 use crate::forth::throw::Throw;
 use crate::forth::word_sets;
 use crate::source::{self, Span};
+use crate::threaded::ForthMemory;
 
 pub const WORDS: &[Primitive] = &[
     fixed("open-file", 3, 2, |forth| open(forth, false)),
@@ -18,24 +21,25 @@ pub const WORDS: &[Primitive] = &[
     fixed("close-file", 1, 1, |forth| {
         let closed = match forth.pop()? {
             STDIN | STDOUT | STDERR => Ok(()),
-            id => forth.files.close(id),
+            id => forth.host.files.close(id),
         };
-        forth.reply_ior(closed)
+        reply(&mut forth.host, &mut forth.machine, closed.map(|()| []))
     }),
     fixed("delete-file", 2, 1, |forth| {
         let path = forth.pop_path()?;
-        let deleted = forth.files.disk.delete(&path);
+        let deleted = forth.host.files.disk.delete(&path);
         forth.reply_to_change(deleted)
     }),
     fixed("rename-file", 4, 1, |forth| {
         let (to, from) = (forth.pop_path()?, forth.pop_path()?);
-        let renamed = forth.files.disk.rename(&from, &to);
+        let renamed = forth.host.files.disk.rename(&from, &to);
         forth.reply_to_change(renamed)
     }),
     fixed("file-status", 2, 2, |forth| {
         let path = forth.pop_path()?;
-        let writable = forth.files.disk.is_writable(&path);
-        forth.reply(writable.map(|writable| [if writable { READ | WRITE } else { READ }]))
+        let writable = forth.host.files.disk.is_writable(&path);
+        let method = writable.map(|writable| [if writable { READ | WRITE } else { READ }]);
+        reply(&mut forth.host, &mut forth.machine, method)
     }),
     fixed("file-position", 1, 3, |forth| {
         on_file(forth, |file, []| Ok([file.reader.stream_position()? as i64, 0]))
@@ -52,36 +56,39 @@ pub const WORDS: &[Primitive] = &[
     }),
     fixed("resize-file", 3, 1, |forth| {
         let [size, _, id] = forth.pop_array()?;
-        let resized = forth.files.get(id).and_then(|file| file.for_writing()?.resize(size as u64));
+        let resized =
+            forth.host.files.get(id).and_then(|file| file.for_writing()?.resize(size as u64));
         forth.reply_to_change(resized)
     }),
     fixed("flush-file", 1, 1, |forth| match forth.cells().last() {
         Some(&(STDOUT | STDERR)) => {
             forth.pop()?;
-            forth.console.flush()?;
+            forth.host.console.flush()?;
             forth.push(0)
         }
         _ => on_file(forth, |_, []| Ok([])),
     }),
     fixed("file-eof?", 1, 1, |forth| {
         let at_end = match forth.pop()? {
-            STDIN => forth.console.await_input(false)?.fill_buf().map(<[u8]>::is_empty),
-            id => forth.files.get(id).map(|file| file.at_end),
+            STDIN => forth.host.console.await_input(false)?.fill_buf().map(<[u8]>::is_empty),
+            id => forth.host.files.get(id).map(|file| file.at_end),
         };
         forth.push_flag(at_end.unwrap_or(true))
     }),
-    fixed("read-file", 3, 2, |forth| read(forth, read_bytes)),
-    fixed("read-line", 3, 3, |forth| read(forth, read_line)),
-    fixed("write-file", 3, 1, |forth| {
-        let (id, bytes) = (forth.pop()?, forth.pop_bytes()?);
-        let written = forth.write_file(id, &bytes)?;
-        forth.reply_ior(written)
+    direct("read-file", 3, 2, |host, memory| read(host, memory, read_bytes)),
+    direct("read-line", 3, 3, |host, memory| read(host, memory, read_line)),
+    direct("write-file", 3, 1, |host, memory| {
+        let [address, length, id] = memory.pop_array()?;
+        let written = host.write_file(id, memory.bytes(address, length)?)?;
+        reply(host, memory, written.map(|()| []))
     }),
     host("include-file", include_file),
     host("included", |forth| included(forth, true)),
     host("required", |forth| included(forth, false)),
-    fixed("also-folder", 2, 0, |forth| forth.pop_path().map(|it| forth.files.search_path.push(it)))
-        .private(),
+    fixed("also-folder", 2, 0, |forth| {
+        forth.pop_path().map(|it| forth.host.files.search_path.push(it))
+    })
+    .private(),
 ];
 
 impl Forth {
@@ -89,67 +96,47 @@ impl Forth {
         self.pop_bytes().map(path_of)
     }
 
-    /// Pushes a word's results and its `ior`.
-    fn reply<const N: usize>(&mut self, result: io::Result<[i64; N]>) -> Result<(), Throw> {
-        self.push_array(*result.as_ref().unwrap_or(&[0; N]))?;
-        let Err(error) = result else { return self.push(0) };
-        // A `THROW` of the `ior` will then say what went wrong.
-        self.caught = Some(failure(&error));
-        self.push(ior(&error))
-    }
-
-    fn reply_ior(&mut self, result: io::Result<()>) -> Result<(), Throw> {
-        self.reply(result.map(|()| []))
-    }
-
     fn reply_to_change(&mut self, result: io::Result<()>) -> Result<(), Throw> {
         if result.is_ok() {
-            self.note_change();
+            self.host.note_change();
         }
-        self.reply_ior(result)
-    }
-
-    /// Remembers where a program that may not act first tried to.
-    pub(super) fn note_change(&mut self) {
-        if !self.acts {
-            self.first_discarded.get_or_insert(self.span);
-        }
-    }
-
-    /// A failure of standard output ends the program. Any other is the inner result.
-    pub(super) fn write_file(&mut self, id: i64, bytes: &[u8]) -> Result<io::Result<()>, Throw> {
-        Ok(match id {
-            STDOUT => Ok(self.console.print(bytes)?),
-            STDERR if !self.acts => Ok(()),
-            STDERR => {
-                self.console.flush()?;
-                io::stderr().write_all(bytes)
-            }
-            _ => self.files.write(id, bytes).map(|()| self.note_change()),
-        })
+        reply(&mut self.host, &mut self.machine, result.map(|()| []))
     }
 
     /// Makes the outer interpreter read a file's text next.
     fn enter_text(&mut self, path: &Path, from: &[u8], id: i64) -> Result<(), Throw> {
         let (name, text) = (path.to_string_lossy().into_owned(), source::decode(from));
-        let file = match self.files.texts.get(&name) {
+        let file = match self.host.files.texts.get(&name) {
             Some(file) if file.text() == text => Arc::clone(file),
             _ => self.add_source(&name, text)?,
         };
         self.enter_lines(&file, id)?;
-        self.files.texts.insert(name, file);
+        self.host.files.texts.insert(name, file);
         Ok(())
     }
+}
+
+/// Pushes a word's results and its `ior`.
+fn reply<const N: usize>(
+    host: &mut Host,
+    memory: &mut ForthMemory,
+    result: io::Result<[i64; N]>,
+) -> Result<(), Throw> {
+    memory.push_array(*result.as_ref().unwrap_or(&[0; N]))?;
+    let Err(error) = result else { return memory.push_array([0]) };
+    // A `THROW` of the `ior` will then say what went wrong.
+    host.caught = Some(failure(&error));
+    memory.push_array([ior(&error)])
 }
 
 /// `( c-addr u fam -- fileid ior )`
 fn open(forth: &mut Forth, creates: bool) -> Result<(), Throw> {
     let (method, path) = (forth.pop()?, forth.pop_path()?);
-    let opened = forth.files.open(path, method, creates);
+    let opened = forth.host.files.open(path, method, creates);
     if creates && opened.is_ok() {
-        forth.note_change();
+        forth.host.note_change();
     }
-    forth.reply(opened.map(|id| [id]))
+    reply(&mut forth.host, &mut forth.machine, opened.map(|id| [id]))
 }
 
 /// `( operands fileid -- results ior )`
@@ -158,20 +145,24 @@ fn on_file<const IN: usize, const OUT: usize>(
     act: impl FnOnce(&mut OpenFile, [i64; IN]) -> io::Result<[i64; OUT]>,
 ) -> Result<(), Throw> {
     let (id, operands) = (forth.pop()?, forth.pop_array()?);
-    let result = forth.files.get(id).and_then(|file| act(file, operands));
-    forth.reply(result)
+    let result = forth.host.files.get(id).and_then(|file| act(file, operands));
+    reply(&mut forth.host, &mut forth.machine, result)
 }
 
 /// Reads into a buffer. It returns the word's results, and whether it met the end of the file.
 type Fill<const N: usize> = fn(&mut dyn BufRead, &mut [u8]) -> io::Result<([i64; N], bool)>;
 
 /// `( c-addr u fileid -- results ior )`
-fn read<const N: usize>(forth: &mut Forth, fill: Fill<N>) -> Result<(), Throw> {
-    let [address, length, id] = forth.pop_array()?;
-    let buffer = forth.machine.bytes_mut(address, length)?;
-    let mut interpreted = forth.inputs.iter_mut().filter_map(|input| input.lines.as_mut());
+fn read<const N: usize>(
+    host: &mut Host,
+    memory: &mut ForthMemory,
+    fill: Fill<N>,
+) -> Result<(), Throw> {
+    let [address, length, id] = memory.pop_array()?;
+    let buffer = memory.bytes_mut(address, length)?;
+    let mut interpreted = host.inputs.iter_mut().filter_map(|input| input.lines.as_mut());
     let result = if id == STDIN {
-        fill(forth.console.await_input(false)?, buffer)
+        fill(host.console.await_input(false)?, buffer)
     } else if let Some(lines) = interpreted.rfind(|lines| lines.id == id) {
         // A file that is being interpreted has been read whole, and goes on at its next line.
         let text = lines.file.text().as_bytes();
@@ -180,11 +171,11 @@ fn read<const N: usize>(forth: &mut Forth, fill: Fill<N>) -> Result<(), Throw> {
         lines.next = text.len() - rest.len();
         result
     } else {
-        forth.files.get(id).and_then(|file| {
+        host.files.get(id).and_then(|file| {
             fill(&mut file.reader, buffer).inspect(|&(_, at_end)| file.at_end = at_end)
         })
     };
-    forth.reply(result.map(|(results, _)| results))
+    reply(host, memory, result.map(|(results, _)| results))
 }
 
 fn read_bytes(from: &mut dyn BufRead, to: &mut [u8]) -> io::Result<([i64; 1], bool)> {
@@ -219,7 +210,8 @@ fn read_line(from: &mut dyn BufRead, to: &mut [u8]) -> io::Result<([i64; 2], boo
 /// `INCLUDE-FILE ( i*x fileid -- j*x )`
 fn include_file(forth: &mut Forth) -> Result<(), Throw> {
     let id = forth.pop()?;
-    let read = forth.files.get(id).and_then(|file| Ok((file.path.clone(), file.read_source()?)));
+    let read =
+        forth.host.files.get(id).and_then(|file| Ok((file.path.clone(), file.read_source()?)));
     let (path, text) = read.map_err(|error| failure(&error))?;
     forth.enter_text(&path, &text, id)
 }
@@ -228,19 +220,19 @@ fn include_file(forth: &mut Forth) -> Result<(), Throw> {
 fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
     let name = forth.pop_path()?;
     let including = forth.innermost_file().map_or("", |(_, lines)| lines.file.name());
-    let mut path = forth.files.locate(&name, Path::new(including));
+    let mut path = forth.host.files.locate(&name, Path::new(including));
     // The program's own file comes before a library of that name.
     let mut library = None;
-    if !forth.files.disk.exists(&path) {
+    if !forth.host.files.disk.exists(&path) {
         library = word_sets::gforth_library(&name);
     }
     if library.is_some() {
         path = Path::new("words/gforth").join(&name);
     }
-    if !again && forth.files.was_included(&path) {
+    if !again && forth.host.files.was_included(&path) {
         return Ok(());
     }
-    let text = library.map_or_else(|| forth.files.read_source(&path), |text| Ok(text.into()));
+    let text = library.map_or_else(|| forth.host.files.read_source(&path), |text| Ok(text.into()));
     let text = text.map_err(|error| {
         let message = match error.kind() {
             io::ErrorKind::NotFound => {
@@ -251,7 +243,7 @@ fn included(forth: &mut Forth, again: bool) -> Result<(), Throw> {
         let help = format!("it was looked for as `{}`", path.display());
         Throw::with(ior(&error), Diagnostic::error(Span::NONE, message).help(help))
     })?;
-    forth.files.note_included(&path, forth.dictionary.len());
-    let id = forth.files.unused_id();
+    forth.host.files.note_included(&path, forth.dictionary.len());
+    let id = forth.host.files.unused_id();
     forth.enter_text(&path, &text, id)
 }

@@ -2,7 +2,7 @@
 
 use super::table::{Primitive, fixed, host};
 use crate::forth::dictionary::{Behavior, Word, Wordlist, Xt};
-use crate::forth::system::Forth;
+use crate::forth::system::{Forth, Runner};
 use crate::forth::throw::{self, Throw};
 
 /// The most word lists in the search order.
@@ -31,11 +31,7 @@ pub const WORDS: &[Primitive] = &[
         let has_name = forth.dictionary.xt(cell).is_ok_and(|xt| forth.dictionary.is_revealed(xt));
         forth.push(if has_name { cell } else { 0 })
     }),
-    fixed(">body", 1, 1, |forth| match forth.pop_xt().map(|xt| forth.dictionary[xt])? {
-        Word { behavior: Behavior::Created { body, .. }, .. } => forth.push(body),
-        Word { vector: Some(vector), .. } => forth.push(vector.address()),
-        _ => Err(Throw::new(throw::NOT_CREATED)),
-    }),
+    fixed(">body", 1, 1, body),
     fixed("wordlist", 0, 1, |forth| {
         let list = forth.dictionary.add_wordlist();
         forth.push(list.cell())
@@ -69,6 +65,18 @@ fn find_name(forth: &mut Forth, list: Option<Wordlist>) -> Result<(), Throw> {
 fn ask(forth: &mut Forth, question: fn(&Word) -> i64) -> Result<(), Throw> {
     let xt = forth.pop_xt()?;
     forth.push(question(&forth.dictionary[xt]))
+}
+
+/// `>BODY ( xt -- a-addr )`
+fn body(forth: &mut Forth) -> Result<(), Throw> {
+    let xt = forth.pop_xt()?;
+    match forth.dictionary[xt].behavior {
+        Behavior::Created { body, .. } => forth.push(body),
+        Behavior::Primitive(import) if let Runner::Vector(vector) = forth.runners[import] => {
+            forth.push(vector.address())
+        }
+        _ => Err(Throw::new(throw::NOT_CREATED)),
+    }
 }
 
 /// `OLDER-NAME ( nt|0 wid -- nt'|0 )` steps through a word list from its newest word.

@@ -27,17 +27,20 @@ pub const WORDS: &[Primitive] = &[
 /// Pushes a copy of a string, with a zero byte after it.
 fn push_on_heap(forth: &mut Forth, bytes: &[u8]) -> Result<(), Throw> {
     let length = bytes.len() as i64;
-    let address = forth.allocate(length + 1).ok_or_else(|| Throw::new(throw::ALLOCATE))?;
-    forth.write(address, bytes)?;
-    forth.write(address + length, &[0])?;
+    let address = forth
+        .host
+        .allocate(&mut forth.machine, length + 1)
+        .ok_or_else(|| Throw::new(throw::ALLOCATE))?;
+    forth.machine.write(address, bytes)?;
+    forth.machine.write(address + length, &[0])?;
     forth.push_array([address, length])
 }
 
 /// `(SYSTEM) ( c-addr u -- status )` runs a command in the shell.
 fn system(forth: &mut Forth) -> Result<(), Throw> {
     let command = os_string(forth.pop_bytes()?);
-    if !forth.acts {
-        forth.note_change();
+    if !forth.host.acts {
+        forth.host.note_change();
         return forth.push(0);
     }
     forth.flush()?;

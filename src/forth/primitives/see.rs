@@ -10,7 +10,7 @@ use crate::threaded;
 pub const WORDS: &[Primitive] = &[
     fixed("xt-see", 1, 0, |forth| {
         let text = forth.pop_xt().map(|xt| source(forth, xt))?;
-        forth.emit(text.as_bytes())
+        forth.host.emit(text.as_bytes())
     }),
     fixed("xt-see-code", 1, 0, see_code),
 ];
@@ -30,7 +30,7 @@ fn source(forth: &Forth, xt: Xt) -> String {
         Behavior::Constant(cell) => format!("{} constant {name}", cell.bits()),
         Behavior::Created { body, does } => {
             let mut text = made_by(forth, xt);
-            if let Some(cell) = forth.fetch(body) {
+            if let Some(cell) = forth.machine.fetch(body) {
                 text += &match forth.dictionary.xt(cell) {
                     Ok(held) if storer.is_some() => {
                         format!("\n\\ It holds ' {}", forth.name(forth.dictionary[held].name))
@@ -69,7 +69,7 @@ fn see_code(forth: &mut Forth) -> Result<(), Throw> {
     let func = forth.function_of(xt)?;
     for version in forth.code.versions(func) {
         let text = threaded::disassemble(&forth.code.module, version, &forth.sources);
-        forth.emit(text.as_bytes())?;
+        forth.host.emit(text.as_bytes())?;
     }
     Ok(())
 }

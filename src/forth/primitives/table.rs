@@ -3,10 +3,10 @@
 use crate::forth::dictionary::{Behavior, Xt};
 use crate::forth::lower::{ANY_EFFECTS, Lowering, Prototype, StackOp, effects, on_data};
 use crate::forth::memory::Variable;
-use crate::forth::system::{Forth, Runner, Serve};
+use crate::forth::system::{Forth, Runner, Serve, ServeDirectly};
 use crate::forth::throw::Throw;
 use crate::ir::{Import, Type};
-use crate::threaded::Routine;
+use crate::threaded::{Routine, Service};
 
 /// What runs a word, what lowering makes of it, and the marks for its header.
 #[derive(Debug, Clone, Copy)]
@@ -16,8 +16,6 @@ pub(in crate::forth) struct Primitive {
     lowering: Lowering,
     /// What compiling the word does, if that is not to compile a call.
     compilation: Option<Serve>,
-    /// For a word that `IS` can change, where it keeps the token that it runs.
-    vector: Option<Variable>,
     immediate: bool,
     compile_only: bool,
     private: bool,
@@ -30,7 +28,6 @@ impl Primitive {
             runner,
             lowering: Lowering::Host(ANY_EFFECTS),
             compilation: None,
-            vector: None,
             immediate: false,
             compile_only: false,
             private: false,
@@ -43,10 +40,6 @@ impl Primitive {
 
     pub(super) const fn compiled_by(self, compilation: Serve) -> Self {
         Primitive { compilation: Some(compilation), ..self }
-    }
-
-    pub(super) const fn deferred_to(self, vector: Variable) -> Self {
-        Primitive { vector: Some(vector), ..self }
     }
 
     pub(super) const fn immediate(self) -> Self {
@@ -94,7 +87,17 @@ pub const fn fixed(name: &'static str, takes: i32, gives: i32, serve: Serve) -> 
     host(name, serve).lowered(Lowering::Host(on_data(takes, gives)))
 }
 
-/// The same, for a word that also takes one float.
+/// The same, for a word that machine code can call without being suspended.
+pub const fn direct(name: &'static str, takes: i32, gives: i32, serve: ServeDirectly) -> Primitive {
+    Primitive::new(name, Runner::Direct(serve)).lowered(Lowering::Host(on_data(takes, gives)))
+}
+
+/// A word with a fixed effect that `IS` can change. It runs the token in `vector`.
+pub const fn vectored(name: &'static str, takes: i32, gives: i32, vector: Variable) -> Primitive {
+    Primitive::new(name, Runner::Vector(vector)).lowered(Lowering::Host(on_data(takes, gives)))
+}
+
+/// A word that takes and gives fixed numbers of cells, and also takes one float.
 pub const fn with_float(name: &'static str, takes: i32, gives: i32, serve: Serve) -> Primitive {
     host(name, serve).lowered(Lowering::Host(effects((takes, gives), (0, 0), (1, 0))))
 }
@@ -116,16 +119,17 @@ impl Forth {
         let word = &mut self.dictionary[xt];
         (word.immediate, word.compile_only) = (primitive.immediate, primitive.compile_only);
         (word.private, word.compilation) = (primitive.private, compilation.into());
-        word.vector = primitive.vector;
         Ok(())
     }
 
     pub(super) fn add_import(&mut self, primitive: &Primitive) -> Import {
         let import = self.code.add_import(primitive.name, primitive.lowering);
         self.runners.push(primitive.runner);
-        if let Runner::Routine(routine) = primitive.runner {
-            self.machine.set_routine(import, routine);
-        }
+        self.machine.services[import] = match primitive.runner {
+            Runner::Routine(routine) => Service::Routine(routine),
+            Runner::Direct(_) | Runner::Vector(_) => Service::Offer,
+            _ => Service::Suspend,
+        };
         import
     }
 }

@@ -146,7 +146,7 @@ impl Process<'_, '_> {
             // Machine code calls the simplest functions directly, with no suspension. If one
             // fails, the machine suspends at that call after all.
             let mut failure = None;
-            let event = self.machine.step_with(self.module, &mut |import, argument| {
+            let event = self.machine.step(self.module, &mut |import, argument, _| {
                 let result = self.console.serve(library[import]?, argument)?;
                 result.map_err(|stop| failure = Some(stop)).ok()
             });

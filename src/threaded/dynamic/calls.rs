@@ -10,8 +10,8 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::MAX_ARGUMENTS;
 use super::translate::{Check, IN_BOUNDS, Operand, Surroundings, Translator, parts};
 use crate::ir::{Callee, Func, Import, Type, Value};
-use crate::threaded::Fault;
 use crate::threaded::frame::{ArgumentPlaces, HEADER_BYTES, host_argument};
+use crate::threaded::{Fault, Service};
 
 /// How machine code calls machine code. This convention has the most registers for arguments.
 pub fn signature(params: &[Type], result: Option<Type>) -> Signature {
@@ -98,9 +98,9 @@ impl Translator<'_> {
             Callee::Func(func) => return self.call_function(value, func, args, result),
             Callee::Import(import) => import,
         };
-        let bits = match self.around.interpreter.routine_address(import) {
-            Some(routine) => self.call_routine(value, routine, args)?,
-            None => self.call_host(value, import, args)?,
+        let bits = match self.around.interpreter.services[import] {
+            Service::Routine(routine) => self.call_routine(value, routine as usize, args)?,
+            Service::Offer | Service::Suspend => self.call_host(value, import, args)?,
         };
         Some(result.map(|ty| from_bits(&mut self.b, bits, ty)))
     }
@@ -220,10 +220,14 @@ impl Translator<'_> {
     }
 
     fn call_host(&mut self, value: Value, import: Import, args: &[Value]) -> Option<clif::Value> {
+        let helper = match self.around.interpreter.services[import] {
+            Service::Offer => self.around.runtime.helpers.offer,
+            _ => self.around.runtime.helpers.host,
+        };
         let form = self.store_host_arguments(args)?;
         let site = self.site(Some(value), Fault::Unreachable);
         let (site, import, form) = (self.wide(site), self.wide(import.as_u32()), self.wide(form));
-        let bits = self.call_helper(self.around.runtime.helpers.host, site, &[import, form]);
+        let bits = self.call_helper(helper, site, &[import, form]);
         self.reload_tops();
         Some(bits)
     }

@@ -48,7 +48,9 @@ pub struct Helpers {
     pub check_failed: usize,
     /// `(…, import, form)`, with the arguments in the free frames.
     pub host: usize,
-    /// `(…, threaded code)`, likewise.
+    /// The same, for a call that is first offered to the host's `Direct`.
+    pub offer: usize,
+    /// `(…, threaded code)`, with the arguments there too.
     pub call: usize,
     /// `(…, token)`
     pub execute: usize,

@@ -9,7 +9,7 @@ use super::registers::{Activation, Header, NativeState, Saved, Stop, Token, resu
 use super::{Interpreter, loops};
 use crate::ir::{Func, Import};
 use crate::threaded::frame::{HEADER_BYTES, host_argument};
-use crate::threaded::{Config, Direct, Event, Fault, LoadError};
+use crate::threaded::{Config, Direct, Event, Fault, LoadError, Service};
 
 /// An activation under the innermost.
 pub(super) struct Displaced {
@@ -35,9 +35,9 @@ impl Interpreter {
         linked: Linked,
     ) -> Result<Self, LoadError> {
         let memory = Memory::new(config, globals, linked.halt())?;
-        let (displaced, running, tokens, bindings, routines) = Default::default();
+        let (displaced, running, tokens, bindings, services) = Default::default();
         let stacks = Stacks::new(memory.frame_bytes);
-        Ok(Interpreter { displaced, running, stacks, memory, linked, tokens, bindings, routines })
+        Ok(Interpreter { displaced, running, stacks, memory, linked, tokens, bindings, services })
     }
 
     pub fn is_loaded(&self, func: Func) -> bool {
@@ -129,18 +129,10 @@ impl Interpreter {
         saved.fp.wrapping_add(bytes as usize)
     }
 
-    /// The same as [`Self::resume`], and machine code offers its calls of the host to `direct`.
-    #[inline]
-    pub(in crate::threaded) fn resume_with(&mut self, mut direct: Direct) -> Suspension {
-        self.memory.core_mut().direct = (&raw mut direct).cast();
-        let suspension = self.resume();
-        self.memory.core_mut().direct = std::ptr::null_mut();
-        suspension
-    }
-
-    /// Continues the innermost activation.
+    /// Continues the innermost activation. Machine code offers its calls of the host to `direct`.
     #[inline(always)]
-    pub(in crate::threaded) fn resume(&mut self) -> Suspension {
+    pub(in crate::threaded) fn resume(&mut self, mut direct: Direct) -> Suspension {
+        self.memory.core_mut().direct = (&raw mut direct).cast();
         let Some(activation) = self.innermost() else {
             return Suspension::Event(Event::Returned(0));
         };
@@ -153,7 +145,8 @@ impl Interpreter {
             // the smaller stores that have just written it.
             match self.memory.core().active.stop {
                 Some(Stop::Event(Event::Host(import)))
-                    if import != Import::LEAVE && self.routines[import].is_none() =>
+                    if import != Import::LEAVE
+                        && !matches!(self.services[import], Service::Routine(_)) =>
                 {
                     return Suspension::Event(Event::Host(import));
                 }
@@ -232,7 +225,9 @@ impl Interpreter {
                 }
             }
             Stop::Event(Event::Host(import)) => {
-                if let Err(fault) = self.call_routine(self.routines[import]?) {
+                if let Service::Routine(routine) = self.services[import]
+                    && let Err(fault) = self.call_routine(routine)
+                {
                     return Some(self.fail(fault));
                 }
             }

@@ -1,14 +1,10 @@
-//! What the host reads and writes while the interpreter is suspended: the arguments and the
-//! result of an import, Forth's stacks, and Forth's arena.
-
-use std::ops::Range;
+//! The arguments and the result of the import that the host is serving.
 
 use super::Interpreter;
 use super::registers::{Activation, Pointer, Stop, read};
-use crate::ir::{Const, Import, Stack, Text};
-use crate::threaded::arena::{self, Arena, Routine};
+use crate::ir::{Const, Text};
 use crate::threaded::frame::host_argument;
-use crate::threaded::{ARENA_START, Event, Fault};
+use crate::threaded::{Event, Fault, Routine};
 
 /// An array passed to the host: the whole of it, and where in it the argument points.
 pub struct ArrayArgument<'a> {
@@ -97,81 +93,9 @@ impl Interpreter {
         }
     }
 
-    #[inline]
-    fn stack(&self, stack: Stack) -> *mut [i64] {
-        let bounds = &self.memory.core().stacks[stack as usize];
-        std::ptr::slice_from_raw_parts_mut(bounds.bottom, bounds.depth())
-    }
-
-    /// A stack's cells, from the bottom.
-    #[inline]
-    pub fn cells(&self, stack: Stack) -> &[i64] {
-        // SAFETY: Stack.
-        unsafe { &*self.stack(stack) }
-    }
-
-    #[inline]
-    pub fn cells_mut(&mut self, stack: Stack) -> &mut [i64] {
-        // SAFETY: Stack.
-        unsafe { &mut *self.stack(stack) }
-    }
-
-    #[inline]
-    pub fn push(&mut self, stack: Stack, cell: i64) -> Result<(), Fault> {
-        let depth = self.cells(stack).len();
-        self.set_depth(stack, depth + 1)?;
-        self.cells_mut(stack)[depth] = cell;
-        Ok(())
-    }
-
-    #[inline]
-    pub fn pop(&mut self, stack: Stack) -> Result<i64, Fault> {
-        let (&top, rest) = self.cells(stack).split_last().ok_or(Fault::StackEmpty(stack))?;
-        self.set_depth(stack, rest.len())?;
-        Ok(top)
-    }
-
-    /// Sets a stack's depth, as `THROW` does. Uncovered cells hold what they last held.
-    #[inline]
-    pub fn set_depth(&mut self, stack: Stack, depth: usize) -> Result<(), Fault> {
-        let bounds = &mut self.memory.core_mut().stacks[stack as usize];
-        if depth > (bounds.limit.addr() - bounds.bottom.addr()) / 8 {
-            return Err(Fault::StackFull(stack));
-        }
-        bounds.top = bounds.bottom.wrapping_add(depth);
-        Ok(())
-    }
-
-    /// The valid addresses.
-    pub fn arena(&self) -> Range<i64> {
-        ARENA_START..ARENA_START + self.memory.core().arena_bytes as i64
-    }
-
-    /// Bytes of the arena. No address is wild when `length` is 0.
-    #[inline]
-    pub fn bytes(&self, address: i64, length: i64) -> Result<&[u8], Fault> {
-        // SAFETY: the arena lies in the mapping, and nothing runs while it is borrowed.
-        let all = unsafe { &*self.memory.arena() };
-        Ok(&all[arena::range(all.len(), address, length)?])
-    }
-
-    #[inline]
-    pub fn bytes_mut(&mut self, address: i64, length: i64) -> Result<&mut [u8], Fault> {
-        // SAFETY: as for `bytes`.
-        let all = unsafe { &mut *self.memory.arena() };
-        let range = arena::range(all.len(), address, length)?;
-        Ok(&mut all[range])
-    }
-
-    /// From now on, calls of `import` are served by `routine`, and do not suspend.
-    pub fn set_routine(&mut self, import: Import, routine: Routine) {
-        self.routines[import] = Some(routine);
-    }
-
     pub(super) fn call_routine(&mut self, routine: Routine) -> Result<(), Fault> {
         let arguments = std::array::from_fn(|index| self.cell_argument(index));
-        // SAFETY: as for `bytes`.
-        let result = routine(&mut Arena(unsafe { &mut *self.memory.arena() }), &arguments)?;
+        let result = routine(self, &arguments)?;
         self.reply(Const::Cell(result));
         Ok(())
     }

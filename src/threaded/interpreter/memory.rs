@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::ForthMemory;
 use super::mapping::Mapping;
 use super::registers::{Activation, Address, Core, NativeState, Saved, StackBounds};
 use crate::ir::{Const, Stack};
@@ -27,6 +28,7 @@ const HOT_HUGE_BYTES: usize = 256 << 20;
 
 pub struct Memory {
     map: Mapping,
+    pub(super) forth: ForthMemory,
     /// The words that globals may take.
     globals: Range<u64>,
     /// Where the first frame goes, and the room for all.
@@ -81,7 +83,8 @@ impl Memory {
         };
         // SAFETY: the mapping is aligned, and the core is smaller than `ARENA_START`.
         unsafe { at(0).cast::<Core>().write(core) };
-        Ok(Memory { map, globals, frames, frame_bytes, _interrupt: interrupt })
+        let forth = ForthMemory(at(0).cast());
+        Ok(Memory { map, forth, globals, frames, frame_bytes, _interrupt: interrupt })
     }
 
     /// The words of a global, if they lie where globals may.
@@ -144,13 +147,6 @@ impl Memory {
     pub(super) fn words(&self, base: u32, length: usize) -> *mut [u32] {
         let first = self.map.start().cast::<u32>().wrapping_add(base as usize);
         std::ptr::slice_from_raw_parts_mut(first, length)
-    }
-
-    /// Forth's arena.
-    #[inline]
-    pub(super) fn arena(&self) -> *mut [u8] {
-        let first = self.map.start().wrapping_add(ARENA_START as usize);
-        std::ptr::slice_from_raw_parts_mut(first, self.core().arena_bytes as usize)
     }
 }
 

@@ -23,6 +23,7 @@
 mod activations;
 mod catalogue;
 mod expression;
+mod forth_memory;
 mod frames;
 mod host;
 mod link;
@@ -39,12 +40,13 @@ mod table;
 use cranelift_entity::SecondaryMap;
 
 pub use activations::Suspension;
+pub use forth_memory::ForthMemory;
 pub use frames::{Contents, LiveFrame};
 pub use host::ArrayArgument;
 pub use link::Linked;
 pub use table::Opcode;
 
-use super::Routine;
+use super::Service;
 use crate::ir::{Func, Import};
 
 /// Memory, linked code, and a stack of activations. A [`Machine`](super::Machine) adds loading
@@ -61,5 +63,6 @@ pub struct Interpreter {
     tokens: Vec<registers::Token>,
     /// The function that each token is bound to.
     bindings: Vec<Option<Func>>,
-    routines: SecondaryMap<Import, Option<Routine>>,
+    /// How each import is served. Machine code is made with this, so it is set beforehand.
+    pub services: SecondaryMap<Import, Service>,
 }

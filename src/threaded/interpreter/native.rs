@@ -17,15 +17,14 @@ use super::link::{Faster, Linked};
 use super::mapping::Mapping;
 use super::registers::{Activation, Address, CodeAndSite, Core, Crossing, Header, NativeState};
 use super::registers::{Saved, Stop, read, resume};
-use super::{Interpreter, loops};
+use super::{ForthMemory, Interpreter, loops};
 use crate::ir::{Func, Function, Import, Type};
-use crate::threaded::arena::{Arena, Routine};
 use crate::threaded::dynamic::runtime::{
     Compiled, Helpers, KnownCallee, MAX_FRAME_BYTES, Runtime, StackAddresses,
 };
 use crate::threaded::frame::{HEADER_BYTES, POINTER_BYTES, host_argument};
 use crate::threaded::unit::Transfer;
-use crate::threaded::{ARENA_START, Direct, Event, Fault};
+use crate::threaded::{Direct, Event, Fault, Routine};
 
 /// A call is made only with this much of the stack left: for the callee's frame, and for a
 /// helper and the handlers that it runs.
@@ -232,8 +231,9 @@ unsafe extern "C" fn check_failed(
     unsafe { Caller::new(core, frame, code, site).fault(Stop::CheckFailed) }
 }
 
-/// `form` has the count of the arguments, and above that a bit for each pointer.
-unsafe extern "C" fn host(
+/// `form` has the count of the arguments, and above that a bit for each pointer. If `OFFERS`,
+/// the host's [`Direct`] is asked first.
+unsafe extern "C" fn host<const OFFERS: bool>(
     core: *mut Core,
     frame: *const usize,
     code: usize,
@@ -241,14 +241,14 @@ unsafe extern "C" fn host(
     import: u32,
     form: u64,
 ) -> i64 {
-    // SAFETY: `direct` is null, or points into the frame of the `resume` that is running. The
-    // first argument has been written, if there is one.
+    let import = Import::from_bits(import);
+    // SAFETY: `direct` points into the frame of the `resume` that is running. The first
+    // argument has been written, if there is one.
     unsafe {
-        if form <= 1
-            && let Some(direct) = (*core).direct.cast::<Direct>().as_mut()
-        {
+        if OFFERS && form <= 1 {
+            let direct = &mut *(*core).direct.cast::<Direct>();
             let argument = (*core).native.free.add(host_argument(0) as usize).cast::<u32>().read();
-            if let Some(result) = direct(Import::from_bits(import), argument) {
+            if let Some(result) = direct(import, argument, &mut ForthMemory(core)) {
                 return result.into();
             }
         }
@@ -258,8 +258,7 @@ unsafe extern "C" fn host(
         HostCall { count: form as u32, pointers: (form >> 32) as u32, frame_size: 0, result: 0 };
     let after = std::ptr::from_ref(&call).wrapping_add(1).cast();
     unsafe {
-        Caller::new(core, frame, code, site)
-            .suspend(Stop::Event(Event::Host(Import::from_bits(import))), after);
+        Caller::new(core, frame, code, site).suspend(Stop::Event(Event::Host(import)), after);
         (*core).active.saved.acc
     }
 }
@@ -298,12 +297,10 @@ unsafe extern "C" fn routine(
     routine: usize,
     arguments: &[i64; 4],
 ) -> i64 {
-    // SAFETY: machine code passes a routine's address, and the arena follows the core.
+    // SAFETY: machine code passes a routine's address.
     unsafe {
         let routine: Routine = std::mem::transmute(routine);
-        let first = core.cast::<u8>().add(ARENA_START as usize);
-        let arena = std::slice::from_raw_parts_mut(first, (*core).arena_bytes as usize);
-        match routine(&mut Arena(arena), arguments) {
+        match routine(&mut ForthMemory(core), arguments) {
             Ok(result) => result,
             Err(fault) => {
                 Caller::new(core, frame, code, site).fault(Stop::Event(Event::Fault(fault)))
@@ -390,7 +387,8 @@ impl Interpreter {
             arena_bytes: core.arena_bytes,
             helpers: Helpers {
                 check_failed: address(check_failed as _),
-                host: address(host as _),
+                host: address(host::<false> as _),
+                offer: address(host::<true> as _),
                 call: address(call as _),
                 execute: address(execute as _),
                 routine: address(routine as _),
@@ -408,11 +406,6 @@ impl Interpreter {
             native: loaded.native.get(),
             native_at: loaded.native.as_ptr().expose_provenance(),
         })
-    }
-
-    /// The address of the routine that serves an import, if one does.
-    pub(in crate::threaded) fn routine_address(&self, import: Import) -> Option<usize> {
-        self.routines[import].map(|routine| (routine as *const ()).expose_provenance())
     }
 
     /// Makes a counter lead into the machine code that was made of `function`.

@@ -30,7 +30,7 @@ pub struct Core {
     pub native: NativeState,
     /// The index or address, and the length, of the last check that failed in machine code.
     pub failed_numbers: [i64; 2],
-    /// While the host is resuming with a [`Direct`](crate::threaded::Direct), where that is.
+    /// While anything runs, where the host's [`Direct`](crate::threaded::Direct) is.
     pub direct: *mut (),
     /// The address of this core, for machine code to load.
     pub itself: *mut u8,

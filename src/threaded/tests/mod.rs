@@ -159,7 +159,8 @@ fn run(sample: &Sample, dynamic: Option<Dynamic>) -> Outcome {
 
     let mut inputs: VecDeque<Const> = sample.inputs.iter().copied().collect();
     while outcome.outputs.len() < MAX_OUTPUTS {
-        match machine.run(module) {
+        let Some(event) = machine.step(module, &mut |_, _, _| None) else { continue };
+        match event {
             Event::Returned(_) => break,
             Event::Unbound(token) => machine.bind(token as u32, Some(sample.helper)),
             Event::Fault(fault) => {

@@ -121,3 +121,22 @@ fn with_files_turned_off_no_word_reaches_one() {
     }
     assert_eq!(folder.read("kept.fs"), "1");
 }
+
+/// Machine code calls these primitives with no suspension, unless they fail.
+#[test]
+fn a_direct_primitive_fails_at_its_call_and_only_once() {
+    let code = r#": wild ." a" 0 1 type ." b" ;  : deep 9 + pick ;
+        : guarded try wild iferror . then endtry ;
+        : t 2 0 do ['] wild catch . guarded i ['] deep catch . drop loop ; t wild"#;
+    let ran = run(code);
+    assert_eq!((ran.stdout.as_str(), ran.status), ("a-9 a-9 -4 a-9 a-9 -4 a", 70));
+    assert!(ran.stderr.contains(":1:18"), "{}", ran.stderr);
+}
+
+#[test]
+fn emit_runs_whatever_its_vector_holds_at_the_time() {
+    let code = "create vectors  ' (emit) ,  :noname 1+ (emit) ; ,  ' drop ,  ' allot ,  99 ,
+        : t 5 0 do  vectors i cells + @ is emit  'a' emit  loop ;
+        ' t catch  ' (emit) is emit  .";
+    assert_eq!(output(code), "ab-9 ");
+}
