@@ -32,8 +32,9 @@
 // Much is there for the command line or for machine code alone.
 #![cfg_attr(not(all(feature = "cli", feature = "dynamic")), allow(dead_code, unused_imports))]
 
-pub mod diagnostic;
 pub mod source;
+
+pub mod diagnostic;
 
 pub mod ir;
 
@@ -42,6 +43,7 @@ pub mod control;
 
 mod llvm;
 mod optimize;
+
 mod threaded;
 
 pub mod forth;

@@ -93,7 +93,7 @@ statements set-current
    breaks land  label do.end  expect ; ;
 
 \ The step is written before the body but runs after it. One pass cannot move code, so
-\ the step is compiled where it stands, and branches lead round it and back.
+\ the step is compiled where it stands, and branches lead around it and back.
 : for ( -- )
    open-scope  breaks gather
    expect (  loop-setup

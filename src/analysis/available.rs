@@ -26,7 +26,7 @@ pub struct Available {
 }
 
 /// A sum of n terms holds n sums, whose text would be quadratic, so larger trees are left out.
-const MOST_NODES: u32 = 31;
+const MAX_NODES: u32 = 31;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Storage {
@@ -117,7 +117,7 @@ impl Tree {
             }
             (_, None) => is_fresh = false,
         });
-        if !is_fresh || nodes > MOST_NODES {
+        if !is_fresh || nodes > MAX_NODES {
             return None;
         }
         Some(Tree { first: *spellings.entry(op).or_insert(inst), nodes, reads })
@@ -164,7 +164,9 @@ impl Analysis for Available {
             for storage in written(function, function.ops[inst]).into_iter().flatten() {
                 if written_later.insert(storage) {
                     let killed = self.readers.get(&storage).into_iter().flatten();
-                    killed.for_each(|&expression| available.remove(expression));
+                    for &expression in killed {
+                        available.remove(expression);
+                    }
                 }
             }
             if let Some(expression) = self.computes[inst]

@@ -31,7 +31,9 @@ impl Chains {
                         || reaching.of_slot(slot).filter(|&at| at_start[at]).collect();
                     let seen = current.entry(slot).or_insert_with(from_outside);
                     room = room.checked_sub(seen.len())?;
-                    seen.iter().for_each(|&definition| def_use[definition].push(inst));
+                    for &definition in seen.iter() {
+                        def_use[definition].push(inst);
+                    }
                     use_def.push((inst, seen.clone()));
                 }
                 if let Some((slot, definition)) = reaching.made_by(function, inst) {

@@ -28,8 +28,8 @@ impl Homes {
 
     /// Whether a value is the same on every turn of a loop. In SSA form, it is if it is computed
     /// outside.
-    pub fn is_invariant(&self, loops: &Loops, each: &Loop, value: Value) -> bool {
-        self.0[value].is_none_or(|home| !loops.contains(each, home))
+    pub fn is_invariant(&self, loops: &Loops, a_loop: &Loop, value: Value) -> bool {
+        self.0[value].is_none_or(|home| !loops.contains(a_loop, home))
     }
 }
 

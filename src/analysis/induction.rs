@@ -11,7 +11,7 @@ use crate::ir::{BinOp, Block, Function, Op, Type, Value};
 /// The induction variables of one loop of a function in SSA form.
 pub struct Inductions<'a> {
     loops: &'a Loops,
-    each: &'a Loop,
+    a_loop: &'a Loop,
     homes: &'a Homes,
     /// The one block that leads into the loop, and the one that leads back to its header.
     pub preheader: Block,
@@ -61,18 +61,18 @@ impl<'a> Inductions<'a> {
         function: &Function,
         loops: &'a Loops,
         homes: &'a Homes,
-        each: &'a Loop,
+        a_loop: &'a Loop,
     ) -> Option<Self> {
-        let &[preheader, latch] = loops.cfg.predecessors(each.header) else { return None };
+        let &[preheader, latch] = loops.cfg.predecessors(a_loop.header) else { return None };
         let (counters, steps) = Default::default();
-        let mut found = Inductions { loops, each, homes, preheader, latch, counters, steps };
-        for (value, _) in function.phis(each.header) {
+        let mut found = Inductions { loops, a_loop, homes, preheader, latch, counters, steps };
+        for (value, _) in function.phis(a_loop.header) {
             if let Some(counter) = found.counter(function, value) {
                 found.steps.insert(value, amount(function, counter.step));
                 found.counters.push(counter);
             }
         }
-        for value in each.insts(function) {
+        for value in a_loop.insts(function) {
             if let Some(step) = found.derived_step(function, value) {
                 found.steps.insert(value, step);
             }
@@ -81,7 +81,7 @@ impl<'a> Inductions<'a> {
     }
 
     pub fn is_invariant(&self, value: Value) -> bool {
-        self.homes.is_invariant(self.loops, self.each, value)
+        self.homes.is_invariant(self.loops, self.a_loop, value)
     }
 
     /// None for a value that changes in any other way.

@@ -56,7 +56,7 @@ impl Loops {
         for &header in cfg.order().iter().rev() {
             let predecessors = cfg.predecessors(header).iter().copied();
             let mut work: Vec<Block> =
-                predecessors.filter(|&from| dominators.dominates(header, from)).collect();
+                predecessors.filter(|&from| dominators.is_back_edge(from, header)).collect();
             if work.is_empty() {
                 continue;
             }
@@ -85,50 +85,51 @@ impl Loops {
             found.blocks.sort_unstable_by_key(|&block| cfg.rank(block));
             all.push(found);
         }
-        for each in &mut all {
-            each.depth = depths[each.header];
+        for a_loop in &mut all {
+            a_loop.depth = depths[a_loop.header];
         }
         Some(Loops { cfg, dominators, all, innermost })
     }
 
-    /// The one block outside a loop that leads into it, once the optimiser has made one.
-    pub fn preheader(&self, each: &Loop) -> Block {
-        self.cfg.predecessors(each.header)[0]
+    /// The one block outside a loop that leads into it, once the optimiser has made one. It is the
+    /// first predecessor, as those are in reverse postorder.
+    pub(crate) fn preheader(&self, a_loop: &Loop) -> Block {
+        self.cfg.predecessors(a_loop.header)[0]
     }
 
-    /// The blocks outside a loop that lead to its header.
-    pub fn entries(&self, each: &Loop) -> impl Iterator<Item = Block> {
-        let all = self.cfg.predecessors(each.header).iter().copied();
-        all.filter(|&from| !self.dominators.dominates(each.header, from))
+    /// The blocks that lead to this one other than by a back edge: for a header, from outside.
+    pub fn entries(&self, block: Block) -> impl Iterator<Item = Block> {
+        let all = self.cfg.predecessors(block).iter().copied();
+        all.filter(move |&from| !self.dominators.is_back_edge(from, block))
     }
 
-    /// The blocks inside a loop that lead to its header.
-    pub fn latches(&self, each: &Loop) -> impl Iterator<Item = Block> {
-        let all = self.cfg.predecessors(each.header).iter().copied();
-        all.filter(|&from| self.dominators.dominates(each.header, from))
+    /// The blocks inside a loop that lead back to its header.
+    pub fn latches(&self, header: Block) -> impl Iterator<Item = Block> {
+        let all = self.cfg.predecessors(header).iter().copied();
+        all.filter(move |&from| self.dominators.is_back_edge(from, header))
     }
 
     /// The edges that leave a loop.
     pub fn exits<'a>(
         &'a self,
         function: &'a Function,
-        each: &'a Loop,
+        a_loop: &'a Loop,
     ) -> impl Iterator<Item = (Block, Block)> {
         let edges =
             |&from: &Block| function.terminator(from).successors().map(move |to| (from, to));
-        each.blocks.iter().flat_map(edges).filter(|&(_, to)| !self.contains(each, to))
+        a_loop.blocks.iter().flat_map(edges).filter(|&(_, to)| !self.contains(a_loop, to))
     }
 
     /// The loop whose header a block is.
     pub fn headed_by(&self, block: Block) -> Option<&Loop> {
-        self.around(block).filter(|each| each.header == block)
+        self.around(block).filter(|a_loop| a_loop.header == block)
     }
 
-    /// The block that control comes from whenever it does not come round a loop.
+    /// The block that control comes from whenever it does not come around a loop.
     pub fn only_way_in(&self, block: Block) -> Option<Block> {
-        let (&first, rest) = self.cfg.predecessors(block).split_first()?;
-        let are_latches = rest.iter().all(|&from| self.dominators.dominates(block, from));
-        if are_latches { Some(first) } else { None }
+        let mut entries = self.entries(block);
+        let first = entries.next();
+        if entries.next().is_none() { first } else { None }
     }
 
     /// The innermost loop that holds a block.
@@ -138,12 +139,13 @@ impl Loops {
 
     /// How many loops hold a block.
     pub fn depth(&self, block: Block) -> u32 {
-        self.around(block).map_or(0, |each| each.depth)
+        self.around(block).map_or(0, |a_loop| a_loop.depth)
     }
 
     /// Whether a loop, or one within it, holds a block.
-    pub fn contains(&self, each: &Loop, block: Block) -> bool {
+    pub fn contains(&self, a_loop: &Loop, block: Block) -> bool {
         let outwards = |inner: &&Loop| inner.parent.map(|parent| &self.all[parent as usize]);
-        std::iter::successors(self.around(block), outwards).any(|outer| outer.header == each.header)
+        std::iter::successors(self.around(block), outwards)
+            .any(|outer| outer.header == a_loop.header)
     }
 }

@@ -5,10 +5,12 @@ use cranelift_entity::SecondaryMap;
 
 use super::{Lattice, Loops};
 use crate::ir::{BinOp, Block, Cfg, Const, Function, Module, Op, Passed, Place, Relation};
-use crate::ir::{Terminator, Type, Value};
+use crate::ir::{Comparison, Type, Value};
 
 /// How many dominating branches a question looks at.
 const MAX_GUARDS: usize = 12;
+/// How many operations deep a subscript is computed again.
+const MAX_RECOMPUTED: u32 = 3;
 const MAX_SWEEPS: usize = 10;
 /// After this many, widening no longer stops at a loop's test.
 const CAREFUL_SWEEPS: usize = 6;
@@ -99,23 +101,21 @@ impl Lattice for Interval {
         std::mem::replace(self, joined) != joined
     }
 
+    /// That is too high to climb step by step, which is why intervals are widened.
     fn height(&self) -> usize {
         u32::MAX as usize
     }
 }
 
-/// A comparison of ints that holds.
-#[derive(Clone, Copy)]
-struct Guard(Value, Relation, Value);
-
 /// The interval of each int of one function.
 pub struct Ranges {
     intervals: SecondaryMap<Value, Interval>,
-    /// For each block, the nearest guard over it, and the block to ask for the next.
-    guards: SecondaryMap<Block, Option<(Guard, Block)>>,
+    /// For each block, the nearest *guard* over it, which is a comparison that must have held,
+    /// and the block to ask for the next.
+    guards: SecondaryMap<Block, Option<(Comparison, Block)>>,
     is_tested: SecondaryMap<Value, bool>,
-    /// Values made since then can be anything.
-    known: usize,
+    /// How many values were analysed. One with a higher number was made later, and may be anything.
+    analysed: usize,
 }
 
 impl Ranges {
@@ -125,12 +125,14 @@ impl Ranges {
             intervals: SecondaryMap::new(),
             guards: SecondaryMap::new(),
             is_tested: SecondaryMap::new(),
-            known: function.ops.len(),
+            analysed: function.ops.len(),
         };
         for &block in loops.cfg.order() {
             let Some(parent) = loops.dominators.parent(block) else { continue };
-            let own = loops.only_way_in(block).and_then(|from| guard(function, from, block));
-            if let Some(Guard(a, _, b)) = own {
+            let own = loops
+                .only_way_in(block)
+                .and_then(|from| function.relation_on_edge(from, block, Type::Int));
+            if let Some((a, _, b)) = own {
                 (ranges.is_tested[a], ranges.is_tested[b]) = (true, true);
             }
             ranges.guards[block] = own.map(|guard| (guard, parent)).or(ranges.guards[parent]);
@@ -141,11 +143,12 @@ impl Ranges {
             }
         }
         // The intervals are still growing, so none can be trusted.
-        Ranges { known: 0, ..ranges }
+        Ranges { analysed: 0, ..ranges }
     }
 
-    /// Says whether any interval grew. One that grows round a loop is *widened* at once, so that
-    /// the sweeps end: to the loop's test if `is_careful`, and else to everything.
+    /// Says whether any interval grew. One that grows around a loop is *widened* at once, so that
+    /// the sweeps end: if `is_careful`, to the test on the way back, and else to everything. With the
+    /// test at the top of a loop, the phi so gets no bound, but its uses in the body have a guard.
     fn sweep(&mut self, function: &Function, cfg: &Cfg, is_careful: bool) -> bool {
         let mut grew = false;
         for &block in cfg.order() {
@@ -158,9 +161,10 @@ impl Ranges {
                 match function.ops[value] {
                     Op::Phi(_, phi) => {
                         for &(from, incoming) in &function.phis[phi] {
-                            let test = guard(function, from, block);
+                            let test = function.relation_on_edge(from, block, Type::Int);
                             let on_edge = |whole| self.refine(function, incoming, whole, test);
                             let mut new = on_edge(self.at(function, incoming, from));
+                            // This also catches a cycle with two ways in, which is no loop.
                             if cfg.goes_back(from, block) {
                                 let any = Interval::ANY;
                                 new.widen(interval, if is_careful { on_edge(any) } else { any });
@@ -185,7 +189,7 @@ impl Ranges {
     fn anywhere(&self, function: &Function, value: Value) -> Interval {
         match function.ops[value] {
             Op::Const(Const::Int(number)) => Interval::new(number.into(), number.into()),
-            _ if value.as_u32() as usize >= self.known => Interval::ANY,
+            _ if value.as_u32() as usize >= self.analysed => Interval::ANY,
             _ => self.intervals[value],
         }
     }
@@ -204,11 +208,11 @@ impl Ranges {
         function: &Function,
         value: Value,
         whole: Interval,
-        guard: Option<Guard>,
+        guard: Option<Comparison>,
     ) -> Interval {
         match guard {
-            Some(Guard(a, by, b)) if a == value => whole.such_that(by, self.anywhere(function, b)),
-            Some(Guard(a, by, b)) if b == value => {
+            Some((a, by, b)) if a == value => whole.such_that(by, self.anywhere(function, b)),
+            Some((a, by, b)) if b == value => {
                 whole.such_that(by.swapped(), self.anywhere(function, a))
             }
             _ => whole,
@@ -244,7 +248,7 @@ impl Ranges {
         let length = loop {
             match function.ops[pointer] {
                 Op::Element { base, index, stride, .. } => {
-                    let index = self.recomputed(function, index, block, 3);
+                    let index = self.recomputed(function, index, block, MAX_RECOMPUTED);
                     if index.is_empty() {
                         return false;
                     }
@@ -275,16 +279,5 @@ impl Ranges {
             Op::Binary(..) | Op::Select(..) => Interval::ANY,
             _ => self.at(function, value, block),
         }
-    }
-}
-
-/// What holds on the edge between two blocks.
-fn guard(function: &Function, from: Block, to: Block) -> Option<Guard> {
-    let Terminator::Branch(test, yes, no) = function.terminator(from) else { return None };
-    let Op::Compare(by, Type::Int, a, b) = function.ops[test] else { return None };
-    match (yes == to, no == to) {
-        (true, false) => Some(Guard(a, by, b)),
-        (false, true) => Some(Guard(a, by.negated(), b)),
-        _ => None,
     }
 }

@@ -125,7 +125,7 @@ impl<A: Analysis> Iterator for Rounds<'_, A> {
     fn next(&mut self) -> Option<Self::Item> {
         let last = self.last.take()?;
         let cfg = self.solver.cfg;
-        // What comes round a loop after a block's visit belongs to the next round.
+        // What comes around a loop after a block's visit belongs to the next round.
         let mut inputs = self.solver.inputs.clone();
         for turn in 0..cfg.order().len() {
             let block = cfg.order()[mirror::<A>(cfg, turn)];

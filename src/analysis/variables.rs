@@ -37,7 +37,9 @@ impl FromIterator<Slot> for Variables {
     fn from_iter<I: IntoIterator<Item = Slot>>(slots: I) -> Self {
         let slots: Vec<Slot> = slots.into_iter().collect();
         let mut numbers = SecondaryMap::new();
-        slots.iter().zip(0..).for_each(|(&slot, number)| numbers[slot] = Some(number));
+        for (&slot, number) in slots.iter().zip(0..) {
+            numbers[slot] = Some(number);
+        }
         Variables { slots, numbers }
     }
 }

@@ -16,7 +16,7 @@ use crate::inspect::Terminal;
 use crate::inspect::flow::{ChainTable, Listing, LoopTable, Problem, RangeTable, Table};
 
 /// The most facts that are listed for one function.
-const MOST_FACTS: usize = 2_000_000;
+const MAX_FACTS: usize = 2_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -115,7 +115,7 @@ pub fn main(args: Args) -> Outcome {
 impl<'a> Report<'a> {
     fn new(listing: Listing<'a>, args: &Args) -> Outcome<Self> {
         let problem = match args.analysis {
-            Name::UseDef => return Ok(Report::Chains(listing.chains(MOST_FACTS)?)),
+            Name::UseDef => return Ok(Report::Chains(listing.chains(MAX_FACTS)?)),
             Name::Loops => return Ok(Report::Loops(listing.loops()?)),
             Name::Ranges => return Ok(Report::Ranges(listing.ranges()?)),
             Name::Liveness => Problem::Liveness,
@@ -124,7 +124,7 @@ impl<'a> Report<'a> {
             Name::Constants => Problem::Constants,
             Name::Dominators => Problem::Dominators,
         };
-        Ok(Report::Table(listing.table(problem, args.steps, MOST_FACTS)?, Box::new(listing)))
+        Ok(Report::Table(listing.table(problem, args.steps, MAX_FACTS)?, Box::new(listing)))
     }
 
     fn to_json(&self) -> Value {

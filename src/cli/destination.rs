@@ -16,7 +16,7 @@ use super::signals;
 use crate::source::Sources;
 
 /// Linux follows no more than this many links either.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// A path that may be written to. Nothing is written until [`OutputFile::write`].
 pub struct OutputFile<'a> {
@@ -116,7 +116,7 @@ fn identity(path: &Path) -> Option<Handle> {
 fn follow(path: &Path) -> io::Result<Target> {
     let descriptors = fs::canonicalize("/dev/fd").ok();
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let folder = path.parent().unwrap_or(Path::new(""));
         if descriptors.is_some() && fs::canonicalize(folder).ok() == descriptors {
             return Ok(match path.file_name().and_then(|name| name.to_str()) {

@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use super::Outcome;
 use super::case_files::{files_of, make_folder, write_new};
 use super::output::{self, OutputOption};
+use crate::diagnostic::counted;
 use crate::source::Sources;
 use crate::suite::case::Case;
 use crate::suite::generate::{self, Dialect, Feature};
 use crate::suite::reference::Reference;
-use crate::suite::report::counted;
 
 /// With this many lines, a program is well inside the limit on source text.
 const MAX_LINES: i64 = 5_000_000;

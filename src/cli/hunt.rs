@@ -12,13 +12,13 @@ use super::case_files::{make_folder, write_case};
 use super::generate::ProgramOptions;
 use super::harness::{self, CompilerOptions, Scratch};
 use super::{Failure, Outcome, output, signals};
+use crate::diagnostic::counted;
 use crate::suite::attempt::Broken;
 use crate::suite::case::Case;
 use crate::suite::hunt::{self, Bug, Hunt};
 use crate::suite::process;
 use crate::suite::reduce::oracle::Oracle;
 use crate::suite::reference::{Reference, Specimen};
-use crate::suite::report::counted;
 
 /// A generated program runs in a few milliseconds.
 const USUAL_TIMEOUT: Duration = Duration::from_secs(10);

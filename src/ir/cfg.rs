@@ -8,7 +8,7 @@ use super::{Block, Function};
 /// Unreachable blocks and unresolved holes are left out.
 #[derive(Debug, Clone)]
 pub struct Cfg {
-    /// Reverse postorder: each block comes before its successors, but for back edges.
+    /// Reverse postorder: each block comes before its successors, except for back edges.
     order: Vec<Block>,
     /// Each block's place in `order`.
     rank: Vec<u32>,
@@ -50,7 +50,9 @@ impl Cfg {
         let mut starts = vec![0; count + 1];
         for (place, &block) in order.iter().enumerate() {
             rank[block.index()] = place as u32;
-            successors(block).for_each(|to| starts[to.index()] += 1);
+            for to in successors(block) {
+                starts[to.index()] += 1;
+            }
         }
         for index in 1..=count {
             starts[index] += starts[index - 1];

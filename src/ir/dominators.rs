@@ -58,8 +58,13 @@ impl Dominators {
         below.size > 0 && below.first.wrapping_sub(above.first) < above.size
     }
 
+    /// Whether an edge leads to a block that dominates its source, and so closes a natural loop.
+    pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
+        self.dominates(to, from)
+    }
+
     /// The reachable blocks, each followed by those that it dominates, and each after
-    /// its predecessors but for back edges.
+    /// its predecessors except for back edges.
     pub fn preorder(&self) -> &[Block] {
         &self.preorder
     }

@@ -1,5 +1,5 @@
 //! What each operation computes. All constant folding goes through here, and a test
-//! holds every handler of the inner interpreter to it.
+//! checks every handler of the inner interpreter against it.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Sub};

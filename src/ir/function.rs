@@ -3,9 +3,8 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
-use super::{
-    BinOp, Block, Callee, Const, Func, Global, Inline, Op, Phi, Place, Slot, Type, Value, Variable,
-};
+use super::{BinOp, Block, Callee, Const, Func, Global, Inline, Op, Phi, Place, Relation, Slot};
+use super::{Type, Value, Variable};
 use crate::source::{Span, Symbol};
 
 /// A function, as basic blocks of instructions. A [`Builder`](super::Builder) writes one.
@@ -72,6 +71,9 @@ pub enum Terminator {
     Unreachable,
 }
 
+/// `left relation right`.
+pub type Comparison = (Value, Relation, Value);
+
 /// The arguments of a call.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct List(u32);
@@ -126,7 +128,7 @@ impl Function {
         Function::new(self.name, self.span, self.result)
     }
 
-    /// The function that each call calls, but for imports.
+    /// The function that each call calls, except for imports.
     pub fn callees(&self) -> impl Iterator<Item = Func> {
         self.all_insts().filter_map(|value| match self.ops[value] {
             Op::Call { callee: Callee::Func(callee), .. } => Some(callee),
@@ -166,7 +168,7 @@ impl Function {
     }
 
     /// The slots that count tail calls, this function's and those of inlined ones.
-    pub fn counters(&self) -> impl Iterator<Item = Slot> {
+    pub fn tail_call_slots(&self) -> impl Iterator<Item = Slot> {
         self.inlines.values().filter_map(|call| call.tail_calls).chain(self.tail_calls)
     }
 
@@ -292,6 +294,26 @@ impl Function {
     #[inline]
     pub fn decided_terminator(&self, block: Block) -> Terminator {
         self.terminator(block).decided(|test| self.as_const(test))
+    }
+
+    /// The [`Op::Compare`] that `from` branches on, and its result when control goes on to `to`.
+    pub fn test_on_edge(&self, from: Block, to: Block) -> Option<(Op, bool)> {
+        let Terminator::Branch(test, yes, no) = self.terminator(from) else { return None };
+        match self.ops[test] {
+            test @ Op::Compare(..) if (yes == to) != (no == to) => Some((test, yes == to)),
+            _ => None,
+        }
+    }
+
+    /// The same as `left relation right`, which then holds. None unless those have the type `ty`,
+    /// which must be no float: with a NaN, a relation and its opposite both fail.
+    pub fn relation_on_edge(&self, from: Block, to: Block, ty: Type) -> Option<Comparison> {
+        match self.test_on_edge(from, to)? {
+            (Op::Compare(relation, compared, left, right), holds) if compared == ty => {
+                Some((left, if holds { relation } else { relation.negated() }, right))
+            }
+            _ => None,
+        }
     }
 
     /// Visits the values that a block's instructions and its terminator read.

@@ -19,7 +19,7 @@ pub use builder::{Arm, Builder, Hole};
 pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub(crate) use function::Passed;
-pub use function::{BlockData, Function, InlinedCall, List, Terminator};
+pub use function::{BlockData, Comparison, Function, InlinedCall, List, Terminator};
 pub use op::{BinOp, Callee, Const, Op, Place, Relation, Stack, Type, UnOp, Width};
 pub use print::Printer;
 pub use verify::{Invalid, verify, verify_function};

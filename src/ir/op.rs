@@ -103,6 +103,11 @@ impl Op {
     }
 
     /// The slot that this names.
+    pub fn slot(mut self) -> Option<Slot> {
+        self.slot_mut().copied()
+    }
+
+    /// The same, to be replaced.
     pub fn slot_mut(&mut self) -> Option<&mut Slot> {
         match self {
             Op::Load(_, Place::Slot(slot)) | Op::Store(Place::Slot(slot), _) => Some(slot),

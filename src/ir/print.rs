@@ -24,9 +24,13 @@ impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> Self {
         let mut values = SecondaryMap::new();
         let results = function.all_insts().filter(|&value| function.type_of(value).is_some());
-        results.zip(0..).for_each(|(value, number)| values[value] = number);
+        for (value, number) in results.zip(0..) {
+            values[value] = number;
+        }
         let mut blocks = SecondaryMap::new();
-        function.layout.iter().zip(0..).for_each(|(&block, number)| blocks[block] = number);
+        for (&block, number) in function.layout.iter().zip(0..) {
+            blocks[block] = number;
+        }
         let mut namesakes = SecondaryMap::new();
         let mut seen = FxHashMap::default();
         for (slot, variable) in &function.slots {

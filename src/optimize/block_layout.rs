@@ -35,9 +35,11 @@ pub fn run(function: &mut Function) {
     let mut path = vec![function.entry()];
     function.layout.clear();
     while let Some(&block) = path.last() {
-        let stays = |to: &Block| loops.around(block).is_some_and(|each| loops.contains(each, *to));
+        let stays =
+            |to: &Block| loops.around(block).is_some_and(|a_loop| loops.contains(a_loop, *to));
         // A loop's ways out are all searched from its header, so that they follow all of it.
-        let exits = loops.headed_by(block).into_iter().flat_map(|each| loops.exits(function, each));
+        let exits =
+            loops.headed_by(block).into_iter().flat_map(|a_loop| loops.exits(function, a_loop));
         let successors = function.terminator(block).successors().rev();
         let mut candidates = exits
             .map(|(_, to)| to)

@@ -45,7 +45,9 @@ pub fn run(module: &mut Module, func: Func, effects: &Effects, room: &mut u32) {
         let (ty, init) = (variable.ty, table.items.clone().into_iter().collect());
         let global = module.globals.push(GlobalData { variable, init });
         globals[slot] = Some(Op::GlobalArray(ty, global));
-        table.fillers.iter().for_each(|&filler| is_filler[filler] = true);
+        for &filler in &table.fillers {
+            is_filler[filler] = true;
+        }
     }
     let function = &mut module.functions[func];
     for op in function.ops.values_mut() {

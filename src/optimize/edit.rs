@@ -9,6 +9,9 @@ use crate::ir::{Block, Cfg, Const, Function, Op, Place, Slot, Terminator, Type, 
 use crate::ir::{Variable, eval};
 use crate::source::Span;
 
+/// How many instructions back [`evaluate`] looks.
+const MAX_STEPS: u32 = 4;
+
 /// The value that takes the place of each of some others.
 #[derive(Default)]
 pub struct Replacements(SecondaryMap<Value, PackedOption<Value>>);
@@ -62,7 +65,7 @@ pub fn drop_unreachable(function: &mut Function) -> Cfg {
     cfg
 }
 
-/// A new instruction that faults, and is listed, where `origin` is.
+/// A new instruction with the place in the source, and the inlined call, of `origin`.
 pub fn add_like(function: &mut Function, op: Op, origin: Value) -> Value {
     let value = function.add(op, function.span_of(origin));
     if function.inlined_from[origin].is_some() {
@@ -81,7 +84,7 @@ pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
     constant(function, number)
 }
 
-/// Some phis, each with the number that it is.
+/// Phis whose values are known numbers.
 type Numbers = [(Value, Const)];
 
 /// The phis of `to` that are numbers when control comes from `from`, given those that are `known`.
@@ -91,9 +94,9 @@ pub fn phis_on_edge(function: &Function, from: Block, to: Block, known: &Numbers
     function.phis(to).filter_map(arriving).collect()
 }
 
-/// The number that a value is if these phis are these numbers. It looks a few instructions back.
+/// Folds `value` to a number, given those phis.
 pub fn evaluate(function: &Function, known: &Numbers, value: Value) -> Option<Const> {
-    evaluate_within(4, function, known, value)
+    evaluate_within(MAX_STEPS, function, known, value)
 }
 
 fn evaluate_within(
@@ -131,7 +134,9 @@ pub fn new_block(function: &mut Function, like: Block, terminator: Terminator) -
 pub fn rename_predecessor(function: &mut Function, block: Block, old: Block, new: Block) {
     for at in 0..function.insts(block).len() {
         let Op::Phi(_, phi) = function.ops[function.insts(block)[at]] else { break };
-        function.phis[phi].iter_mut().filter(|edge| edge.0 == old).for_each(|edge| edge.0 = new);
+        for edge in function.phis[phi].iter_mut().filter(|edge| edge.0 == old) {
+            edge.0 = new;
+        }
     }
 }
 
@@ -224,7 +229,9 @@ pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'
         for &block in blocks {
             region[block] = number;
             lower_phis(function, block);
-            function.terminator(block).successors().for_each(|to| lower_phis(function, to));
+            for to in function.terminator(block).successors() {
+                lower_phis(function, to);
+            }
         }
     }
     let homes = Homes::new(function);
@@ -253,8 +260,8 @@ pub fn isolate<'a>(function: &mut Function, regions: impl IntoIterator<Item = &'
     store_results(function, |value| slots.get(&value).copied());
 }
 
-/// Offers `replace` each operand in a block but those of phis, with its user; none is the
-/// terminator. An instruction that it gives is put before the user, and used instead.
+/// Offers `replace` each operand in a block, except those of phis, with its user, which is `None`
+/// for the terminator. An instruction that it gives is put before the user, and used instead.
 pub fn replace_uses(
     function: &mut Function,
     block: Block,
@@ -305,6 +312,7 @@ pub fn store_results(function: &mut Function, slot_of: impl Fn(Value) -> Option<
     }
 }
 
+/// Replaces each phi of a block with a load, and with a store in each predecessor.
 fn lower_phis(function: &mut Function, block: Block) {
     for at in 0..function.insts(block).len() {
         let value = function.insts(block)[at];

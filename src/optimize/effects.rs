@@ -18,29 +18,32 @@ bitflags! {
         const GLOBAL_ARRAYS = (1 << FIRST_PARAM) - 1;
         /// The arrays that the function was passed.
         const PARAMS = (1 << FIRST_SCALAR) - (1 << FIRST_PARAM);
-        const GLOBAL_SCALARS = (1 << FIRST_OWN) - (1 << FIRST_SCALAR);
-        /// The function's own arrays.
-        const OWN = (1 << FIRST_OUTSIDE) - (1 << FIRST_OWN);
-        /// Forth's arena, and the world that the host sees.
+        const GLOBAL_SCALARS = (1 << FIRST_LOCAL) - (1 << FIRST_SCALAR);
+        const LOCAL_ARRAYS = (1 << FIRST_OUTSIDE) - (1 << FIRST_LOCAL);
+        /// Forth's memory and its stacks.
         const ARENA = 1 << FIRST_OUTSIDE;
         const STACKS = 2 << FIRST_OUTSIDE;
+        /// What the host may read and write besides the arrays that it is passed.
         const OUTSIDE = Self::ARENA.bits() | Self::STACKS.bits();
     }
 }
 
-/// Where each kind of variable starts among the bits.
+/// Where each kind of variable starts among the bits. Global arrays have 0 to 47, parameters 48 to
+/// 63, global scalars 64 to 109, and local arrays 110 to 125.
 const FIRST_PARAM: u32 = Passed::GLOBAL_BITS;
 const FIRST_SCALAR: u32 = FIRST_PARAM + Passed::PARAM_BITS;
-const FIRST_OWN: u32 = 110;
+const FIRST_LOCAL: u32 = 110;
 const FIRST_OUTSIDE: u32 = 126;
 
 impl Places {
     fn scalar(global: Global) -> Places {
-        Places::from_bits_retain(1 << (FIRST_SCALAR + global.as_u32() % (FIRST_OWN - FIRST_SCALAR)))
+        Places::from_bits_retain(
+            1 << (FIRST_SCALAR + global.as_u32() % (FIRST_LOCAL - FIRST_SCALAR)),
+        )
     }
 
-    fn own(slot: Slot) -> Places {
-        Places::from_bits_retain(1 << (FIRST_OWN + slot.as_u32() % (FIRST_OUTSIDE - FIRST_OWN)))
+    fn local(slot: Slot) -> Places {
+        Places::from_bits_retain(1 << (FIRST_LOCAL + slot.as_u32() % (FIRST_OUTSIDE - FIRST_LOCAL)))
     }
 
     /// These two take the bits of a [`Passed`].
@@ -61,17 +64,17 @@ impl Places {
         }
     }
 
-    /// None if the value is not a pointer.
+    /// Empty if the value is not a pointer.
     fn of_pointer(function: &Function, pointer: Value) -> Places {
         let outer = Places::PARAMS | Places::GLOBAL_ARRAYS;
         match function.root(pointer) {
             Op::GlobalArray(_, global) => Places::arrays(Passed::global_bit(global)),
-            Op::LocalArray(slot) => Places::own(slot),
+            Op::LocalArray(slot) => Places::local(slot),
             _ if !function.is_pointer(pointer) => Places::empty(),
             Op::Load(_, Place::Slot(slot)) if function.is_param(slot) => {
                 function.passed[slot].map_or(outer, |passed| Places::params(passed.own))
             }
-            _ => outer | Places::OWN,
+            _ => outer | Places::LOCAL_ARRAYS,
         }
     }
 
@@ -146,7 +149,10 @@ impl Effects {
         for value in function.all_insts() {
             all |= self.by_name(function, value);
         }
-        Effect { reads: all.reads & !Places::OWN, writes: all.writes & !Places::OWN }
+        Effect {
+            reads: all.reads & !Places::LOCAL_ARRAYS,
+            writes: all.writes & !Places::LOCAL_ARRAYS,
+        }
     }
 
     pub fn of_inst(&self, function: &Function, value: Value) -> Effect {
@@ -170,7 +176,7 @@ impl Effects {
         match function.ops[value] {
             Op::Load(_, from) => reading(Places::of(function, from)),
             Op::Store(to, _) => writing(Places::of(function, to)),
-            Op::Zero(array) | Op::Init { array, .. } => writing(Places::own(array)),
+            Op::Zero(array) | Op::Init { array, .. } => writing(Places::local(array)),
             Op::Fetch(..) => reading(Places::ARENA),
             Op::Put(..) => writing(Places::ARENA),
             Op::Peek(..) | Op::Depth(_) | Op::Require(..) => reading(Places::STACKS),
@@ -188,7 +194,7 @@ impl Effects {
                 }
                 // The callee's parameters are the caller's arguments.
                 let in_caller = |places: Places| {
-                    let shared = places & !(Places::PARAMS | Places::OWN);
+                    let shared = places & !(Places::PARAMS | Places::LOCAL_ARRAYS);
                     if places.intersects(Places::PARAMS) { shared | arguments } else { shared }
                 };
                 Effect { reads: in_caller(summary.reads), writes: in_caller(summary.writes) }

@@ -54,15 +54,20 @@ pub fn run(function: &mut Function, context: &Context) -> bool {
     for &block in loops.dominators.preorder() {
         walk.block = block;
         walk.known = walk.known_at_start(&at_ends);
-        walk.assume_branch();
-        walk.assume_loop_test();
+        for known_test in [Walk::branch_test, Walk::loop_test] {
+            if let Some((test, holds)) = known_test(&mut walk) {
+                walk.assume(test, holds);
+            }
+        }
         let phis = walk.visit_phis();
         for at in phis..walk.function.insts(block).len() {
             walk.visit(walk.function.insts(block)[at]);
         }
         decided |= walk.terminator();
         walk.function.set_insts(block, &walk.insts);
-        walk.insts.iter().for_each(|&value| walk.homes.set(value, block));
+        for &value in &walk.insts {
+            walk.homes.set(value, block);
+        }
         walk.insts.clear();
         at_ends[block] = Some(std::mem::take(&mut walk.known));
     }
@@ -90,40 +95,34 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// What every path into the block knows of memory, less what a loop that it heads may change.
     fn known_at_start(&self, at_ends: &SecondaryMap<Block, Option<KnownLoads>>) -> KnownLoads {
-        let Loops { cfg, dominators, .. } = self.loops;
-        let is_forward = |from: &&Block| !dominators.dominates(self.block, **from);
-        let forward = cfg.predecessors(self.block).iter().filter(is_forward);
-        let mut paths = forward.map(|&from| at_ends[from].as_ref());
+        let mut paths = self.loops.entries(self.block).map(|from| at_ends[from].as_ref());
         let mut known = paths.next().flatten().cloned().unwrap_or_default();
         for path in paths {
             known.meet(path.unwrap_or(&KnownLoads::default()));
         }
-        if let Some(each) = self.loops.headed_by(self.block) {
-            known.forget(self.context.effects.writes(self.function, &each.blocks));
+        if let Some(a_loop) = self.loops.headed_by(self.block) {
+            known.forget(self.context.effects.writes(self.function, &a_loop.blocks));
         }
         known
     }
 
     /// In a block that one arm of a branch alone leads to, the test has a known result.
-    fn assume_branch(&mut self) {
-        if let Some(from) = self.loops.only_way_in(self.block)
-            && let Some((test, holds)) = self.test_on_edge(from)
-        {
-            self.assume(test, holds);
-        }
+    fn branch_test(&mut self) -> Option<(Op, bool)> {
+        self.test_on_edge(self.loops.only_way_in(self.block)?)
     }
 
     /// A test of a counter that held before its loop, and holds on each way back, holds
     /// at the head of the loop. If `0 < n` was true before it, and it repeats only while
     /// `i + 1 < n`, then `i < n` is true at its head.
-    fn assume_loop_test(&mut self) -> Option<()> {
-        let each = self.loops.headed_by(self.block)?;
+    fn loop_test(&mut self) -> Option<(Op, bool)> {
         let entry = self.loops.only_way_in(self.block)?;
-        let (test, holds) = self.test_on_edge(self.loops.latches(each).next()?)?;
+        let (test, holds) = self.test_on_edge(self.loops.latches(self.block).next()?)?;
         let Op::Compare(by, ty, next, bound) = test else { return None };
         // No block of the loop has been visited yet, so a bound that has a block is outside it.
-        let is_invariant = self.function.ops[bound].is_constant() || self.homes[bound].is_some();
         let function = &*self.function;
+        if !function.ops[bound].is_constant() && self.homes[bound].is_none() {
+            return None;
+        }
         let is_counter =
             |&(_, phi): &(Value, Phi)| function.phis[phi].iter().any(|it| it.1 == next);
         let (counter, phi) = function.phis(self.block).find(is_counter)?;
@@ -132,25 +131,21 @@ impl Walk<'_> {
             let result = self.find(test).and_then(|result| self.function.as_integer(result));
             let held_before = from == entry && result == Some(holds.into());
             let was_just_tested = self.test_on_edge(from) == Some((test, holds));
-            if !is_invariant || !held_before && !was_just_tested {
+            if !held_before && !was_just_tested {
                 return None;
             }
         }
-        self.assume(Op::Compare(by, ty, counter, bound), holds);
-        Some(())
+        Some((Op::Compare(by, ty, counter, bound), holds))
     }
 
     /// The comparison that `from` branches on, and its result when control comes here.
     fn test_on_edge(&mut self, from: Block) -> Option<(Op, bool)> {
-        let Terminator::Branch(test, yes, no) = self.function.terminator(from) else { return None };
-        let mut test = self.function.ops[test];
+        let (mut test, holds) = self.function.test_on_edge(from, self.block)?;
         test.each_operand_mut(|operand| *operand = self.canonical(*operand));
-        match test {
-            Op::Compare(..) if yes != no => Some((test, yes == self.block)),
-            _ => None,
-        }
+        Some((test, holds))
     }
 
+    /// From here on, in the blocks that this one dominates, the test has this result.
     fn assume(&mut self, test: Op, holds: bool) {
         let [result, opposite] =
             [holds, !holds].map(|it| self.emit(Op::Const(Const::Int(it.into()))));
@@ -165,7 +160,7 @@ impl Walk<'_> {
 
     /// If every input of a phi is the same addition, as when both arms of an `if` end in
     /// `i = i + 1`, replaces the phi with that addition. Then `i` is seen to be an induction
-    /// variable, which no other operation would make it. Gives the number of phis that the block had.
+    /// variable. Only additions are merged, as only they make those. Gives the block's number of phis.
     fn visit_phis(&mut self) -> usize {
         let phis: Vec<_> = self.function.phis(self.block).collect();
         let mut replaced = Vec::new();
@@ -231,9 +226,8 @@ impl Walk<'_> {
         if self.loops.dominators.dominates(home, self.block) { Some(value) } else { None }
     }
 
-    /// The value of a computation. `spare` is the original instruction, which is used again if no
-    /// equal value exists.
-    fn compute(&mut self, mut op: Op, spare: Option<Value>) -> Value {
+    /// The value of a computation. The `original` instruction is used again if no equal value exists.
+    fn compute(&mut self, mut op: Op, original: Option<Value>) -> Value {
         while let Some(simpler) = algebra::simplify(self, op) {
             match simpler {
                 Simpler::Value(value) => return self.canonical(value),
@@ -244,8 +238,8 @@ impl Walk<'_> {
         if let Some(value) = self.find(op) {
             return value;
         }
-        let value = match (spare, self.origin) {
-            (Some(spare), _) if !op.is_constant() => spare,
+        let value = match (original, self.origin) {
+            (Some(original), _) if !op.is_constant() => original,
             (_, Some(origin)) => edit::add_like(self.function, op, origin),
             (_, None) => self.function.add(op, self.function.blocks[self.block].span),
         };
@@ -316,6 +310,7 @@ impl Walk<'_> {
         let test = self.canonical(test);
         let ty = self.function.type_of(test).unwrap_or(Type::Int);
         let zero = self.emit(Op::Const(Const::zero(ty)));
+        // If the test is a comparison already, `algebra` folds `(a < b) != 0` back to `a < b`.
         let test = self.emit(Op::Compare(Relation::Ne, ty, test, zero));
         self.function.blocks[self.block].terminator = Terminator::Branch(test, yes, no);
         self.function.as_const(test).is_some()

@@ -17,6 +17,8 @@
 //!   %3 = phi entry: %0, if.then.1: %1  │
 //!   return %3                          │
 //! ```
+//!
+//! Both arms then always run, so they must have no effect and no possible fault.
 
 use super::context::Context;
 use super::{edit, simplify};
@@ -27,6 +29,8 @@ use crate::ir::{BinOp, Block, Function, Op, Terminator, Type, Value};
 /// for one that looks at data, which is likelier to be mispredicted.
 const MAX_COST: usize = 2;
 const MAX_COST_ON_DATA: usize = 6;
+/// How many operations back from a test to look for data.
+const MAX_STEPS: u32 = 3;
 /// An `if` within an `if` goes first.
 const ROUNDS: usize = 3;
 
@@ -113,10 +117,14 @@ impl Diamond {
             if ty.is_pointer() {
                 return false;
             }
-            // No one handler tests one type and chooses another.
+            // No single handler tests one type and chooses another.
             cost += if ty == tested { 1 } else { 2 };
         }
-        cost <= if looks_at_data(function, self.test, 3) { MAX_COST_ON_DATA } else { MAX_COST }
+        cost <= if is_hard_to_predict(function, self.test, MAX_STEPS) {
+            MAX_COST_ON_DATA
+        } else {
+            MAX_COST
+        }
     }
 
     fn flatten(&self, function: &mut Function) {
@@ -136,12 +144,13 @@ impl Diamond {
 }
 
 /// Whether a value comes from an array or from the low digits of a number.
-fn looks_at_data(function: &Function, value: Value, steps: u32) -> bool {
+fn is_hard_to_predict(function: &Function, value: Value, steps: u32) -> bool {
     match function.ops[value] {
         Op::Binary(BinOp::Rem | BinOp::And, ..) => true,
         Op::Binary(_, _, a, b) | Op::Compare(_, _, a, b) if steps > 0 => {
-            [a, b].into_iter().any(|operand| looks_at_data(function, operand, steps - 1))
+            [a, b].into_iter().any(|operand| is_hard_to_predict(function, operand, steps - 1))
         }
+        // This is a load from an array or from Forth's memory, or a division by a variable.
         _ => function.may_fault(value),
     }
 }

@@ -130,7 +130,7 @@ fn splice(function: &mut Function, site: CallSite, callee: &Function) {
     function.set_insts(site.block, &insts[..at]);
     function.set_insts(after, &insts[at + usize::from(result.is_none())..]);
 
-    let mut copy = Copier::new(function, site, callee);
+    let mut copy = CalleeCopier::new(function, site, callee);
     let span = function.span_of(site.call);
     for (param, arg) in callee.params().zip(function.args(args).to_vec()) {
         edit::append(function, site.block, Op::Store(Place::Slot(copy.slot(param)), arg), span);
@@ -163,7 +163,7 @@ fn splice(function: &mut Function, site: CallSite, callee: &Function) {
 }
 
 /// What each handle of the callee is in the caller.
-struct Copier<'a> {
+struct CalleeCopier<'a> {
     callee: &'a Function,
     first_slot: u32,
     first_block: u32,
@@ -172,9 +172,9 @@ struct Copier<'a> {
     values: SecondaryMap<Value, PackedOption<Value>>,
 }
 
-impl<'a> Copier<'a> {
+impl<'a> CalleeCopier<'a> {
     fn new(function: &mut Function, site: CallSite, callee: &'a Function) -> Self {
-        let copy = Copier {
+        let copy = CalleeCopier {
             callee,
             first_slot: function.slots.len() as u32,
             first_block: function.blocks.len() as u32,

@@ -56,7 +56,7 @@ impl KnownLoads {
     }
 }
 
-/// Whether two pointers are the same subscript of one base, but for different constants.
+/// Whether two pointers are the same subscript of one base, except for different constants.
 fn differ(function: &Function, a: Value, b: Value) -> bool {
     let split = |pointer| {
         let Op::Element { base, index, stride, .. } = function.ops[pointer] else { return None };

@@ -37,16 +37,16 @@ pub fn run(function: &mut Function, context: &Context) {
     let mut homes = Homes::new(function);
     let mut staying = Vec::new();
     // Inner loops come first, so that code can move out through several loops.
-    for each in &loops.all {
-        let preheader = loops.preheader(each);
-        let writes = context.effects.writes(function, &each.blocks);
-        for &block in &each.blocks {
+    for a_loop in &loops.all {
+        let preheader = loops.preheader(a_loop);
+        let writes = context.effects.writes(function, &a_loop.blocks);
+        for &block in &a_loop.blocks {
             // Whether the next instruction is sure to run, with no effect or fault before it.
-            let mut is_first = block == each.header;
+            let mut is_first = block == a_loop.header;
             for value in function.insts(block).to_vec() {
                 let mut is_invariant = true;
                 function.each_operand(value, |operand| {
-                    is_invariant &= homes.is_invariant(&loops, each, operand);
+                    is_invariant &= homes.is_invariant(&loops, a_loop, operand);
                 });
                 let op = function.ops[value];
                 let effect = context.effects.of_inst(function, value);

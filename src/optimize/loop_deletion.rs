@@ -24,7 +24,7 @@ use super::context::Context;
 use super::edit::{self, Replacements};
 use super::{preheaders, simplify};
 use crate::analysis::{Counter, Homes, Inductions, Loop, Loops};
-use crate::ir::{BinOp, Block, Function, Op, Relation, Terminator, Value};
+use crate::ir::{BinOp, Block, Function, Op, Relation, Terminator, Type, Value};
 
 /// A loop becomes innermost when those within it are gone.
 const ROUNDS: usize = 3;
@@ -32,8 +32,8 @@ const ROUNDS: usize = 3;
 pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let loops = preheaders::add(function);
-        let only_computes = |each: &&Loop| {
-            each.is_innermost && each.insts(function).all(|value| function.is_removable(value))
+        let only_computes = |a_loop: &&Loop| {
+            a_loop.is_innermost && a_loop.insts(function).all(|value| function.is_removable(value))
         };
         let candidates: Vec<&Loop> = loops.all.iter().filter(only_computes).collect();
         if candidates.is_empty() {
@@ -43,9 +43,9 @@ pub fn run(function: &mut Function, context: &Context) {
         let escaping = escaping_values(function, &loops, &homes);
         let mut replacements = Replacements::default();
         let mut changed = false;
-        for each in candidates {
-            if let Some(inductions) = Inductions::new(function, &loops, &homes, each)
-                && let Some(idle) = Idle::new(function, &loops, each, &inductions, &escaping)
+        for a_loop in candidates {
+            if let Some(inductions) = Inductions::new(function, &loops, &homes, a_loop)
+                && let Some(idle) = Idle::new(function, &loops, a_loop, &inductions, &escaping)
             {
                 idle.delete(function, &inductions, &mut replacements);
                 changed = true;
@@ -64,8 +64,8 @@ fn escaping_values(function: &Function, loops: &Loops, homes: &Homes) -> Vec<Val
     let mut escaping = Vec::new();
     for &block in loops.cfg.order() {
         function.each_use_in(block, |value| {
-            let each = homes[value].and_then(|home| loops.around(home));
-            if each.is_some_and(|each| !loops.contains(each, block)) {
+            let a_loop = homes[value].and_then(|home| loops.around(home));
+            if a_loop.is_some_and(|a_loop| !loops.contains(a_loop, block)) {
                 escaping.push(value);
             }
         });
@@ -89,22 +89,21 @@ impl Idle {
     fn new(
         function: &Function,
         loops: &Loops,
-        each: &Loop,
+        a_loop: &Loop,
         inductions: &Inductions,
         escaping: &[Value],
     ) -> Option<Idle> {
         let latch = inductions.latch;
-        let Terminator::Branch(test, yes, no) = function.terminator(latch) else { return None };
-        let Op::Compare(relation, _, next, bound) = function.ops[test] else { return None };
-        let (relation, exit) =
-            if yes == each.header { (relation, no) } else { (relation.negated(), yes) };
+        let exit = function.terminator(latch).successors().find(|&to| to != a_loop.header)?;
+        let repeats_while = |ty| function.relation_on_edge(latch, a_loop.header, ty);
+        let (next, relation, bound) = repeats_while(Type::Int).or(repeats_while(Type::Cell))?;
         let counter_of = |next| inductions.counters.iter().find(|it| it.next == next).copied();
         let counter = counter_of(next)?;
         let is_sure_to_end = matches!(
             (relation, function.as_integer(counter.step)?),
             (Relation::Lt, 1) | (Relation::Gt, -1) | (Relation::Ne, 1 | -1)
         );
-        if !is_sure_to_end || !inductions.is_invariant(bound) || loops.contains(each, exit) {
+        if !is_sure_to_end || !inductions.is_invariant(bound) || loops.contains(a_loop, exit) {
             return None;
         }
         let mut results = Vec::new();
@@ -113,7 +112,7 @@ impl Idle {
         }
 
         // Another way out is harmless only if it cannot be told from this one.
-        for (from, to) in loops.exits(function, each).filter(|&(from, _)| from != latch) {
+        for (from, to) in loops.exits(function, a_loop).filter(|&(from, _)| from != latch) {
             let is_alike = |phi| function.incoming(phi, from) == function.incoming(phi, latch);
             let is_same_way = to == exit && function.phis(exit).all(|(_, phi)| is_alike(phi));
             if !results.is_empty() || !is_same_way {

@@ -29,16 +29,16 @@ const MAX_SIZE: usize = 40;
 
 pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
-    let rotatable = loops.all.iter().filter(|each| {
+    let rotatable = loops.all.iter().filter(|a_loop| {
         let leaves =
-            |block| function.terminator(block).successors().any(|to| !loops.contains(each, to));
+            |block| function.terminator(block).successors().any(|to| !loops.contains(a_loop, to));
         // A loop that already ends in its test gains nothing.
-        leaves(each.header)
-            && !loops.latches(each).any(leaves)
-            && edit::size(function, &[each.header]) <= MAX_SIZE
+        leaves(a_loop.header)
+            && !loops.latches(a_loop.header).any(leaves)
+            && edit::size(function, &[a_loop.header]) <= MAX_SIZE
     });
     let tests: Vec<(Block, Vec<Block>)> =
-        rotatable.map(|each| (each.header, loops.entries(each).collect())).collect();
+        rotatable.map(|a_loop| (a_loop.header, loops.entries(a_loop.header).collect())).collect();
     if tests.is_empty() {
         return;
     }

@@ -37,7 +37,9 @@ pub fn run(function: &mut Function) {
     // Arrays stay in memory. So do the counts of tail calls, as a fault's report reads them.
     let mut stays: SecondaryMap<Slot, bool> =
         function.slots.iter().map(|(slot, variable)| (slot, variable.is_array())).collect();
-    function.counters().for_each(|slot| stays[slot] = true);
+    for slot in function.tail_call_slots() {
+        stays[slot] = true;
+    }
     let access = |op: &Op| Access::of(op).filter(|access| !stays[access.slot]);
 
     let phis = place_phis(function, &cfg, &dominators, access);

@@ -115,7 +115,7 @@ impl Outliner {
                 }
             }
         }
-        let function = Copier::new(function, &inputs).copy(&blocks, &exits);
+        let function = LoopCopier::new(function, &inputs).copy(&blocks, &exits);
         Some(Outlined { function, inputs, exits })
     }
 
@@ -151,14 +151,14 @@ fn each_access(function: &Function, block: Block, mut visit: impl FnMut(Slot, bo
 }
 
 /// Writes the new function.
-struct Copier<'a> {
+struct LoopCopier<'a> {
     whole: &'a Function,
     builder: Builder,
     slots: SecondaryMap<Slot, PackedOption<Slot>>,
     values: FxHashMap<Value, Value>,
 }
 
-impl<'a> Copier<'a> {
+impl<'a> LoopCopier<'a> {
     fn new(whole: &'a Function, inputs: &[Slot]) -> Self {
         let mut builder = Builder::new(whole.name, whole.span, None);
         builder.function_mut().inlines = whole.inlines.clone();
@@ -174,7 +174,7 @@ impl<'a> Copier<'a> {
             let param = builder.param(variable);
             (slots[slot], builder.function_mut().passed[param]) = (param.into(), passed);
         }
-        Copier { whole, builder, slots, values: FxHashMap::default() }
+        LoopCopier { whole, builder, slots, values: FxHashMap::default() }
     }
 
     fn copy(mut self, blocks: &[Block], exits: &[(Block, Vec<Slot>)]) -> Function {

@@ -48,7 +48,9 @@ impl Summary {
                 }
                 Op::Call { callee, args, .. } => {
                     let args = function.args(args);
-                    args.iter().for_each(|&arg| self.note_array(function, arg));
+                    for &arg in args {
+                        self.note_array(function, arg);
+                    }
                     if let Callee::Func(callee) = callee {
                         self.arguments.note(func, function, callee, args);
                     }

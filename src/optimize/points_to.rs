@@ -45,13 +45,13 @@ struct Argument {
     caller: Func,
     callee: Func,
     param: Slot,
-    source: Source,
+    source: ArraySource,
     /// Whether it has no subscript.
     is_whole: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum ArraySource {
     Global(Global),
     /// An array of the caller's, and its length.
     Local(Slot, u32),
@@ -81,10 +81,12 @@ impl ArrayArguments {
                 continue;
             }
             let source = match function.root(arg) {
-                Op::GlobalArray(_, global) => Source::Global(global),
-                Op::LocalArray(slot) => Source::Local(slot, function.slots[slot].length()),
-                Op::Load(_, Place::Slot(slot)) if function.is_param(slot) => Source::Param(slot),
-                _ => Source::Unknown,
+                Op::GlobalArray(_, global) => ArraySource::Global(global),
+                Op::LocalArray(slot) => ArraySource::Local(slot, function.slots[slot].length()),
+                Op::Load(_, Place::Slot(slot)) if function.is_param(slot) => {
+                    ArraySource::Param(slot)
+                }
+                _ => ArraySource::Unknown,
             };
             let is_whole = !matches!(function.ops[arg], Op::Element { .. });
             let (call, param) = (self.calls, Slot::from_u32(position));
@@ -95,7 +97,7 @@ impl ArrayArguments {
     /// Adds a store to a parameter, after which it may be any array.
     pub fn note_store(&mut self, func: Func, param: Slot) {
         self.calls += 1;
-        let (call, source, is_whole) = (self.calls, Source::Unknown, false);
+        let (call, source, is_whole) = (self.calls, ArraySource::Unknown, false);
         self.all.push(Argument { call, caller: func, callee: func, param, source, is_whole });
     }
 
@@ -152,12 +154,12 @@ impl PointsTo {
     fn of_argument(&self, argument: &Argument, call: &[Argument], module: &Module) -> Fact {
         let mut fact = match argument.source {
             _ if call.len() > MAX_ARRAYS => return Fact::ANY,
-            Source::Unknown => return Fact::ANY,
-            Source::Param(param) => self.of_param(argument.caller, param),
-            Source::Local(_, length) => {
+            ArraySource::Unknown => return Fact::ANY,
+            ArraySource::Param(param) => self.of_param(argument.caller, param),
+            ArraySource::Local(_, length) => {
                 Fact { length: Flat::Just(length), only: Flat::Top, ..Fact::default() }
             }
-            Source::Global(global) => Fact {
+            ArraySource::Global(global) => Fact {
                 globals: Passed::global_bit(global),
                 length: Flat::Just(module.globals[global].variable.length()),
                 only: Flat::Just(global),
@@ -174,15 +176,15 @@ impl PointsTo {
         fact
     }
 
-    fn may_be_one_array(&self, caller: Func, a: Source, b: Source) -> bool {
+    fn may_be_one_array(&self, caller: Func, a: ArraySource, b: ArraySource) -> bool {
         match (a, b) {
-            (Source::Unknown, _) | (_, Source::Unknown) => true,
-            (Source::Param(a), Source::Param(b)) => {
+            (ArraySource::Unknown, _) | (_, ArraySource::Unknown) => true,
+            (ArraySource::Param(a), ArraySource::Param(b)) => {
                 self.of_param(caller, a).params & Passed::param_bit(b) != 0
                     || self.of_param(caller, b).params & Passed::param_bit(a) != 0
             }
-            (Source::Param(param), Source::Global(global))
-            | (Source::Global(global), Source::Param(param)) => {
+            (ArraySource::Param(param), ArraySource::Global(global))
+            | (ArraySource::Global(global), ArraySource::Param(param)) => {
                 self.of_param(caller, param).globals & Passed::global_bit(global) != 0
             }
             // A parameter was made before the caller's own arrays were.

@@ -9,11 +9,11 @@ use crate::ir::{Block, Function, Op, Terminator};
 pub fn add(function: &mut Function) -> Loops {
     let loops = Loops::new(function);
     let blocks = function.layout.len();
-    for each in &loops.all {
-        let outside: Vec<Block> = loops.entries(each).collect();
+    for a_loop in &loops.all {
+        let outside: Vec<Block> = loops.entries(a_loop.header).collect();
         let only_jumps = |block| matches!(function.terminator(block), Terminator::Jump(_));
         if !matches!(outside[..], [only] if only_jumps(only)) {
-            add_preheader(function, each.header, &outside);
+            add_preheader(function, a_loop.header, &outside);
         }
     }
     if function.layout.len() == blocks { loops } else { Loops::new(function) }
@@ -21,7 +21,9 @@ pub fn add(function: &mut Function) -> Loops {
 
 fn add_preheader(function: &mut Function, header: Block, outside: &[Block]) {
     let preheader = edit::new_block(function, header, Terminator::Jump(header));
-    outside.iter().for_each(|&from| edit::retarget(function, from, header, preheader));
+    for &from in outside {
+        edit::retarget(function, from, header, preheader);
+    }
     for (value, phi) in function.phis(header).collect::<Vec<_>>() {
         let edges: Vec<_> =
             function.phis[phi].extract_if(.., |edge| outside.contains(&edge.0)).collect();

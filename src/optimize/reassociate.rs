@@ -69,8 +69,9 @@ impl Sum {
 
 pub fn run(function: &mut Function) {
     let loops = Loops::new(function);
-    let (uses, (depths, sums, insts)) = (edit::use_counts(function), Default::default());
-    let mut pass = Pass { function, uses, depths, sums, insts, depth: 0 };
+    let (uses, depths, sums) =
+        (edit::use_counts(function), SecondaryMap::new(), SecondaryMap::new());
+    let mut pass = Pass { function, uses, depths, sums, insts: Vec::new(), depth: 0 };
     let mut replacements = Replacements::default();
     for &block in loops.cfg.order() {
         pass.depth = loops.depth(block);
@@ -94,6 +95,8 @@ pub fn run(function: &mut Function) {
 
 struct Pass<'a> {
     function: &'a mut Function,
+    /// Only a guide to what pays: no result depends on them. New constants are not counted, so a
+    /// count may wrap below 0.
     uses: SecondaryMap<Value, u32>,
     /// The number of loops around each value, once `licm` has moved it.
     depths: SecondaryMap<Value, u32>,
@@ -129,7 +132,7 @@ impl Pass<'_> {
             let built =
                 self.build(value, ty, if full_gain > partial_gain { &full } else { &partial });
             self.uses[built] += std::mem::take(&mut self.uses[value]);
-            self.take_uses(value, &Sum::default());
+            self.release_operands(value, &Sum::default());
             better = Some(built);
         }
         // A sum may come down to one of its terms, which is then no new instruction.
@@ -152,10 +155,11 @@ impl Pass<'_> {
     /// that run on every turn of the loop around it, if there is one.
     fn gain(&mut self, value: Value, sum: &Sum) -> i64 {
         // To count what would die, let it die, and then undo that.
-        let operands = self.take_uses(value, sum);
+        let operands = self.release_operands(value, sum);
         for &operand in &operands {
             self.uses[operand] = self.uses[operand].wrapping_add(1);
         }
+        // Each instruction that died had two operands.
         let dying = operands.len() / 2;
 
         let varying: Vec<&Term> = sum.terms.iter().filter(|term| self.varies(term)).collect();
@@ -175,7 +179,7 @@ impl Pass<'_> {
 
     /// Lowers the use counts of the operands of `value`. A sum whose count reaches 0 is treated in
     /// the same way, unless it is a term of `kept`. Gives every operand whose count was lowered.
-    fn take_uses(&mut self, value: Value, kept: &Sum) -> Vec<Value> {
+    fn release_operands(&mut self, value: Value, kept: &Sum) -> Vec<Value> {
         let (mut operands, mut dying) = (Vec::new(), vec![value]);
         while operands.len() < 2 * MAX_DYING
             && let Some(dead) = dying.pop()
@@ -201,13 +205,16 @@ impl Pass<'_> {
         if terms.is_empty()
             && let Some(first) = varying.iter().position(|term| term.factor != -1)
         {
+            // `x + 5`: nothing is invariant, so the constant goes last.
             terms.push(varying.remove(first));
             if sum.constant != 0 {
                 varying.push(constant);
             }
         } else if terms.is_empty() || terms[0].factor == -1 {
+            // `5 - n + x`, or `0 - x`.
             terms.insert(0, constant);
         } else if sum.constant != 0 {
+            // `n + 5 + x`, of which `licm` moves `n + 5`.
             terms.push(constant);
         }
         terms.extend(varying);

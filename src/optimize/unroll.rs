@@ -34,29 +34,30 @@ pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let loops = Loops::new(function);
         let mut chosen: Vec<(&Loop, Block, usize)> = Vec::new();
-        for each in loops.all.iter().filter(|each| each.is_innermost) {
-            let &[entry, latch] = loops.cfg.predecessors(each.header) else { continue };
-            let size = edit::size(function, &each.blocks);
-            if let Some(turns) = turns(function, each, entry, latch)
+        for a_loop in loops.all.iter().filter(|a_loop| a_loop.is_innermost) {
+            let &[entry, latch] = loops.cfg.predecessors(a_loop.header) else { continue };
+            let size = edit::size(function, &a_loop.blocks);
+            if let Some(turns) = turns(function, a_loop, entry, latch)
                 && turns * size <= MAX_SIZE.min(room)
             {
                 room -= turns * size;
-                chosen.push((each, latch, turns));
+                chosen.push((a_loop, latch, turns));
             }
         }
         if chosen.is_empty() {
             return;
         }
-        edit::isolate(function, chosen.iter().map(|(each, ..)| each.blocks.as_slice()));
-        for (each, latch, turns) in chosen {
+        edit::isolate(function, chosen.iter().map(|(a_loop, ..)| a_loop.blocks.as_slice()));
+        for (a_loop, latch, turns) in chosen {
             let copies: Vec<_> =
-                (1..turns).map(|_| edit::copy_blocks(function, &each.blocks)).collect();
-            let Some(exit) = function.terminator(latch).successors().find(|&to| to != each.header)
+                (1..turns).map(|_| edit::copy_blocks(function, &a_loop.blocks)).collect();
+            let Some(exit) =
+                function.terminator(latch).successors().find(|&to| to != a_loop.header)
             else {
                 continue;
             };
             let latches = [latch].into_iter().chain(copies.iter().map(|copy| copy[&latch]));
-            let next = copies.iter().map(|copy| copy[&each.header]).chain([exit]);
+            let next = copies.iter().map(|copy| copy[&a_loop.header]).chain([exit]);
             for (latch, next) in latches.zip(next) {
                 function.blocks[latch].terminator = Terminator::Jump(next);
             }
@@ -66,13 +67,15 @@ pub fn run(function: &mut Function, context: &Context) {
 }
 
 /// Runs the loop's counters, and counts the turns until the latch's test leaves it.
-fn turns(function: &Function, each: &Loop, entry: Block, latch: Block) -> Option<usize> {
-    let mut known = edit::phis_on_edge(function, entry, each.header, &[]);
+fn turns(function: &Function, a_loop: &Loop, entry: Block, latch: Block) -> Option<usize> {
+    let mut known = edit::phis_on_edge(function, entry, a_loop.header, &[]);
     for turn in 1..=MAX_TURNS {
         let branch = function.terminator(latch);
         match branch.decided(|test| edit::evaluate(function, &known, test)) {
-            Terminator::Jump(to) if to != each.header => return Some(turn),
-            Terminator::Jump(_) => known = edit::phis_on_edge(function, latch, each.header, &known),
+            Terminator::Jump(to) if to != a_loop.header => return Some(turn),
+            Terminator::Jump(_) => {
+                known = edit::phis_on_edge(function, latch, a_loop.header, &known)
+            }
             _ => return None,
         }
     }

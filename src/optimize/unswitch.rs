@@ -43,13 +43,14 @@ pub fn run(function: &mut Function, context: &Context) {
     for _ in 0..ROUNDS {
         let loops = preheaders::add(function);
         let homes = Homes::new(function);
-        let mut innermost: Vec<&Loop> = loops.all.iter().filter(|each| each.is_innermost).collect();
-        innermost.sort_by_key(|each| std::cmp::Reverse(each.depth));
+        let mut innermost: Vec<&Loop> =
+            loops.all.iter().filter(|a_loop| a_loop.is_innermost).collect();
+        innermost.sort_by_key(|a_loop| std::cmp::Reverse(a_loop.depth));
         let mut chosen: Vec<(&Loop, Block, Value)> = Vec::new();
-        for each in innermost {
-            let is_invariant = |value| homes.is_invariant(&loops, each, value);
-            let size = edit::size(function, &each.blocks);
-            for &block in &each.blocks {
+        for a_loop in innermost {
+            let is_invariant = |value| homes.is_invariant(&loops, a_loop, value);
+            let size = edit::size(function, &a_loop.blocks);
+            for &block in &a_loop.blocks {
                 if let Terminator::Branch(test, ..) = function.terminator(block)
                     && let Op::Compare(_, _, a, b) = function.ops[test]
                     && is_invariant(a)
@@ -57,7 +58,7 @@ pub fn run(function: &mut Function, context: &Context) {
                     && size <= MAX_SIZE.min(room)
                 {
                     room -= size;
-                    chosen.push((each, block, test));
+                    chosen.push((a_loop, block, test));
                     break;
                 }
             }
@@ -66,20 +67,20 @@ pub fn run(function: &mut Function, context: &Context) {
             return;
         }
         // Each test is copied to its preheader before its operands can be moved to slots.
-        for (each, _, test) in &mut chosen {
+        for (a_loop, _, test) in &mut chosen {
             *test = edit::copy_inst(function, *test, |operand| operand);
-            function.append(loops.preheader(each), *test);
+            function.append(loops.preheader(a_loop), *test);
         }
-        edit::isolate(function, chosen.iter().map(|(each, ..)| each.blocks.as_slice()));
-        for (each, block, test) in chosen {
-            let copies = edit::copy_blocks(function, &each.blocks);
+        edit::isolate(function, chosen.iter().map(|(a_loop, ..)| a_loop.blocks.as_slice()));
+        for (a_loop, block, test) in chosen {
+            let copies = edit::copy_blocks(function, &a_loop.blocks);
             for (block, arm) in [(block, 0), (copies[&block], 1)] {
                 let only = function.terminator(block).successors().nth(arm);
                 function.blocks[block].terminator =
                     only.map_or(Terminator::Unreachable, Terminator::Jump);
             }
-            let choice = Terminator::Branch(test, each.header, copies[&each.header]);
-            function.blocks[loops.preheader(each)].terminator = choice;
+            let choice = Terminator::Branch(test, a_loop.header, copies[&a_loop.header]);
+            function.blocks[loops.preheader(a_loop)].terminator = choice;
         }
         simplify::back_into_ssa(function, context);
     }

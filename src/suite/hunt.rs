@@ -133,7 +133,7 @@ impl Bug {
     }
 }
 
-/// The kinds of things that a program is made of, but for those that any program has.
+/// The kinds of things that a program is made of, except for those that any program has.
 fn constructs(program: &Node) -> BTreeSet<String> {
     let scopes = Scopes::of(program);
     let mut found = BTreeSet::new();

@@ -11,6 +11,7 @@ use super::attempt::Attempt;
 use super::case::Case;
 use super::timing::{Comparison, Times, geometric_mean};
 use super::verdict::{Expected, Finding, Verdict};
+use crate::diagnostic::counted;
 
 /// What came of one case.
 #[derive(Debug, Default)]
@@ -170,11 +171,6 @@ impl Display for Summary {
         }
         Ok(())
     }
-}
-
-/// `1 case`, `2 cases`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[derive(Template)]

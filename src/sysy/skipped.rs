@@ -9,7 +9,9 @@ use crate::ir::{Block, Cfg, Dominators, Function, Op, Place, Slot};
 pub fn skipped_variables(function: &Function, cfg: &Cfg) -> EntitySet<Slot> {
     let dominators = Dominators::new(cfg);
     let mut first_write = SecondaryMap::<Slot, Option<Block>>::new();
-    function.params().for_each(|param| first_write[param] = Some(function.entry()));
+    for param in function.params() {
+        first_write[param] = Some(function.entry());
+    }
     let mut skipped = EntitySet::new();
     for &block in cfg.order() {
         for &inst in function.insts(block) {

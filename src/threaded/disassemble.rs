@@ -293,7 +293,7 @@ fn nodes_with_operands(
     shape.nodes().map(move |node| (node, rest.by_ref().take(node.operands().len()).collect()))
 }
 
-/// Without the parentheses that an operator puts round itself.
+/// Without the parentheses that an operator puts around itself.
 fn bare(text: &str) -> &str {
     text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text)
 }

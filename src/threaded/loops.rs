@@ -65,7 +65,9 @@ pub fn loop_ranges(branches: impl Iterator<Item = (u32, u32)>) -> Vec<LoopRange>
         // The body of a `for` branches back to its step, which lies in the loop of its test.
         // Two ranges that overlap so are one loop.
         if parent.is_some_and(|outer| loops[outer].last < last) {
-            open.iter().for_each(|&outer| loops[outer].last = last.max(loops[outer].last));
+            for &outer in &open {
+                loops[outer].last = last.max(loops[outer].last);
+            }
         } else {
             open.push(loops.len());
             loops.push(LoopRange { first, last, parent });

@@ -36,7 +36,7 @@ impl Machine {
             interpreter.memory.initialise(loader.globals.places[global].clone(), &data.init)?;
         }
         let mut tiers = Tiers::new(&config, words.end);
-        tiers.arm(&mut interpreter.linked, module.functions.keys());
+        tiers.set_first_counts(&mut interpreter.linked, module.functions.keys());
         Ok(Machine { interpreter, loader, tiers })
     }
 
@@ -45,7 +45,7 @@ impl Machine {
     pub fn load(&mut self, module: &Module, func: Func) -> Result<(), LoadError> {
         let linked = &mut self.interpreter.linked;
         let added = self.loader.load(linked, module, func).inspect_err(|_| linked.take_back_open());
-        self.tiers.arm(linked, added.map_err(LoadError::Invalid)?);
+        self.tiers.set_first_counts(linked, added.map_err(LoadError::Invalid)?);
         Ok(())
     }
 

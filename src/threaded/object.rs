@@ -1,4 +1,4 @@
-//! One function's code as it will lie in memory, but for the addresses: what the verifier
+//! One function's code as it will lie in memory, except for the addresses: what the verifier
 //! checks and the linker takes.
 
 use cranelift_entity::packed_option::PackedOption;

@@ -462,6 +462,11 @@ impl Node {
             || [RequireData, GrowData, ShrinkData].iter().any(|&data| self.stack_of(data).is_some())
     }
 
+    /// Whether this computes a value for a later node, as all before `Set` do.
+    pub const fn is_expression(self) -> bool {
+        (self as u8) < Node::Set as u8
+    }
+
     pub const fn falls_through(self) -> bool {
         (self as u8) < Node::Jump as u8
     }

@@ -64,7 +64,7 @@ impl HiddenCalls {
         Some(Box::new(HiddenCalls {
             inlines: function.inlines.clone(),
             tail_calls: function.tail_calls,
-            counters: function.counters().map(|slot| (slot, place(slot))).collect(),
+            counters: function.tail_call_slots().map(|slot| (slot, place(slot))).collect(),
         }))
     }
 }

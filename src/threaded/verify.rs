@@ -33,7 +33,7 @@ impl<'a> Verified<'a> {
 pub struct Addresses {
     pub handlers: Vec<u32>,
     pub labels: Vec<u32>,
-    /// Each with its part of `passed`, which the linker holds to the callee's parameters.
+    /// Each with its part of `passed`, which the linker checks against the callee's parameters.
     pub callees: Vec<(u32, Range<u32>)>,
     /// Whether each argument is a pointer.
     pub passed: Vec<bool>,
@@ -45,15 +45,15 @@ pub struct Verifier {
     addresses: Addresses,
     /// For each word, whether an instruction starts there that a branch may lead to.
     targets: Vec<bool>,
-    /// The number of the *run* being checked: code that control enters only at its top. Run 0
-    /// opens the function and ends at the first branch, so what it sets is set everywhere.
+    /// The number of the *run* being checked: an extended basic block, which control enters only
+    /// at its top. Run 0 opens the function and ends at the first branch, so what it sets is set everywhere.
     run: u32,
     /// The arguments written for the next call.
     arguments: Vec<Argument>,
     /// For each of the frame's pointers, the run that last set it.
     set_in: Vec<Option<u32>>,
-    /// Whether some pointer is read in another run than set it. Only then must paths be followed.
-    is_in_doubt: bool,
+    /// Whether some pointer is read in one run and set in another. Only then must paths be followed.
+    needs_path_check: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +79,7 @@ impl Verifier {
             let target = object.words[label as usize] as usize;
             ensure(self.targets.get(target) == Some(&true), "a branch into the middle of a run")?;
         }
-        if self.is_in_doubt {
+        if self.needs_path_check {
             check_pointers_on_every_path(function, object)?;
         }
         Ok(Verified(object, &self.addresses))
@@ -98,11 +98,11 @@ impl Verifier {
         self.set_in.clear();
         self.set_in.resize(pointer_parameters(function).count(), Some(0));
         self.set_in.resize(object.frame.pointers.len(), None);
-        (self.run, self.is_in_doubt) = (0, false);
+        (self.run, self.needs_path_check) = (0, false);
     }
 
     fn check_instructions(&mut self, object: &Object, globals: &Globals) -> Checked {
-        // Most operands are scalars and temporaries, which lie together round `scratch`. Those
+        // Most operands are scalars and temporaries, which lie together around `scratch`. Those
         // pass with no search among the pointers.
         let scalars = room_around(&object.frame, object.frame.scratch);
         let scalar_places = scalars.start..scalars.end - (NUMBER_BYTES - 1);
@@ -117,7 +117,8 @@ impl Verifier {
             position += ADDRESS_WORDS as usize;
             for (index, kind) in opcode.signature() {
                 let word = operands[index];
-                if !(kind == Kind::Number && scalar_places.contains(&word) && word % 4 == 0) {
+                let is_plain_scalar = kind == Kind::Number && scalar_places.contains(&word);
+                if !is_plain_scalar || word % 4 != 0 {
                     self.check_operand(object, globals, kind, position + index)?;
                 }
             }
@@ -155,13 +156,15 @@ impl Verifier {
                 self.addresses.labels.push(at as u32);
                 Ok(())
             }
+            // The callee's address takes two words, and the size of the frame follows.
             Kind::Callee => {
                 self.pass_arguments_to_function(at as u32)?;
                 ensure(words[2] == frame.size, WRONG_SIZE)
             }
             Kind::Host => {
-                self.pass_arguments_to_host(words[1], words[2])?;
-                ensure(words[3] == frame.size, WRONG_SIZE)
+                let (count, pointer_bits, frame_size) = (words[1], words[2], words[3]);
+                self.pass_arguments_to_host(count, pointer_bits)?;
+                ensure(frame_size == frame.size, WRONG_SIZE)
             }
             Kind::FrameSize => {
                 ensure(self.arguments.is_empty(), WRONG_ARGUMENTS)?;
@@ -184,7 +187,7 @@ impl Verifier {
         if !is_set && kind == Kind::NewPointer {
             self.set_in[index] = Some(self.run);
         } else if !is_set {
-            self.is_in_doubt = true;
+            self.needs_path_check = true;
         }
         Ok(())
     }
@@ -195,7 +198,7 @@ impl Verifier {
         let end = u64::from(offset) + u64::from(POINTER_BYTES);
         let is_in_reach = place >= HEADER_BYTES && end <= u64::from(frame.extent);
         ensure(is_in_reach, "an argument out of reach")?;
-        ensure(offset.is_multiple_of(8), "an argument out of line")
+        ensure(offset.is_multiple_of(8), "a misaligned argument")
     }
 
     /// The arguments must leave no gap. The callee may not be loaded yet, so their kinds are
@@ -266,7 +269,7 @@ fn check_frame(function: &Function, object: &Object) -> Checked {
     let has_room = free <= frame.size && frame.size.saturating_add(HEADER_BYTES) <= frame.extent;
     ensure(has_room && frame.size.is_multiple_of(8), "a frame too small")?;
     // A backtrace reads these.
-    for counter in function.counters() {
+    for counter in function.tail_call_slots() {
         check_numbers(frame, frame.slots[counter], NUMBER_BYTES.into())?;
     }
     // A call makes sure of room for a small frame only.

@@ -9,7 +9,8 @@ use walkdir::WalkDir;
 use crate::support::root;
 
 const LAYERS: &[&[&str]] = &[
-    &["source", "diagnostic"],
+    &["source"],
+    &["diagnostic"],
     &["ir"],
     &["analysis", "control"],
     &["optimize", "llvm"],
@@ -30,9 +31,7 @@ fn layer(module: &str) -> usize {
 fn a_module_imports_only_from_earlier_layers() {
     for module in LAYERS.concat() {
         for (file, imported) in imports(&root().join("src").join(module)) {
-            // A diagnostic points into the source.
-            let is_allowed =
-                imported == module || imported == "source" || layer(&imported) < layer(module);
+            let is_allowed = imported == module || layer(&imported) < layer(module);
             assert!(is_allowed, "{file} imports `{imported}`");
         }
     }

@@ -6,9 +6,9 @@ use crate::analysis::{Analysis, Constants, Variables, solve};
 use crate::ir::{Block, Cfg, Function, Op, Place, Slot, Terminator, Value};
 
 /// The most variables that are followed. Each can cost two more sweeps of the function.
-const MOST_VARIABLES: usize = 64;
+const MAX_VARIABLES: usize = 64;
 /// The most blocks times variables, which bounds the memory.
-const MOST_FACTS: usize = 1 << 20;
+const MAX_FACTS: usize = 1 << 20;
 /// The most instructions in a block that is copied for one of its predecessors.
 const LONGEST_TEST: usize = 16;
 
@@ -68,6 +68,6 @@ fn deciding_variables(function: &Function) -> Variables {
             }
         }
     }
-    let most = MOST_VARIABLES.min(MOST_FACTS / function.blocks.len());
+    let most = MAX_VARIABLES.min(MAX_FACTS / function.blocks.len());
     function.slots.keys().filter(|&slot| is_tested[slot] && gets_number[slot]).take(most).collect()
 }

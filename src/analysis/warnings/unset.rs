@@ -7,14 +7,14 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Block, Cfg, Function, Module, Op, Slot, Terminator, Value};
 
 /// The most blocks times variables in one run of the analysis. More variables take more runs.
-const MOST_BITS: usize = 1 << 29;
+const MAX_BITS: usize = 1 << 29;
 /// The most variables that are reported in one function.
-const MOST_WARNINGS: usize = 100;
+const MAX_WARNINGS: usize = 100;
 
 /// One warning for each such variable, at its first such read.
 pub fn warnings(module: &Module, function: &Function, cfg: &Cfg) -> Vec<Diagnostic> {
     let mut first_reads: SecondaryMap<Slot, Option<Value>> = SecondaryMap::new();
-    for batch in suspects(function).chunks((MOST_BITS / function.blocks.len()).max(1)) {
+    for batch in suspects(function).chunks((MAX_BITS / function.blocks.len()).max(1)) {
         let analysis = MayBeUnset { variables: batch.iter().copied().collect(), cfg };
         let solution = solve(&analysis, function, cfg);
         for &block in cfg.order() {
@@ -24,7 +24,7 @@ pub fn warnings(module: &Module, function: &Function, cfg: &Cfg) -> Vec<Diagnost
         }
     }
     let found = first_reads.iter().filter_map(|(slot, &read)| Some((slot, read?)));
-    found.take(MOST_WARNINGS).map(|(slot, read)| warning(module, function, slot, read)).collect()
+    found.take(MAX_WARNINGS).map(|(slot, read)| warning(module, function, slot, read)).collect()
 }
 
 /// The scalars that are read somewhere, and whose declaration is not followed at once by a write.

@@ -1,4 +1,4 @@
-//! Whether two functions are the same but for their names and their layout.
+//! Whether two functions are the same except for their names and their layout.
 //!
 //! Each is walked from its entry, so unreachable blocks never come up. Empty blocks are
 //! stepped over, and a block that only one jump leads to counts as the rest of the block before

@@ -22,7 +22,7 @@ pub struct Row {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    /// The same but for the numbers of results and blocks.
+    /// The same except for the numbers of results and blocks.
     Same,
     Changed,
     OnlySinglePass,

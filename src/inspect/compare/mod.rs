@@ -70,7 +70,7 @@ pub struct Request<'a> {
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub file: String,
-    /// Whether the two modules are the same but for their names and their layout.
+    /// Whether the two modules are the same except for their names and their layout.
     pub equivalent: bool,
     pub functions: Vec<FunctionComparison>,
     /// The time is that of the whole compilation, with its globals.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Listing, MOST_CELLS, heading};
+use super::{Listing, MAX_CELLS, heading};
 use crate::analysis::{Access, Chains, Definition, Reaching};
 use crate::inspect::text::{self, Tone, clip, count, width};
 use crate::inspect::{Terminal, TooLarge};
@@ -44,7 +44,7 @@ impl Listing<'_> {
             let size = format!("{definitions} in {}", count(graph.nodes.len(), "block"));
             self.too_large("use-def chains", &size)
         };
-        if function.blocks.len() * reaching.definitions().len() > MOST_CELLS {
+        if function.blocks.len() * reaching.definitions().len() > MAX_CELLS {
             return Err(refusal());
         }
         let chains = Chains::new(&reaching, function, cfg, most_links).ok_or_else(refusal)?;

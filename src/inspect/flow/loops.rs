@@ -60,12 +60,12 @@ impl Listing<'_> {
         let found = Loops::new(function);
         let names =
             |blocks: &mut dyn Iterator<Item = Block>| blocks.map(|it| printer.block(it)).collect();
-        let rows = found.all.iter().rev().map(|each| LoopRow {
-            header: printer.block(each.header),
-            depth: each.depth,
-            blocks: names(&mut each.blocks.iter().copied()),
-            latches: names(&mut found.latches(each)),
-            exits: names(&mut found.exits(function, each).map(|(_, to)| to)),
+        let rows = found.all.iter().rev().map(|a_loop| LoopRow {
+            header: printer.block(a_loop.header),
+            depth: a_loop.depth,
+            blocks: names(&mut a_loop.blocks.iter().copied()),
+            latches: names(&mut found.latches(a_loop.header)),
+            exits: names(&mut found.exits(function, a_loop).map(|(_, to)| to)),
         });
         Ok(LoopTable { name: self.graph.name.clone(), loops: rows.collect() })
     }
@@ -115,11 +115,13 @@ impl Listing<'_> {
 impl LoopTable {
     pub fn write(&self, out: &mut dyn Write, terminal: Terminal) -> io::Result<()> {
         heading(out, terminal, &self.name, &count(self.loops.len(), "natural loop"))?;
-        for each in &self.loops {
-            writeln!(out, "\n{}, at depth {}", each.header, each.depth)?;
-            for (label, blocks) in
-                [("blocks", &each.blocks), ("back from", &each.latches), ("out to", &each.exits)]
-            {
+        for a_loop in &self.loops {
+            writeln!(out, "\n{}, at depth {}", a_loop.header, a_loop.depth)?;
+            for (label, blocks) in [
+                ("blocks", &a_loop.blocks),
+                ("back from", &a_loop.latches),
+                ("out to", &a_loop.exits),
+            ] {
                 let label = terminal.paint(Tone::Faint, &format!("{label:9}"));
                 let names = if blocks.is_empty() { "none".to_owned() } else { blocks.join(", ") };
                 writeln!(out, "  {label}  {names}")?;

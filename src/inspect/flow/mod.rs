@@ -99,9 +99,9 @@ pub struct Listing<'a> {
 const NOT_REACHED: &str = "not reached";
 
 /// The most blocks times lattice height, which bounds the memory. A constant counts 16 times.
-const MOST_CELLS: usize = 1 << 26;
+const MAX_CELLS: usize = 1 << 26;
 /// The most cells and instructions that all rounds together may visit, 64 cells to a step.
-const MOST_STEPS: usize = 1 << 25;
+const MAX_STEPS: usize = 1 << 25;
 
 impl<'a> Listing<'a> {
     pub fn new(module: &'a Module, func: Func, sources: &'a Sources) -> Self {
@@ -214,11 +214,11 @@ impl Solver<'_> {
         let Listing { function, cfg, graph, .. } = self.listing;
         let height = analysis.bottom().height();
         let cells = function.blocks.len() * height * weight;
-        if cells > MOST_CELLS {
+        if cells > MAX_CELLS {
             let (blocks, levels) = (count(graph.nodes.len(), "block"), count(height, "level"));
             return Err(self.too_large(&format!("{blocks} and {levels} of lattice")));
         }
-        let most_rounds = MOST_STEPS / (cells / 64 + function.ops.len() + function.blocks.len());
+        let most_rounds = MAX_STEPS / (cells / 64 + function.ops.len() + function.blocks.len());
         let mut coming = Rounds::new(analysis, function, cfg).peekable();
         let (mut rounds, mut round_count, mut listed) = (Vec::new(), 0, 0);
         while let Some(round) = coming.next() {

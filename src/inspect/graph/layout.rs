@@ -11,9 +11,9 @@ use crate::inspect::TooLarge;
 use crate::inspect::text::{clip, count};
 
 /// Layout takes more than linear time, and nobody reads a larger picture.
-const MOST_BLOCKS: usize = 300;
+const MAX_BLOCKS: usize = 300;
 /// An edge is a chain of hidden nodes, one for each row that it passes, and they cost as well.
-const MOST_EDGE_ROWS: usize = 4000;
+const MAX_EDGE_ROWS: usize = 4000;
 
 /// A few seconds of layout, whose time is roughly quadratic in blocks and edge rows.
 const TOTAL_COST: usize = 6_000_000;
@@ -61,10 +61,10 @@ impl Budget {
     /// Refuses at once a graph that would take too long, alone or after the others.
     pub(super) fn spend(&mut self, graph: &Graph) -> Result<(), TooLarge> {
         let (name, blocks, rows) = (clip(&graph.name, 40), graph.nodes.len(), edge_rows(graph));
-        if blocks > MOST_BLOCKS || rows > MOST_EDGE_ROWS {
+        if blocks > MAX_BLOCKS || rows > MAX_EDGE_ROWS {
             let size = count(blocks, "block");
-            let reason = if blocks > MOST_BLOCKS {
-                format!("it has {size}, and the limit is {MOST_BLOCKS}")
+            let reason = if blocks > MAX_BLOCKS {
+                format!("it has {size}, and the limit is {MAX_BLOCKS}")
             } else {
                 format!("too many long edges pass its {size}")
             };

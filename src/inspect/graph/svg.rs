@@ -21,8 +21,8 @@ const HEAD: f64 = 8.0;
 const BEND: f64 = 20.0;
 
 /// A box shows at most this much of its block.
-const MOST_COLUMNS: usize = 64;
-const MOST_LINES: usize = 40;
+const MAX_COLUMNS: usize = 64;
+const MAX_LINES: usize = 40;
 
 /// One SVG document, with the graphs one under another. A `titled` one stands alone: it has its
 /// styles and the functions' names. If any graph is too large, none is laid out.
@@ -96,19 +96,19 @@ impl Drawing {
         let arrows =
             graph.edges.iter().zip(&layout.routes).filter_map(|(it, route)| arrow(it, route));
         let (width, height) = (layout.size.x.ceil() as i32, layout.size.y.ceil() as i32);
-        let name = clip(&graph.name, MOST_COLUMNS);
+        let name = clip(&graph.name, MAX_COLUMNS);
         Drawing { name, width, height, boxes, arrows: arrows.collect() }
     }
 }
 
 /// Measures a block's box. The layout then gives it a place.
 fn frame(node: &Node, fact_columns: Option<usize>) -> Frame {
-    let clipped = |line: &String| clip(line, MOST_COLUMNS);
-    let lines: Vec<String> = if node.lines.len() <= MOST_LINES {
+    let clipped = |line: &String| clip(line, MAX_COLUMNS);
+    let lines: Vec<String> = if node.lines.len() <= MAX_LINES {
         node.lines.iter().map(clipped).collect()
     } else {
-        let (head, tail) = (&node.lines[..MOST_LINES - 6], &node.lines[node.lines.len() - 5..]);
-        let gap = format!("… {}", count(node.lines.len() - MOST_LINES + 1, "more line"));
+        let (head, tail) = (&node.lines[..MAX_LINES - 6], &node.lines[node.lines.len() - 5..]);
+        let gap = format!("… {}", count(node.lines.len() - MAX_LINES + 1, "more line"));
         head.iter().chain([&gap]).chain(tail).map(clipped).collect()
     };
     let name = clipped(&node.name);

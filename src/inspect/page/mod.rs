@@ -24,9 +24,9 @@ use crate::control::Step;
 use crate::source::{Position, SourceFile, Span};
 
 /// What a browser shows without delay.
-const MOST_LINES: usize = 10_000;
-const MOST_BYTES: usize = 400_000;
-const MOST_STEPS: usize = 20_000;
+const MAX_LINES: usize = 10_000;
+const MAX_BYTES: usize = 400_000;
+const MAX_STEPS: usize = 20_000;
 /// The room for the subject of a judgment.
 const SUBJECT_COLUMNS: usize = 44;
 
@@ -239,9 +239,9 @@ impl<'a> Page<'a> {
         let (first, last) = self.lines();
         let bytes = self.file.line_range(last).end - self.file.line_range(first).start;
         let sizes = [
-            ((last - first + 1) as usize, MOST_LINES, "line"),
-            (bytes, MOST_BYTES, "byte"),
-            (self.trace.steps().count(), MOST_STEPS, "step"),
+            ((last - first + 1) as usize, MAX_LINES, "line"),
+            (bytes, MAX_BYTES, "byte"),
+            (self.trace.steps().count(), MAX_STEPS, "step"),
         ];
         let Some((size, most, unit)) = sizes.into_iter().find(|(size, most, _)| size > most) else {
             return Ok(());

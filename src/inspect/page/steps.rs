@@ -12,8 +12,8 @@ use crate::inspect::trace::{Definition, depth, list};
 use crate::source::{Position, SourceFile};
 
 /// An entry lists only its newest locals.
-const MOST_LOCALS: usize = 12;
-const MOST_DEFINITION_LINES: usize = 30;
+const MAX_LOCALS: usize = 12;
+const MAX_DEFINITION_LINES: usize = 30;
 
 /// The steps of one definition, and the entries that they name by number.
 #[derive(Default, Serialize)]
@@ -71,7 +71,7 @@ pub fn record<'a>(page: &Page, definition: &Definition<'a>) -> Steps<'a> {
                 Address::Hole(hole) => Some(hole.arm as u8),
                 _ => None,
             },
-            locals: trace.locals(step.entry).take(MOST_LOCALS).collect(),
+            locals: trace.locals(step.entry).take(MAX_LOCALS).collect(),
             depth: definition.stack_depth(step.entry),
         }
     });
@@ -126,7 +126,7 @@ pub fn statement_words<'a>(page: &Page<'a>) -> Vec<(&'a str, String)> {
         let start =
             lines.iter().rposition(|line| line.split_whitespace().take(2).eq([":", word]))?;
         let rest = lines[start + 1..].iter().take_while(|line| line.starts_with([' ', '\t']));
-        let shown = [&lines[start]].into_iter().chain(rest).take(MOST_DEFINITION_LINES);
+        let shown = [&lines[start]].into_iter().chain(rest).take(MAX_DEFINITION_LINES);
         // Comments are lined up far to the right, which the page has no room for.
         let squeeze = |line: &&str| {
             let parts = line.trim().split("  ").map(str::trim).filter(|part| !part.is_empty());

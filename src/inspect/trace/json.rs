@@ -11,7 +11,7 @@ use crate::inspect::text::count;
 use crate::source::Position;
 
 /// Every step lists the whole stack, so deep nesting makes the document quadratic.
-const MOST_ITEMS: usize = 3_000_000;
+const MAX_ITEMS: usize = 3_000_000;
 
 /// A step that stands alone, with its whole stack. The page's records hold only what changed.
 #[derive(Serialize)]
@@ -57,8 +57,8 @@ impl TraceView<'_> {
         let mut items = 0;
         for entry in self.steps().flat_map(|step| self.trace.stack(step)) {
             items += if fields { 1 + self.trace.locals(entry).count() } else { 1 };
-            if items > MOST_ITEMS {
-                let most = count(MOST_ITEMS, "item");
+            if items > MAX_ITEMS {
+                let most = count(MAX_ITEMS, "item");
                 let message =
                     format!("the trace is too large for JSON: its stacks hold over {most}");
                 let help = "pick one function with `--function`, or use the text format";

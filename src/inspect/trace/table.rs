@@ -9,8 +9,8 @@ use crate::inspect::text::{self, Tone, clip, width};
 
 const HEADS: [&str; 5] = ["at", "word", "runs", "action", "stack, top on the right"];
 /// A deeper stack loses its bottom entries, and says how many.
-const MOST_STACK_LINES: usize = 2;
-const MOST_FIELD_ROWS: usize = 8;
+const MAX_STACK_LINES: usize = 2;
+const MAX_FIELD_ROWS: usize = 8;
 const NARROWEST_STACK: usize = 30;
 const WORD_COLUMNS: usize = 12;
 
@@ -106,7 +106,7 @@ impl Definition<'_> {
         if height == 0 {
             return vec![terminal.paint(Tone::Faint, "empty")];
         }
-        let most = columns * MOST_STACK_LINES / "orig(if:1) ".len() + 1;
+        let most = columns * MAX_STACK_LINES / "orig(if:1) ".len() + 1;
         let top: Vec<usize> = self.trace.stack(step).take(most).collect();
         let mut top_down: Vec<String> =
             top.iter().map(|&it| self.short_entry(it, &top, terminal)).collect();
@@ -118,7 +118,7 @@ impl Definition<'_> {
             }
             entries.reverse();
             let mut lines = text::wrap(entries, " ", columns.saturating_sub(2));
-            if lines.len() <= MOST_STACK_LINES || top_down.len() == 1 {
+            if lines.len() <= MAX_STACK_LINES || top_down.len() == 1 {
                 for line in &mut lines[1..] {
                     line.insert_str(0, "  ");
                 }
@@ -163,7 +163,7 @@ impl Definition<'_> {
         let widths = [3, 10, 18, 12, 8];
         let room = text::room_after(&widths, terminal).max(12);
         let bar = terminal.paint(Tone::Faint, "  │");
-        for index in self.trace.stack(step).take(MOST_FIELD_ROWS) {
+        for index in self.trace.stack(step).take(MAX_FIELD_ROWS) {
             let entry = self.entry(index);
             let depth = match self.stack_depth(index) {
                 Some(depth) => format!("{depth:+}"),
@@ -184,8 +184,8 @@ impl Definition<'_> {
         }
         match self.trace.height(step) {
             0 => writeln!(out, "{bar}  empty"),
-            1..=MOST_FIELD_ROWS => Ok(()),
-            height => writeln!(out, "{bar}  [{} more]", height - MOST_FIELD_ROWS),
+            1..=MAX_FIELD_ROWS => Ok(()),
+            height => writeln!(out, "{bar}  [{} more]", height - MAX_FIELD_ROWS),
         }
     }
 }

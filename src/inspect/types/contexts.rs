@@ -22,7 +22,7 @@ pub struct Legend<'a> {
     pub assumptions: Vec<&'a AssumptionData>,
 }
 
-const MOST_ASSUMPTIONS: usize = 60;
+const MAX_ASSUMPTIONS: usize = 60;
 
 /// The contexts in a judgment, each by its newest assumption.
 pub fn mentioned_by(judgment: &JudgmentData) -> impl Iterator<Item = Assumption> {
@@ -60,7 +60,7 @@ impl<'a> Contexts<'a> {
                     legend.base = Some(self.numbers[older]);
                     waiting.push(older);
                     break;
-                } else if legend.assumptions.len() == MOST_ASSUMPTIONS {
+                } else if legend.assumptions.len() == MAX_ASSUMPTIONS {
                     legend.base = None;
                     break;
                 }

@@ -17,7 +17,7 @@ const TALLEST: usize = 9;
 /// The room that the name of a piece is given.
 const NAME_COLUMNS: usize = 5;
 /// A longer run of names is written with an ellipsis.
-const MOST_NAMES: usize = 6;
+const MAX_NAMES: usize = 6;
 
 /// What a page has room for.
 #[derive(Debug, Clone, Copy)]
@@ -135,7 +135,7 @@ impl<'a> Pieces<'a> {
         }
         if cuts_all {
             let sides: usize = sides.iter().map(|side| side_width(side) + GAP).sum();
-            above = above.min(MOST_NAMES * (NAME_COLUMNS + GAP) + sides);
+            above = above.min(MAX_NAMES * (NAME_COLUMNS + GAP) + sides);
         }
         // The bar spans the conclusion, and the premises without what hangs over.
         let hanging = overhang(&self.plans);
@@ -162,8 +162,8 @@ impl<'a> Pieces<'a> {
                 continue;
             }
             match premises.last_mut() {
-                Some(Premise::Pieces(run)) if run.len() == MOST_NAMES => {
-                    run[MOST_NAMES - 2..].copy_from_slice(&[None, Some(*next)]);
+                Some(Premise::Pieces(run)) if run.len() == MAX_NAMES => {
+                    run[MAX_NAMES - 2..].copy_from_slice(&[None, Some(*next)]);
                 }
                 Some(Premise::Pieces(run)) => run.push(Some(*next)),
                 _ => premises.push(Premise::Pieces(vec![Some(*next)])),

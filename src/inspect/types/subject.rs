@@ -6,7 +6,7 @@ use crate::source::Span;
 use crate::sysy::derivation::{Judgment, JudgmentData, Rule};
 
 /// No more than this is read of one subject, since subjects nest and would be read again and again.
-const MOST_BYTES: u32 = 1024;
+const MAX_BYTES: u32 = 1024;
 
 impl Proofs<'_> {
     /// The subject on one line. Inner statements become `…`, and so do long operands if need be.
@@ -53,7 +53,7 @@ impl Proofs<'_> {
     /// The text under `span`, with each run of white space and comments as one space.
     /// It stops soon after it has filled `columns`.
     fn squeezed(&self, span: Span, columns: usize) -> String {
-        let end = span.end.min(span.start + MOST_BYTES);
+        let end = span.end.min(span.start + MAX_BYTES);
         let mut rest = self.file.slice(Span { start: span.start, end });
         let mut text = String::new();
         let (mut in_string, mut escaped) = (false, false);

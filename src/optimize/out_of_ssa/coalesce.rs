@@ -15,7 +15,7 @@ use crate::optimize::edit;
 const MAX_VALUES: usize = 5000;
 
 pub fn assign_slots(function: &mut Function) -> SecondaryMap<Value, PackedOption<Slot>> {
-    let stored = Stored::new(function);
+    let stored = SlotValues::new(function);
     let count = stored.values.len();
     let may_share = count <= MAX_VALUES;
     let mut classes =
@@ -33,11 +33,13 @@ pub fn assign_slots(function: &mut Function) -> SecondaryMap<Value, PackedOption
     let mut assigned = SecondaryMap::new();
     for (number, &value) in stored.values.iter().enumerate() {
         let (leader, ty) = (classes.leader(number), function.type_of(value).unwrap_or(Type::Int));
-        if slots[leader].is_none() {
-            let mut of_its_type =
-                nameless.iter().filter(|&&(_, slot)| function.slots[slot].ty == ty);
-            slots[leader] =
-                of_its_type.find(|&&(other, _)| classes.join(other, leader)).map(|it| it.1);
+        for &(other, slot) in &nameless {
+            if slots[leader].is_some() {
+                break;
+            }
+            if function.slots[slot].ty == ty && classes.try_join(other, leader) {
+                slots[leader] = Some(slot);
+            }
         }
         if slots[leader].is_none() {
             let slot = edit::new_slot(function, ty);
@@ -53,7 +55,11 @@ pub fn assign_slots(function: &mut Function) -> SecondaryMap<Value, PackedOption
 
 /// A parameter's class keeps its slot. A phi's gets one with the name of its variable, which is
 /// found by the span that both have.
-fn named_slots(function: &mut Function, stored: &Stored, classes: &Classes) -> Vec<Option<Slot>> {
+fn named_slots(
+    function: &mut Function,
+    stored: &SlotValues,
+    classes: &Classes,
+) -> Vec<Option<Slot>> {
     let mut slots = vec![None; stored.values.len()];
     for (number, &value) in stored.values.iter().enumerate() {
         if let Op::Load(_, Place::Slot(param)) = function.ops[value] {
@@ -75,23 +81,24 @@ fn named_slots(function: &mut Function, stored: &Stored, classes: &Classes) -> V
 }
 
 /// Whether a value is there when its block starts: a phi, or a parameter.
-pub fn is_given(function: &Function, value: Value) -> bool {
+pub fn is_phi_or_param(function: &Function, value: Value) -> bool {
     matches!(function.ops[value], Op::Phi(..) | Op::Load(_, Place::Slot(_)))
 }
 
 /// The values that need slots: phis and parameters, the operands of phis, and what another block
 /// uses. They are numbered from 0. As an analysis, this is their liveness.
-struct Stored {
+struct SlotValues {
     values: Vec<Value>,
     numbers: SecondaryMap<Value, Option<u32>>,
 }
 
-impl Stored {
+impl SlotValues {
     fn new(function: &Function) -> Self {
         let homes = Homes::new(function);
-        let mut stored = Stored { values: Vec::new(), numbers: SecondaryMap::new() };
+        let mut stored = SlotValues { values: Vec::new(), numbers: SecondaryMap::new() };
         for &block in &function.layout {
-            for &value in function.insts(block).iter().filter(|&&it| is_given(function, it)) {
+            for &value in function.insts(block).iter().filter(|&&it| is_phi_or_param(function, it))
+            {
                 stored.add(value);
                 function.each_operand(value, |operand| {
                     if homes[operand].is_some() {
@@ -131,8 +138,8 @@ impl Stored {
         let phis = terminator.successors().flat_map(|to| function.phis(to));
         let passed = phis.filter_map(|(_, phi)| function.incoming(phi, block));
         live.extend(passed.chain(terminator.operand()).filter_map(|value| self.number(value)));
-        let is_given = |value: &&Value| is_given(function, **value);
-        for &value in function.insts(block).iter().rev().filter(|value| !is_given(value)) {
+        let is_phi_or_param = |value: &&Value| is_phi_or_param(function, **value);
+        for &value in function.insts(block).iter().rev().filter(|value| !is_phi_or_param(value)) {
             if let Some(number) = self.number(value) {
                 live.remove(number);
                 define(number, live);
@@ -141,15 +148,23 @@ impl Stored {
         }
         // Phis and parameters are all there at once when the block starts.
         let given = || {
-            function.insts(block).iter().filter(is_given).filter_map(|&value| self.number(value))
+            function
+                .insts(block)
+                .iter()
+                .filter(is_phi_or_param)
+                .filter_map(|&value| self.number(value))
         };
         live.extend(given());
-        given().for_each(|number| define(number, live));
-        given().for_each(|number| live.remove(number));
+        for number in given() {
+            define(number, live);
+        }
+        for number in given() {
+            live.remove(number);
+        }
     }
 }
 
-impl Analysis for Stored {
+impl Analysis for SlotValues {
     type Fact = Set;
 
     const DIRECTION: Direction = Direction::Backward;
@@ -172,10 +187,12 @@ struct Classes {
 }
 
 impl Classes {
-    fn find_interference(&mut self, function: &Function, loops: &Loops, stored: &Stored) {
+    fn find_interference(&mut self, function: &Function, loops: &Loops, stored: &SlotValues) {
         self.interference = vec![stored.bottom(); self.leaders.len()];
         self.members = self.interference.clone();
-        self.members.iter_mut().enumerate().for_each(|(number, members)| members.insert(number));
+        for (number, members) in self.members.iter_mut().enumerate() {
+            members.insert(number);
+        }
         let liveness = solve(stored, function, &loops.cfg);
         for &block in loops.cfg.order() {
             let mut live = liveness.at_end(block).clone();
@@ -185,7 +202,7 @@ impl Classes {
         }
     }
 
-    fn join_phis(&mut self, function: &Function, loops: &Loops, stored: &Stored) {
+    fn join_phis(&mut self, function: &Function, loops: &Loops, stored: &SlotValues) {
         let mut copies = Vec::new();
         for (value, phi) in loops.cfg.order().iter().flat_map(|&block| function.phis(block)) {
             for &(from, operand) in &function.phis[phi] {
@@ -196,7 +213,7 @@ impl Classes {
         // The copies in the deepest loops cost most.
         copies.sort_by_key(|copy| copy.0);
         for (_, (a, b)) in copies {
-            self.join(a, b);
+            self.try_join(a, b);
         }
     }
 
@@ -208,7 +225,7 @@ impl Classes {
     }
 
     /// Joins the second class to the first, unless they interfere.
-    fn join(&mut self, a: usize, b: usize) -> bool {
+    fn try_join(&mut self, a: usize, b: usize) -> bool {
         let (a, b) = (self.leader(a), self.leader(b));
         let is_apart = |x: usize, y: usize| self.interference[x].is_disjoint(&self.members[y]);
         let joins = a != b && is_apart(a, b) && is_apart(b, a);

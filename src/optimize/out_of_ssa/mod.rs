@@ -34,7 +34,7 @@ use super::{edit, simplify_cfg};
 use crate::ir::{Function, Op, Place, Slot, Terminator, Value};
 
 pub fn run(function: &mut Function) {
-    // Copies go at the end of a predecessor, which must then lead nowhere else.
+    // Split the critical edges: copies go at the end of a predecessor, which must then lead nowhere else.
     for block in function.layout.clone() {
         if let branch @ Terminator::Branch(..) = function.terminator(block) {
             for to in branch.successors() {
@@ -48,7 +48,7 @@ pub fn run(function: &mut Function) {
     let slot_of = |value: Value| slots[value].expand();
 
     let edges = copies::of_phis(function, slot_of);
-    edit::retain(function, |function, value| !coalesce::is_given(function, value));
+    edit::retain(function, |function, value| !coalesce::is_phi_or_param(function, value));
     for block in function.layout.clone() {
         edit::replace_uses(function, block, |function, value, user| {
             let load = Op::Load(function.type_of(value)?, Place::Slot(slot_of(value)?));
@@ -60,16 +60,18 @@ pub fn run(function: &mut Function) {
     copies::emit(function, edges);
     drop_unused_slots(function);
     simplify_cfg::run(function);
-    copies::lift(function);
+    copies::hoist_from_back_edges(function);
     simplify_cfg::run(function);
 }
 
 fn drop_unused_slots(function: &mut Function) {
     let mut is_used = SecondaryMap::<Slot, bool>::new();
-    function.params().chain(function.counters()).for_each(|slot| is_used[slot] = true);
+    for slot in function.params().chain(function.tail_call_slots()) {
+        is_used[slot] = true;
+    }
     for value in function.all_insts() {
         let mut note = |value: Value| {
-            if let Some(&mut slot) = { function.ops[value] }.slot_mut() {
+            if let Some(slot) = function.ops[value].slot() {
                 is_used[slot] = true;
             }
         };

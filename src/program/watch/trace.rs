@@ -11,7 +11,7 @@ use crate::threaded::{ArrayArgument, Machine};
 /// The column at which a statement's values start.
 const VALUES_COLUMN: usize = 44;
 /// A statement's further values, and an array's further elements, are only counted.
-const MOST_VALUES: usize = 12;
+const MAX_VALUES: usize = 12;
 /// Deeper calls are not indented any further.
 const DEEPEST_INDENT: usize = 12;
 
@@ -83,7 +83,7 @@ impl<'a> Tracer<'a> {
         if self.line.statement != Some(statement) {
             self.start_statement(statement)?;
         }
-        if self.line.values.len() < MOST_VALUES {
+        if self.line.values.len() < MAX_VALUES {
             self.line.values.push(value);
         } else {
             self.line.more_values += 1;
@@ -143,7 +143,7 @@ fn element(name: &str, arguments: Range<usize>, machine: &Machine) -> String {
 fn elements(machine: &mut Machine, count_at: usize, ty: Type) -> String {
     let count = machine.int_argument(count_at).max(0) as usize;
     let ArrayArgument { elements, offset } = machine.array_argument(1);
-    let read = elements.iter().skip(offset as usize).take(count.min(MOST_VALUES));
+    let read = elements.iter().skip(offset as usize).take(count.min(MAX_VALUES));
     let mut shown: Vec<_> = read.map(|&bits| Const::from_word(ty, bits).to_string()).collect();
     if count > shown.len() {
         shown.push(format!("and {} more", count - shown.len()));

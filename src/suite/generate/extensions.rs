@@ -1,4 +1,4 @@
-//! The statements that SysY 2022 lacks, but for its loops.
+//! The statements that SysY 2022 lacks, except for its loops.
 
 use super::expression::Reads;
 use super::generator::Generator;

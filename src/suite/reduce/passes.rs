@@ -212,7 +212,7 @@ fn expressions_under(node: &Node, statement: &Node, values: usize, proposals: &m
     }
 }
 
-/// The operands but for numbers, which were tried. A long chain is first cut in half.
+/// The operands except for numbers, which were tried. A long chain is first cut in half.
 fn operands_to_try(node: &Node) -> Vec<&Node> {
     const LONG: usize = 8;
     let chain = std::iter::successors(Some(node), |link| link.children.first());
@@ -256,7 +256,7 @@ pub fn spelling(program: &Node) -> Vec<Proposal> {
 /// Cuts out halves, quarters and so on of the input, between its words. In a short one, makes each
 /// word smaller.
 pub fn input(input: &[u8]) -> Vec<Proposal> {
-    const MOST_PIECES: usize = 16;
+    const MAX_PIECES: usize = 16;
     let starts_word = |&at: &usize| {
         at == 0 || input[at - 1].is_ascii_whitespace() && !input[at].is_ascii_whitespace()
     };
@@ -265,13 +265,13 @@ pub fn input(input: &[u8]) -> Vec<Proposal> {
     bounds.push(input.len());
     let proposal = |cut, new| Proposal::Input { length: input.len(), cut, new };
     let (mut proposals, mut pieces) = (Vec::new(), 1);
-    while pieces < 2 * words && pieces <= MOST_PIECES {
+    while pieces < 2 * words && pieces <= MAX_PIECES {
         let bound = |piece: usize| bounds[piece * words / pieces];
         proposals.extend((0..pieces).rev().map(|at| proposal(bound(at)..bound(at + 1), "")));
         pieces *= 2;
     }
     // The first words are most often the counts of the rest.
-    for word in bounds.windows(2).take(MOST_PIECES) {
+    for word in bounds.windows(2).take(MAX_PIECES) {
         let length = input[word[0]..word[1]].trim_ascii_end().len();
         proposals.extend(["1", "2"].map(|new| proposal(word[0]..word[0] + length, new)));
     }

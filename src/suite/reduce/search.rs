@@ -175,8 +175,8 @@ impl Search<'_> {
     /// candidates are tried at once.
     fn pass(&mut self, proposals: Vec<Proposal>) -> Result<bool, Broken> {
         const LONG_STREAK: usize = 3;
-        const MOST_AT_ONCE: usize = 16;
-        let most_at_once = rayon::current_num_threads().min(MOST_AT_ONCE);
+        const MAX_AT_ONCE: usize = 16;
+        let most_at_once = rayon::current_num_threads().min(MAX_AT_ONCE);
         let (mut queue, before) = (Queue::from(proposals), self.best.size);
         let (mut streak, mut width) = (0, 1);
         while !queue.is_empty() && !self.is_good_enough() {

@@ -47,7 +47,7 @@ pub struct Checker<'s> {
     pub(super) recorder: Option<Box<Recorder>>,
 }
 
-/// The program so far, but for the function being compiled.
+/// The program so far, except for the function being compiled.
 #[derive(Debug, Default)]
 pub struct Output {
     /// Its names stay with the parser until the end.

@@ -28,7 +28,7 @@ impl Layout {
     }
 }
 
-/// What is printed, but for its padding. A precision may be huge, so zeros are only counted.
+/// What is printed, except for its padding. A precision may be huge, so zeros are only counted.
 #[derive(Default)]
 struct Field {
     /// The sign and any `0x`.
@@ -48,7 +48,7 @@ impl Field {
 }
 
 /// No float has a digit but 0 this far after its first, or after its point.
-const MOST_DIGITS: usize = 150;
+const MAX_DIGITS: usize = 150;
 
 impl Console<'_> {
     /// `%d`, `%i`, `%u`, `%o`, `%x` or `%X`.
@@ -140,13 +140,13 @@ impl Console<'_> {
 
 /// `%f`.
 fn fixed(magnitude: f64, precision: usize) -> Field {
-    let shown = precision.min(MOST_DIGITS);
+    let shown = precision.min(MAX_DIGITS);
     Field { trailing_zeros: precision - shown, ..Field::of(format!("{magnitude:.shown$}")) }
 }
 
 /// `%e`. Also gives the power of ten, as it is after rounding.
 fn scientific(magnitude: f64, precision: usize) -> (Field, i64) {
-    let shown = precision.min(MOST_DIGITS);
+    let shown = precision.min(MAX_DIGITS);
     let text = format!("{magnitude:.shown$e}");
     let (digits, power) = text.split_once('e').expect("Rust writes an exponent");
     let power = power.parse().expect("an exponent is a number");

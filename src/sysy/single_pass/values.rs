@@ -44,12 +44,14 @@ impl SinglePass<'_> {
         self.forth.push(self.values.add(Held::Name(name)))
     }
 
+    fn pop_int(&mut self, word: &str) -> Result<i32, Throw> {
+        let number = self.forth.pop()?.try_into();
+        number.map_err(|_| misuse(word, "only with a number that an `int` holds"))
+    }
+
     /// `NUMBER ( n -- value )`
     pub(super) fn number_value(&mut self) -> Result<(), Throw> {
-        let Ok(int) = i32::try_from(self.forth.pop()?) else {
-            return Err(misuse("number", "only with a number that an `int` holds"));
-        };
-        let span = self.word_span();
+        let (int, span) = (self.pop_int("number")?, self.word_span());
         let value = self.checker.without_judgments(|it| it.literal(Const::Int(int), span));
         self.push_value(value)
     }
@@ -138,7 +140,7 @@ impl SinglePass<'_> {
 
     /// `EQUALS ( value n -- )` makes the condition that a value is a number.
     pub(super) fn equals(&mut self) -> Result<(), Throw> {
-        let (number, value) = (self.forth.pop()? as i32, self.pop_value("equals")?);
+        let (number, value) = (self.pop_int("equals")?, self.pop_value("equals")?);
         let value = self.checker.without_judgments(|it| it.int_operand(value, "this value"));
         self.set_comparison(value, Relation::Eq, number);
         Ok(())

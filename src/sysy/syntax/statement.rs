@@ -1,4 +1,4 @@
-//! The grammar of statements, but for those that start with a word of their own.
+//! The grammar of statements, except for those that start with a word of their own.
 
 use super::actions::{Actions, nested};
 use super::declaration::declaration;

@@ -5,7 +5,7 @@ use crate::ir::{BinOp, Relation};
 use crate::source::Span;
 use crate::sysy::scalar::Scalar;
 
-/// A variable's declaration, but for its dimensions and initialiser.
+/// A variable's declaration, except for its dimensions and initialiser.
 #[derive(Debug, Clone, Copy)]
 pub struct Declarator {
     pub name: Name,
@@ -22,7 +22,7 @@ pub struct Update<E> {
     pub value: Option<E>,
 }
 
-/// A parameter, but for its dimensions.
+/// A parameter, except for its dimensions.
 #[derive(Debug, Clone, Copy)]
 pub struct Parameter {
     /// A prototype may leave it out.

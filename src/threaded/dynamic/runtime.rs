@@ -84,7 +84,7 @@ pub struct Compiled {
 /// A check or a call.
 pub struct NativeSite {
     pub source: Option<Site>,
-    /// What a failed check means, but for the numbers in it.
+    /// What a failed check means, except for the numbers in it.
     pub fault: Fault,
 }
 

@@ -180,10 +180,10 @@ impl Translator<'_> {
         let mut arguments = self.b.block_params(entry).to_vec().into_iter();
         for slot in self.function.params() {
             for variable in self.variables_of(slot) {
-                self.b.def_var(variable, arguments.next().expect("the signature has each part"));
+                self.b.def_var(variable, arguments.next().expect("the signature has a_loop part"));
             }
         }
-        for slot in self.function.counters() {
+        for slot in self.function.tail_call_slots() {
             let data = clif::StackSlotData::new(clif::StackSlotKind::ExplicitSlot, 4, 2);
             self.counters.insert(slot, self.b.create_sized_stack_slot(data));
         }
@@ -265,10 +265,10 @@ impl Translator<'_> {
     fn terminator(&mut self, block: Block) {
         match self.function.terminator(block) {
             Terminator::Jump(to)
-                if let Some(each) = self.loops.headed_by(to)
-                    && !self.loops.contains(each, block)
+                if let Some(a_loop) = self.loops.headed_by(to)
+                    && !self.loops.contains(a_loop, block)
                     && let Some(plan) =
-                        VectorPlan::new(self.function, self.loops, self.homes, each) =>
+                        VectorPlan::new(self.function, self.loops, self.homes, a_loop) =>
             {
                 self.vector_loop(&plan, self.blocks[&to]);
                 self.vector_loops += 1;

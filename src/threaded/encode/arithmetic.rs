@@ -43,7 +43,7 @@ impl Encoder {
         }
         let rest = Shape::of(Node::binary(op)).then(Node::Set);
         self.fit(&mut inputs, op.is_commutative(), |[a, b], _| a.and(b).and(rest));
-        self.inner(Node::binary(op), ty, &inputs, site)
+        self.node_over(Node::binary(op), ty, &inputs, site)
     }
 
     pub(super) fn select(&mut self, ty: Type, [test, yes, no]: [Tree; 3]) -> Tree {
@@ -57,8 +57,8 @@ impl Encoder {
         let swapped = self.fit(&mut inputs, true, |[a, b, yes, no], swapped| {
             a.and(b).then(node(swapped)).and(yes).and(no).then(Node::Select).then(Node::Set)
         });
-        let test = self.inner(node(swapped), Type::Int, &inputs[..2], None);
-        self.inner(Node::Select, ty, &[test, inputs[2], inputs[3]], None)
+        let test = self.node_over(node(swapped), Type::Int, &inputs[..2], None);
+        self.node_over(Node::Select, ty, &[test, inputs[2], inputs[3]], None)
     }
 }
 

@@ -25,7 +25,7 @@ impl Encoder {
     ) {
         self.cut_before_effect();
         self.fit_before(&mut inputs, Shape::of(node));
-        self.emit(&inputs, Shape::of(node), operands, site.map(Some));
+        self.emit(&inputs, Shape::of(node), operands, site);
     }
 
     /// Stores to a global, or to an element whose place is fixed.
@@ -60,7 +60,7 @@ impl Encoder {
             && matches!(self.trees[old].shape.last(), Node::LoadInt | Node::LoadFloat)
             && Opcode::find(shape.and(rest)).is_some();
         if applies {
-            let reload = self.inner(Node::Reload, ty, &[], site.expand());
+            let reload = self.node_over(Node::Reload, ty, &[], site.expand());
             self.emit(&[pointer, reload, change], rest, &[], None);
         }
         applies

@@ -1,7 +1,5 @@
 //! Appends instructions, passes results through the accumulators, and fuses neighbours.
 
-use cranelift_entity::packed_option::PackedOption;
-
 use super::tree::{Form, Tree, TreeData, frame_operand};
 use super::{Encoder, Mode};
 use crate::ir::{Type, Value};
@@ -42,36 +40,38 @@ impl Draft {
     }
 }
 
-/// The IR that a check or call stands for. Some, such as a poll, stand for none.
-pub type CheckedValue = Option<Value>;
-
 fn accumulator(ty: Type) -> usize {
     usize::from(ty == Type::Float)
 }
 
 impl Encoder {
     /// Emits a statement with no inputs.
-    pub(super) fn bare(&mut self, shape: Shape, operands: &[Operand], site: Option<CheckedValue>) {
+    pub(super) fn emit_plain(&mut self, shape: Shape, operands: &[Operand], site: Option<Value>) {
         self.emit(&[], shape, operands, site);
     }
 
-    /// Emits the instruction that is `inputs` and then `rest`, which has these operands.
+    /// Emits the instruction that is `inputs` and then `rest`, which has these operands. If `rest`
+    /// starts with a check or a call, `site` is the IR to blame for it; a poll may have none.
     #[inline(always)]
     pub(super) fn emit(
         &mut self,
         inputs: &[Tree],
         rest: Shape,
         operands: &[Operand],
-        site: Option<CheckedValue>,
+        site: Option<Value>,
     ) {
         let (first_operand, first_site) = (self.assembly.operands.len(), self.assembly.sites.len());
         let shape =
             inputs.iter().fold(Shape::EMPTY, |shape, &input| shape.and(self.trees[input].shape));
         let target = if let [Operand::Number(place)] = *operands { Some(place) } else { None };
         let mut draft = Draft { shape: shape.and(rest), nodes: 0, target };
-        inputs.iter().for_each(|&input| self.write(input, &mut draft));
+        for &input in inputs {
+            self.write(input, &mut draft);
+        }
         self.assembly.operands.extend_from_slice(operands);
-        self.assembly.sites.extend(site.map(PackedOption::from));
+        if rest.node(0).is_site() {
+            self.assembly.sites.push(site.into());
+        }
         let opcode = Opcode::find(draft.shape);
         if opcode.is_none() {
             self.failure = Some("no handler takes operands of these types");
@@ -92,7 +92,7 @@ impl Encoder {
         match form {
             Form::Leaf(Operand::Number(place)) => self.write_place(ty, place, false, draft),
             Form::Leaf(operand) => self.assembly.operands.push(operand),
-            Form::Spent(place) => self.write_place(ty, place, true, draft),
+            Form::Temporary(place) => self.write_place(ty, place, true, draft),
             _ => self.write_compound(tree, draft),
         }
         draft.nodes += 1;
@@ -121,14 +121,16 @@ impl Encoder {
     }
 
     #[inline(always)]
-    fn write_place(&mut self, ty: Type, place: u32, spent: bool, draft: &mut Draft) {
+    fn write_place(&mut self, ty: Type, place: u32, is_last_use: bool, draft: &mut Draft) {
         if let Some(held) = self.accumulators[accumulator(ty)]
             && held.place == place
             && !ty.is_pointer()
-            && self.read_accumulator(ty, held, spent, draft)
+            && self.read_accumulator(ty, held, is_last_use, draft)
         {
             return;
         }
+        // In `sum = sum + x` in a loop, the float is probably still in a register from the last
+        // turn. So take the handler that tries that first.
         if ty == Type::Float && self.loop_head.is_some() && draft.target == Some(place) {
             draft.replace_with(Node::Carried);
         }
@@ -136,8 +138,14 @@ impl Encoder {
     }
 
     /// Reads the accumulator instead of the place that it mirrors, if a handler does that.
-    /// When the place is `spent`, the instruction that wrote it then need not.
-    fn read_accumulator(&mut self, ty: Type, held: Held, spent: bool, draft: &mut Draft) -> bool {
+    /// At the last use of the place, the instruction that wrote it then need not.
+    fn read_accumulator(
+        &mut self,
+        ty: Type,
+        held: Held,
+        is_last_use: bool,
+        draft: &mut Draft,
+    ) -> bool {
         let reads = draft.replace_with(match ty {
             Type::Float => Node::FloatAcc,
             Type::Cell => Node::CellAcc,
@@ -146,7 +154,7 @@ impl Encoder {
         });
         let writer = &mut self.assembly.instructions[held.instruction as usize].opcode;
         if reads
-            && spent
+            && is_last_use
             && let Some(sets) = writer.map(Opcode::shape)
             && sets.last() == Node::Set
             && let Some(keeps) = Opcode::find(sets.with_last(Node::Keep))
@@ -159,7 +167,7 @@ impl Encoder {
 
     #[inline]
     pub(super) fn is_in_accumulator(&self, tree: Tree) -> bool {
-        let (Form::Leaf(Operand::Number(place)) | Form::Spent(place)) = self.trees[tree].form
+        let (Form::Leaf(Operand::Number(place)) | Form::Temporary(place)) = self.trees[tree].form
         else {
             return false;
         };
@@ -170,12 +178,12 @@ impl Encoder {
     pub(super) fn set(&mut self, tree: Tree, target: Operand) {
         self.decide(tree);
         let data = self.trees[tree];
-        if data.first_check != 0 {
+        if data.can_fault() {
             self.cut_checks_before(data.first_check);
         }
         match data.form {
             Form::Leaf(source) if source == target => return,
-            Form::Spent(place) if self.redirect(data.ty, place, target) => return,
+            Form::Temporary(place) if self.redirect(data.ty, place, target) => return,
             _ => {}
         }
         let user = std::mem::replace(&mut self.span, data.span);

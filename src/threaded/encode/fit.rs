@@ -10,19 +10,19 @@ use crate::threaded::interpreter::Opcode;
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
-    /// Cuts as few of `inputs` as it can, so that `spell` gives the shape of a handler when
-    /// given theirs. If `may_swap`, it may also exchange the first two; it tells `spell`,
-    /// and its caller, whether it did.
+    /// Cuts as few of `inputs` as it can, so that `shape_of` gives the shape of a handler when
+    /// given theirs. If `may_swap`, it may also exchange the first two. It tells `shape_of`
+    /// whether it did, and returns that.
     #[inline(always)]
     pub(super) fn fit<const N: usize>(
         &mut self,
         inputs: &mut [Tree; N],
         may_swap: bool,
-        spell: impl Fn([Shape; N], bool) -> Shape,
+        shape_of: impl Fn([Shape; N], bool) -> Shape,
     ) -> bool {
         let whole = inputs.map(|input| self.trees[input].shape);
-        Opcode::find(spell(whole, false)).is_none()
-            && self.cut_to_fit(inputs, whole, may_swap, spell)
+        let fits_whole = Opcode::find(shape_of(whole, false)).is_some();
+        if fits_whole { false } else { self.cut_to_fit(inputs, whole, may_swap, shape_of) }
     }
 
     #[inline(never)]
@@ -31,35 +31,37 @@ impl Encoder {
         inputs: &mut [Tree; N],
         whole: [Shape; N],
         may_swap: bool,
-        spell: impl Fn([Shape; N], bool) -> Shape,
+        shape_of: impl Fn([Shape; N], bool) -> Shape,
     ) -> bool {
-        /// The subsets of four inputs, a bit for each, with the smallest first.
+        /// The subsets of four inputs, a bit for each: first none, then one input, then two and so on.
         const SUBSETS: [u8; 16] = [0, 1, 2, 4, 8, 3, 5, 6, 9, 10, 12, 7, 11, 13, 14, 15];
 
         let in_frame = inputs.map(|input| Shape::of(Node::in_frame(self.trees[input].ty)));
         let (mut can_be_cut, mut can_fault) = (0u8, 0u8);
         for index in 0..N {
             can_be_cut |= u8::from(whole[index] != in_frame[index]) << index;
-            can_fault |= u8::from(self.trees[inputs[index]].first_check != 0) << index;
+            can_fault |= u8::from(self.trees[inputs[index]].can_fault()) << index;
         }
         for cut in SUBSETS.into_iter().filter(|cut| cut & !can_be_cut == 0) {
             // What is cut runs first, so a check that is cut must not follow one that is kept.
             let (cut_checks, kept_checks) = (can_fault & cut, can_fault & !cut);
-            if kept_checks != 0 && cut_checks >> kept_checks.trailing_zeros() != 0 {
+            let first_kept = kept_checks.trailing_zeros();
+            if cut_checks.unbounded_shr(first_kept) != 0 {
                 continue;
             }
             let is_cut = |index: usize| cut >> index & 1 == 1;
             let mut shapes: [Shape; N] =
                 std::array::from_fn(|i| if is_cut(i) { in_frame[i] } else { whole[i] });
             // With nothing cut, the inputs have been tried in this order already.
-            let swaps = cut == 0 || Opcode::find(spell(shapes, false)).is_none();
+            let swaps = cut == 0 || Opcode::find(shape_of(shapes, false)).is_none();
             if swaps {
                 // To exchange two checks would change which fails first.
-                if !may_swap || kept_checks & 0b11 == 0b11 {
+                let both_can_fault = kept_checks & 0b11 == 0b11;
+                if !may_swap || both_can_fault {
                     continue;
                 }
                 shapes.swap(0, 1);
-                if Opcode::find(spell(shapes, true)).is_none() {
+                if Opcode::find(shape_of(shapes, true)).is_none() {
                     continue;
                 }
             }
@@ -105,7 +107,7 @@ impl Encoder {
         let node = |swapped| Node::compare(if swapped { relation.swapped() } else { relation });
         let swapped =
             self.fit(&mut inputs, true, |[a, b], swapped| a.and(b).then(node(swapped)).and(rest));
-        self.inner(node(swapped), Type::Int, &inputs, None)
+        self.node_over(node(swapped), Type::Int, &inputs, None)
     }
 
     /// A condition as a comparison: its own, or with zero.

@@ -36,7 +36,9 @@ impl Encoder {
     /// False if the slots cannot fit.
     pub(super) fn lay_out_frame(&mut self, function: &Function) -> bool {
         let (frame, temporaries) = (&mut self.assembly.frame, &mut self.temporaries);
-        temporaries.pools.iter_mut().for_each(|pool| pool.0.clear());
+        for pool in &mut temporaries.pools {
+            pool.0.clear();
+        }
         temporaries.release();
         temporaries.arrays.clear();
         let fits = frame.lay_out(function, 0);

@@ -41,7 +41,7 @@ impl Encoder {
             Op::Binary(op, ty, left, right) => self.binary(function, value, op, ty, [left, right]),
             Op::Compare(relation, _, left, right) => {
                 let inputs = self.take(function, [left, right]).map(|input| self.decide(input));
-                let data = self.above(&inputs, Type::Int, Form::Undecided(relation, inputs));
+                let data = self.inherit_from(&inputs, Type::Int, Form::Undecided(relation, inputs));
                 self.trees.push(data)
             }
             Op::Select(ty, test, yes, no) => {
@@ -124,7 +124,7 @@ impl Encoder {
             Op::Require(stack, cells) => {
                 self.cut_checks_before(u32::MAX);
                 let node = Node::RequireData.on(stack);
-                self.bare(Shape::of(node), &[Operand::Word(cells)], Some(Some(value)));
+                self.emit_plain(Shape::of(node), &[Operand::Word(cells)], Some(value));
             }
             Op::Shift(stack, by) => {
                 let node = match by {
@@ -154,7 +154,7 @@ impl Encoder {
         site: Option<Value>,
     ) -> Tree {
         self.fit_before(&mut inputs, Shape::of(node).then(Node::setting(ty)));
-        self.inner(node, ty, &inputs, site)
+        self.node_over(node, ty, &inputs, site)
     }
 
     fn load(&mut self, node: Node, ty: Type, address: Tree, site: Value) -> Tree {

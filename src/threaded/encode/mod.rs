@@ -91,12 +91,12 @@ impl Encoder {
         (self.accumulators, self.loop_head) = Default::default();
 
         // This stays only if the frame turns out to be large.
-        self.bare(Shape::of(Node::Reserve), &[Operand::Extent], Some(None));
+        self.emit_plain(Shape::of(Node::Reserve), &[Operand::Extent], None);
         if self.lay_out_frame(function) {
             self.prologue(function);
             self.body(module, function);
         } else {
-            self.bare(Shape::of(Node::Unreachable), &[], Some(None));
+            self.emit_plain(Shape::of(Node::Unreachable), &[], None);
         }
         self.close_frame();
         if self.assembly.frame.extent <= SMALL_FRAME_BYTES {
@@ -116,7 +116,7 @@ impl Encoder {
             let frame = &self.assembly.frame;
             let whole = Operand::LocalArray { offset: frame.slots[slot], length: array.length() };
             let operands = [whole, Operand::Pointer(frame.array_pointer(slot, array))];
-            self.bare(Shape::of(Node::LocalArray).then(Node::SetPointer), &operands, None);
+            self.emit_plain(Shape::of(Node::LocalArray).then(Node::SetPointer), &operands, None);
         }
     }
 
@@ -150,9 +150,9 @@ impl Encoder {
     fn poll(&mut self, next: Option<Value>) {
         if self.mode == Mode::Counting {
             let operands = [Operand::Word(FIRST_TURNS), Operand::Word(0)];
-            self.bare(Shape::of(Node::Count), &operands, Some(next));
+            self.emit_plain(Shape::of(Node::Count), &operands, next);
         } else if self.mode == Mode::Polling {
-            self.bare(Shape::of(Node::Poll), &[], Some(next));
+            self.emit_plain(Shape::of(Node::Poll), &[], next);
         }
     }
 }

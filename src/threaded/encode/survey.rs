@@ -32,7 +32,7 @@ pub struct ValueFacts {
     block: u32,
     /// Whether another block uses it.
     pub escapes: bool,
-    pub home: Home,
+    pub location: Location,
 }
 
 impl ValueFacts {
@@ -45,7 +45,7 @@ impl ValueFacts {
 
 /// Where a value is, as the encoder goes.
 #[derive(Default, Clone, Copy)]
-pub enum Home {
+pub enum Location {
     #[default]
     Nowhere,
     Frame(u32),

@@ -18,19 +18,19 @@ impl Encoder {
                 let mut result = match (value, function.result) {
                     (Some(value), _) => self.take(function, [value]),
                     (None, Some(ty)) => [self.number(Const::zero(ty))],
-                    (None, None) => return self.bare(Shape::of(Node::Exit), &[], None),
+                    (None, None) => return self.emit_plain(Shape::of(Node::Exit), &[], None),
                 };
                 self.fit_before(&mut result, Shape::of(Node::Return));
                 self.emit(&result, Shape::of(Node::Return), &[], None);
             }
-            Terminator::Unreachable => self.bare(Shape::of(Node::Unreachable), &[], Some(None)),
+            Terminator::Unreachable => self.emit_plain(Shape::of(Node::Unreachable), &[], None),
         }
     }
 
     fn jump(&mut self, target: Block, next: Option<Block>) {
         if Some(target) != next {
             let node = if self.loop_head == Some(target) { Node::Again } else { Node::Jump };
-            self.bare(Shape::of(node), &[Operand::Label(target)], None);
+            self.emit_plain(Shape::of(node), &[Operand::Label(target)], None);
         }
     }
 

@@ -7,7 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, entity_impl};
 
 use super::Encoder;
-use super::survey::Home;
+use super::survey::Location;
 use crate::ir::{Const, Function, Op, Relation, Type, Value};
 use crate::source::Span;
 use crate::threaded::assembly::Operand;
@@ -40,13 +40,18 @@ impl TreeData {
     fn new(shape: Shape, ty: Type, form: Form, span: Span) -> Self {
         TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span }
     }
+
+    #[inline(always)]
+    pub fn can_fault(&self) -> bool {
+        self.first_check != 0
+    }
 }
 
 #[derive(Clone, Copy)]
 pub enum Form {
     Leaf(Operand),
     /// A temporary that nothing else reads.
-    Spent(u32),
+    Temporary(u32),
     /// A leaf of several words.
     Words([u32; 3], u8),
     /// An operation, and the IR to blame if it faults.
@@ -129,13 +134,14 @@ impl Encoder {
     /// The checks of these values will run next, left to right. Unless they are the last
     /// ones waiting, and in that order, everything that can fault is cut first.
     pub(super) fn keep_checks_in_order(&mut self, values: &[Value]) {
-        let faults = |tree: &Tree| self.trees[*tree].first_check != 0;
+        let faults = |tree: &Tree| self.trees[*tree].can_fault();
         let mut waiting = self.waiting.iter().copied().rev().filter(faults);
-        let operands =
-            values.iter().rev().filter_map(|value| match self.survey.values[value.index()].home {
-                Home::Waiting(tree) => Some(tree),
+        let operands = values.iter().rev().filter_map(|value| {
+            match self.survey.values[value.index()].location {
+                Location::Waiting(tree) => Some(tree),
                 _ => None,
-            });
+            }
+        });
         if !operands.filter(faults).all(|tree| waiting.next() == Some(tree)) {
             self.cut_checks_before(u32::MAX);
         }
@@ -146,8 +152,8 @@ impl Encoder {
         if let Op::Const(number) = function.ops[value] {
             return self.number(number);
         }
-        let Home::Waiting(tree) = self.survey.values[value.index()].home else {
-            return self.find(function, value);
+        let Location::Waiting(tree) = self.survey.values[value.index()].location else {
+            return self.leaf_for(function, value);
         };
         if let Some(index) = self.waiting.iter().rposition(|&waiting| waiting == tree) {
             self.stop_waiting(index);
@@ -159,12 +165,12 @@ impl Encoder {
     #[inline(always)]
     fn stop_waiting(&mut self, index: usize) -> Tree {
         let tree = self.waiting.remove(index);
-        self.waiting_checks -= u32::from(self.trees[tree].first_check != 0);
+        self.waiting_checks -= u32::from(self.trees[tree].can_fault());
         tree
     }
 
     /// A leaf for a value that does not wait.
-    fn find(&mut self, function: &Function, value: Value) -> Tree {
+    fn leaf_for(&mut self, function: &Function, value: Value) -> Tree {
         let facts = self.survey.values[value.index()];
         match function.ops[value] {
             Op::Text(text) => self.number(Const::Int(text.as_u32() as i32)),
@@ -178,21 +184,21 @@ impl Encoder {
             _ => {
                 self.open_uses -= u32::from(!facts.escapes);
                 let ty = function.type_of(value).unwrap_or(Type::Int);
-                let offset = self.home(function, value, ty);
+                let offset = self.place_of(function, value, ty);
                 self.in_frame(ty, offset)
             }
         }
     }
 
     /// The place of a value that does not wait.
-    pub(super) fn home(&mut self, function: &Function, value: Value, ty: Type) -> u32 {
+    pub(super) fn place_of(&mut self, function: &Function, value: Value, ty: Type) -> u32 {
         let facts = self.survey.values[value.index()];
-        let offset = match (facts.home, self.unchanging_slot(function, value)) {
-            (Home::Frame(offset), _) | (_, Some(offset)) => offset,
+        let offset = match (facts.location, self.unchanging_slot(function, value)) {
+            (Location::Frame(offset), _) | (_, Some(offset)) => offset,
             _ if facts.escapes => self.assembly.frame.new_place(ty),
             _ => self.temporary(ty),
         };
-        self.survey.values[value.index()].home = Home::Frame(offset);
+        self.survey.values[value.index()].location = Location::Frame(offset);
         offset
     }
 
@@ -203,7 +209,7 @@ impl Encoder {
         let TreeData { ty, first_check, .. } = self.trees[tree];
         self.open_uses += facts.uses_in_block();
         if facts.uses_in_block() == 1 {
-            self.survey.values[value.index()].home = Home::Waiting(tree);
+            self.survey.values[value.index()].location = Location::Waiting(tree);
             self.waiting.push(tree);
             self.waiting_checks += u32::from(first_check != 0);
             if self.waiting.len() > MAX_WAITING {
@@ -211,14 +217,14 @@ impl Encoder {
                 self.cut(oldest);
             }
         } else if facts.uses > 0 || first_check != 0 {
-            let offset = self.home(function, value, ty);
+            let offset = self.place_of(function, value, ty);
             self.set(tree, frame_operand(ty, offset));
         }
     }
 
     /// An operation on trees that a handler is known to cover.
     #[inline(always)]
-    pub(super) fn inner(
+    pub(super) fn node_over(
         &mut self,
         node: Node,
         ty: Type,
@@ -226,7 +232,7 @@ impl Encoder {
         site: Option<Value>,
     ) -> Tree {
         let form = Form::Inner { inputs: Inputs::new(inputs), site: site.into() };
-        let mut data = self.above(inputs, ty, form);
+        let mut data = self.inherit_from(inputs, ty, form);
         data.shape = data.shape.then(node);
         if site.is_some() && data.first_check == 0 {
             self.checks += 1;
@@ -237,7 +243,7 @@ impl Encoder {
 
     /// What a tree inherits from its inputs.
     #[inline(always)]
-    pub(super) fn above(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
+    pub(super) fn inherit_from(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
         let mut data = TreeData::new(Shape::EMPTY, ty, form, self.span);
         for input in inputs.iter().map(|&input| &self.trees[input]) {
             data.shape = data.shape.and(input.shape);
@@ -254,7 +260,7 @@ impl Encoder {
         let offset = self.temporary(ty);
         self.set(tree, frame_operand(ty, offset));
         let shape = Shape::of(Node::in_frame(ty));
-        self.trees[tree] = TreeData::new(shape, ty, Form::Spent(offset), span);
+        self.trees[tree] = TreeData::new(shape, ty, Form::Temporary(offset), span);
     }
 
     /// Cuts the waiting trees that `must`, oldest first.
@@ -275,7 +281,7 @@ impl Encoder {
     #[inline]
     pub(super) fn cut_before_effect(&mut self) {
         self.cut_waiting(|this, tree| {
-            this.trees[tree].reads_memory || this.trees[tree].first_check != 0
+            this.trees[tree].reads_memory || this.trees[tree].can_fault()
         });
     }
 
@@ -286,7 +292,7 @@ impl Encoder {
                 inputs.as_slice().iter().any(|&input| self.reads(input, place))
             }
             Form::Undecided(_, inputs) => inputs.iter().any(|&input| self.reads(input, place)),
-            Form::Spent(_) | Form::Words(..) => false,
+            Form::Temporary(_) | Form::Words(..) => false,
         }
     }
 

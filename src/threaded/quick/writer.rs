@@ -13,7 +13,7 @@ use crate::threaded::shape::{Node, ShortShape};
 const TEMPORARIES: u32 = 16;
 const NO_TEMPORARY: u32 = u32::MAX;
 /// No instruction that is written here grows by more words at once.
-const MOST_WORDS: usize = 16;
+const MAX_WORDS: usize = 16;
 const REMEMBERED_SHAPES: usize = 1024;
 
 /// An input that needs no instruction of its own.
@@ -206,10 +206,10 @@ impl Writer {
     /// Appends operands to a new instruction, or else to the last. It leaves room for one more.
     #[inline(always)]
     fn append(&mut self, new: Option<(Opcode, ShortShape)>, inputs: &[Leaf], operands: &[u32]) {
-        if self.object.words.len() < self.end + MOST_WORDS {
-            self.object.words.resize(self.end + 8 * MOST_WORDS, 0);
+        if self.object.words.len() < self.end + MAX_WORDS {
+            self.object.words.resize(self.end + 8 * MAX_WORDS, 0);
         }
-        let (words, mut at) = (&mut self.object.words[self.end..][..MOST_WORDS], 0);
+        let (words, mut at) = (&mut self.object.words[self.end..][..MAX_WORDS], 0);
         if let Some((opcode, shape)) = new {
             (words[0], words[1]) = (opcode.number(), std::mem::take(&mut self.at_target).into());
             (self.last, at) = ((self.end, shape), ADDRESS_WORDS as usize);

@@ -1,4 +1,4 @@
-//! Holds every handler to the IR: for each, writes IR that the encoder must turn into that
+//! Checks every handler against the IR: for each, writes IR that the encoder must turn into that
 //! handler, and runs it on edge values beside a plain evaluator of the same IR.
 
 mod forged;
@@ -150,11 +150,15 @@ fn run(sample: &Sample, dynamic: Option<Dynamic>) -> Outcome {
     let mut outcome = Outcome::at_start();
     let stacks = Stack::ALL;
     for (stack, cells) in stacks.into_iter().zip(&outcome.stacks) {
-        cells.iter().for_each(|&cell| machine.push(stack, cell).unwrap());
+        for &cell in cells {
+            machine.push(stack, cell).unwrap();
+        }
     }
     let arena = machine.arena().start;
     machine.bytes_mut(arena, ARENA_BYTES as i64).unwrap().copy_from_slice(&outcome.arena);
-    [*main, sample.helper].into_iter().for_each(|func| machine.load(module, func).unwrap());
+    for func in [*main, sample.helper] {
+        machine.load(module, func).unwrap();
+    }
     machine.start(*main).unwrap();
 
     let mut inputs: VecDeque<Const> = sample.inputs.iter().copied().collect();

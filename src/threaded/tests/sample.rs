@@ -107,7 +107,9 @@ impl Sample {
 
         w.b.restart(name, Span::NONE, None);
         let returned = w.b.call(Callee::Func(subject), &[], result, Span::NONE);
-        result.into_iter().for_each(|_| w.output(returned));
+        if result.is_some() {
+            w.output(returned);
+        }
         w.output_globals();
         w.b.terminate(Terminator::Return(None), Span::NONE);
         let main = w.module.functions.push(w.b.finish());

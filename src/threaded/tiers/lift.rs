@@ -31,7 +31,7 @@ pub struct Lifted {
     pub places: PrimaryMap<Slot, u32>,
 }
 
-/// None for code that no function is first encoded as, such as code that reads an accumulator.
+/// None if the code uses something that first code never has, such as an accumulator.
 pub fn lift(module: &Module, linked: &Linked, globals: &Globals, func: Func) -> Option<Lifted> {
     let (words, unit) = (linked.unlink(func)?, &linked.get(func)?.first);
     // A block starts at each target, and after each instruction that may not go on to the next.
@@ -134,7 +134,7 @@ impl<'a> Lifter<'a> {
             self.known.clear();
         }
         (self.site, self.next) = (None, position + opcode.words());
-        let (mut before, mut has_reloaded) = (Node::Exit, false);
+        let (mut before, mut has_reloaded) = (None, false);
         for node in opcode.shape().nodes() {
             let count: u32 = node.operands().iter().map(|kind| kind.words()).sum();
             let own = operands.split_off(..count as usize)?;
@@ -143,21 +143,25 @@ impl<'a> Lifter<'a> {
             if is_checked || node.is_division() && self.divides_with_check(before) {
                 self.site = self.sites.split_off_first().copied();
             }
-            match self.expression(node, own) {
-                Some(value) => self.stack.push(value),
-                None => self.statement(node, own)?,
+            if node.is_expression() {
+                let value = self.expression(node, own)?;
+                self.stack.push(value);
+            } else {
+                self.statement(node, own)?;
             }
-            (before, has_reloaded) = (node, has_reloaded || node == Node::Reload);
+            (before, has_reloaded) = (Some(node), has_reloaded || node == Node::Reload);
         }
         Some(())
     }
 
-    fn divides_with_check(&self, divisor: Node) -> bool {
+    /// `divisor` is the node before a division. A constant one needs no check.
+    fn divides_with_check(&self, divisor: Option<Node>) -> bool {
         let is_floating = self.stack.last().is_some_and(|&value| self.ty(value).is_floating());
-        !is_floating && !matches!(divisor, Node::Reciprocal | Node::Modulus | Node::PowerOfTwo)
+        !is_floating
+            && !matches!(divisor, Some(Node::Reciprocal | Node::Modulus | Node::PowerOfTwo))
     }
 
-    /// The value of a node that computes one.
+    /// The value of a node that computes one. `own` are the words of that node's operands.
     fn expression(&mut self, node: Node, own: &[u32]) -> Option<Value> {
         let wide = || i64::from(own[0]) | i64::from(own[1]) << 32;
         let op = match node {

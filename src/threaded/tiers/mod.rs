@@ -2,14 +2,14 @@
 //! proves hot is promoted.
 //!
 //! When a counter runs out, `profile` says whether its loop or function is worth it. If so,
-//! `promote` has `lift` turn the code back into IR, and the optimiser improve it in the `workshop`.
+//! `promote` has `lift` turn the code back into IR, and the optimiser improve it in a `scratch` module.
 //! The result becomes machine code, or else faster threaded code. The counter then leads there.
 //! If any step gives up, the first code goes on, so no result depends on one.
 
 mod lift;
 mod profile;
 mod promote;
-mod workshop;
+mod scratch;
 
 use rustc_hash::FxHashMap;
 
@@ -18,10 +18,10 @@ use super::object::FIRST_TURNS;
 use super::promotion::Promotion;
 use super::{Config, Dynamic};
 use crate::ir::Func;
-use profile::{Choice, Profile};
+use profile::Profile;
+use promote::LiftedWhole;
 pub use promote::Promoter;
-use promote::{HotPart, LiftedWhole};
-use workshop::Workshop;
+use scratch::Scratch;
 
 /// The room after the globals for the constant tables that the optimiser makes.
 pub const TABLE_WORDS: u64 = 1 << 14;
@@ -36,7 +36,7 @@ pub struct Tiers {
     profiles: FxHashMap<Func, Profile>,
     /// The functions that have had a loop promoted, as IR, since another loop may follow.
     lifted: FxHashMap<Func, LiftedWhole>,
-    workshop: Workshop,
+    scratch: Scratch,
     /// The word at which the room for globals ends.
     globals_end: u64,
     #[cfg(feature = "dynamic")]
@@ -52,7 +52,7 @@ impl Tiers {
             promotions: Vec::new(),
             profiles: FxHashMap::default(),
             lifted: FxHashMap::default(),
-            workshop: Workshop::default(),
+            scratch: Scratch::default(),
             globals_end,
             #[cfg(feature = "dynamic")]
             backend: super::dynamic::Backend::new(
@@ -62,15 +62,16 @@ impl Tiers {
         }
     }
 
-    /// Sets the counters of new code, where they are not to wait until it is hot.
-    pub fn arm(&mut self, linked: &mut Linked, funcs: impl IntoIterator<Item = Func>) {
+    /// Sets the counters of new code, where they are not to wait until it is hot: to 0, or in a
+    /// test to a few turns.
+    pub fn set_first_counts(&mut self, linked: &mut Linked, funcs: impl IntoIterator<Item = Func>) {
         if self.waits_for_heat() {
             return;
         }
         for func in funcs {
             for counter in 0..linked.counters(func).len() {
                 if let Some(left) = linked.turns_left(func, counter) {
-                    *left = self.random(5) * self.random(5);
+                    *left = self.random(5).unwrap_or(0) * self.random(5).unwrap_or(0);
                 }
             }
         }
@@ -80,11 +81,11 @@ impl Tiers {
         matches!(self.dynamic, Dynamic::Auto | Dynamic::Never)
     }
 
-    /// A number below `end`, from a linear congruential generator. It is 0 but in tests.
-    fn random(&mut self, end: u32) -> u32 {
-        let Dynamic::AtRandom { seed } = &mut self.dynamic else { return 0 };
+    /// For [`Dynamic::AtRandom`] alone: a number below `end`, from a linear congruential generator.
+    fn random(&mut self, end: u32) -> Option<u32> {
+        let Dynamic::AtRandom { seed } = &mut self.dynamic else { return None };
         *seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (*seed >> 33) as u32 % end
+        Some((*seed >> 33) as u32 % end)
     }
 
     pub fn forget(&mut self, funcs: &[Func]) {
@@ -108,17 +109,16 @@ impl Promoter<'_> {
             }
             return;
         };
-        let choice = match profile.is_settled(hot) {
-            true => None,
-            false if self.tiers.waits_for_heat() => profile.choose(linked, hot),
-            false => Some(Choice::of(hot)),
-        };
-        if let Some(choice @ Choice { counter, most_instructions }) = choice {
-            let positions = profile.counters[counter].first..profile.counters[counter].last + 1;
-            let part = HotPart { func, counter, positions, most_instructions };
+        let mut part = None;
+        if !profile.is_settled(hot) {
+            let waits = self.tiers.waits_for_heat();
+            part = if waits { profile.choose(linked, hot) } else { Some(profile.part(hot)) };
+        }
+        if let Some(part) = part {
             let is_promoted = self.promote(&part).is_some();
-            if is_promoted || !choice.is_trial() {
-                profile.settle(&mut self.interpreter.linked, counter, is_promoted);
+            // A part that fails its trial may still get hot enough for a promotion.
+            if is_promoted || part.trial.is_none() {
+                profile.settle(&mut self.interpreter.linked, part.counter, is_promoted);
             }
         }
         let turns = if profile.is_settled(hot) { u32::MAX } else { FIRST_TURNS };

@@ -4,20 +4,26 @@
 //! near the price of buying. The rent is the words of threaded code that a loop has run, and the
 //! price grows with its size. So no program spends much more on compiling than on running.
 
+use std::ops::Range;
+
 use crate::ir::Func;
 use crate::threaded::interpreter::Linked;
 use crate::threaded::loops::loop_ranges;
 use crate::threaded::object::FIRST_TURNS;
 use crate::threaded::shape::Node;
 
-/// Promoting a word of code is worth it once that many words have run.
+/// A part is promoted once it has run this many times its own size.
 const PRICE_OF_A_WORD: u64 = 4000;
-/// A promotion costs that many words more than it has, and a call runs that many more.
+/// Any promotion has a fixed cost, which counts as this many more words of size.
 const WORDS_OF_A_PROMOTION: u64 = 60;
+/// A call counts as this many words that run.
 const WORDS_OF_A_CALL: u32 = 40;
-/// A trial costs that many words, and that many times less for each word than a promotion does.
+/// A *trial* runs only the optimiser, to see how much it leaves. That has a fixed cost in words,
+/// and each further word is this many times cheaper than in a promotion.
 const WORDS_OF_A_TRIAL: u64 = 600;
 const CHEAPNESS_OF_A_TRIAL: u64 = 10;
+/// The loop around a hot one is promoted with it if it is at most this many times as large.
+const MAX_GROWTH: u64 = 4;
 /// An instruction of the IR is about this many words of first code.
 const WORDS_OF_AN_INSTRUCTION: u64 = 4;
 /// A loop that has begun this many turns will soon begin another.
@@ -26,16 +32,17 @@ const SOME_TURNS: u64 = 3;
 /// The counters of one function, in the order of the code. The first is that of its entry.
 pub struct Profile {
     func: Func,
-    pub counters: Vec<Tally>,
+    counters: Vec<Tally>,
 }
 
-pub struct Tally {
+/// What is known of one counter.
+struct Tally {
     /// The positions of the counter and of the last instruction of its loop.
-    pub first: u32,
-    pub last: u32,
+    first: u32,
+    last: u32,
     /// The counter of the loop around it, or of the entry.
     parent: Option<usize>,
-    /// The words of one turn, but for those of inner loops. 0 if it heads no loop.
+    /// The words of one turn, except for those of inner loops. 0 if it heads no loop.
     weight: u32,
     /// The turns that it has counted, and the most that it had left since those were added up.
     turns: u64,
@@ -45,21 +52,13 @@ pub struct Tally {
     has_had_trial: bool,
 }
 
-/// A counter whose part is to be promoted, if the optimiser leaves no more than this of it.
-#[derive(Clone, Copy)]
-pub struct Choice {
+/// What one counter heads: the whole function if it is the first, and else a loop.
+pub struct HotPart {
+    pub func: Func,
     pub counter: usize,
-    pub most_instructions: usize,
-}
-
-impl Choice {
-    pub fn of(counter: usize) -> Choice {
-        Choice { counter, most_instructions: usize::MAX }
-    }
-
-    pub fn is_trial(&self) -> bool {
-        self.most_instructions < usize::MAX
-    }
+    pub positions: Range<u32>,
+    /// For a trial: the part is given up if the optimiser leaves more instructions than this.
+    pub trial: Option<usize>,
 }
 
 impl Profile {
@@ -78,11 +77,11 @@ impl Profile {
         let unit = &linked.get(func)?.first;
         (counters.first_mut()?.last, counters[0].is_settled) = (unit.words() as u32, false);
         let mut counter_of_loop = Vec::new();
-        for each in loop_ranges(unit.branches().map(|(from, to)| (from.start, to))) {
-            let index = counters.binary_search_by_key(&each.first, |it| it.first).ok()?;
-            let parent = Some(each.parent.map_or(0, |outer| counter_of_loop[outer]));
+        for a_loop in loop_ranges(unit.branches().map(|(from, to)| (from.start, to))) {
+            let index = counters.binary_search_by_key(&a_loop.first, |it| it.first).ok()?;
+            let parent = Some(a_loop.parent.map_or(0, |outer| counter_of_loop[outer]));
             counters[index] =
-                Tally { last: each.last, parent, is_settled: false, ..counter(&each.first) };
+                Tally { last: a_loop.last, parent, is_settled: false, ..counter(&a_loop.first) };
             counter_of_loop.push(index);
         }
 
@@ -102,7 +101,7 @@ impl Profile {
     }
 
     /// What to promote, now that this counter has run out; none if it is too soon.
-    pub fn choose(&mut self, linked: &mut Linked, hot: usize) -> Option<Choice> {
+    pub fn choose(&mut self, linked: &mut Linked, hot: usize) -> Option<HotPart> {
         let mut heat = 0;
         for index in self.within(hot) {
             heat += self.add_up(linked, index) * u64::from(self.counters[index].weight);
@@ -115,8 +114,8 @@ impl Profile {
             if !is_due || std::mem::replace(&mut self.counters[hot].has_had_trial, true) {
                 return None;
             }
-            let most_instructions = (paid_for / WORDS_OF_AN_INSTRUCTION) as usize;
-            return Some(Choice { counter: hot, most_instructions });
+            let trial = Some((paid_for / WORDS_OF_AN_INSTRUCTION) as usize);
+            return Some(HotPart { trial, ..self.part(hot) });
         }
         // If a loop around it will soon turn again and is not much larger, one promotion does
         // for both.
@@ -125,15 +124,21 @@ impl Profile {
             && !self.counters[outer].is_settled
             && self.add_up(linked, outer) >= SOME_TURNS
         {
-            if self.size(outer) > 4 * size {
+            if self.size(outer) > MAX_GROWTH * size {
                 // Entering a loop for a turn or two costs more than it saves.
                 let is_short =
                     self.counters[chosen].turns < SOME_TURNS * self.counters[outer].turns;
-                return if is_short { None } else { Some(Choice::of(chosen)) };
+                return if is_short { None } else { Some(self.part(chosen)) };
             }
             chosen = outer;
         }
-        Some(Choice::of(chosen))
+        Some(self.part(chosen))
+    }
+
+    /// What a counter heads.
+    pub fn part(&self, counter: usize) -> HotPart {
+        let positions = self.counters[counter].first..self.counters[counter].last + 1;
+        HotPart { func: self.func, counter, positions, trial: None }
     }
 
     /// Notes that a counter's part was promoted, or cannot be. What has run inside it no longer
@@ -172,7 +177,7 @@ impl Profile {
     }
 
     /// A counter and those inside its loop.
-    fn within(&self, counter: usize) -> std::ops::Range<usize> {
+    fn within(&self, counter: usize) -> Range<usize> {
         counter..self.counters.partition_point(|it| it.first <= self.counters[counter].last)
     }
 

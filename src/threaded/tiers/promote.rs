@@ -1,12 +1,12 @@
 //! One promotion: lifts a hot loop or function to IR, optimises it, and installs its new code.
 
 use std::collections::hash_map::Entry;
-use std::ops::Range;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::Tiers;
 use super::lift::{Lifted, lift};
+use super::profile::HotPart;
 use crate::ir::{Func, Function, Module, Slot};
 use crate::optimize::{self, Outlined, Outliner, Plan, Target};
 use crate::threaded::interpreter::Interpreter;
@@ -27,15 +27,6 @@ pub struct Promoter<'a> {
     pub module: &'a Module,
 }
 
-/// What one counter heads: the whole function if it is the first, and else a loop.
-pub struct HotPart {
-    pub func: Func,
-    pub counter: usize,
-    pub positions: Range<u32>,
-    /// It is given up if the optimiser leaves more of it.
-    pub most_instructions: usize,
-}
-
 /// A function whose loops can be outlined. `positions` and `places` are those of [`Lifted`].
 pub struct LiftedWhole {
     outliner: Outliner,
@@ -47,11 +38,13 @@ impl Promoter<'_> {
     /// Promotes a whole function now, whether it is hot or not.
     pub fn promote_function(&mut self, func: Func) -> Option<NewCode> {
         let positions = 0..self.interpreter.linked.get(func)?.first.words() as u32;
-        self.promote(&HotPart { func, counter: 0, positions, most_instructions: usize::MAX })?;
+        self.promote(&HotPart { func, counter: 0, positions, trial: None })?;
         Some(self.tiers.promotions.pop()?.code)
     }
 
+    /// None if any step gives up. The first code then goes on as it was.
     pub(super) fn promote(&mut self, part: &HotPart) -> Option<()> {
+        // A huge page takes long to clear, which pays only in a program that runs for a while.
         if !std::mem::replace(&mut self.tiers.is_hot, true) {
             for words in self.loader.globals.places.values() {
                 self.interpreter.memory.prefer_huge_pages(words.clone());
@@ -61,27 +54,27 @@ impl Promoter<'_> {
         let with_names = self.tiers.lists_promotions || cfg!(debug_assertions);
         let (root, transfer) = if is_loop {
             let (function, transfer) = self.outline(part)?;
-            (self.tiers.workshop.open(module, None, function, with_names), Some(transfer))
+            (self.tiers.scratch.open(module, None, function, with_names), Some(transfer))
         } else {
             let mut function =
                 lift(module, &self.interpreter.linked, &self.loader.globals, func)?.function;
             self.loader.describe_arrays(module, func, &mut function);
-            (self.tiers.workshop.open(module, Some(func), function, with_names), None)
+            (self.tiers.scratch.open(module, Some(func), function, with_names), None)
         };
         let (budget, target) = (CALLEE_WORDS + 2 * part.positions.len(), self.target());
-        self.tiers.workshop.lift_callees(
+        self.tiers.scratch.lift_callees(
             module,
             &self.interpreter.linked,
             &self.loader.globals,
             budget,
         );
         let code = match self.optimize(root, target) {
-            Some(size) if size <= part.most_instructions => {
+            Some(size) if part.trial.is_none_or(|most| size <= most) => {
                 self.install(part, root, transfer, target)
             }
             _ => None,
         };
-        self.tiers.workshop.close();
+        self.tiers.scratch.close();
 
         let code = code?;
         self.interpreter.rebind(|bound| bound == func);
@@ -96,7 +89,8 @@ impl Promoter<'_> {
     }
 
     fn target(&mut self) -> Target {
-        if self.tiers.dynamic == Dynamic::Never || self.tiers.random(3) == 1 {
+        // In a test at random, one promotion in three makes threaded code.
+        if self.tiers.dynamic == Dynamic::Never || self.tiers.random(3) == Some(1) {
             return Target::Threaded;
         }
         #[cfg(feature = "dynamic")]
@@ -135,37 +129,39 @@ impl Promoter<'_> {
         Some((function, Transfer { inputs, exits }))
     }
 
-    /// Optimises `root` in the workshop, and gives its constant tables their places and values.
+    /// Optimises `root` in the scratch module, and gives its constant tables their places and values.
     /// Says how many instructions are left of it.
     fn optimize(&mut self, root: Func, target: Target) -> Option<usize> {
         let Promoter { tiers, interpreter, loader, module } = self;
-        let workshop = &mut tiers.workshop;
-        if !workshop.is_valid() {
+        let scratch = &mut tiers.scratch;
+        if !scratch.is_valid() {
+            // Forth, which has no `main`, can build any IR. SysY's must always pass.
             debug_assert!(module.main.is_none(), "SysY was lifted wrongly");
             return None;
         }
         let mut cold = Vec::new();
-        for &callee in &workshop.funcs[1..] {
-            loader.describe_arrays(module, callee, &mut workshop.module.functions[callee]);
+        for &callee in &scratch.funcs[1..] {
+            loader.describe_arrays(module, callee, &mut scratch.module.functions[callee]);
             let left = interpreter.linked.turns_left(callee, 0).copied();
             if left == Some(FIRST_TURNS) && !tiers.profiles.contains_key(&callee) {
                 cold.push(callee);
             }
         }
+        // Half of the room is left for later promotions.
         let table_room = (tiers.globals_end - loader.globals.words.end) as u32 / 2;
         let plan =
             Plan { roots: &[root], cold: &cold, summary: &loader.summary, table_room, target };
-        optimize::run_plan(&plan, &mut workshop.module, &mut |_, _| {});
+        optimize::run_plan(&plan, &mut scratch.module, &mut |_, _| {});
 
         let placed = loader.globals.places.len();
-        loader.globals.place(&workshop.module);
-        for (global, data) in workshop.module.globals.iter().skip(placed) {
+        loader.globals.place(&scratch.module);
+        for (global, data) in scratch.module.globals.iter().skip(placed) {
             interpreter
                 .memory
                 .initialise(loader.globals.places[global].clone(), &data.init)
                 .ok()?;
         }
-        Some(workshop.module.functions[root].all_insts().count())
+        Some(scratch.module.functions[root].all_insts().count())
     }
 
     /// Makes code of the optimised `root`, and leads the part's counter there.
@@ -177,7 +173,7 @@ impl Promoter<'_> {
         target: Target,
     ) -> Option<NewCode> {
         let Promoter { tiers, interpreter, loader, .. } = self;
-        let (module, function) = (&tiers.workshop.module, &tiers.workshop.module.functions[root]);
+        let (module, function) = (&tiers.scratch.module, &tiers.scratch.module.functions[root]);
         #[cfg(feature = "dynamic")]
         if target == Target::Machine {
             let (compiled, code) =

@@ -135,7 +135,7 @@ impl Write for Printed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut all = self.0.borrow_mut();
         // One instruction can print without bound. The recorder stops soon after this is full.
-        let room = recorder::MOST_PRINTED.saturating_sub(all.len());
+        let room = recorder::MAX_PRINTED.saturating_sub(all.len());
         all.extend_from_slice(&bytes[..bytes.len().min(room)]);
         Ok(bytes.len())
     }

@@ -5,23 +5,23 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Printed;
-use super::routine::{MOST_VARIABLES, Routine, Routines, Shown};
+use super::routine::{MAX_VARIABLES, Routine, Routines, Shown};
 use crate::ir::{Const, Func, Global, Module, Stack, Type, Variable};
 use crate::source::{Sources, Span};
 use crate::threaded::{Contents, Input, LiveFrame, Machine};
 
 /// A snapshot has only the innermost frames, and the first elements of an array.
-const MOST_FRAMES: usize = 8;
-const MOST_ELEMENTS: usize = 100;
+const MAX_FRAMES: usize = 8;
+const MAX_ELEMENTS: usize = 100;
 /// Of Forth's stacks it has the top cells.
-const MOST_CELLS: usize = 24;
+const MAX_CELLS: usize = 24;
 
 /// The recording stops at so many bytes of output, numbers in its tables, frames, or
 /// instructions that ran in functions which are not on the page.
-pub const MOST_PRINTED: usize = 100_000;
-const MOST_NUMBERS: usize = 1_000_000;
-const MOST_DEPTH: usize = 1000;
-const MOST_ELSEWHERE: usize = 1_000_000;
+pub const MAX_PRINTED: usize = 100_000;
+const MAX_NUMBERS: usize = 1_000_000;
+const MAX_DEPTH: usize = 1000;
+const MAX_ELSEWHERE: usize = 1_000_000;
 
 /// Why a recording stopped before its program did.
 #[derive(Clone, Copy)]
@@ -112,14 +112,14 @@ impl<'a> Recorder<'a> {
         let (mut shown, mut depth, mut walked) = (Vec::new(), 0, 0);
         machine.walk_frames(&mut |frame| {
             walked += 1;
-            if walked > MOST_DEPTH {
+            if walked > MAX_DEPTH {
                 return false;
             }
             let Some(routine) = self.routine(module, frame.func, sources) else {
                 // An instruction of a function that is not on the page has no snapshot.
                 return depth > 0;
             };
-            if depth < MOST_FRAMES {
+            if depth < MAX_FRAMES {
                 shown.push((routine, frame));
             }
             depth += 1;
@@ -127,13 +127,13 @@ impl<'a> Recorder<'a> {
         });
 
         let printed = self.printed.0.borrow().len();
-        if self.taken.numbers.size > MOST_NUMBERS || printed == MOST_PRINTED {
+        if self.taken.numbers.size > MAX_NUMBERS || printed == MAX_PRINTED {
             self.limit = Some(Limit::Size);
-        } else if walked > MOST_DEPTH {
+        } else if walked > MAX_DEPTH {
             self.limit = Some(Limit::Depth);
         } else if depth == 0 {
             self.elsewhere += 1;
-            if self.elsewhere > MOST_ELSEWHERE {
+            if self.elsewhere > MAX_ELSEWHERE {
                 self.limit = Some(Limit::Elsewhere);
             }
         } else if self.taken.count() == self.most_steps {
@@ -218,7 +218,7 @@ impl<'a> Recorder<'a> {
         }
         for (global, data) in &module.globals {
             if let Some(name) = data.variable.name
-                && self.globals.len() < MOST_VARIABLES
+                && self.globals.len() < MAX_VARIABLES
             {
                 let (name, dims) = (module.names[name].to_owned(), data.variable.dims.clone());
                 self.taken.globals.push(Shown { name, dims });
@@ -262,7 +262,7 @@ impl Raw {
     }
 
     fn of_array(ty: Type, all: &[u32]) -> Raw {
-        let (first, rest) = all.split_at(all.len().min(MOST_ELEMENTS));
+        let (first, rest) = all.split_at(all.len().min(MAX_ELEMENTS));
         Raw::Elements(ty.element(), first.to_vec(), rest.len())
     }
 
@@ -271,7 +271,7 @@ impl Raw {
         if stack == Stack::Float && all.is_empty() {
             return None;
         }
-        let (rest, top) = all.split_at(all.len().saturating_sub(MOST_CELLS));
+        let (rest, top) = all.split_at(all.len().saturating_sub(MAX_CELLS));
         Some(Raw::Cells(stack, top.to_vec(), rest.len()))
     }
 

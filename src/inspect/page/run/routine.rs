@@ -13,7 +13,7 @@ use crate::sysy::derivation::{Derivations, Rule};
 use crate::threaded::{Edge, Input, disassemble_stepped};
 
 /// A frame shows only its first variables, and so do the globals.
-pub const MOST_VARIABLES: usize = 40;
+pub const MAX_VARIABLES: usize = 40;
 
 /// A function as the Run view lists it.
 #[derive(Serialize)]
@@ -142,7 +142,7 @@ impl<'a> Routines<'a> {
             func: place,
             listing: code.text,
             instructions: listed,
-            variables: named.take(MOST_VARIABLES).map(local).collect(),
+            variables: named.take(MAX_VARIABLES).map(local).collect(),
         })
     }
 

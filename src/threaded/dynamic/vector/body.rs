@@ -58,7 +58,7 @@ pub fn write(t: &mut Translator, plan: &VectorPlan, addresses: &Paths, vectors: 
     let function = t.function;
     let lanes = vectors.iter().map(|(&value, &vector)| (value, Lanes::Numbers(vector))).collect();
     let mut body = Body { t, plan, addresses, lanes, edges: FxHashMap::default(), mask: None };
-    for &block in &plan.each.blocks {
+    for &block in &plan.a_loop.blocks {
         body.enter(block);
         for &value in function.insts(block) {
             match function.ops[value] {
@@ -97,7 +97,7 @@ impl Body<'_, '_> {
         let mut masks = [self.mask; 2];
         // No lane leaves the loop, so a branch that could is as good as a jump.
         if let Terminator::Branch(test, ..) = terminator
-            && terminator.successors().all(|to| self.t.loops.contains(self.plan.each, to))
+            && terminator.successors().all(|to| self.t.loops.contains(self.plan.a_loop, to))
         {
             let holds = self.mask_of(test);
             let fails = self.t.b.ins().bnot(holds);

@@ -79,7 +79,7 @@ impl Guard<'_, '_> {
             self.t.values[counter.phi] = Some(Operand::Number(self.t.counter_at(counter, number)));
         }
         let mut turn = Turn::default();
-        for value in self.plan.each.insts(function) {
+        for value in self.plan.a_loop.insts(function) {
             if inductions.step(value).is_some() {
                 self.t.instruction(value);
                 turn.insert(value, self.t.operand(value));
@@ -132,7 +132,7 @@ impl Guard<'_, '_> {
         let (plan, function) = (self.plan, self.t.function);
         // A counter stays below its bound.
         let mut is_tested: FxHashSet<Value> = plan.exits.iter().map(|exit| exit.counter).collect();
-        for value in plan.each.insts(function) {
+        for value in plan.a_loop.insts(function) {
             let Op::Element { index, .. } = function.ops[value] else { continue };
             let Some(step) = plan.inductions.step(index) else { continue };
             if step == Growth::NONE || !is_tested.insert(index) {

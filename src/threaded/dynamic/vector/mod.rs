@@ -38,7 +38,7 @@ type Vectors = FxHashMap<Value, clif::Value>;
 impl Translator<'_> {
     /// Ends a preheader: runs the vector loop if it can, and then jumps to the plain one.
     pub fn vector_loop(&mut self, plan: &VectorPlan, header: clif::Block) {
-        let starts = self.phi_arguments(plan.each.header);
+        let starts = self.phi_arguments(plan.a_loop.header);
         let plain = self.b.create_block();
         let guarded = guard::test(self, plan, plain);
         let mut vectors = self.first_vectors(plan, &guarded);
@@ -55,7 +55,7 @@ impl Translator<'_> {
             }
             after.insert(reduction.before, result);
         }
-        let phis = self.function.phis(plan.each.header);
+        let phis = self.function.phis(plan.a_loop.header);
         let arguments: Vec<BlockArg> = phis.map(|(value, _)| after[&value].into()).collect();
         self.b.ins().jump(header, &arguments);
 
@@ -76,7 +76,7 @@ impl Translator<'_> {
     fn first_vectors(&mut self, plan: &VectorPlan, guarded: &Guarded) -> Vectors {
         let (function, mut vectors) = (self.function, Vectors::default());
         let reduction = |value| plan.reductions.iter().find(|it| it.before == value);
-        for value in plan.each.insts(function) {
+        for value in plan.a_loop.insts(function) {
             let start = match function.ops[value] {
                 Op::Load(_, Place::Element(pointer))
                     if plan.inductions.step(pointer) == Some(Growth::NONE) =>

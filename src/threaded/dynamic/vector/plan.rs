@@ -16,7 +16,7 @@ const MAX_ACCESSES: usize = 24;
 const MAX_STRIDE: u32 = 1 << 24;
 
 pub struct VectorPlan<'a> {
-    pub each: &'a Loop,
+    pub a_loop: &'a Loop,
     pub inductions: Inductions<'a>,
     /// Every way out of the loop.
     pub exits: Vec<Exit>,
@@ -64,15 +64,15 @@ impl<'a> VectorPlan<'a> {
         function: &Function,
         loops: &'a Loops,
         homes: &'a Homes,
-        each: &'a Loop,
+        a_loop: &'a Loop,
     ) -> Option<VectorPlan<'a>> {
-        if !each.is_innermost || each.insts(function).count() > MAX_INSTRUCTIONS {
+        if !a_loop.is_innermost || a_loop.insts(function).count() > MAX_INSTRUCTIONS {
             return None;
         }
-        let inductions = Inductions::new(function, loops, homes, each)?;
+        let inductions = Inductions::new(function, loops, homes, a_loop)?;
         let (exits, accesses, reductions, in_lanes) = Default::default();
-        let mut plan = VectorPlan { each, inductions, exits, accesses, reductions, in_lanes };
-        for &block in &each.blocks {
+        let mut plan = VectorPlan { a_loop, inductions, exits, accesses, reductions, in_lanes };
+        for &block in &a_loop.blocks {
             for &value in function.insts(block) {
                 plan.admit(function, loops, value, block)?;
             }
@@ -93,10 +93,10 @@ impl<'a> VectorPlan<'a> {
     /// Marks the stores, the reductions and the branches inside the loop, and all that they need.
     fn find_lanes(&mut self, function: &Function, loops: &Loops) {
         let mut work: Vec<Value> = self.reductions.iter().map(|it| it.after).collect();
-        work.extend(self.each.insts(function).filter(|&it| function.ops[it].has_effect()));
-        for &block in &self.each.blocks {
+        work.extend(self.a_loop.insts(function).filter(|&it| function.ops[it].has_effect()));
+        for &block in &self.a_loop.blocks {
             let terminator = function.terminator(block);
-            if terminator.successors().all(|to| loops.contains(self.each, to)) {
+            if terminator.successors().all(|to| loops.contains(self.a_loop, to)) {
                 work.extend(terminator.operand());
             }
         }
@@ -117,7 +117,7 @@ impl<'a> VectorPlan<'a> {
         block: Block,
     ) -> Option<()> {
         let is_admitted = match function.ops[value] {
-            Op::Phi(Type::Int, phi) if block == self.each.header => {
+            Op::Phi(Type::Int, phi) if block == self.a_loop.header => {
                 if self.inductions.step(value).is_none() {
                     let after = function.incoming(phi, self.inductions.latch)?;
                     let combine = self.extreme(function, value, after).unwrap_or(Combine::Sum);
@@ -125,7 +125,7 @@ impl<'a> VectorPlan<'a> {
                 }
                 true
             }
-            Op::Phi(ty, _) => is_lane(ty) && block != self.each.header,
+            Op::Phi(ty, _) => is_lane(ty) && block != self.a_loop.header,
             Op::Unary(op, _) => matches!(op, UnOp::Negate | UnOp::IntToFloat | UnOp::FloatToInt),
             Op::Binary(BinOp::Div | BinOp::Rem, Type::Int, _, divisor) => {
                 function.as_integer(divisor)? >= 2
@@ -164,7 +164,7 @@ impl<'a> VectorPlan<'a> {
             Op::Load(_, other) | Op::Store(other, _) => other == place,
             _ => false,
         };
-        match self.each.insts(function).filter(uses).collect::<Vec<_>>()[..] {
+        match self.a_loop.insts(function).filter(uses).collect::<Vec<_>>()[..] {
             [load, _] if function.ops[load] == Op::Load(Type::Int, place) => Some(load),
             _ => None,
         }
@@ -173,17 +173,17 @@ impl<'a> VectorPlan<'a> {
     fn admit_terminator(&mut self, function: &Function, loops: &Loops, block: Block) -> Option<()> {
         let terminator = function.terminator(block);
         // A `switch` can make a cycle that is no loop, since it has two ways in.
-        let goes_back = |to| to != self.each.header && loops.cfg.goes_back(block, to);
-        if terminator.successors().any(|to| loops.contains(self.each, to) && goes_back(to)) {
+        let goes_back = |to| to != self.a_loop.header && loops.cfg.goes_back(block, to);
+        if terminator.successors().any(|to| loops.contains(self.a_loop, to) && goes_back(to)) {
             return None;
         }
         let Terminator::Branch(test, yes, no) = terminator else { return Some(()) };
-        let [stays_if_true, stays_if_false] = [yes, no].map(|to| loops.contains(self.each, to));
+        let [stays_if_true, stays_if_false] = [yes, no].map(|to| loops.contains(self.a_loop, to));
         if stays_if_true && stays_if_false {
             return if is_lane(function.type_of(test)?) && yes != no { Some(()) } else { None };
         }
-        let Op::Compare(relation, Type::Int, a, b) = function.ops[test] else { return None };
-        let relation = if stays_if_true { relation } else { relation.negated() };
+        let stays_in = if stays_if_true { yes } else { no };
+        let (a, relation, b) = function.relation_on_edge(block, stays_in, Type::Int)?;
         let (counter, relation, bound) = match self.inductions.step(b)? {
             Growth::NONE => (a, relation, b),
             _ if self.inductions.step(a)? == Growth::NONE => (b, relation.swapped(), a),
@@ -204,7 +204,7 @@ impl<'a> VectorPlan<'a> {
     /// loop reads what those compute.
     fn extreme(&self, function: &Function, before: Value, after: Value) -> Option<Combine> {
         let Op::Select(Type::Int, test, yes, no) = function.ops[after] else { return None };
-        let uses = [before, test, after].map(|value| uses(function, self.each, value));
+        let uses = [before, test, after].map(|value| uses(function, self.a_loop, value));
         if (yes == before) == (no == before) || uses != [2, 1, 1] {
             return None;
         }
@@ -226,7 +226,8 @@ impl<'a> VectorPlan<'a> {
         let only_stores = function.insts(block).len() == 1
             && function.terminator(block) == Terminator::Jump(join)
             && function.phis(join).next().is_none();
-        if !only_stores || [before, test].map(|value| uses(function, self.each, value)) != [1, 1] {
+        if !only_stores || [before, test].map(|value| uses(function, self.a_loop, value)) != [1, 1]
+        {
             return None;
         }
         let (if_true, if_false) = if yes == block { (stored, before) } else { (before, stored) };
@@ -241,8 +242,8 @@ impl<'a> VectorPlan<'a> {
         let mut sum_of: FxHashMap<Value, Value> =
             sums.clone().map(|sum| (sum.before, sum.before)).collect();
         // The phis of the header come first, and start the next turn.
-        let phis = function.phis(self.each.header).count();
-        for value in self.each.insts(function).skip(phis) {
+        let phis = function.phis(self.a_loop.header).count();
+        for value in self.a_loop.insts(function).skip(phis) {
             let mut operands = Vec::new();
             function.each_operand(value, |operand| operands.push(sum_of.get(&operand).copied()));
             let Some(&sum) = operands.iter().flatten().next() else { continue };
@@ -262,7 +263,8 @@ impl<'a> VectorPlan<'a> {
             }
             sum_of.insert(value, sum);
         }
-        let mut tests = self.each.blocks.iter().filter_map(|&it| function.terminator(it).operand());
+        let mut tests =
+            self.a_loop.blocks.iter().filter_map(|&it| function.terminator(it).operand());
         let is_sound = !tests.any(|test| sum_of.contains_key(&test))
             && sums.into_iter().all(|sum| sum_of.get(&sum.after) == Some(&sum.before));
         if is_sound { Some(()) } else { None }
@@ -288,9 +290,9 @@ fn is_lane(ty: Type) -> bool {
 }
 
 /// How often a loop reads a value.
-fn uses(function: &Function, each: &Loop, value: Value) -> usize {
+fn uses(function: &Function, a_loop: &Loop, value: Value) -> usize {
     let mut count = 0;
-    for &block in &each.blocks {
+    for &block in &a_loop.blocks {
         function.each_use_in(block, |operand| count += usize::from(operand == value));
     }
     count

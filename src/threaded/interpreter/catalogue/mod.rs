@@ -1,7 +1,7 @@
 //! Which handlers exist.
 //!
 //! Any shape that is missing is covered by smaller ones, so a line here changes only speed,
-//! but for those marked as needed. To add a handler, add a line: the encoder, the verifier,
+//! except for those marked as needed. To add a handler, add a line: the encoder, the verifier,
 //! the disassembler and the tests find it by its shape.
 
 use super::expression::*;

@@ -9,14 +9,14 @@ use crate::threaded::globals::Globals;
 use crate::threaded::interpreter::Linked;
 
 #[derive(Default)]
-pub struct Workshop {
+pub struct Scratch {
     pub module: Module,
-    /// The hot function, and then every function that one with a body calls.
+    /// The hot function, and then the callees of each function that was lifted.
     pub funcs: Vec<Func>,
 }
 
-impl Workshop {
-    /// Starts a promotion of `function`. With no number, it is a loop, and gets a new one.
+impl Scratch {
+    /// Starts a promotion of `function`. `func` is `None` for an outlined loop, which gets a new one.
     /// Only a listing needs the names.
     pub fn open(
         &mut self,
