@@ -73,7 +73,6 @@ const INLINING: &[Pass] = &[
 const EARLY: &[Pass] = &[
     ("jump threading", jump_threading::run),
     ("licm", licm::run),
-    ("loop deletion", loop_deletion::run),
     ("scalar promotion", scalar_promotion::run),
     ("unroll", unroll::run),
 ];
@@ -84,6 +83,8 @@ const LATE: &[Pass] = &[
     ("unswitch", unswitch::run),
     ("reassociate", |function, _| reassociate::run(function)),
     ("licm", licm::run),
+    // Only now is `s = s + a + b` one step, which makes `s` an induction variable.
+    ("loop deletion", loop_deletion::run),
     ("simplify", simplify::run),
     ("if conversion", if_conversion::run),
 ];

@@ -109,22 +109,11 @@ struct Pass<'a> {
 impl Pass<'_> {
     /// Writes a cheaper form of an instruction, if it has one.
     fn improve(&mut self, value: Value) -> Option<Value> {
-        let Op::Binary(op, ty @ (Type::Int | Type::Cell), a, b) = self.function.ops[value] else {
-            return None;
-        };
-        let factors = match (op, self.function.as_integer(b)) {
-            (BinOp::Add, _) => [1, 1],
-            (BinOp::Sub, _) => [1, -1],
-            (BinOp::Mul, Some(factor)) => [factor, 0],
-            _ => return None,
-        };
         // An operand with other users is better left whole, unless that hides a cancellation.
         // So there are two candidates: with all operands expanded, and with only the unshared.
-        let (mut full, mut partial) = (Sum::default(), Sum::default());
-        for (operand, factor) in [a, b].into_iter().zip(factors) {
-            full.add(&self.as_sum(operand, true), factor, ty);
-            partial.add(&self.as_sum(operand, self.uses[operand] == 1), factor, ty);
-        }
+        let full = self.expand(value, |_| true)?;
+        let partial = self.expand(value, |operand| self.uses[operand] == 1)?;
+        let ty = self.function.type_of(value)?;
         let (full_gain, partial_gain) = (self.gain(value, &full), self.gain(value, &partial));
         let first_new = self.insts.len();
         let mut better = None;
@@ -137,18 +126,36 @@ impl Pass<'_> {
         }
         // A sum may come down to one of its terms, which is then no new instruction.
         let is_instruction = better.is_none() || self.insts.len() > first_new;
-        if is_instruction && full.terms.len() <= MAX_TERMS {
-            self.sums[better.unwrap_or(value)] = Some(full);
+        if is_instruction {
+            let result = better.unwrap_or(value);
+            // A long sum starts afresh from its two operands. One has all its invariant terms.
+            let is_long = full.terms.len() > MAX_TERMS;
+            self.sums[result] = if is_long { self.expand(result, |_| false) } else { Some(full) };
         }
         better
     }
 
-    fn as_sum(&self, value: Value, expands: bool) -> Sum {
-        match (&self.sums[value], self.function.as_integer(value)) {
-            (Some(sum), _) if expands => sum.clone(),
-            (_, Some(constant)) => Sum { terms: Vec::new(), constant },
-            _ => Sum { terms: vec![Term { value, factor: 1 }], constant: 0 },
+    /// An instruction as a sum, if it is one. An operand that `expands` gives its own terms.
+    fn expand(&self, value: Value, expands: impl Fn(Value) -> bool) -> Option<Sum> {
+        let Op::Binary(op, ty @ (Type::Int | Type::Cell), a, b) = self.function.ops[value] else {
+            return None;
+        };
+        let factors = match (op, self.function.as_integer(b)) {
+            (BinOp::Add, _) => [1, 1],
+            (BinOp::Sub, _) => [1, -1],
+            (BinOp::Mul, Some(factor)) => [factor, 0],
+            _ => return None,
+        };
+        let mut total = Sum::default();
+        for (value, factor) in [a, b].into_iter().zip(factors) {
+            let operand = match (&self.sums[value], self.function.as_integer(value)) {
+                (Some(sum), _) if expands(value) => sum.clone(),
+                (_, Some(constant)) => Sum { terms: Vec::new(), constant },
+                _ => Sum { terms: vec![Term { value, factor: 1 }], constant: 0 },
+            };
+            total.add(&operand, factor, ty);
         }
+        Some(total)
     }
 
     /// If `value` were built from `sum`: the instructions that become unused, minus the new ones

@@ -35,7 +35,7 @@ use crate::ir::{Block, Function, Op, Terminator, Value};
 /// The largest loop to copy, and the most that a function may gain.
 const MAX_SIZE: usize = 120;
 const MAX_GROWTH: usize = 800;
-/// Each round takes one test out of each loop.
+/// Each round takes one test out of each loop, and so may double the code to compile.
 const ROUNDS: usize = 5;
 
 pub fn run(function: &mut Function, context: &Context) {
