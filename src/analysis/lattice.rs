@@ -36,7 +36,6 @@ impl Lattice for bool {
 pub type Set = FixedBitSet;
 
 impl Lattice for Set {
-    #[inline]
     fn join(&mut self, other: &Self) -> bool {
         combine(self, other, |ours, theirs| ours | theirs)
     }
@@ -70,7 +69,6 @@ impl Lattice for Must {
 }
 
 /// Combines two sets of one size a word at a time, and says whether the first changed.
-#[inline]
 fn combine(ours: &mut Set, theirs: &Set, op: impl Fn(usize, usize) -> usize) -> bool {
     let mut changes = 0;
     for (ours, &theirs) in ours.as_mut_slice().iter_mut().zip(theirs.as_slice()) {
@@ -104,7 +102,6 @@ impl<T> Flat<T> {
 }
 
 impl<T: Clone + Eq> Lattice for Flat<T> {
-    #[inline]
     fn join(&mut self, other: &Self) -> bool {
         *self = match (&*self, other) {
             (Flat::Top, _) | (_, Flat::Bottom) => return false,

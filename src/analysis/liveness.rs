@@ -21,7 +21,6 @@ impl Liveness {
     }
 
     /// Turns the set that is live after an instruction into the set before it.
-    #[inline]
     pub fn step_back(&self, op: &Op, live: &mut Set) {
         if let Some(access) = Access::of(op)
             && let Some(number) = self.variables.number(access.slot)

@@ -54,13 +54,11 @@ pub struct Solution<F> {
 
 impl<F> Solution<F> {
     /// IN: the fact before the block's first instruction.
-    #[inline]
     pub fn at_start(&self, block: Block) -> &F {
         &self.starts[block.index()]
     }
 
     /// OUT: the fact after its terminator.
-    #[inline]
     pub fn at_end(&self, block: Block) -> &F {
         &self.ends[block.index()]
     }
@@ -141,7 +139,6 @@ impl<A: Analysis> Iterator for Rounds<'_, A> {
 }
 
 /// Turns a place in reverse postorder into a turn in the order of visits, and back.
-#[inline]
 fn mirror<A: Analysis>(cfg: &Cfg, place: usize) -> usize {
     match A::DIRECTION {
         Direction::Forward => place,
@@ -175,7 +172,6 @@ impl<'a, A: Analysis> Solver<'a, A> {
     }
 
     /// Recomputes a block's output and joins it into its neighbours' inputs.
-    #[inline]
     fn visit(&mut self, block: Block, mut on_rise: impl FnMut(Block)) {
         let Solver { analysis, function, cfg, inputs, outputs } = self;
         let output = &mut outputs[block.index()];

@@ -26,7 +26,6 @@ impl Variables {
     }
 
     /// A slot's number, if it is followed.
-    #[inline]
     pub fn number(&self, slot: Slot) -> Option<usize> {
         self.numbers[slot].map(|number| number as usize)
     }
@@ -57,7 +56,6 @@ pub struct Access {
 
 impl Access {
     /// None for an instruction that touches no scalar slot.
-    #[inline]
     pub fn of(op: &Op) -> Option<Access> {
         let (slot, reads, writes) = match *op {
             Op::Load(_, Place::Slot(slot)) => (slot, true, false),

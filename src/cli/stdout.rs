@@ -93,7 +93,6 @@ impl Buffer {
     }
 
     /// False if there is no room.
-    #[inline]
     fn append(&self, bytes: &[u8]) -> bool {
         let start = self.length.load(Ordering::Relaxed);
         let Some(room) = self.bytes.get(start..start + bytes.len()) else { return false };

@@ -66,13 +66,11 @@ impl Builder {
     }
 
     /// The function so far.
-    #[inline]
     pub fn function(&self) -> &Function {
         &self.function
     }
 
     /// The same, to change what the builder has no method for.
-    #[inline]
     pub fn function_mut(&mut self) -> &mut Function {
         &mut self.function
     }
@@ -84,25 +82,21 @@ impl Builder {
     }
 
     /// Adds a local variable.
-    #[inline]
     pub fn slot(&mut self, variable: Variable) -> Slot {
         self.function.slots.push(variable)
     }
 
     /// The block being written; none after a terminator.
-    #[inline]
     pub fn current(&self) -> Option<Block> {
         self.current
     }
 
     /// Makes a block to [`enter`](Self::enter) later.
-    #[inline]
     pub fn new_block(&mut self, label: Option<Symbol>) -> Block {
         self.function.add_block(label)
     }
 
     /// Continues in a new block. The current one, if any, falls through to it.
-    #[inline]
     pub fn enter(&mut self, block: Block, span: Span) {
         if self.current.is_some() {
             self.terminate(Terminator::Jump(block), span);
@@ -115,7 +109,6 @@ impl Builder {
     }
 
     /// Ends the current block, and returns it. A target may be [`Block::HOLE`].
-    #[inline]
     pub fn terminate(&mut self, terminator: Terminator, span: Span) -> Block {
         let block = self.open_block();
         self.function.set_terminator(block, terminator, span);
@@ -124,7 +117,6 @@ impl Builder {
     }
 
     /// Backpatches a hole. Returns false, and changes nothing, if it is already filled.
-    #[inline]
     pub fn fill(&mut self, hole: Hole, target: Block) -> bool {
         let arm = match (&mut self.function.blocks[hole.block].terminator, hole.arm) {
             (Terminator::Jump(arm) | Terminator::Branch(_, arm, _), Arm::True) => arm,
@@ -151,7 +143,6 @@ impl Builder {
     }
 
     /// A number as an operand.
-    #[inline]
     pub fn constant(&mut self, number: Const) -> Value {
         self.function.add(Op::Const(number), Span::NONE)
     }
@@ -167,19 +158,16 @@ impl Builder {
     }
 
     /// [`compute`](Self::compute) for an [`Op::Unary`].
-    #[inline]
     pub fn unary(&mut self, op: UnOp, operand: Value, span: Span) -> Value {
         self.compute(Op::Unary(op, operand), span)
     }
 
     /// [`compute`](Self::compute) for an [`Op::Binary`].
-    #[inline]
     pub fn binary(&mut self, op: BinOp, ty: Type, left: Value, right: Value, span: Span) -> Value {
         self.compute(Op::Binary(op, ty, left, right), span)
     }
 
     /// [`compute`](Self::compute) for an [`Op::Compare`].
-    #[inline]
     pub fn compare(&mut self, by: Relation, ty: Type, a: Value, b: Value, span: Span) -> Value {
         self.compute(Op::Compare(by, ty, a, b), span)
     }
@@ -196,7 +184,6 @@ impl Builder {
         self.emit(Op::Call { callee, args, result }, span)
     }
 
-    #[inline]
     fn open_block(&mut self) -> Block {
         self.current.unwrap_or_else(|| self.open_unreached_block())
     }

@@ -50,7 +50,6 @@ pub fn unary(op: UnOp, operand: Const) -> Const {
 }
 
 /// The result has the type of `left`, which `right` must share and `op` must apply to.
-#[inline]
 pub fn binary(op: BinOp, left: Const, right: Const) -> Result<Const, DivisionError> {
     Ok(match left {
         Const::Float(left) => Const::Float(float(op, left, as_float(right))),
@@ -105,7 +104,6 @@ where
     }
 }
 
-#[inline]
 fn cell(op: BinOp, left: i64, right: i64) -> Result<i64, DivisionError> {
     if op.is_division() && right == 0 {
         return Err(DivisionError::ByZero);

@@ -152,7 +152,6 @@ impl Function {
     }
 
     /// Whether the caller sets this slot.
-    #[inline]
     pub fn is_param(&self, slot: Slot) -> bool {
         slot.as_u32() < self.param_count
     }
@@ -178,7 +177,6 @@ impl Function {
     }
 
     /// The instructions of a block, in order, without its terminator.
-    #[inline]
     pub fn insts(&self, block: Block) -> &[Value] {
         let BlockData { start, end, .. } = self.blocks[block];
         &self.order[start as usize..end as usize]
@@ -190,25 +188,21 @@ impl Function {
     }
 
     /// The end of a block.
-    #[inline]
     pub fn terminator(&self, block: Block) -> Terminator {
         self.blocks[block].terminator
     }
 
     /// An instruction's place in the source.
-    #[inline]
     pub fn span_of(&self, value: Value) -> Span {
         self.spans[value.index()]
     }
 
     /// The arguments of a call.
-    #[inline]
     pub fn args(&self, List(at): List) -> &[Value] {
         &self.arguments[at as usize + 1..][..self.arguments[at as usize].index()]
     }
 
     /// The number that `value` is, if it is one.
-    #[inline]
     pub fn as_const(&self, value: Value) -> Option<Const> {
         match self.ops[value] {
             Op::Const(number) => Some(number),
@@ -217,7 +211,6 @@ impl Function {
     }
 
     /// The int or the cell that `value` is, if it is one.
-    #[inline]
     pub fn as_integer(&self, value: Value) -> Option<i64> {
         match self.ops[value] {
             Op::Const(number @ (Const::Int(_) | Const::Cell(_))) => Some(number.bits()),
@@ -239,7 +232,6 @@ impl Function {
     }
 
     /// A pointer without its subscripts: an array, a parameter or a phi.
-    #[inline]
     pub fn root(&self, mut pointer: Value) -> Op {
         while let Op::Element { base, .. } = self.ops[pointer] {
             pointer = base;
@@ -248,7 +240,6 @@ impl Function {
     }
 
     /// The type of an instruction's result; none if it has no result.
-    #[inline]
     pub fn type_of(&self, value: Value) -> Option<Type> {
         Some(match self.ops[value] {
             Op::Const(number) => number.ty(),
@@ -266,13 +257,11 @@ impl Function {
     }
 
     /// Whether a value points into an array.
-    #[inline]
     pub fn is_pointer(&self, value: Value) -> bool {
         self.type_of(value).is_some_and(Type::is_pointer)
     }
 
     /// Whether an instruction with no effect can still stop the program.
-    #[inline]
     pub fn may_fault(&self, value: Value) -> bool {
         match self.ops[value] {
             Op::Load(_, Place::Element(_)) | Op::Fetch(..) => true,
@@ -285,13 +274,11 @@ impl Function {
     }
 
     /// Whether an instruction may be left out if its result is not used.
-    #[inline]
     pub fn is_removable(&self, value: Value) -> bool {
         !self.ops[value].has_effect() && !self.may_fault(value)
     }
 
     /// A block's terminator, with a branch on a number as the jump that it is.
-    #[inline]
     pub fn decided_terminator(&self, block: Block) -> Terminator {
         self.terminator(block).decided(|test| self.as_const(test))
     }
@@ -327,7 +314,6 @@ impl Function {
     }
 
     /// Visits the values that an instruction reads, in the order of evaluation.
-    #[inline]
     pub fn each_operand(&self, value: Value, mut visit: impl FnMut(Value)) {
         match self.ops[value] {
             Op::Call { args, .. } => self.args(args).iter().copied().for_each(visit),
@@ -337,7 +323,6 @@ impl Function {
     }
 
     /// Replaces each value that an instruction reads.
-    #[inline]
     pub fn map_operands(&mut self, value: Value, mut map: impl FnMut(Value) -> Value) {
         let mut replace = |operand: &mut Value| *operand = map(*operand);
         match &mut self.ops[value] {
@@ -351,7 +336,6 @@ impl Function {
     }
 
     /// Makes an instruction that stands in no block yet, or a constant.
-    #[inline]
     pub fn add(&mut self, op: Op, span: Span) -> Value {
         self.spans.push(span);
         self.ops.push(op)
@@ -366,14 +350,12 @@ impl Function {
     }
 
     /// Makes an empty block that is not in the layout yet.
-    #[inline]
     pub fn add_block(&mut self, label: Option<Symbol>) -> Block {
         let (label, terminator) = (label.into(), Terminator::Unreachable);
         self.blocks.push(BlockData { label, terminator, span: Span::NONE, start: 0, end: 0 })
     }
 
     /// Replaces the end of a block.
-    #[inline]
     pub fn set_terminator(&mut self, block: Block, terminator: Terminator, span: Span) {
         let data = &mut self.blocks[block];
         (data.terminator, data.span) = (terminator, span);
@@ -406,7 +388,6 @@ impl Function {
 
 impl Terminator {
     /// The blocks that control may pass to, the true one first.
-    #[inline]
     pub fn successors(self) -> impl DoubleEndedIterator<Item = Block> + Clone {
         let (targets, count) = match self {
             Terminator::Jump(target) => ([target, target], 1),
@@ -417,7 +398,6 @@ impl Terminator {
     }
 
     /// A branch as the jump that it is, if `number` knows its test. Anything else as it is.
-    #[inline]
     pub fn decided(self, number: impl FnOnce(Value) -> Option<Const>) -> Terminator {
         match self {
             Terminator::Branch(test, yes, no) if let Some(test) = number(test) => {
@@ -437,13 +417,11 @@ impl Terminator {
     }
 
     /// The value that is tested or returned.
-    #[inline]
     pub fn operand(mut self) -> Option<Value> {
         self.operand_mut().copied()
     }
 
     /// The same as [`operand`](Self::operand), to be replaced.
-    #[inline]
     pub fn operand_mut(&mut self) -> Option<&mut Value> {
         match self {
             Terminator::Branch(value, ..) | Terminator::Return(Some(value)) => Some(value),

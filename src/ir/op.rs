@@ -121,7 +121,6 @@ impl Op {
 
     /// Visits the operands held in the instruction itself, in the order of evaluation.
     /// [`super::Function::each_operand`] adds those of calls and phis.
-    #[inline]
     pub fn each_operand_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
         match self {
             Op::Unary(_, a)

@@ -21,7 +21,6 @@ impl Replacements {
         self.0[old] = new.into();
     }
 
-    #[inline]
     pub fn get(&self, mut value: Value) -> Value {
         while let Some(next) = self.0[value].expand() {
             value = next;

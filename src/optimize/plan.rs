@@ -61,7 +61,6 @@ impl Summary {
     }
 
     /// An array counts as written once it is passed on.
-    #[inline]
     fn note_array(&mut self, function: &Function, pointer: Value) {
         if let Op::GlobalArray(_, global) = function.root(pointer) {
             self.written.grow_and_insert(global.index());

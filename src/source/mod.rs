@@ -113,7 +113,6 @@ impl SourceFile {
     }
 
     /// The span of a range of bytes of the text.
-    #[inline]
     pub fn span_of(&self, range: Range<usize>) -> Span {
         Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }
     }
@@ -215,13 +214,11 @@ impl Span {
     pub const NONE: Span = Span { start: 0, end: 0 };
 
     /// From the start of this span to the end of `last`.
-    #[inline]
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end.max(self.end) }
     }
 
     /// Whether `other` starts inside this span.
-    #[inline]
     pub(crate) fn contains(self, other: Span) -> bool {
         (self.start..self.end).contains(&other.start)
     }

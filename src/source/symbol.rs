@@ -22,13 +22,11 @@ pub struct Interner {
 
 impl Interner {
     /// The symbol of `name`, which is new if the name is.
-    #[inline]
     pub fn intern(&mut self, name: &str) -> Symbol {
         self.find(name).unwrap_or_else(|| self.insert(name))
     }
 
     /// The symbol of `name`, if it has one.
-    #[inline]
     pub fn find(&self, name: impl AsRef<[u8]>) -> Option<Symbol> {
         let name = name.as_ref();
         let same = |&symbol: &Symbol| bytes(&self.text, self.ranges[symbol]) == name;
@@ -36,7 +34,6 @@ impl Interner {
     }
 
     /// How many names there are.
-    #[inline]
     pub(crate) fn count(&self) -> usize {
         self.ranges.len()
     }
@@ -52,7 +49,6 @@ impl Interner {
     }
 }
 
-#[inline]
 fn bytes(text: &str, (start, end): (u32, u32)) -> &[u8] {
     &text.as_bytes()[start as usize..end as usize]
 }

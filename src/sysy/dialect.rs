@@ -40,7 +40,6 @@ impl Dialect {
     }
 
     /// Whether this is one of Beihang's courses.
-    #[inline]
     pub fn is_beihang(self) -> bool {
         !matches!(self, Dialect::Full | Dialect::Sysy2022)
     }
@@ -51,18 +50,15 @@ impl Dialect {
     }
 
     /// Whether nothing converts implicitly, and arithmetic on chars gives a char.
-    #[inline]
     pub(super) fn has_strict_types(self) -> bool {
         self == Dialect::Beihang2026
     }
 
-    #[inline]
     pub(super) fn has(self, feature: Feature) -> bool {
         self == Dialect::Full || feature.row().dialects.contains(&self)
     }
 
     /// The error for the use of a feature at `span`; none if the dialect has it.
-    #[inline]
     pub(super) fn refusal(self, feature: Feature, span: Span) -> Option<Diagnostic> {
         if self.has(feature) {
             return None;

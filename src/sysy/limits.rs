@@ -50,7 +50,6 @@ fn has_room(bytes: usize) -> bool {
 
 /// Runs one level of a recursion that is `depth` deep, on more native stack if need be. None if
 /// the system would not grant that. Most programs are too shallow to pay for a look at the stack.
-#[inline]
 pub(super) fn descend<R>(depth: u32, level: impl FnOnce() -> R) -> Option<R> {
     const LEVELS_PER_LOOK: u32 = 32;
     if depth % LEVELS_PER_LOOK == LEVELS_PER_LOOK - 1 { with_stack(level) } else { Some(level()) }

@@ -20,7 +20,6 @@ impl Scalar {
     }
 
     /// Its type in the IR, where a char is an int that stays from 0 to 255.
-    #[inline]
     pub fn in_ir(self) -> Type {
         if self == Scalar::Float { Type::Float } else { Type::Int }
     }

@@ -51,19 +51,16 @@ impl<T> Scopes<T> {
         }
     }
 
-    #[inline]
     pub fn find(&self, name: Symbol) -> Option<Binding> {
         self.innermost[name].expand()
     }
 
     /// The binding of `name`, if the innermost scope made it.
-    #[inline]
     pub fn find_here(&self, name: Symbol) -> Option<Binding> {
         let start = self.starts.last().copied().unwrap_or(0);
         self.find(name).filter(|binding| binding.index() >= start)
     }
 
-    #[inline]
     pub fn bind(&mut self, name: Name, meaning: T) -> Binding {
         let binding = Binding::new(self.log.len());
         let hides = std::mem::replace(&mut self.innermost[name.symbol], binding.into());
@@ -86,7 +83,6 @@ impl<T> Scopes<T> {
 impl<T> std::ops::Index<Binding> for Scopes<T> {
     type Output = BindingData<T>;
 
-    #[inline]
     fn index(&self, binding: Binding) -> &BindingData<T> {
         &self.log[binding.index()]
     }

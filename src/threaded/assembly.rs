@@ -97,7 +97,6 @@ impl Operand {
 
 impl Assembly {
     /// Each instruction that takes room, with its index and its operands.
-    #[inline]
     pub fn walk(&self) -> impl Iterator<Item = (usize, Opcode, &[Operand])> {
         let mut rest = self.operands.as_slice();
         self.instructions.iter().enumerate().filter_map(move |(index, instruction)| {

@@ -51,7 +51,6 @@ impl FrameLayout {
     }
 
     /// A place that nothing else ever uses.
-    #[inline]
     pub fn new_place(&mut self, ty: Type) -> u32 {
         let offset = self.size;
         if ty.is_pointer() {
@@ -68,7 +67,6 @@ impl FrameLayout {
     }
 }
 
-#[inline]
 pub fn place_bytes(is_pointer: bool) -> u32 {
     if is_pointer { POINTER_BYTES } else { NUMBER_BYTES }
 }
@@ -81,7 +79,6 @@ pub struct ArgumentPlaces {
 impl ArgumentPlaces {
     pub const FIRST: Self = Self { next: HEADER_BYTES };
 
-    #[inline]
     pub fn take(&mut self, is_pointer: bool) -> u32 {
         let offset = self.next;
         self.next += place_bytes(is_pointer);

@@ -51,7 +51,6 @@ impl Globals {
     }
 
     /// A global's first word, and its length.
-    #[inline]
     pub fn find(&self, global: Global) -> Option<[u32; 2]> {
         self.places.get(global).map(|words| [words.start, words.end.wrapping_sub(words.start)])
     }

@@ -21,7 +21,6 @@ enum Mark {
 
 impl LoopHeads {
     /// `code` has the blocks in their order, of a function with `count` blocks in all.
-    #[inline]
     pub fn find(&mut self, count: usize, code: impl Iterator<Item = (Block, Terminator)>) {
         self.0.clear();
         self.0.resize(count, Mark::Ahead);
@@ -35,7 +34,6 @@ impl LoopHeads {
         }
     }
 
-    #[inline]
     pub fn contains(&self, block: Block) -> bool {
         self.0[block.index()] == Mark::Head
     }

@@ -47,20 +47,17 @@ impl Object {
     }
 
     /// Starts an instruction, and gives its position.
-    #[inline]
     pub fn begin(&mut self, opcode: Opcode, is_target: bool) -> u32 {
         self.words.extend([opcode.number(), is_target.into()]);
         self.words.len() as u32 - ADDRESS_WORDS
     }
 
     /// Whether a branch may lead to the instruction at a position.
-    #[inline]
     pub fn is_target(&self, position: usize) -> bool {
         self.words[position + 1] != 0
     }
 
     /// The opcode and the operands of the instruction at a position, if it is a whole one.
-    #[inline]
     pub fn instruction(&self, position: usize) -> Option<(Opcode, &[u32])> {
         let opcode = Opcode::numbered(*self.words.get(position)?)?;
         let operands = position + ADDRESS_WORDS as usize..position + opcode.words() as usize;

@@ -18,17 +18,14 @@ impl Shape {
     /// What any longer phrase becomes. No handler has it.
     pub const TOO_LONG: Shape = Shape(u128::MAX);
 
-    #[inline]
     pub const fn of(node: Node) -> Shape {
         Shape(node as u128 + 1)
     }
 
-    #[inline]
     pub const fn length(self) -> u32 {
         16 - self.0.leading_zeros() / 8
     }
 
-    #[inline]
     pub const fn and(self, next: Shape) -> Shape {
         match next.0 {
             _ if self.0 == 0 => next,
@@ -38,28 +35,23 @@ impl Shape {
         }
     }
 
-    #[inline]
     pub const fn then(self, node: Node) -> Shape {
         if self.0 >> 120 == 0 { Shape(self.0 << 8 | Shape::of(node).0) } else { Shape::TOO_LONG }
     }
 
-    #[inline]
     pub const fn node(self, index: u32) -> Node {
         Shape(self.0 >> (8 * (self.length() - 1 - index))).last()
     }
 
-    #[inline]
     pub const fn last(self) -> Node {
         Node::ALL[self.0 as u8 as usize - 1]
     }
 
-    #[inline]
     pub fn with_node(self, index: u32, node: Node) -> Shape {
         let shift = 8 * self.length().saturating_sub(index + 1);
         Shape(self.0 & !(0xff << shift) | Shape::of(node).0 << shift)
     }
 
-    #[inline]
     pub fn with_last(self, node: Node) -> Shape {
         Shape(self.0 & !0xff | Shape::of(node).0)
     }
@@ -99,7 +91,6 @@ impl Shape {
         (Signature(signature), ADDRESS_WORDS + words)
     }
 
-    #[inline]
     pub const fn hash(self) -> u64 {
         let folded = self.0 as u64 ^ ((self.0 >> 64) as u64).wrapping_mul(0xff51_afd7_ed55_8ccd);
         (folded ^ folded >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -115,22 +106,18 @@ impl Shape {
 pub struct ShortShape(u64);
 
 impl ShortShape {
-    #[inline]
     pub fn then(self, node: Node) -> ShortShape {
         ShortShape(self.0 << 8 | (node as u64 + 1))
     }
 
-    #[inline]
     pub fn without_last(self) -> ShortShape {
         ShortShape(self.0 >> 8)
     }
 
-    #[inline]
     pub fn has_room_for(self, nodes: usize) -> bool {
         self.0 >> (64 - 8 * nodes) == 0
     }
 
-    #[inline]
     pub fn widened(self) -> Shape {
         Shape(self.0.into())
     }
@@ -196,7 +183,6 @@ impl Signature {
 impl Iterator for Signature {
     type Item = (usize, Kind);
 
-    #[inline]
     fn next(&mut self) -> Option<(usize, Kind)> {
         use Kind::*;
         const KINDS: [Kind; 16] = [
@@ -383,7 +369,6 @@ nodes! {
 
 impl Node {
     /// The node that reads a value of this type from the frame.
-    #[inline]
     pub fn in_frame(ty: Type) -> Node {
         match ty {
             Type::Int | Type::Text => Node::Int,
@@ -395,19 +380,16 @@ impl Node {
     }
 
     /// The node that writes a value of this type to the frame.
-    #[inline]
     pub fn setting(ty: Type) -> Node {
         if ty.is_pointer() { Node::SetPointer } else { Node::Set }
     }
 
     /// The node that reads a global int or float.
-    #[inline]
     pub fn global(ty: Type) -> Node {
         if ty == Type::Float { Node::FloatGlobal } else { Node::IntGlobal }
     }
 
     /// The node that reads an element.
-    #[inline]
     pub fn load(ty: Type) -> Node {
         if ty == Type::Float { Node::LoadFloat } else { Node::LoadInt }
     }
@@ -417,17 +399,14 @@ impl Node {
         Node::ALL[self as usize + stack as usize]
     }
 
-    #[inline]
     pub fn unary(op: UnOp) -> Node {
         Node::ALL[Node::Negate as usize + op as usize]
     }
 
-    #[inline]
     pub fn binary(op: BinOp) -> Node {
         Node::ALL[Node::Add as usize + op as usize]
     }
 
-    #[inline]
     pub fn compare(relation: Relation) -> Node {
         Node::ALL[Node::Eq as usize + relation as usize]
     }

@@ -228,7 +228,6 @@ impl Verifier {
     }
 }
 
-#[inline]
 fn ensure(holds: bool, otherwise: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(otherwise) }
 }
@@ -239,7 +238,6 @@ fn pointer_parameters(function: &Function) -> impl Iterator<Item = u32> {
 }
 
 /// The bytes between the pointers before and after `offset`, or the header or the frame's end.
-#[inline]
 fn room_around(frame: &FrameLayout, offset: u32) -> Range<u32> {
     let next = frame.pointers.partition_point(|&pointer| pointer + POINTER_BYTES <= offset);
     let start = frame.pointers[..next].last().map_or(HEADER_BYTES, |before| before + POINTER_BYTES);
@@ -247,7 +245,6 @@ fn room_around(frame: &FrameLayout, offset: u32) -> Range<u32> {
 }
 
 /// These bytes lie in the frame, and clear of its header and its pointers.
-#[inline]
 fn check_numbers(frame: &FrameLayout, offset: u32, bytes: u64) -> Checked {
     let room = room_around(frame, offset);
     let is_inside = room.start <= offset && u64::from(offset) + bytes <= u64::from(room.end);

@@ -22,7 +22,6 @@ enum Target {
 }
 
 impl Checker<'_> {
-    #[inline]
     pub fn argument(&mut self, argument: Operand) {
         let argument = self.read(argument);
         self.calls.arguments.push(argument);
@@ -36,7 +35,6 @@ impl Checker<'_> {
 
     /// Skims the rest of the file for signatures, at the first call of a function that is not
     /// defined yet. The library's count too, as the program's own of that name would win.
-    #[inline]
     pub fn look_ahead_for(&mut self, callee: Name, parser: &mut Parser) {
         if self.functions.find(callee.symbol).is_none()
             && !self.requires_constant()
@@ -143,7 +141,6 @@ impl Checker<'_> {
     }
 
     /// Checks one argument, and adds its value to those of the call. False after an error.
-    #[inline]
     pub(super) fn pass(
         &mut self,
         callee: Name,

@@ -85,7 +85,6 @@ impl<'s> Checker<'s> {
         }
     }
 
-    #[inline]
     pub fn is_declared(&self, name: Symbol) -> bool {
         self.scopes.find(name).is_some()
     }
@@ -106,7 +105,6 @@ impl<'s> Checker<'s> {
     }
 
     /// Records a conclusion, if derivations were asked for, and returns its type.
-    #[inline]
     pub(super) fn conclude(&mut self, rule: Rule, subject: Span, ty: Ty) -> Ty {
         if self.recorder.is_some() {
             self.record(rule, subject, ty);

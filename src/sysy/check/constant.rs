@@ -13,17 +13,14 @@ use crate::sysy::undefined::{Check, Failed, Named};
 
 impl Checker<'_> {
     /// The expressions from now on must be constant, or need no longer be.
-    #[inline]
     pub fn require_constant(&mut self, required: bool) {
         self.set_need(if required { Need::Required } else { Need::Nothing });
     }
 
-    #[inline]
     pub(super) fn set_need(&mut self, need: Need) {
         self.constancy = Constancy { need, ..Constancy::default() };
     }
 
-    #[inline]
     pub fn requires_constant(&self) -> bool {
         self.constancy.need == Need::Required
     }

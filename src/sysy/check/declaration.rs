@@ -20,7 +20,6 @@ impl Checker<'_> {
     }
 
     /// Declares a variable. Its initialiser, if it has one, comes before `end_variable`.
-    #[inline]
     pub fn begin_variable(&mut self, head: Declarator, initialised: bool) {
         let Declarator { name, element, constant, is_static } = head;
         let is_in_force = self.rule_new_name(name);
@@ -79,7 +78,6 @@ impl Checker<'_> {
         self.output.module.globals.push(global)
     }
 
-    #[inline]
     pub fn end_variable(&mut self, span: Span) {
         self.set_need(Need::Nothing);
         if let Some(binding) = self.definition.binding.take() {
@@ -97,7 +95,6 @@ impl Checker<'_> {
         self.conclude(Rule::Decl, span, Ty::Unit);
     }
 
-    #[inline]
     pub(super) fn bind(&mut self, name: Name, meaning: Meaning) -> Binding {
         if let Some(recorder) = &mut self.recorder {
             let is_result = name.symbol == Kind::Return.symbol();
@@ -109,7 +106,6 @@ impl Checker<'_> {
 
     /// The type that the dimensions just read make, and their lengths. An array parameter
     /// has one more in front, of unknown length.
-    #[inline]
     pub(super) fn take_dimensions(
         &mut self,
         element: Scalar,

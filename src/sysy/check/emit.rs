@@ -94,7 +94,6 @@ impl Checker<'_> {
     }
 
     /// The result of an operation. One of type char was worked out as an int, and is cut here.
-    #[inline]
     pub(super) fn result(&mut self, form: Form, ty: Ty, span: Span) -> Operand {
         if ty == Ty::Char {
             return self.low_byte(Operand::new(form, Ty::Int, span));
@@ -131,7 +130,6 @@ impl Checker<'_> {
     }
 
     /// An int to branch on, and whether the operand is true when that int is not zero.
-    #[inline]
     pub fn test(&mut self, operand: &Operand) -> (Value, bool) {
         match operand.form {
             Form::IsZero(int) => (int, false),

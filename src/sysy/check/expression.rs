@@ -13,7 +13,6 @@ use crate::sysy::syntax::{Binary, Logic, Name, Unary, Update};
 use crate::sysy::undefined::Failed;
 
 impl Checker<'_> {
-    #[inline]
     pub fn literal(&mut self, number: Const, span: Span) -> Operand {
         self.rule_number(number, span);
         Operand::constant(number, span)
@@ -153,7 +152,6 @@ impl Checker<'_> {
 
     /// The operand that was evaluated first has been [`read`](Self::read). The result takes the
     /// place of the left one.
-    #[inline]
     pub fn binary(&mut self, op: Binary, left: &mut Operand, right: &Operand) {
         let span = left.span.to(right.span);
         let ty = match op {
@@ -235,7 +233,6 @@ impl Checker<'_> {
         }
     }
 
-    #[inline]
     pub fn assign(&mut self, target: Operand, value: Operand, span: Span) {
         self.rule_assign(&target, &value, span);
         if let Some(place) = target.as_place() {

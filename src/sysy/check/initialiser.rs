@@ -14,7 +14,6 @@ use crate::sysy::scalar::Scalar;
 
 impl Checker<'_> {
     /// The next expression of the initialiser.
-    #[inline]
     pub fn item(&mut self, item: Operand) {
         let ty = self.definition.ty;
         if !(ty.is_number() && self.definition.lists.is_empty()) {
@@ -94,7 +93,6 @@ impl Checker<'_> {
     }
 
     /// Gives the next element its value.
-    #[inline]
     fn initialise(&mut self, item: Operand, element: Ty) {
         let item = self.convert(item, element);
         let slot = match (self.definition.storage, item.as_const()) {

@@ -47,7 +47,6 @@ pub enum Form {
 }
 
 impl Operand {
-    #[inline]
     pub(super) fn new(form: Form, ty: Ty, span: Span) -> Self {
         Operand { form, ty, variable: None.into(), span }
     }
@@ -57,12 +56,10 @@ impl Operand {
         Operand::new(Form::Number(0), Ty::Error, span)
     }
 
-    #[inline]
     pub(super) fn constant(number: Const, span: Span) -> Self {
         Operand::new(Form::Number(number.bits() as u32), Ty::of_const(number), span)
     }
 
-    #[inline]
     pub(super) fn as_const(&self) -> Option<Const> {
         match (self.form, self.ty) {
             (Form::Number(bits), Ty::Int | Ty::Char) => Some(Const::Int(bits as i32)),
@@ -71,13 +68,11 @@ impl Operand {
         }
     }
 
-    #[inline]
     pub fn has_branched(&self) -> bool {
         matches!(self.form, Form::Branches(_))
     }
 
     /// Whether the operand holds as a condition, if that is constant.
-    #[inline]
     pub(super) fn truth(&self) -> Option<bool> {
         match self.form {
             Form::Branches(truth) => truth,
@@ -85,7 +80,6 @@ impl Operand {
         }
     }
 
-    #[inline]
     pub(super) fn as_place(&self) -> Option<Place> {
         match self.form {
             Form::Local(slot) => Some(Place::Slot(slot)),

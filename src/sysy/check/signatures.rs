@@ -24,7 +24,6 @@ pub struct Functions {
 }
 
 impl Functions {
-    #[inline]
     pub fn find(&self, name: Symbol) -> Option<Func> {
         self.by_name[name].expand()
     }
@@ -35,7 +34,6 @@ impl Functions {
     }
 
     /// The types of a function's parameters.
-    #[inline]
     pub fn parameters_of(&self, signature: &Signature) -> &[Ty] {
         &self.parameters[signature.run.0..signature.run.1]
     }

@@ -39,7 +39,6 @@ pub struct ShapeData {
 }
 
 impl Ty {
-    #[inline]
     pub fn of(scalar: Scalar) -> Ty {
         match scalar {
             Scalar::Int => Ty::Int,
@@ -48,7 +47,6 @@ impl Ty {
         }
     }
 
-    #[inline]
     pub fn of_const(number: Const) -> Ty {
         if number.ty() == Type::Float { Ty::Float } else { Ty::Int }
     }
@@ -57,13 +55,11 @@ impl Ty {
         result.map_or(Ty::Void, Ty::of)
     }
 
-    #[inline]
     pub fn is_number(self) -> bool {
         matches!(self, Ty::Int | Ty::Float | Ty::Char)
     }
 
     /// A number's type in the IR.
-    #[inline]
     pub fn in_ir(self) -> Type {
         if self == Ty::Float { Type::Float } else { Type::Int }
     }
@@ -149,7 +145,6 @@ impl Types {
 impl std::ops::Index<ArrayShape> for Types {
     type Output = ShapeData;
 
-    #[inline]
     fn index(&self, shape: ArrayShape) -> &ShapeData {
         &self.shapes[shape]
     }

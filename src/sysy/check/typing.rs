@@ -23,7 +23,6 @@ impl Checker<'_> {
     /// ─────────── Int    ───────────── Float
     /// Γ ⊢ 1 : int        Γ ⊢ 1. : float
     /// ```
-    #[inline]
     pub(super) fn rule_number(&mut self, number: Const, span: Span) -> Ty {
         let ty = Ty::of_const(number);
         self.conclude(if ty == Ty::Int { Rule::Int } else { Rule::Float }, span, ty)
@@ -68,7 +67,6 @@ impl Checker<'_> {
     /// ────────────────────────── Index
     ///        Γ ⊢ a[i] : T
     /// ```
-    #[inline]
     pub(super) fn rule_index(&mut self, array: &Operand, index: &Operand, span: Span) -> Ty {
         let row = match array.ty {
             Ty::Array(shape) => self.types[shape].row,
@@ -84,7 +82,6 @@ impl Checker<'_> {
     ///                 Γ ⊢ f(e₁, …, eₙ) : R
     /// ```
     /// This is the premise for one argument.
-    #[inline]
     pub(super) fn rule_argument(&mut self, argument: &Operand, wanted: Ty) -> bool {
         if wanted.is_number() && argument.ty.is_number() && !self.dialect.has_strict_types() {
             self.rule_convert(argument, wanted);
@@ -129,7 +126,6 @@ impl Checker<'_> {
     /// ────────────────────── Arith, and likewise - * /
     ///     Γ ⊢ a + b : N
     /// ```
-    #[inline]
     pub(super) fn rule_arith(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
         let ty = self.common(left, right);
         self.conclude(Rule::Arith, span, ty)
@@ -151,7 +147,6 @@ impl Checker<'_> {
     ///    Γ ⊢ a < b : int
     /// ```
     /// Returns `N`.
-    #[inline]
     pub(super) fn rule_compare(&mut self, left: &Operand, right: &Operand, span: Span) -> Ty {
         let ty = self.common(left, right);
         self.conclude(Rule::Compare, span, truth(ty));
@@ -176,7 +171,6 @@ impl Checker<'_> {
     /// ```
     /// Operators only widen: a char to an int, and either to a float. So do subscripts and the
     /// operands of `%`, which take no float.
-    #[inline]
     fn rule_convert(&mut self, operand: &Operand, to: Ty) {
         if operand.ty != to {
             self.convert_implicitly(operand, to);
@@ -207,7 +201,6 @@ impl Checker<'_> {
     ///      Γ ⊢ {e₁, …, eₙ} : N[k]
     /// ```
     /// This is the premise for one item, which may be a float only in an array of floats.
-    #[inline]
     pub(super) fn rule_item(&mut self, item: &Operand, element: Ty) -> bool {
         match element {
             Ty::Int => self.is_int(item, "an item of an `int` array"),
@@ -221,7 +214,6 @@ impl Checker<'_> {
     /// ────────────────────────────────────────────────────────────────────── Assign
     ///                           Γ ⊢ x = e : unit
     /// ```
-    #[inline]
     pub(super) fn rule_assign(&mut self, target: &Operand, value: &Operand, span: Span) {
         if self.is_target(target) {
             self.converts(value, target.ty);
@@ -281,7 +273,6 @@ impl Checker<'_> {
     /// This is the first premise, which parameters and functions have too. Returns whether the
     /// new declaration is to be in force. After an error it mostly explains the code that follows
     /// best, but Beihang's error task keeps the first.
-    #[inline]
     pub(super) fn rule_new_name(&mut self, name: Name) -> bool {
         let Some(earlier) = self.scopes.find_here(name.symbol) else { return true };
         self.declared_twice(name, self.scopes[earlier].name.span);
@@ -339,7 +330,6 @@ impl Checker<'_> {
     ///   Γ ⊢ switch (e) s : unit                           Γ ⊢ case k: s : unit
     /// ```
     /// The premises of the statement that `word` starts have each been judged.
-    #[inline]
     pub fn rule_statement(&mut self, word: Symbol, span: Span) {
         if self.recorder.is_some() {
             let rules = [
@@ -361,13 +351,11 @@ impl Checker<'_> {
     }
 
     /// The premise `Γ ⊢ c : N` of a condition.
-    #[inline]
     pub fn condition(&mut self, operand: Operand) -> Operand {
         if self.number(&operand).is_number() { operand } else { Operand::error(operand.span) }
     }
 
     /// The premise `Γ ⊢ e : N`. Returns `N`.
-    #[inline]
     pub(super) fn number(&mut self, operand: &Operand) -> Ty {
         if operand.ty.is_number() { operand.ty } else { self.no_number(operand) }
     }
@@ -382,7 +370,6 @@ impl Checker<'_> {
     }
 
     /// The premise `Γ ⊢ e : int`, which no float meets.
-    #[inline]
     pub(super) fn is_int(&mut self, operand: &Operand, role: &str) -> bool {
         match operand.ty {
             Ty::Int => return true,
@@ -393,7 +380,6 @@ impl Checker<'_> {
     }
 
     /// The premise that `x` is a variable or an element, and not const.
-    #[inline]
     fn is_target(&mut self, target: &Operand) -> bool {
         let is_constant =
             target.variable.expand().is_some_and(|at| self.scopes[at].meaning.constant);
@@ -405,7 +391,6 @@ impl Checker<'_> {
     }
 
     /// The premise `Γ ⊢ e : to`, by conversion if need be.
-    #[inline]
     pub(super) fn converts(&mut self, operand: &Operand, to: Ty) -> bool {
         let holds = self.number(operand).is_number() && to.is_number();
         if holds {
@@ -415,7 +400,6 @@ impl Checker<'_> {
     }
 
     /// The premises that two operands have one type `N`, which is `float` if either is.
-    #[inline]
     fn common(&mut self, left: &Operand, right: &Operand) -> Ty {
         if matches!((left.ty, right.ty), (Ty::Int, Ty::Int)) {
             Ty::Int
@@ -440,7 +424,6 @@ impl Checker<'_> {
     }
 
     /// The same for the operands of `%`.
-    #[inline]
     fn common_integer(&mut self, left: &Operand, right: &Operand) -> Ty {
         for operand in [left, right] {
             if !matches!(operand.ty, Ty::Int | Ty::Char) {
@@ -453,7 +436,6 @@ impl Checker<'_> {
 }
 
 /// The type of a truth value about something of type `ty`.
-#[inline]
 fn truth(ty: Ty) -> Ty {
     if ty == Ty::Error { ty } else { Ty::Int }
 }

@@ -17,12 +17,10 @@ use crate::sysy::syntax::{
 impl<'s> Actions<'s> for SinglePass<'s> {
     type Expr = Operand;
 
-    #[inline]
     fn parser(&mut self) -> &mut Parser<'s> {
         &mut self.parser
     }
 
-    #[inline]
     fn is_declared(&self, name: Symbol) -> bool {
         self.checker.is_declared(name)
     }
@@ -31,7 +29,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         Operand::error(span)
     }
 
-    #[inline]
     fn number(&mut self, number: Const, span: Span) -> Operand {
         self.checker.literal(number, span)
     }
@@ -49,13 +46,11 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.variable(name)
     }
 
-    #[inline]
     fn index(&mut self, array: Operand, index: Operand, span: Span) -> Operand {
         let index = self.settle(index);
         self.checker.index(array, index, span)
     }
 
-    #[inline]
     fn argument(&mut self, argument: Operand) {
         let argument = self.settle(argument);
         self.checker.argument(argument);
@@ -66,7 +61,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.call(callee, count, span)
     }
 
-    #[inline]
     fn parenthesised(&mut self, inner: Operand, span: Span) -> Operand {
         self.checker.parenthesised(inner, span)
     }
@@ -84,7 +78,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.cast(to, operand, span)
     }
 
-    #[inline]
     fn left_operand(&mut self, left: &mut Operand) {
         if left.has_branched() {
             *left = self.truth_value(*left);
@@ -92,7 +85,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.load(left);
     }
 
-    #[inline]
     fn binary(&mut self, op: Binary, left: &mut Operand, right: &mut Operand) {
         if right.has_branched() {
             *right = self.truth_value(*right);
@@ -121,7 +113,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         }
     }
 
-    #[inline]
     fn require_constant(&mut self, required: bool) {
         self.checker.require_constant(required);
     }
@@ -130,7 +121,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.dimension(length);
     }
 
-    #[inline]
     fn begin_variable(&mut self, head: Declarator, initialised: bool) {
         if self.forth.is_tracing() && self.in_function {
             self.forth.declare_local(&self.parser.names()[head.name.symbol]);
@@ -138,7 +128,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.begin_variable(head, initialised);
     }
 
-    #[inline]
     fn item(&mut self, item: Operand) {
         let item = self.settle(item);
         self.checker.item(item);
@@ -152,7 +141,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         self.checker.end_list(list);
     }
 
-    #[inline]
     fn end_variable(&mut self, span: Span) {
         self.checker.end_variable(span);
     }
@@ -213,7 +201,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         }
     }
 
-    #[inline]
     fn word_statement(&mut self) -> bool {
         let Some(word) = self.statements[self.parser.peek().symbol] else {
             if self.last_own_word.is_some() {
@@ -225,7 +212,6 @@ impl<'s> Actions<'s> for SinglePass<'s> {
         true
     }
 
-    #[inline]
     fn assign(&mut self, target: Operand, value: Operand, span: Span) {
         let value = self.settle(value);
         self.checker.assign(target, value, span);

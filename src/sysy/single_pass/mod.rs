@@ -180,7 +180,6 @@ impl<'s> SinglePass<'s> {
     }
 
     /// Runs a word, and returns its task as the word left it.
-    #[inline]
     fn run(&mut self, word: Xt, span: Span, task: Task) -> Task {
         let outer = std::mem::replace(&mut self.site, WordUse { span, task });
         self.running += 1;
@@ -202,7 +201,6 @@ impl<'s> SinglePass<'s> {
     }
 
     /// Compiles the statement that comes next, by running its word.
-    #[inline]
     fn statement(&mut self, word: Xt) {
         let Name { symbol, span } = self.parser.statement_word();
         let (scopes, had_condition) = (self.checker.scope_depth(), self.condition.is_some());
@@ -246,7 +244,6 @@ impl<'s> SinglePass<'s> {
     }
 
     /// Makes an operand the condition that the next `IF` or `UNTIL` tests.
-    #[inline]
     fn set_condition(&mut self, operand: Operand) -> Operand {
         if operand.has_branched() {
             return operand;
@@ -260,7 +257,6 @@ impl<'s> SinglePass<'s> {
     }
 
     /// An operand that the checker can take: one that has no open branches.
-    #[inline]
     fn settle(&mut self, operand: Operand) -> Operand {
         if operand.has_branched() { self.truth_value(operand) } else { operand }
     }

@@ -44,7 +44,6 @@ parsing_words! {
 const BASIC_WORDS: usize = 14;
 
 impl Client for SinglePass<'_> {
-    #[inline]
     fn workbench(&mut self) -> Workbench<'_> {
         Workbench {
             forth: &mut self.forth,
@@ -55,7 +54,6 @@ impl Client for SinglePass<'_> {
         }
     }
 
-    #[inline]
     fn serve(&mut self, word: u32) -> Result<(), Throw> {
         if self.parser.is_stuck() || !self.in_function {
             self.may_parse(word as usize)?;
@@ -120,7 +118,6 @@ impl SinglePass<'_> {
         self.forth.push(symbol.index() as i64)
     }
 
-    #[inline]
     fn pop_token(&mut self) -> Result<Symbol, Throw> {
         let cell = self.forth.pop()? as usize;
         if cell >= self.parser.names().count() || syntax::is_placeholder(cell) {

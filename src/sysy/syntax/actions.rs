@@ -66,7 +66,6 @@ pub trait Actions<'s>: Sized {
 }
 
 /// Reads something one level deeper. Past the limit, the parser halts and this is none.
-#[inline]
 pub(super) fn nested<'s, A: Actions<'s>, R>(
     actions: &mut A,
     production: impl FnOnce(&mut A) -> R,

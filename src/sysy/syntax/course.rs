@@ -65,7 +65,6 @@ impl Parser<'_> {
     }
 
     /// A list may be cut off at once, as in `f(;`.
-    #[inline]
     pub(super) fn at_end_of_arguments(&self) -> bool {
         self.at(Kind::CloseParen)
             || self.dialect.is_beihang() && !self.token.kind.starts_expression()
@@ -77,7 +76,6 @@ impl Parser<'_> {
     }
 
     /// Whether a header is followed by no statement. Its body is then a `;` that is missing.
-    #[inline]
     pub(super) fn lacks_empty_body(&mut self) -> bool {
         self.dialect.is_beihang()
             && (matches!(self.token.kind, Kind::Else | Kind::CloseBrace) || self.at_declaration())
@@ -85,7 +83,6 @@ impl Parser<'_> {
     }
 
     /// Whether the `return` just read has lost its `;`, and what follows is the next statement.
-    #[inline]
     pub(super) fn return_is_bare(&self) -> bool {
         if !self.dialect.is_beihang() {
             return false;
@@ -96,7 +93,6 @@ impl Parser<'_> {
     }
 
     /// The body of this function comes next.
-    #[inline]
     pub(super) fn enter_function(&mut self, name: Name, result: Option<Scalar>) {
         if self.course.has_main {
             self.require(Feature::AfterMain, name.span);
@@ -107,7 +103,6 @@ impl Parser<'_> {
     }
 
     /// The course follows no paths: a function with a result must end in `return` itself.
-    #[inline]
     pub(super) fn check_last_item(&mut self, function: Name) {
         if self.dialect.is_beihang()
             && !self.is_stuck()

@@ -67,7 +67,6 @@ fn variable<'s, A: Actions<'s>>(a: &mut A, first: Span, head: Declarator) {
 /// dimensions = ("[" constant "]")*
 ///
 /// `rank` counts those that were read before. Returns how many there are in all.
-#[inline]
 pub(super) fn dimensions<'s, A: Actions<'s>>(a: &mut A, mut rank: usize) -> usize {
     while a.parser().accept_bracket(&mut rank) {
         let bracket = a.parser().previous;
@@ -115,7 +114,6 @@ fn initialiser<'s, A: Actions<'s>>(a: &mut A) {
 impl Parser<'_> {
     /// Whether a declaration comes next. `char` and `static` may be names too, but a name is
     /// never followed by another word.
-    #[inline]
     pub fn at_declaration(&mut self) -> bool {
         let symbol = self.token.symbol;
         self.token.kind.starts_declaration()
@@ -129,7 +127,6 @@ impl Parser<'_> {
     }
 
     /// opening = "static"? "const"? (type | "void") name
-    #[inline]
     pub(super) fn opening(&mut self) -> Option<Opening> {
         let first = self.token.span;
         let mut is_static = self.accept_static();
@@ -143,7 +140,6 @@ impl Parser<'_> {
         Some(Opening { first, is_static, constant, ty, type_word, name: self.name()? })
     }
 
-    #[inline]
     fn accept_static(&mut self) -> bool {
         let found = self.accept_symbol(known::static_());
         if found {
@@ -153,7 +149,6 @@ impl Parser<'_> {
     }
 
     /// type = "int" | "float" | "char"
-    #[inline]
     pub(super) fn element_type(&mut self) -> Scalar {
         let Some(scalar) = self.token.scalar() else {
             self.unexpected("a type");
@@ -169,7 +164,6 @@ impl Parser<'_> {
     }
 
     /// Reads a name, which must come next.
-    #[inline]
     pub fn name(&mut self) -> Option<Name> {
         let name = self.accept_name();
         if name.is_none() {

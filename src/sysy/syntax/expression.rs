@@ -61,7 +61,6 @@ pub fn operator(written: &str) -> Option<Binary> {
 }
 
 /// An expression whose value is used.
-#[inline]
 pub fn expression<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
     whole(a, false)
 }
@@ -83,7 +82,6 @@ pub fn constant<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 }
 
 /// The rest of an expression whose first operand has been read.
-#[inline]
 pub(super) fn rest_of_expression<'s, A: Actions<'s>>(a: &mut A, first: &mut A::Expr) {
     operations(a, first, OR);
 }
@@ -94,7 +92,6 @@ pub fn right_operand<'s, A: Actions<'s>>(a: &mut A, op: Logic) -> A::Expr {
     binary(a, precedence + 1)
 }
 
-#[inline]
 fn whole<'s, A: Actions<'s>>(a: &mut A, in_condition: bool) -> A::Expr {
     let outer = std::mem::replace(&mut a.parser().in_condition, in_condition);
     let whole = binary(a, OR);
@@ -103,7 +100,6 @@ fn whole<'s, A: Actions<'s>>(a: &mut A, in_condition: bool) -> A::Expr {
 }
 
 /// Reads a part of an expression that stands in brackets, or under a prefix.
-#[inline]
 fn inner<'s, A: Actions<'s>>(a: &mut A, production: impl FnOnce(&mut A) -> A::Expr) -> A::Expr {
     nested(a, production).unwrap_or_else(|| missing(a))
 }
@@ -286,7 +282,6 @@ fn missing<'s, A: Actions<'s>>(a: &mut A) -> A::Expr {
 
 impl Parser<'_> {
     /// Reads the `[` of one more subscript or dimension, and counts it.
-    #[inline]
     pub(super) fn accept_bracket(&mut self, rank: &mut usize) -> bool {
         if *rank == MAX_RANK && self.at(Kind::OpenBracket) {
             let message = format!("too many dimensions: the limit is {MAX_RANK}");
@@ -305,7 +300,6 @@ impl Parser<'_> {
     }
 
     /// Only the full language has comparisons and logic outside a condition.
-    #[inline]
     fn truth_value(&mut self, operator: Span) {
         if self.dialect != Dialect::Full && !self.in_condition {
             let what = format!("`{}` as a value", self.text(operator));

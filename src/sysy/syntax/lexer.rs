@@ -125,7 +125,6 @@ impl<'s> Lexer<'s> {
     }
 
     /// Whether this byte comes straight after the last token.
-    #[inline]
     pub fn is_next(&self, byte: u8) -> bool {
         self.text.as_bytes().get(self.at) == Some(&byte)
     }
@@ -271,7 +270,6 @@ fn recent_key(bytes: [u8; 8], length: usize) -> (u64, usize) {
     (key, (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize)
 }
 
-#[inline]
 fn continues_number(byte: u8) -> bool {
     byte == b'.' || CLASSES[usize::from(byte)] & WORD != 0
 }

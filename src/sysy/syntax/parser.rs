@@ -126,19 +126,16 @@ impl<'s> Parser<'s> {
     }
 
     /// The next token.
-    #[inline]
     pub fn peek(&self) -> Token {
         self.token
     }
 
     /// The span of the last token read.
-    #[inline]
     pub fn previous(&self) -> Span {
         self.previous
     }
 
     /// From `first` to the last token read.
-    #[inline]
     pub fn since(&self, first: Span) -> Span {
         first.to(self.previous)
     }
@@ -174,18 +171,15 @@ impl<'s> Parser<'s> {
         self.previous
     }
 
-    #[inline]
     pub fn at(&self, kind: Kind) -> bool {
         self.token.kind == kind
     }
 
     /// Reads the next token if it is of this kind, and says whether it was.
-    #[inline]
     pub fn accept(&mut self, kind: Kind) -> bool {
         self.accept_symbol(kind.symbol())
     }
 
-    #[inline]
     pub fn accept_symbol(&mut self, spelling: Symbol) -> bool {
         let found = self.token.symbol == spelling;
         if found {
@@ -195,12 +189,10 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads a token that must come next.
-    #[inline]
     pub fn expect(&mut self, kind: Kind) {
         self.expect_symbol(kind.symbol());
     }
 
-    #[inline]
     pub fn expect_symbol(&mut self, spelling: Symbol) {
         if !self.accept_symbol(spelling) {
             self.missing_token(spelling);
@@ -208,14 +200,12 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the bracket that closes a list with commas in it.
-    #[inline]
     pub(super) fn end_list(&mut self, close: Kind) {
         if !self.accept(close) {
             self.unclosed_list(close);
         }
     }
 
-    #[inline]
     pub(super) fn accept_name(&mut self) -> Option<Name> {
         if !self.at(Kind::Name) {
             return None;
@@ -236,7 +226,6 @@ impl<'s> Parser<'s> {
     }
 
     /// Refuses a use of a feature, if the dialect lacks it.
-    #[inline]
     pub(super) fn require(&mut self, feature: Feature, span: Span) {
         if let Some(refusal) = self.dialect.refusal(feature, span) {
             self.remark(refusal);

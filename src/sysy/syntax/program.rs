@@ -117,7 +117,6 @@ fn parameters<'s, A: Actions<'s>>(a: &mut A) {
 }
 
 impl Parser<'_> {
-    #[inline]
     fn refuse_untyped_parameter(&mut self) {
         if self.at(Kind::Name) && self.token.symbol != known::char() {
             let name = self.text(self.token.span);

@@ -151,7 +151,6 @@ impl Parser<'_> {
 
     /// Marks the edge of a statement. If the parser is stuck, it first skips the rest of the
     /// broken clause, and returns true if that was more than a header.
-    #[inline]
     pub(super) fn edge(&mut self, resume: Resume) -> bool {
         let skipped_all = self.is_stuck() && self.recover(resume);
         self.clause = self.token.span.start;

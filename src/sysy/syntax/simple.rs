@@ -14,7 +14,6 @@ use crate::sysy::dialect::{Dialect, Feature};
 ///
 /// A target is read as an expression, so the two need no telling apart in advance. Returns
 /// whether it assigns.
-#[inline]
 pub(super) fn simple<'s, A: Actions<'s>>(a: &mut A) -> bool {
     let first = a.parser().token;
     let mut left = if first.kind != Kind::Name && a.parser().at_count_before_name() {
@@ -105,7 +104,6 @@ impl Parser<'_> {
     }
 
     /// Whether `++` or `--` comes next. It cannot be one token, as `a++b` is SysY.
-    #[inline]
     fn at_doubled_sign(&self) -> bool {
         self.at(Kind::Plus) && self.lexer.is_next(b'+')
             || self.at(Kind::Minus) && self.lexer.is_next(b'-')
@@ -119,7 +117,6 @@ impl Parser<'_> {
     }
 
     /// Reads `++` or `--`, if no operand follows it.
-    #[inline]
     fn accept_final_count(&mut self) -> Option<BinOp> {
         if !self.at_doubled_sign() {
             return None;

@@ -26,7 +26,6 @@ pub fn statement<'s, A: Actions<'s>>(a: &mut A) {
 }
 
 /// statement = word … | simple? ";"
-#[inline]
 fn unnested<'s, A: Actions<'s>>(a: &mut A) {
     let first = a.parser().token;
     let is_name = first.kind == Kind::Name;
@@ -157,7 +156,6 @@ pub fn block_items<'s, A: Actions<'s>>(a: &mut A) {
 
 impl Parser<'_> {
     /// Reads the word that starts a statement.
-    #[inline]
     pub fn statement_word(&mut self) -> Name {
         self.word = self.token.name();
         if self.dialect != Dialect::Full {

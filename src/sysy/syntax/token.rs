@@ -24,13 +24,11 @@ impl Token {
         Token { kind, symbol: kind.symbol(), bits: 0, span }
     }
 
-    #[inline]
     pub fn name(self) -> Name {
         Name { symbol: self.symbol, span: self.span }
     }
 
     /// The type that this token spells, if it is `int`, `float` or `char`.
-    #[inline]
     pub fn scalar(self) -> Option<Scalar> {
         match self.kind {
             Kind::Int => Some(Scalar::Int),
@@ -86,7 +84,6 @@ kinds! {
 
 impl Kind {
     /// The spellings are the first names that are interned, so a kind's number is its symbol's.
-    #[inline]
     pub fn symbol(self) -> Symbol {
         Symbol::new(self as usize)
     }
@@ -96,7 +93,6 @@ impl Kind {
     }
 
     /// The kind of a word: a keyword's own, or `Name`.
-    #[inline]
     pub fn of_word(word: Symbol) -> Kind {
         KINDS[..=Kind::Return as usize].get(word.index()).map_or(Kind::Name, |&(kind, _)| kind)
     }
@@ -113,7 +109,6 @@ impl Kind {
         Kind::Stray
     }
 
-    #[inline]
     pub fn starts_declaration(self) -> bool {
         self <= Kind::Void
     }
@@ -134,7 +129,6 @@ impl Kind {
 }
 
 /// Whether the symbol of this number stands for a whole kind, and is no token's spelling.
-#[inline]
 pub fn is_placeholder(symbol: usize) -> bool {
     (Kind::Mark as usize..KINDS.len()).contains(&symbol)
 }
@@ -153,7 +147,6 @@ pub mod known {
 
     macro_rules! symbols {
         ($($name:ident $place:literal)*) => {$(
-            #[inline]
             pub fn $name() -> Symbol {
                 Symbol::new(KINDS.len() + $place)
             }

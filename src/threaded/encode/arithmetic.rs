@@ -6,7 +6,6 @@ use crate::ir::{BinOp, Const, Function, Op, Type, Value};
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
-    #[inline]
     pub(super) fn binary(
         &mut self,
         function: &Function,
@@ -82,7 +81,6 @@ pub fn is_modular_sum(function: &Function, value: Value, divisor: i32) -> bool {
 
 /// Division by a constant needs no check and no divide instruction (Granlund and Montgomery).
 /// This gives the node that stands for the divisor, its operands, and how many they are.
-#[inline]
 pub fn constant_divisor(divisor: u32) -> (Node, [u32; 3], u8) {
     if divisor.is_power_of_two() {
         return (Node::PowerOfTwo, [divisor - 1, divisor.ilog2(), 0], 2);
@@ -93,7 +91,6 @@ pub fn constant_divisor(divisor: u32) -> (Node, [u32; 3], u8) {
 
 /// The 64-bit product of an int and this multiplier, shifted right this far, is the quotient by
 /// `divisor`, but one too low for a negative int. The divisor is no power of two.
-#[inline]
 pub fn reciprocal(divisor: u32) -> (u32, u32) {
     let shift = 32 + divisor.ilog2();
     (((1u64 << shift) / u64::from(divisor) + 1) as u32, shift)

@@ -8,14 +8,12 @@ use crate::threaded::interpreter::Opcode;
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
-    #[inline]
     pub(super) fn assign(&mut self, slot: Slot, stored: Tree) {
         let target = frame_operand(self.trees[stored].ty, self.assembly.frame.slots[slot]);
         self.cut_waiting(|this, tree| this.reads(tree, target));
         self.set(stored, target);
     }
 
-    #[inline]
     pub(super) fn effect<const N: usize>(
         &mut self,
         node: Node,

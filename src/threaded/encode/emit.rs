@@ -165,7 +165,6 @@ impl Encoder {
         reads
     }
 
-    #[inline]
     pub(super) fn is_in_accumulator(&self, tree: Tree) -> bool {
         let (Form::Leaf(Operand::Number(place)) | Form::Temporary(place)) = self.trees[tree].form
         else {
@@ -209,7 +208,6 @@ impl Encoder {
     }
 
     /// The last instruction wrote its accumulator, and `target` with its last operand.
-    #[inline]
     pub(super) fn note_result(&mut self, ty: Type, target: Operand) {
         if !ty.is_pointer() && self.mode != Mode::Counting {
             let instruction = self.assembly.instructions.len() as u32 - 1;

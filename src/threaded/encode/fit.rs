@@ -78,7 +78,6 @@ impl Encoder {
     }
 
     /// [`fit`](Self::fit) for inputs that stand in order before `rest`.
-    #[inline]
     pub(super) fn fit_before<const N: usize>(&mut self, inputs: &mut [Tree; N], rest: Shape) {
         *inputs = inputs.map(|input| self.decide(input));
         self.fit(inputs, false, |shapes, _| {
@@ -87,7 +86,6 @@ impl Encoder {
     }
 
     /// Makes a comparison an ordinary int, in place.
-    #[inline]
     pub(super) fn decide(&mut self, tree: Tree) -> Tree {
         if let Form::Undecided(relation, inputs) = self.trees[tree].form {
             let (span, decided) =

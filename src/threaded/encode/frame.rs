@@ -16,7 +16,6 @@ pub struct Temporaries {
 }
 
 impl Temporaries {
-    #[inline]
     pub fn release(&mut self) {
         (self.pools[0].1, self.pools[1].1) = (0, 0);
     }
@@ -55,7 +54,6 @@ impl Encoder {
         frame.extent = frame.size.saturating_add(self.temporaries.outgoing);
     }
 
-    #[inline]
     pub(super) fn temporary(&mut self, ty: Type) -> u32 {
         let kind = usize::from(ty.is_pointer());
         let (places, taken) = &mut self.temporaries.pools[kind];

@@ -9,7 +9,6 @@ use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
 
 impl Encoder {
-    #[inline]
     pub(super) fn instruction(&mut self, module: &Module, function: &Function, value: Value) {
         let tree = match function.ops[value] {
             Op::Load(ty, Place::Slot(slot)) if self.survey.written[slot.index()] => {
@@ -65,7 +64,6 @@ impl Encoder {
     }
 
     /// An instruction that changes something, and so cannot wait.
-    #[inline]
     fn statement(&mut self, module: &Module, function: &Function, value: Value) {
         match function.ops[value] {
             Op::Store(Place::Slot(slot), stored) => {
@@ -139,13 +137,11 @@ impl Encoder {
     }
 
     /// The place of the slot that `value` loads, if nothing ever writes that slot.
-    #[inline]
     pub(super) fn unchanging_slot(&self, function: &Function, value: Value) -> Option<u32> {
         let Op::Load(_, Place::Slot(slot)) = function.ops[value] else { return None };
         if self.survey.written[slot.index()] { None } else { Some(self.assembly.frame.slots[slot]) }
     }
 
-    #[inline]
     fn operation<const N: usize>(
         &mut self,
         node: Node,
@@ -171,7 +167,6 @@ impl Encoder {
     }
 
     /// A global, or an element whose place is fixed.
-    #[inline]
     fn in_memory(&mut self, ty: Type, place: Operand) -> Tree {
         let node =
             if let Operand::Global(..) = place { Node::global(ty) } else { Node::in_frame(ty) };
@@ -179,7 +174,6 @@ impl Encoder {
     }
 
     /// Where a pointer points, if that is a constant index inside a named array.
-    #[inline]
     fn fixed_element(
         &self,
         module: &Module,

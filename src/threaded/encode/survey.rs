@@ -37,7 +37,6 @@ pub struct ValueFacts {
 
 impl ValueFacts {
     /// Its uses, if they all lie in its own block, and else 0.
-    #[inline]
     pub fn uses_in_block(self) -> u32 {
         if self.escapes { 0 } else { self.uses }
     }
@@ -91,7 +90,6 @@ impl Survey {
         Ok(())
     }
 
-    #[inline]
     fn count(&mut self, used: Value, block: u32) {
         let facts = &mut self.values[used.index()];
         facts.uses += 1;

@@ -67,35 +67,29 @@ pub enum Form {
 pub struct Inputs([Tree; 3], u8);
 
 impl Inputs {
-    #[inline]
     pub fn new(trees: &[Tree]) -> Self {
         let padded = std::array::from_fn(|index| trees.get(index).copied().unwrap_or(Tree(0)));
         Inputs(padded, trees.len() as u8)
     }
 
-    #[inline]
     pub fn as_slice(&self) -> &[Tree] {
         &self.0[..self.1.into()]
     }
 }
 
-#[inline]
 pub fn frame_operand(ty: Type, offset: u32) -> Operand {
     if ty.is_pointer() { Operand::Pointer(offset) } else { Operand::Number(offset) }
 }
 
 impl Encoder {
-    #[inline]
     pub(super) fn leaf(&mut self, node: Node, ty: Type, form: Form) -> Tree {
         self.trees.push(TreeData::new(Shape::of(node), ty, form, self.span))
     }
 
-    #[inline]
     pub(super) fn in_frame(&mut self, ty: Type, offset: u32) -> Tree {
         self.leaf(Node::in_frame(ty), ty, Form::Leaf(frame_operand(ty, offset)))
     }
 
-    #[inline]
     pub(super) fn number(&mut self, number: Const) -> Tree {
         let (low, high) = (number.bits() as u32, (number.bits() >> 32) as u32);
         let word = Form::Leaf(Operand::Word(low));
@@ -203,7 +197,6 @@ impl Encoder {
     }
 
     /// Records the tree of an instruction's result.
-    #[inline]
     pub(super) fn define(&mut self, function: &Function, value: Value, tree: Tree) {
         let facts = self.survey.values[value.index()];
         let TreeData { ty, first_check, .. } = self.trees[tree];
@@ -264,7 +257,6 @@ impl Encoder {
     }
 
     /// Cuts the waiting trees that `must`, oldest first.
-    #[inline]
     pub(super) fn cut_waiting(&mut self, must: impl Fn(&Self, Tree) -> bool) {
         while let Some(index) = self.waiting.iter().position(|&tree| must(self, tree)) {
             let tree = self.stop_waiting(index);
@@ -272,13 +264,11 @@ impl Encoder {
         }
     }
 
-    #[inline]
     pub(super) fn cut_checks_before(&mut self, check: u32) {
         self.cut_waiting(|this, tree| (1..check).contains(&this.trees[tree].first_check));
     }
 
     /// Before an effect: cuts what it could change, and what must fault first.
-    #[inline]
     pub(super) fn cut_before_effect(&mut self) {
         self.cut_waiting(|this, tree| {
             this.trees[tree].reads_memory || this.trees[tree].can_fault()

@@ -13,32 +13,27 @@ use crate::threaded::{ARENA_START, Fault};
 pub struct ForthMemory(pub(super) *mut Core);
 
 impl ForthMemory {
-    #[inline]
     fn core(&self) -> &Core {
         // SAFETY: this is only ever lent by the interpreter, and no code runs meanwhile.
         unsafe { &*self.0 }
     }
 
-    #[inline]
     fn stack(&self, stack: Stack) -> *mut [i64] {
         let bounds = &self.core().stacks[stack as usize];
         std::ptr::slice_from_raw_parts_mut(bounds.bottom, bounds.depth())
     }
 
     /// A stack's cells, from the bottom.
-    #[inline]
     pub fn cells(&self, stack: Stack) -> &[i64] {
         // SAFETY: Stack.
         unsafe { &*self.stack(stack) }
     }
 
-    #[inline]
     pub fn cells_mut(&mut self, stack: Stack) -> &mut [i64] {
         // SAFETY: Stack.
         unsafe { &mut *self.stack(stack) }
     }
 
-    #[inline]
     pub fn push(&mut self, stack: Stack, cell: i64) -> Result<(), Fault> {
         let depth = self.cells(stack).len();
         self.set_depth(stack, depth + 1)?;
@@ -46,7 +41,6 @@ impl ForthMemory {
         Ok(())
     }
 
-    #[inline]
     pub fn pop(&mut self, stack: Stack) -> Result<i64, Fault> {
         let (&top, rest) = self.cells(stack).split_last().ok_or(Fault::StackEmpty(stack))?;
         self.set_depth(stack, rest.len())?;
@@ -54,7 +48,6 @@ impl ForthMemory {
     }
 
     /// Sets a stack's depth, as `THROW` does. Uncovered cells hold what they last held.
-    #[inline]
     pub fn set_depth(&mut self, stack: Stack, depth: usize) -> Result<(), Fault> {
         // SAFETY: as for `core`.
         let bounds = unsafe { &mut (*self.0).stacks[stack as usize] };
@@ -71,7 +64,6 @@ impl ForthMemory {
     }
 
     /// Where some bytes of the arena are. No address is wild when `length` is 0.
-    #[inline]
     fn place(&self, address: i64, length: i64) -> Result<*mut [u8], Fault> {
         // An address below the arena, or a negative length, becomes a huge number.
         let start = address.wrapping_sub(ARENA_START) as u64;
@@ -85,20 +77,17 @@ impl ForthMemory {
         Ok(std::ptr::slice_from_raw_parts_mut(first, length as usize))
     }
 
-    #[inline]
     pub fn bytes(&self, address: i64, length: i64) -> Result<&[u8], Fault> {
         // SAFETY: the arena lies in the mapping, and nothing runs while it is borrowed.
         Ok(unsafe { &*self.place(address, length)? })
     }
 
-    #[inline]
     pub fn bytes_mut(&mut self, address: i64, length: i64) -> Result<&mut [u8], Fault> {
         // SAFETY: as for `bytes`.
         Ok(unsafe { &mut *self.place(address, length)? })
     }
 
     /// Copies bytes, which may overlap.
-    #[inline]
     pub fn copy(&mut self, from: i64, to: i64, length: i64) -> Result<(), Fault> {
         let (from, to) = (self.place(from, length)?, self.place(to, length)?);
         // SAFETY: as for `bytes`.
@@ -110,14 +99,12 @@ impl ForthMemory {
 impl Deref for Interpreter {
     type Target = ForthMemory;
 
-    #[inline]
     fn deref(&self) -> &ForthMemory {
         &self.memory.forth
     }
 }
 
 impl DerefMut for Interpreter {
-    #[inline]
     fn deref_mut(&mut self) -> &mut ForthMemory {
         &mut self.memory.forth
     }

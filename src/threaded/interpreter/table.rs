@@ -13,7 +13,6 @@ use crate::threaded::shape::{Shape, Signature};
 pub struct Opcode(NonZeroU16);
 
 impl Opcode {
-    #[inline]
     pub fn find(shape: Shape) -> Option<Opcode> {
         let mut bucket = home(shape);
         loop {
@@ -25,12 +24,10 @@ impl Opcode {
         }
     }
 
-    #[inline]
     pub fn numbered(number: u32) -> Option<Opcode> {
         if number > COUNT as u32 { None } else { NonZeroU16::new(number as u16).map(Opcode) }
     }
 
-    #[inline]
     pub fn number(self) -> u32 {
         self.0.get().into()
     }
@@ -40,28 +37,23 @@ impl Opcode {
         (1..=COUNT as u16).filter_map(NonZeroU16::new).map(Opcode)
     }
 
-    #[inline]
     pub fn shape(self) -> Shape {
         SHAPES[self.index()]
     }
 
     /// The two parts of [`Shape::layout`], computed beforehand.
-    #[inline]
     pub fn signature(self) -> Signature {
         SIGNATURES[self.index()]
     }
 
-    #[inline]
     pub fn words(self) -> u32 {
         WORDS[self.index()].into()
     }
 
-    #[inline]
     pub(super) fn handler(self) -> Handler {
         HANDLERS[self.index()]
     }
 
-    #[inline]
     fn index(self) -> usize {
         usize::from(self.0.get()) - 1
     }
@@ -116,7 +108,6 @@ impl Table {
     }
 }
 
-#[inline]
 const fn home(shape: Shape) -> usize {
     (shape.hash() >> (64 - BUCKET_COUNT.ilog2())) as usize
 }

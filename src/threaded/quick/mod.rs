@@ -348,7 +348,6 @@ impl QuickEncoder {
         self.jump(otherwise, next);
     }
 
-    #[inline]
     fn jump(&mut self, target: Block, next: Option<Block>) {
         if Some(target) != next {
             self.writer.statement(&[], &[Node::Jump], &[target.as_u32(), 0]);
@@ -390,7 +389,6 @@ impl QuickEncoder {
         })
     }
 
-    #[inline]
     fn home(&self, value: Value) -> Option<u32> {
         self.homes.get(&value).copied()
     }

@@ -32,34 +32,28 @@ impl Leaf {
     /// Stands for the result of an instruction that has none.
     pub const NONE: Leaf = Leaf::new(Node::Unreachable, 0);
 
-    #[inline]
     pub const fn new(node: Node, word: u32) -> Leaf {
         Leaf { node, word, length: 0, temporary: NO_TEMPORARY }
     }
 
-    #[inline]
     pub fn array(node: Node, [place, length]: [u32; 2]) -> Leaf {
         Leaf { length, ..Leaf::new(node, place) }
     }
 
-    #[inline]
     pub fn number(number: Const) -> Leaf {
         let node = if number.ty() == Type::Float { Node::FloatConst } else { Node::IntConst };
         Leaf::new(node, number.bits() as u32)
     }
 
-    #[inline]
     pub fn is_pointer(self) -> bool {
         matches!(self.node, Node::Pointer | Node::GlobalArray)
     }
 
     /// The node that writes this to a place in the frame.
-    #[inline]
     pub fn setter(self) -> Node {
         if self.is_pointer() { Node::SetPointer } else { Node::Set }
     }
 
-    #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self.node, Node::IntConst | Node::FloatConst)
     }
@@ -113,19 +107,16 @@ impl Writer {
     }
 
     /// The position of the next word.
-    #[inline]
     pub fn position(&self) -> u32 {
         self.end as u32
     }
 
     /// A branch may lead to the next instruction.
-    #[inline]
     pub fn mark_target(&mut self) {
         (self.at_target, self.open) = (true, 0);
     }
 
     /// Whether the last instruction computes this, so that the next may join it.
-    #[inline]
     pub fn is_last(&self, leaf: Leaf) -> bool {
         leaf.temporary == self.open
     }
@@ -156,7 +147,6 @@ impl Writer {
     }
 
     /// The last instruction makes one more check or call.
-    #[inline]
     pub fn blame(&mut self, span: Span) {
         let position = self.last.0 as u32;
         self.object.sites.push(Site { position, span, inlined_from: None.into() });
