@@ -29,6 +29,7 @@
 //! The modules stand in layers, and each imports only from the groups above it.
 //! `docs/architecture.md` has the map and the invariants.
 
+#![warn(missing_docs)]
 // Much is there for the command line or for machine code alone.
 #![cfg_attr(not(all(feature = "cli", feature = "dynamic")), allow(dead_code, unused_imports))]
 
@@ -54,6 +55,7 @@ mod program;
 
 mod inspect;
 #[cfg(feature = "cli")]
+#[allow(missing_docs, reason = "only the tests see any of it")]
 mod suite;
 
 #[cfg(feature = "cli")]

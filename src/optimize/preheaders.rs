@@ -1,5 +1,25 @@
 //! Gives each loop a preheader: one block that leads into it, and nowhere else. What a pass
-//! takes out of a loop goes there.
+//! takes out of a loop goes there, and so do the tests before a vector loop.
+//!
+//! ```c
+//! void f(int n) { if (n) do putch(42); while (getch()); }
+//! ```
+//! ```text
+//! before                             │ after
+//! entry:                             │ entry:
+//!   %0 = load n                      │   %0 = load n
+//!   %1 = ne %0, 0                    │   %1 = ne %0, 0
+//!   branch %1, do.body.1, if.end.2   │   branch %1, do.body.3, if.end.2
+//! do.body.1:                         │ do.body.1:
+//!   call putch(42)                   │   call putch(42)
+//!   %2 = call getch()                │   %2 = call getch()
+//!   %3 = ne %2, 0                    │   %3 = ne %2, 0
+//!   branch %3, do.body.1, if.end.2   │   branch %3, do.body.1, if.end.2
+//! if.end.2:                          │ if.end.2:
+//!   return                           │   return
+//!                                    │ do.body.3:
+//!                                    │   jump do.body.1
+//! ```
 
 use super::edit;
 use crate::analysis::Loops;

@@ -89,6 +89,20 @@ fn a_loop_that_only_counts_is_replaced_by_its_result() {
 }
 
 #[test]
+fn a_loop_that_adds_many_invariant_terms_is_replaced_too() {
+    let names: Vec<String> = ('a'..='l').map(String::from).collect();
+    let source = format!(
+        "int sum(int {}) {{ int s = 0, n = 0; while (n < 100) {{ s = s + {}; n = n + 1; }} return s; }}
+        int main() {{ putint(sum({})); return 0; }}",
+        names.join(", int "),
+        names.join(" + "),
+        ["getint()"; 12].join(", ")
+    );
+    assert!(!optimised("sum", &source).contains("branch"));
+    assert_eq!(run_both(&source, "1 2 3 4 5 6 7 8 9 10 11 12").success(), "7800");
+}
+
+#[test]
 fn a_local_table_is_filled_once() {
     let source = "int day(int m) { int days[4] = {31, 28, 31}; days[3] = 30; return days[m]; }
         int main() { return day(getint()); }";

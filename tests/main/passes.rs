@@ -1,6 +1,6 @@
 //! Each pass of the optimiser opens with a function, and its IR before and after. They are true.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 
 use syforth::Target;
@@ -19,7 +19,7 @@ fn listing(module: &Module) -> Vec<String> {
 }
 
 /// The name of each pass that runs on a program, with the IR of `f` after it.
-fn stages(source: &str) -> Vec<(String, Vec<String>)> {
+fn stages(source: &str, target: Target) -> Vec<(String, Vec<String>)> {
     let main = if source.contains("main") { "" } else { "int main() { return 0; }" };
     let mut sources = Sources::default();
     let file = sources.add("example.sy", format!("{source}\n{main}")).unwrap();
@@ -27,7 +27,7 @@ fn stages(source: &str) -> Vec<(String, Vec<String>)> {
         syforth::sysy::compile(&mut sources, &file, &Default::default()).module.unwrap();
     let mut stages = vec![("lowering".to_owned(), listing(&module))];
     let mut watch = |pass: &str, module: &Module| stages.push((pass.to_owned(), listing(module)));
-    optimize(&mut module, Target::Threaded, Some(&mut watch));
+    optimize(&mut module, target, Some(&mut watch));
     stages
 }
 
@@ -40,11 +40,13 @@ fn block<'a>(file: &'a str, language: &str) -> Vec<&'a str> {
 
 #[test]
 fn each_pass_does_what_its_example_shows() {
-    let passes: BTreeSet<String> =
-        stages("void f() {}").into_iter().skip(1).map(|it| it.0).collect();
+    let mut passes = BTreeMap::new();
+    for target in [Target::Machine, Target::Threaded] {
+        passes.extend(stages("void f() {}", target).into_iter().skip(1).map(|it| (it.0, target)));
+    }
     assert!(passes.len() >= 20);
     // `simplify` only repeats three others.
-    for pass in passes.iter().filter(|&pass| pass != "simplify") {
+    for (pass, &target) in passes.iter().filter(|&(pass, _)| pass != "simplify") {
         let path = root().join("src/optimize").join(pass.replace(' ', "_"));
         let file = fs::read_to_string(path.with_extension("rs"))
             .or_else(|_| fs::read_to_string(path.join("mod.rs")))
@@ -55,7 +57,7 @@ fn each_pass_does_what_its_example_shows() {
             before.extend(Some(left.trim_end()).filter(|it| !it.is_empty()));
             after.extend(right.strip_prefix(' '));
         }
-        let stages = stages(&block(&file, "c").join("\n"));
+        let stages = stages(&block(&file, "c").join("\n"), target);
         let step = stages.windows(2).find(|pair| pair[1].0 == *pass && pair[0].1 != pair[1].1);
         let step = step.unwrap_or_else(|| panic!("`{pass}` leaves its example as it is"));
         assert_eq!(step[0].1, before, "before {pass}");

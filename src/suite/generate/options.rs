@@ -46,7 +46,7 @@ impl Default for Options {
     }
 }
 
-// What `--without` can leave out. The comments on the values are their help.
+/// What `--without` can leave out. The comments on the values are their help.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Feature {
     Float,
