@@ -40,7 +40,7 @@ enum Storage {
 
 /// A tree of instructions with no effect.
 #[derive(Clone)]
-struct Tree {
+struct Expression {
     /// The first instruction that was spelt this way.
     first: Value,
     nodes: u32,
@@ -58,7 +58,7 @@ impl Available {
             for &inst in function.insts(block) {
                 if function.ops[inst].has_effect() {
                     fresh = FxHashMap::default();
-                } else if let Some(tree) = Tree::of(function, inst, &fresh, &mut spellings) {
+                } else if let Some(tree) = Expression::of(function, inst, &fresh, &mut spellings) {
                     available.record(function, inst, &tree);
                     fresh.insert(inst, tree);
                 }
@@ -72,7 +72,7 @@ impl Available {
         &self.expressions
     }
 
-    fn record(&mut self, function: &Function, inst: Value, tree: &Tree) {
+    fn record(&mut self, function: &Function, inst: Value, tree: &Expression) {
         match function.ops[inst] {
             Op::Element { .. } | Op::Load(_, Place::Slot(_) | Place::Global(_)) => {}
             _ if tree.first != inst => self.computes[inst] = self.computes[tree.first],
@@ -89,13 +89,13 @@ impl Available {
     }
 }
 
-impl Tree {
+impl Expression {
     fn of(
         function: &Function,
         inst: Value,
-        fresh: &FxHashMap<Value, Tree>,
+        fresh: &FxHashMap<Value, Expression>,
         spellings: &mut FxHashMap<Op, Value>,
-    ) -> Option<Tree> {
+    ) -> Option<Expression> {
         let mut op = function.ops[inst];
         let mut reads = match op {
             Op::Load(_, Place::Slot(slot)) => vec![Storage::Slot(slot)],
@@ -120,7 +120,7 @@ impl Tree {
         if !is_fresh || nodes > MAX_NODES {
             return None;
         }
-        Some(Tree { first: *spellings.entry(op).or_insert(inst), nodes, reads })
+        Some(Expression { first: *spellings.entry(op).or_insert(inst), nodes, reads })
     }
 }
 

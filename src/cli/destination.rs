@@ -25,7 +25,7 @@ pub struct OutputFile<'a> {
 }
 
 /// Where a path leads.
-enum Target {
+enum OutputTarget {
     Stdout,
     Stderr,
     /// Something that renaming would destroy, or part from those who have it open.
@@ -60,10 +60,12 @@ impl<'a> OutputFile<'a> {
 
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
         let written = follow(self.path).and_then(|target| match target {
-            Target::Stdout => write_buffered(io::stdout().lock(), write),
-            Target::Stderr => write_buffered(io::stderr().lock(), write),
-            Target::Stream(path) => write_buffered(File::options().append(true).open(path)?, write),
-            Target::File(path, old) => self.replace(&path, old, write),
+            OutputTarget::Stdout => write_buffered(io::stdout().lock(), write),
+            OutputTarget::Stderr => write_buffered(io::stderr().lock(), write),
+            OutputTarget::Stream(path) => {
+                write_buffered(File::options().append(true).open(path)?, write)
+            }
+            OutputTarget::File(path, old) => self.replace(&path, old, write),
         });
         written.map_err(|error| self.cannot_write(error))
     }
@@ -113,28 +115,28 @@ fn identity(path: &Path) -> Option<Handle> {
 
 /// Follows links one at a time. The last may lead to no file yet, and `/dev/stdout` leads through
 /// `/dev/fd` to a file that is not ours to replace.
-fn follow(path: &Path) -> io::Result<Target> {
+fn follow(path: &Path) -> io::Result<OutputTarget> {
     let descriptors = fs::canonicalize("/dev/fd").ok();
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let folder = path.parent().unwrap_or(Path::new(""));
         if descriptors.is_some() && fs::canonicalize(folder).ok() == descriptors {
             return Ok(match path.file_name().and_then(|name| name.to_str()) {
-                Some("1") => Target::Stdout,
-                Some("2") => Target::Stderr,
-                _ => Target::Stream(path),
+                Some("1") => OutputTarget::Stdout,
+                Some("2") => OutputTarget::Stderr,
+                _ => OutputTarget::Stream(path),
             });
         }
         match fs::symlink_metadata(&path) {
             Ok(found) if found.is_symlink() => path = folder.join(fs::read_link(&path)?),
             Ok(found) if found.is_dir() => return Err(io::Error::other("it is a folder")),
-            Ok(found) if !found.is_file() => return Ok(Target::Stream(path)),
+            Ok(found) if !found.is_file() => return Ok(OutputTarget::Stream(path)),
             Ok(found) if is_read_only(&path, &found) => {
                 return Err(io::Error::other("it is read-only"));
             }
-            Ok(found) => return Ok(Target::File(path, Some(found))),
+            Ok(found) => return Ok(OutputTarget::File(path, Some(found))),
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Target::File(path, None));
+                return Ok(OutputTarget::File(path, None));
             }
             Err(error) => return Err(error),
         }

@@ -165,7 +165,7 @@ pub fn progress_bar(cases: u64) -> ProgressBar {
 /// first, and then the folder is removed.
 pub struct Scratch {
     folder: TempDir,
-    _guards: [signals::Guard; 2],
+    _guards: [signals::Cleanup; 2],
 }
 
 impl Scratch {

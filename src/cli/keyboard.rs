@@ -7,7 +7,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
 use rustix::termios::{tcgetattr, tcsetattr};
 
-use super::signals::{self, Guard};
+use super::signals::{self, Cleanup};
 use crate::forth::Keyboard;
 
 /// A terminal or a pipe. A terminal is put back as it was, even if a signal ends the process.
@@ -15,7 +15,7 @@ use crate::forth::Keyboard;
 pub struct StandardInput {
     passes_keys: bool,
     /// While a terminal passes single keys: how it was before, and what restores that on a signal.
-    before: Option<(Termios, Guard)>,
+    before: Option<(Termios, Cleanup)>,
 }
 
 impl Keyboard for StandardInput {

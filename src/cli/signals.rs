@@ -13,7 +13,7 @@ use std::{fs, io, thread};
 
 use signal_hook::consts::SIGINT;
 
-/// What to do before ending, from the oldest to the newest. The key is that of its [`Guard`].
+/// What to do before ending, from the oldest to the newest. The key is that of its [`Cleanup`].
 type Actions = BTreeMap<usize, Box<dyn FnOnce() + Send>>;
 
 static ACTIONS: Mutex<Actions> = Mutex::new(BTreeMap::new());
@@ -25,9 +25,9 @@ static KEEPS_INTERRUPT: AtomicBool = AtomicBool::new(false);
 
 /// Withdraws its action when it is dropped.
 #[must_use]
-pub struct Guard(usize);
+pub struct Cleanup(usize);
 
-impl Drop for Guard {
+impl Drop for Cleanup {
     fn drop(&mut self) {
         actions().remove(&self.0);
     }
@@ -35,13 +35,13 @@ impl Drop for Guard {
 
 /// Has `action` run, on another thread, if a signal ends the process while the guard lives.
 /// The newest action runs first. It must not wait for long, nor make or drop a guard.
-pub fn before_ending(action: impl FnOnce() + Send + 'static) -> Guard {
+pub fn before_ending(action: impl FnOnce() + Send + 'static) -> Cleanup {
     watch();
     add(&mut actions(), action)
 }
 
 /// Makes a temporary file or folder, which is removed if a signal ends the process.
-pub fn temporary<T: AsRef<Path>>(make: impl FnOnce() -> io::Result<T>) -> io::Result<(T, Guard)> {
+pub fn temporary<T: AsRef<Path>>(make: impl FnOnce() -> io::Result<T>) -> io::Result<(T, Cleanup)> {
     watch();
     // While this is held, the actions cannot run and miss the new file.
     let mut actions = actions();
@@ -73,10 +73,10 @@ fn actions() -> MutexGuard<'static, Actions> {
     ACTIONS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn add(actions: &mut Actions, action: impl FnOnce() + Send + 'static) -> Guard {
+fn add(actions: &mut Actions, action: impl FnOnce() + Send + 'static) -> Cleanup {
     let key = actions.last_key_value().map_or(0, |(newest, _)| newest + 1);
     actions.insert(key, Box::new(action));
-    Guard(key)
+    Cleanup(key)
 }
 
 /// Starts the thread. If the system grants none, a signal ends the process at once.

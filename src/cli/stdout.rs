@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use encoding_rs::{Decoder, UTF_8};
 
-use super::signals::{self, Guard};
+use super::signals::{self, Cleanup};
 
 /// This many system calls are still much quicker than starting the thread.
 const DIRECT_WRITES: usize = 128;
@@ -26,7 +26,7 @@ static BUFFER: Buffer = Buffer::new();
 pub struct ProgramOutput {
     direct_writes_left: usize,
     /// Once the buffer is in use, what flushes it on a signal.
-    guard: Option<Guard>,
+    guard: Option<Cleanup>,
 }
 
 impl ProgramOutput {

@@ -1,4 +1,4 @@
-//! A condition that has been compiled but for its last branch.
+//! A condition that has been compiled except for its last branch.
 
 use super::entry::Origs;
 use super::{Action, Control, Cursor, Mismatch, Parking};

@@ -131,7 +131,7 @@ impl Control {
     }
 
     pub(super) fn id(&self, cell: i64) -> Option<Id> {
-        // A cell below this definition's first handle wraps round to a huge index.
+        // A cell below this definition's first handle wraps around to a huge index.
         let index = (cell.wrapping_sub(FIRST_HANDLE) as u64).wrapping_sub(self.retired);
         if index < self.records.len() as u64 { Some(Id::new(index as usize)) } else { None }
     }

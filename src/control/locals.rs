@@ -40,7 +40,6 @@ impl Tree {
     }
 
     /// The intersection of two sets, which is their common ancestor.
-    #[inline]
     pub fn shared(&self, mut a: Locals, mut b: Locals) -> Locals {
         while a != b {
             // A local is numbered after its ancestors, so the later one is in one set only.

@@ -84,13 +84,11 @@ impl Control {
         Ok(())
     }
 
-    #[inline]
     pub fn mark(&self) -> Mark {
         Mark { lots: [0, 1].map(|lot| self.lots[lot].len() as u32), height: self.height }
     }
 
     /// Whether the same gatherings are open as at `mark`.
-    #[inline]
     pub fn gathers_as_at(&self, mark: Mark) -> bool {
         self.mark().lots == mark.lots
     }

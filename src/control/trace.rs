@@ -202,7 +202,6 @@ impl Control {
         self.recorder = Some(Box::default());
     }
 
-    #[inline]
     pub fn is_tracing(&self) -> bool {
         self.recorder.is_some()
     }
@@ -240,7 +239,6 @@ impl Control {
         self.recorder = Some(recorder);
     }
 
-    #[inline]
     pub(super) fn record(&mut self, cursor: &Cursor, action: Action, id: Id) {
         if self.is_tracing() {
             self.add_step(cursor, action, id);

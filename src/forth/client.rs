@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::dictionary::{Wordlist, Xt};
 use super::memory::Depths;
 use super::primitives::Primitive;
-use super::structures::{ControlWord, Target};
+use super::structures::{ClientCode, ControlWord};
 use super::system::{Forth, Runner, Task};
 use super::throw::{self, Throw};
 use crate::control::{Condition, Cursor, Local, Statistics, Trace};
@@ -72,7 +72,7 @@ pub trait Client: Sized {
     /// Takes the defstart, and fails if an orig was left unresolved.
     fn end_function(&mut self) -> Result<Statistics, Throw> {
         let Workbench { forth, builder, names, span, condition } = self.workbench();
-        let target = &mut Target { builder, names, span, condition };
+        let target = &mut ClientCode { builder, names, span, condition };
         let result = forth.control_word(ControlWord::Finish, ";", Some(target));
         let statistics = forth.control.statistics();
         forth.control.abandon();
@@ -99,7 +99,7 @@ fn drive(client: &mut impl Client, floor: usize) -> Result<(), Throw> {
     let mut served = Ok(());
     loop {
         let Workbench { forth, builder, names, span, condition } = client.workbench();
-        let mut target = Target { builder, names, span, condition };
+        let mut target = ClientCode { builder, names, span, condition };
         match forth.resume(floor, served, Some(&mut target), |_| true)? {
             Some(word) => served = client.serve(word),
             None => return Ok(()),

@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use super::dictionary::{Behavior, Xt};
 use super::lower::{Unnamed, Written};
 use super::memory::Variable;
-use super::structures::{self, ControlWord, Failure, Target};
+use super::structures::{self, ClientCode, ControlWord, Failure};
 use super::system::{Definition, Forth, Suspended};
 use super::throw::{self, Throw};
 use crate::control::{Condition, Cursor, Depth, Kind, Local, Test};
@@ -15,8 +15,8 @@ use crate::ir::{
 };
 use crate::source::Span;
 
-const MOST_LOCALS: usize = 1024;
-const MOST_NESTED_QUOTATIONS: usize = 1000;
+const MAX_LOCALS: usize = 1024;
+const MAX_NESTED_QUOTATIONS: usize = 1000;
 
 /// What a local holds. A double-cell number has a second slot, with no name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,8 +77,8 @@ impl Forth {
 
     /// Sets the open definition aside, so that a quotation can be compiled.
     pub(super) fn suspend_definition(&mut self) -> Result<(), Throw> {
-        if self.suspended.len() >= MOST_NESTED_QUOTATIONS {
-            let message = format!("quotations nest more than {MOST_NESTED_QUOTATIONS} deep");
+        if self.suspended.len() >= MAX_NESTED_QUOTATIONS {
+            let message = format!("quotations nest more than {MAX_NESTED_QUOTATIONS} deep");
             return Err(Throw::error(throw::NESTING, message));
         }
         let suspended = Suspended {
@@ -215,8 +215,8 @@ impl Forth {
     /// Defines a local that takes the top of its stack.
     pub(super) fn compile_new_local(&mut self, name: &str, kind: LocalKind) -> Result<(), Throw> {
         self.definition()?;
-        if self.builder.function().slots.len() >= MOST_LOCALS {
-            let message = format!("a definition may have at most {MOST_LOCALS} locals");
+        if self.builder.function().slots.len() >= MAX_LOCALS {
+            let message = format!("a definition may have at most {MAX_LOCALS} locals");
             return Err(Throw::error(throw::DICTIONARY_FULL, message));
         }
         let (written, key) = self.intern_name(name)?;
@@ -300,7 +300,7 @@ impl Forth {
         &mut self,
         word: ControlWord,
         name: &'static str,
-        client: Option<&mut Target>,
+        client: Option<&mut ClientCode>,
     ) -> Result<(), Throw> {
         // The client's function is the target only while it is open, and no Forth definition is.
         let is_for_client = self.definition.is_none() && self.control.is_open();
@@ -339,7 +339,6 @@ impl Forth {
     }
 
     /// Hands the trace and the warnings what a primitive has just done.
-    #[inline]
     pub(super) fn observe(&mut self, primitive: &'static str) {
         if self.control.is_tracing() {
             self.control.observe(primitive, self.machine.cells(Stack::Data));

@@ -109,7 +109,6 @@ impl Behavior {
     pub const UNSET: Behavior = Behavior::Constant(Const::Cell(0));
 
     /// Every word pushes a number, or makes a call, or does both.
-    #[inline]
     pub fn parts(self) -> (Option<Const>, Option<Callee>) {
         match self {
             Behavior::Primitive(import) => (None, Some(Callee::Import(import))),

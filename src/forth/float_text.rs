@@ -1,7 +1,7 @@
 //! Floats to and from text. Rust does the conversions; this gives them Forth's forms.
 
 /// No double has more significant digits that tell it from its neighbours.
-const MOST_DIGITS: usize = 17;
+const MAX_DIGITS: usize = 17;
 
 /// `>FLOAT`, whose exponent starts with `e`, `d` or just its sign, and may lack digits.
 pub fn parse(text: &[u8]) -> Option<f64> {
@@ -23,7 +23,7 @@ pub fn represent(float: f64, digits: &mut [u8]) -> Option<i64> {
     let (text, exponent, padding) = match special(float) {
         Some(name) => (name.to_owned(), None, b' '),
         None => {
-            let (text, exponent) = scientific(float.abs(), digits.len().clamp(1, MOST_DIGITS) - 1);
+            let (text, exponent) = scientific(float.abs(), digits.len().clamp(1, MAX_DIGITS) - 1);
             (text.replace('.', ""), Some(exponent + 1), b'0')
         }
     };
@@ -41,7 +41,7 @@ pub fn fit(float: f64, width: usize, decimals: usize, significant: i64) -> Strin
         return format!("{name:width$.width$}");
     }
     // Rounding to the digits that will show gives the last digit that `REPRESENT` would.
-    let digits = scientific(float, MOST_DIGITS - 1).1 + 1 + decimals as i64;
+    let digits = scientific(float, MAX_DIGITS - 1).1 + 1 + decimals as i64;
     let mut rounded = float;
     if (1..=f64::DIGITS.into()).contains(&digits) {
         let (text, exponent) = scientific(float, digits as usize - 1);
@@ -85,7 +85,7 @@ fn special(float: f64) -> Option<&'static str> {
 /// The significand, with one digit before its point, and the exponent of a finite number.
 fn scientific(float: f64, decimals: usize) -> (String, i64) {
     // With all its digits a float is exact, so that it reads back the same.
-    let is_exact = decimals + 1 >= MOST_DIGITS || !(1e-300..1e300).contains(&float.abs());
+    let is_exact = decimals + 1 >= MAX_DIGITS || !(1e-300..1e300).contains(&float.abs());
     let (float, power) = if is_exact { (float, 0) } else { scaled(float) };
     let text = format!("{float:.decimals$e}");
     let (significand, exponent) = text.split_once('e').expect("the format has an exponent");

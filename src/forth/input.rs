@@ -11,7 +11,7 @@ use crate::ir::Stack;
 use crate::source::{self, SourceFile, Span};
 
 /// How deep `EVALUATE`, `INCLUDED` and `LOAD` may nest.
-const MOST_INPUTS: usize = 1000;
+const MAX_INPUTS: usize = 1000;
 
 impl Forth {
     pub(super) fn enter_file(&mut self, file: &Arc<SourceFile>) -> Result<(), Throw> {
@@ -26,8 +26,8 @@ impl Forth {
 
     /// Makes the outer interpreter read this next.
     pub(super) fn enter(&mut self, lines: Option<Lines>, source: ArenaStr) -> Result<(), Throw> {
-        if self.host.inputs.len() >= MOST_INPUTS {
-            let message = format!("input sources are nested more than {MOST_INPUTS} deep");
+        if self.host.inputs.len() >= MAX_INPUTS {
+            let message = format!("input sources are nested more than {MAX_INPUTS} deep");
             return Err(Throw::fault(throw::RETURNS_FULL, message));
         }
         source.bytes(&self.machine)?;

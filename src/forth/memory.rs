@@ -53,7 +53,6 @@ impl ArenaStr {
         self.address + self.length
     }
 
-    #[inline]
     pub fn bytes(self, machine: &Machine) -> Result<&[u8], Fault> {
         machine.bytes(self.address, self.length)
     }
@@ -64,7 +63,6 @@ pub type Depths = [usize; 3];
 
 impl ForthMemory {
     /// Pops cells, and returns them in the order of a stack comment.
-    #[inline]
     pub(super) fn pop_array<const N: usize>(&mut self) -> Result<[i64; N], Throw> {
         let mut cells = [0; N];
         for cell in cells.iter_mut().rev() {
@@ -73,28 +71,23 @@ impl ForthMemory {
         Ok(cells)
     }
 
-    #[inline]
     pub(super) fn push_array<const N: usize>(&mut self, cells: [i64; N]) -> Result<(), Throw> {
         Ok(cells.into_iter().try_for_each(|cell| self.push(Stack::Data, cell))?)
     }
 
-    #[inline]
     pub(super) fn depths(&self) -> Depths {
         Stack::ALL.map(|stack| self.cells(stack).len())
     }
 
     /// The cell at an address, unless that is wild.
-    #[inline]
     pub(super) fn fetch(&self, address: i64) -> Option<i64> {
         Some(i64::from_le_bytes(*self.bytes(address, 8).ok()?.first_chunk()?))
     }
 
-    #[inline]
     pub(super) fn get(&self, variable: Variable) -> i64 {
         self.fetch(variable.address()).expect("the variables lie in the arena")
     }
 
-    #[inline]
     pub(super) fn write(&mut self, address: i64, bytes: &[u8]) -> Result<(), Throw> {
         self.bytes_mut(address, bytes.len() as i64)?.copy_from_slice(bytes);
         Ok(())

@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::dictionary::{Behavior, Xt};
 use super::memory::Variable;
-use super::structures::Target;
+use super::structures::ClientCode;
 use super::system::{Forth, Runner, Task};
 use super::throw::{Ending, Throw};
 use crate::ir::{Callee, Func, Import};
@@ -40,7 +40,7 @@ impl Forth {
         &mut self,
         floor: usize,
         served: Result<(), Throw>,
-        mut client: Option<&mut Target>,
+        mut client: Option<&mut ClientCode>,
         mut observe: impl FnMut(&Forth) -> bool,
     ) -> Result<Option<u32>, Throw> {
         let mut outcome = served;

@@ -39,7 +39,7 @@ pub enum ControlWord {
 }
 
 /// The client's function, and where in its source it has got to.
-pub struct Target<'a> {
+pub struct ClientCode<'a> {
     pub builder: &'a mut Builder,
     pub names: &'a mut Interner,
     pub span: Span,
@@ -91,7 +91,6 @@ impl From<Fault> for Failure {
 /// `condition` is what `IF` and `UNTIL` test, and `label` looks up the operand of `(LABEL)`.
 ///
 /// An entry stays on the stack until it has been accepted, so that a mismatch can show it.
-#[inline]
 pub fn run(
     word: ControlWord,
     control: &mut Control,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::dictionary::{Dictionary, Xt};
 use super::host::{Host, failure};
-use super::lower::{Code, stack_of};
+use super::lower::{Definitions, stack_of};
 use super::memory::{self, ArenaStr, Depths, Layout, Variable};
 use super::options::Options;
 use super::structures::{ControlWord, Labels};
@@ -49,7 +49,7 @@ pub struct Forth {
 
     // Words.
     pub(super) dictionary: Dictionary,
-    pub(super) code: Code,
+    pub(super) code: Definitions,
     pub(super) word_sets: WordSets,
     /// The first word that a marker has hidden, and that has not been freed yet.
     pub(super) forgotten: Option<usize>,
@@ -164,7 +164,7 @@ pub(super) struct Suspended {
 impl Forth {
     /// A system with no words yet.
     pub(super) fn new(sources: Sources, mut options: Options, arena: usize) -> Result<Self, Throw> {
-        let mut code = Code::default();
+        let mut code = Definitions::default();
         code.keeps_lowered = options.stepping;
         let machine = memory::reserve(&code.module, arena, &options)?;
         let layout = Layout::new(machine.arena());

@@ -5,16 +5,16 @@
 
 use super::dictionary::Behavior;
 use super::host::Isolation;
-use super::structures::Target;
+use super::structures::ClientCode;
 use super::system::{Forth, Task};
 use super::throw::{self, Throw};
 use crate::ir::{Func, Stack};
 
 /// Each open `CATCH` takes two tasks.
-pub(super) const MOST_TASKS: usize = 200_000;
+pub(super) const MAX_TASKS: usize = 200_000;
 
 /// How many running words are looked at for an uncaught exception.
-const MOST_FRAMES: usize = 1000;
+const MAX_FRAMES: usize = 1000;
 
 /// The code of the first `EXCEPTION`, as in gforth. The others count down from it.
 pub(super) const FIRST_EXCEPTION: i64 = -2051;
@@ -36,7 +36,7 @@ impl Forth {
     }
 
     fn expect_room_for_task(&self) -> Result<(), Throw> {
-        if self.tasks.len() >= MOST_TASKS {
+        if self.tasks.len() >= MAX_TASKS {
             return Err(Throw::fault(throw::RETURNS_FULL, "`CATCH` or `TRY` is nested too deeply"));
         }
         Ok(())
@@ -87,7 +87,7 @@ impl Forth {
         &mut self,
         floor: usize,
         mut throw: Throw,
-        client: Option<&Target>,
+        client: Option<&ClientCode>,
     ) -> Result<(), Throw> {
         while let Some((code, at)) = throw.code().zip(self.innermost_handler(floor)) {
             self.host.caught = Some(throw);
@@ -97,7 +97,7 @@ impl Forth {
             }
         }
         if throw.needs_place() {
-            let mut frames = self.machine.backtrace(&self.code.module, MOST_FRAMES);
+            let mut frames = self.machine.backtrace(&self.code.module, MAX_FRAMES);
             // The report shows only the words that were called from the innermost file.
             let (called_from, source) = match self.innermost_file() {
                 Some((input, _)) => (floor.max(input.task + 1), self.span),
@@ -105,8 +105,8 @@ impl Forth {
             };
             self.drop_tasks(called_from);
             // The frames that are left now are the others, unless the list was cut before them.
-            if frames.len() < MOST_FRAMES {
-                let outer = self.machine.backtrace(&self.code.module, MOST_FRAMES);
+            if frames.len() < MAX_FRAMES {
+                let outer = self.machine.backtrace(&self.code.module, MAX_FRAMES);
                 frames.truncate(frames.len().saturating_sub(outer.len()));
             }
             throw.locate(|code, report| self.locate(code, report, &frames, source));

@@ -9,13 +9,13 @@ use super::{Block, Cfg};
 /// A block dominates another if every path from the entry to the other passes through it.
 #[derive(Debug, Clone)]
 pub struct Dominators {
-    nodes: Vec<Node>,
+    nodes: Vec<Subtree>,
     preorder: Vec<Block>,
 }
 
 /// A subtree is a run of `size` blocks of the preorder, from `first`.
 #[derive(Debug, Clone, Copy, Default)]
-struct Node {
+struct Subtree {
     parent: Option<Block>,
     first: u32,
     size: u32,
@@ -24,13 +24,13 @@ struct Node {
 impl Dominators {
     /// Takes time that is nearly linear in the size of the graph.
     pub fn new(cfg: &Cfg) -> Self {
-        let mut nodes = vec![Node::default(); cfg.block_count()];
+        let mut nodes = vec![Subtree::default(); cfg.block_count()];
         for (index, parent) in immediate_dominators(cfg).into_iter().enumerate().skip(1) {
             nodes[cfg.tree[index].0.index()].parent = Some(cfg.tree[parent as usize].0);
         }
         for block in cfg.order().iter().rev() {
             nodes[block.index()].size += 1;
-            let Node { parent, size, .. } = nodes[block.index()];
+            let Subtree { parent, size, .. } = nodes[block.index()];
             if let Some(parent) = parent {
                 nodes[parent.index()].size += size;
             }
@@ -38,7 +38,7 @@ impl Dominators {
         let mut preorder = cfg.order().to_vec();
         let mut placed = vec![1; nodes.len()];
         for &block in cfg.order() {
-            let Node { parent: Some(parent), size, .. } = nodes[block.index()] else { continue };
+            let Subtree { parent: Some(parent), size, .. } = nodes[block.index()] else { continue };
             let first = nodes[parent.index()].first + placed[parent.index()];
             placed[parent.index()] += size;
             nodes[block.index()].first = first;

@@ -16,7 +16,7 @@ const DEFINITION: usize = 16;
 
 /// All that has been compiled.
 #[derive(Default)]
-pub struct Code {
+pub struct Definitions {
     /// Every function. One has blocks here only from when it is lowered until it is loaded.
     pub module: Module,
     /// Whether it keeps them after that too.
@@ -54,7 +54,7 @@ pub(super) struct Body {
     pub guarded: Option<Func>,
 }
 
-impl Code {
+impl Definitions {
     pub fn add_import(&mut self, name: &'static str, lowering: Lowering) -> Import {
         self.lowerings.push(lowering);
         let (params, result) = match lowering {

@@ -68,7 +68,7 @@ impl Exit {
 }
 
 impl Flat {
-    /// The reachable blocks, each before its successors but for loops.
+    /// The reachable blocks, each before its successors except for loops.
     pub fn reverse_postorder(&self) -> Vec<usize> {
         let mut seen = vec![false; self.blocks.len()];
         let (mut order, mut path) = (Vec::with_capacity(seen.len()), vec![0]);

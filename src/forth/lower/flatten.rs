@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use super::code::Code;
+use super::code::Definitions;
 use super::flat::{Block, Exit, Flat, Located, Origin};
 use super::instruction::{ANY_EFFECTS, Effect, FLOATS, RETURNS, ReturnAddress, on_data};
 use super::instruction::{Instruction, Lowering, StackOp, Summary, Unnamed, stack_of};
@@ -32,7 +32,7 @@ pub enum Purpose {
 }
 
 /// The functions that `func` calls must have their summaries.
-pub fn flatten(code: &Code, func: Func, purpose: Purpose) -> Flat {
+pub fn flatten(code: &Definitions, func: Func, purpose: Purpose) -> Flat {
     let flat = Flat::default();
     let mut flattener =
         Flattener { code, flat, purpose, current: 0, steps: 0, resume_points: Vec::new() };
@@ -48,7 +48,7 @@ pub fn flatten(code: &Code, func: Func, purpose: Purpose) -> Flat {
 
 /// Appends steps to the `current` block of `flat`, and counts them in `steps`.
 struct Flattener<'a> {
-    code: &'a Code,
+    code: &'a Definitions,
     flat: Flat,
     purpose: Purpose,
     current: usize,

@@ -220,7 +220,6 @@ impl Summary {
     };
 
     /// Whether it leaves its caller's return stack alone.
-    #[inline]
     pub fn is_ordinary(&self) -> bool {
         self.address == ReturnAddress::Unused && self.effects[RETURNS] == Some(Effect::NONE)
     }

@@ -16,7 +16,7 @@ mod simulation;
 mod summary;
 mod written;
 
-pub use code::Code;
+pub use code::Definitions;
 pub use instruction::{
     ANY_EFFECTS, Lowering, Prototype, StackOp, Unnamed, effects, on_data, stack_of,
 };
@@ -28,7 +28,7 @@ use crate::threaded::{LoadError, Machine};
 use flatten::Purpose;
 use instruction::{Instruction, Signature};
 
-impl Code {
+impl Definitions {
     /// Gives the machine the threaded code of a function, and of all that it calls. Their IR is
     /// then freed, since what proves hot is lifted from that code.
     #[inline(never)]
@@ -74,7 +74,6 @@ impl Code {
 
     /// What `EXECUTE` and the interpreter run for a function. Their callers know nothing of
     /// it, so one that reaches into the return stack gets an empty one, and faults there.
-    #[inline]
     pub fn entry(&mut self, func: Func) -> Func {
         let body = &self.bodies[func];
         match body.guarded {

@@ -12,7 +12,7 @@ use crate::ir::Stack;
 const FARTHEST: i32 = 128;
 
 /// Each round finds the loops, one level further out, whose depths disagree.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 
 /// One stack on entry to a block.
 #[derive(Debug, Default, Clone, Copy)]
@@ -43,7 +43,7 @@ pub fn find(flat: &mut Flat, arguments: Signature, across_blocks: bool) -> Regio
     };
     for round in 0.. {
         // With a new region at each block, no loop can disagree.
-        if round == MOST_ROUNDS {
+        if round == MAX_ROUNDS {
             finder.restarts[1..].fill([Restart::Blind; 3]);
         }
         if let Some(rewritten) = finder.round(flat, &order, arguments) {
@@ -85,7 +85,7 @@ enum Restart {
     No,
     /// Paths meet with different depths.
     Join,
-    /// One of them comes round a loop, so nothing is known of the depth.
+    /// One of them comes around a loop, so nothing is known of the depth.
     Blind,
 }
 

@@ -10,7 +10,7 @@
 //! So this also finds the words that reach below their own cells, and follows the address
 //! through them. `flatten` gives those words an address, and no others.
 
-use super::code::Code;
+use super::code::Definitions;
 use super::flat::{Exit, Flat};
 use super::flatten::{Purpose, flatten};
 use super::instruction::{DATA, Effect, Effects, FLOATS, RETURNS, ReturnAddress};
@@ -21,9 +21,9 @@ use crate::ir::{Callee, Func, Stack};
 const LARGEST_EFFECT: i32 = 32;
 
 /// How often the effect of a recursive word is guessed at.
-const MOST_GUESSES: usize = 4;
+const MAX_GUESSES: usize = 4;
 
-impl Code {
+impl Definitions {
     /// What a call in a definition as written does.
     pub fn effects_of(&mut self, callee: Callee) -> Effects {
         match callee {
@@ -77,10 +77,10 @@ impl Code {
 /// A recursive word gets the effect of its paths that do not recurse, if assuming that for
 /// the recursive calls gives the same effect again.
 fn settle_recursion(flat: &Flat, func: Func, mut assumed: Summary) -> Summary {
-    for guess in 0..2 * MOST_GUESSES {
+    for guess in 0..2 * MAX_GUESSES {
         let mut found = Walk::new(flat, func, Some(assumed)).summary();
         // If the guesses do not settle, the effect on the return stack still may.
-        if guess >= MOST_GUESSES {
+        if guess >= MAX_GUESSES {
             (found.effects[DATA], found.effects[FLOATS]) = (None, None);
         }
         if found == assumed {

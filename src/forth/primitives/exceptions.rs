@@ -6,7 +6,7 @@ use crate::forth::host::Host;
 use crate::forth::lower::{Lowering, Prototype};
 use crate::forth::system::{Forth, Runner};
 use crate::forth::throw::{self, Throw};
-use crate::forth::unwind::{FIRST_EXCEPTION, MOST_TASKS};
+use crate::forth::unwind::{FIRST_EXCEPTION, MAX_TASKS};
 use crate::ir::Type;
 use crate::source::Span;
 use crate::threaded::ForthMemory;
@@ -66,7 +66,7 @@ impl Forth {
 fn open_try(host: &mut Host, memory: &mut ForthMemory) -> Result<(), Throw> {
     let [number] = memory.pop_array()?;
     let handlers = &mut host.isolation()?.handlers;
-    if handlers.len() >= MOST_TASKS {
+    if handlers.len() >= MAX_TASKS {
         return Err(Throw::fault(throw::RETURNS_FULL, "`TRY` runs again without its `ENDTRY`"));
     }
     handlers.push((number, memory.depths()));

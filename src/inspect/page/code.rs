@@ -23,7 +23,7 @@ const FACT_COLUMNS: usize = 30;
 
 /// The views of a finished function. One that was not asked for, or that Forth lacks, is none.
 #[derive(Serialize)]
-pub struct Code {
+pub struct Listings {
     graph: Option<Result<String, TooLarge>>,
     /// As lowered and, for SysY, optimised.
     threaded: Vec<String>,
@@ -94,9 +94,9 @@ impl<'a> CodeViews<'a> {
     }
 
     /// `place` is the function's on the page.
-    pub fn code(&mut self, func: Func, place: usize) -> Code {
+    pub fn code(&mut self, func: Func, place: usize) -> Listings {
         let (function, traced) = (&self.module.functions[func], self.page.traced);
-        let mut code = Code { graph: None, threaded: Vec::new(), lowerings: None, flow: None };
+        let mut code = Listings { graph: None, threaded: Vec::new(), lowerings: None, flow: None };
         if [Pictures::All, Pictures::GraphOf(place)].contains(&self.pictures) {
             code.graph = Some(svg(&[Graph::of_ir(self.module, function)], false, &mut self.budget));
         }

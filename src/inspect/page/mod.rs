@@ -87,7 +87,7 @@ struct Func<'a> {
     /// Whether the first error comes after these steps.
     fails: bool,
     blocks: Vec<code::Block>,
-    code: Option<code::Code>,
+    code: Option<code::Listings>,
 }
 
 /// Where a span starts and ends.

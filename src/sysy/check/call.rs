@@ -16,7 +16,7 @@ use crate::sysy::scalar::Scalar;
 use crate::sysy::syntax::{Name, Parser, skim};
 
 /// What a call's name stands for.
-enum Target {
+enum CallTarget {
     Function(Func),
     Builtin(&'static Builtin),
 }
@@ -54,8 +54,8 @@ impl Checker<'_> {
         self.calls.values.clear();
         let arguments = &mut stack[first..];
         let result = match self.target(name, span) {
-            Some(Target::Function(func)) => self.call_function(func, name, arguments, span),
-            Some(Target::Builtin(builtin)) => self.call_builtin(builtin, name, arguments, span),
+            Some(CallTarget::Function(func)) => self.call_function(func, name, arguments, span),
+            Some(CallTarget::Builtin(builtin)) => self.call_builtin(builtin, name, arguments, span),
             None => Operand::error(span),
         };
         stack.truncate(first);
@@ -70,7 +70,7 @@ impl Checker<'_> {
     }
 
     /// None if the call has been reported.
-    fn target(&mut self, name: Name, span: Span) -> Option<Target> {
+    fn target(&mut self, name: Name, span: Span) -> Option<CallTarget> {
         let mut declaration = self.scopes.find(name.symbol);
         if let Some(variable) = declaration
             && self.scopes[variable].meaning.storage != Storage::Function
@@ -95,10 +95,10 @@ impl Checker<'_> {
             {
                 self.report(error.related(signature.name.span, "defined here"));
             }
-            return Some(Target::Function(func));
+            return Some(CallTarget::Function(func));
         }
         if let Some(builtin) = self.builtin(name.symbol) {
-            return Some(Target::Builtin(builtin));
+            return Some(CallTarget::Builtin(builtin));
         }
         self.undefined_function(name, declaration);
         None

@@ -8,7 +8,7 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use super::MAX_ARGUMENTS;
-use super::translate::{Check, IN_BOUNDS, Operand, Surroundings, Translator, parts};
+use super::translate::{Check, IN_BOUNDS, Surroundings, Translated, Translator, parts};
 use crate::ir::{Callee, Func, Import, Type, Value};
 use crate::threaded::frame::{ArgumentPlaces, HEADER_BYTES, host_argument};
 use crate::threaded::{Fault, Service};
@@ -261,7 +261,7 @@ impl Translator<'_> {
     /// Writes a value as threaded code would have it in a frame.
     fn store_argument(&mut self, arg: Value, frame: clif::Value, place: u32) {
         let place = place as i32;
-        let Operand::Pointer(pointer) = self.operand(arg) else {
+        let Translated::Pointer(pointer) = self.operand(arg) else {
             let number = self.number(arg);
             self.b.ins().store(IN_BOUNDS, number, frame, place);
             return;

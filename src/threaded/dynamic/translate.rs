@@ -111,7 +111,7 @@ pub struct Translator<'a> {
     /// The block being translated. Its checks make many of Cranelift's blocks of it.
     pub block: Block,
     blocks: FxHashMap<Block, clif::Block>,
-    pub values: SecondaryMap<Value, Option<Operand>>,
+    pub values: SecondaryMap<Value, Option<Translated>>,
     /// A variable for each part of each scalar slot.
     variables: SecondaryMap<Slot, Vec<Variable>>,
     counters: FxHashMap<Slot, clif::StackSlot>,
@@ -129,7 +129,7 @@ pub struct Translator<'a> {
 
 /// What a value is in Cranelift's IR.
 #[derive(Clone, Copy)]
-pub enum Operand {
+pub enum Translated {
     Number(clif::Value),
     /// The int 0 or 1, still as the byte that a comparison gives.
     Test(clif::Value),
@@ -168,7 +168,7 @@ impl Translator<'_> {
                 let Op::Phi(ty, _) = self.function.ops[value] else { break };
                 let params: Vec<_> =
                     parts(ty).iter().map(|&part| self.b.append_block_param(made, part)).collect();
-                self.values[value] = Some(Operand::joined(&params));
+                self.values[value] = Some(Translated::joined(&params));
             }
         }
     }
@@ -232,7 +232,7 @@ impl Translator<'_> {
             Op::Execute(token) => self.execute(value, token),
             Op::Call { callee, args, result } => {
                 let result = self.call(value, callee, self.function.args(args), result)?;
-                self.values[value] = result.map(Operand::Number);
+                self.values[value] = result.map(Translated::Number);
             }
             op if op.has_effect() => self.write_memory(value),
             _ => self.values[value] = Some(self.expression(value)),
@@ -241,13 +241,13 @@ impl Translator<'_> {
     }
 
     /// An instruction that changes nothing.
-    fn expression(&mut self, value: Value) -> Operand {
-        Operand::Number(match self.function.ops[value] {
+    fn expression(&mut self, value: Value) -> Translated {
+        Translated::Number(match self.function.ops[value] {
             Op::Unary(op, operand) => self.unary(op, operand),
             Op::Binary(op, ty, left, right) => self.binary(value, op, ty, [left, right]),
             Op::Compare(relation, ty, left, right) => {
                 let (left, right) = (self.number(left), self.number(right));
-                return Operand::Test(self.compare(relation, ty, left, right));
+                return Translated::Test(self.compare(relation, ty, left, right));
             }
             Op::Select(_, test, yes, no) => {
                 let (test, yes, no) = (self.test(test), self.number(yes), self.number(no));
@@ -255,7 +255,7 @@ impl Translator<'_> {
             }
             Op::Element { base, index, stride, .. } => {
                 let (array, index) = (self.pointer(base), self.number(index));
-                return Operand::Pointer(self.element(array, index, stride));
+                return Translated::Pointer(self.element(array, index, stride));
             }
             Op::Load(_, Place::Slot(slot)) => return self.load_slot(slot),
             _ => self.read_memory(value),
@@ -313,12 +313,12 @@ impl Translator<'_> {
         self.variables[slot].clone()
     }
 
-    fn load_slot(&mut self, slot: Slot) -> Operand {
+    fn load_slot(&mut self, slot: Slot) -> Translated {
         let parts: Vec<_> =
             self.variables_of(slot).into_iter().map(|it| self.b.use_var(it)).collect();
-        match Operand::joined(&parts) {
-            Operand::Pointer(pointer) if let Some(passed) = self.function.passed[slot] => {
-                Operand::Pointer(pointer.knowing(passed))
+        match Translated::joined(&parts) {
+            Translated::Pointer(pointer) if let Some(passed) = self.function.passed[slot] => {
+                Translated::Pointer(pointer.knowing(passed))
             }
             other => other,
         }
@@ -352,35 +352,35 @@ impl Translator<'_> {
         }
     }
 
-    pub fn operand(&mut self, value: Value) -> Operand {
+    pub fn operand(&mut self, value: Value) -> Translated {
         match self.function.ops[value] {
-            Op::Const(number) => Operand::Number(self.constant(number)),
-            Op::Text(text) => Operand::Number(self.constant(Const::Int(text.as_u32() as i32))),
-            Op::GlobalArray(_, global) => Operand::Pointer(self.global_array(global)),
-            Op::LocalArray(slot) => Operand::Pointer(self.local_array(slot)),
+            Op::Const(number) => Translated::Number(self.constant(number)),
+            Op::Text(text) => Translated::Number(self.constant(Const::Int(text.as_u32() as i32))),
+            Op::GlobalArray(_, global) => Translated::Pointer(self.global_array(global)),
+            Op::LocalArray(slot) => Translated::Pointer(self.local_array(slot)),
             _ => self.values[value].expect("the IR was verified"),
         }
     }
 
     pub fn number(&mut self, value: Value) -> clif::Value {
         match self.operand(value) {
-            Operand::Number(number) => number,
-            Operand::Test(byte) => self.b.ins().uextend(types::I32, byte),
-            Operand::Pointer(_) => unreachable!("the IR was verified"),
+            Translated::Number(number) => number,
+            Translated::Test(byte) => self.b.ins().uextend(types::I32, byte),
+            Translated::Pointer(_) => unreachable!("the IR was verified"),
         }
     }
 
     /// An integer of any width that is not 0 if the value is not.
     pub fn test(&mut self, value: Value) -> clif::Value {
         match self.operand(value) {
-            Operand::Test(byte) => byte,
+            Translated::Test(byte) => byte,
             _ => self.number(value),
         }
     }
 
     pub fn pointer(&mut self, value: Value) -> Pointer {
         match self.operand(value) {
-            Operand::Pointer(pointer) => pointer,
+            Translated::Pointer(pointer) => pointer,
             _ => unreachable!("the IR was verified"),
         }
     }
@@ -388,7 +388,7 @@ impl Translator<'_> {
     /// A value in the registers that [`parts`] lists.
     pub fn parts_of(&mut self, value: Value) -> Vec<clif::Value> {
         match self.operand(value) {
-            Operand::Pointer(pointer) => {
+            Translated::Pointer(pointer) => {
                 vec![pointer.base, self.offset(pointer), self.length(pointer)]
             }
             _ => vec![self.number(value)],
@@ -513,12 +513,12 @@ impl Translator<'_> {
     }
 }
 
-impl Operand {
+impl Translated {
     /// The value that is in these registers.
-    fn joined(parts: &[clif::Value]) -> Operand {
+    fn joined(parts: &[clif::Value]) -> Translated {
         match *parts {
-            [base, offset, length] => Operand::Pointer(Pointer::passed(base, offset, length)),
-            _ => Operand::Number(parts[0]),
+            [base, offset, length] => Translated::Pointer(Pointer::passed(base, offset, length)),
+            _ => Translated::Number(parts[0]),
         }
     }
 }

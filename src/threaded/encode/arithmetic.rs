@@ -1,7 +1,7 @@
 //! Makes trees of arithmetic, in the forms that the handlers prefer.
 
 use super::Encoder;
-use super::tree::{Form, Tree};
+use super::tree::{Tree, TreeKind};
 use crate::ir::{BinOp, Const, Function, Op, Type, Value};
 use crate::threaded::shape::{Node, Shape};
 
@@ -29,7 +29,7 @@ impl Encoder {
                 if op == BinOp::Rem && is_modular_sum(function, left, divisor) {
                     node = Node::Modulus;
                 }
-                (site, inputs[1]) = (None, self.leaf(node, ty, Form::Words(words, count)));
+                (site, inputs[1]) = (None, self.leaf(node, ty, TreeKind::Words(words, count)));
             }
             _ => {}
         }

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 
 use super::Encoder;
 use super::survey::Location;
-use super::tree::{Form, Tree};
+use super::tree::{Tree, TreeKind};
 use crate::ir::{Callee, Function, Type, Value};
 use crate::threaded::assembly::Operand;
 use crate::threaded::frame::{ArgumentPlaces, host_argument};
@@ -44,7 +44,8 @@ impl Encoder {
         self.cut_before_effect();
         // The argument computed last goes first, straight into its place: `redirect` can change the
         // instruction that computed it only while that is still the last.
-        let is_computed = |arg: &(Tree, u32)| matches!(self.trees[arg.0].form, Form::Temporary(_));
+        let is_computed =
+            |arg: &(Tree, u32)| matches!(self.trees[arg.0].form, TreeKind::Temporary(_));
         if let Some(last) = passed.iter().rposition(is_computed) {
             passed[..=last].rotate_right(1);
         }
@@ -70,7 +71,7 @@ impl Encoder {
         self.open_uses += facts.uses_in_block();
         if facts.uses_in_block() == 1 {
             self.survey.values[value.index()].location =
-                Location::Waiting(self.leaf(Node::in_frame(ty), ty, Form::Temporary(place)));
+                Location::Waiting(self.leaf(Node::in_frame(ty), ty, TreeKind::Temporary(place)));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Encodes stores, and the other statements that change something.
 
 use super::Encoder;
-use super::tree::{Form, Tree, frame_operand};
+use super::tree::{Tree, TreeKind, frame_operand};
 use crate::ir::{Slot, Value};
 use crate::threaded::assembly::Operand;
 use crate::threaded::interpreter::Opcode;
@@ -45,12 +45,12 @@ impl Encoder {
 
     /// Emits `a[i] = a[i] + e` with one check, if that is what this store is.
     fn update(&mut self, pointer: Tree, stored: Tree) -> bool {
-        let Form::Inner { inputs, site } = self.trees[stored].form else { return false };
+        let TreeKind::Inner { inputs, site } = self.trees[stored].form else { return false };
         let (&[left, right], None) = (inputs.as_slice(), site.expand()) else { return false };
         let (node, ty) = (self.trees[stored].shape.last(), self.trees[stored].ty);
         let commutes = matches!(node, Node::Add | Node::Mul) && self.trees[left].first_check == 0;
         let (old, change) = if commutes { (right, left) } else { (left, right) };
-        let Form::Inner { inputs: from, site } = self.trees[old].form else { return false };
+        let TreeKind::Inner { inputs: from, site } = self.trees[old].form else { return false };
         let rest = Shape::of(node).then(Node::Store);
         let shape = self.trees[pointer].shape.then(Node::Reload).and(self.trees[change].shape);
         let applies = self.trees[pointer].first_check == 0

@@ -1,6 +1,6 @@
 //! Appends instructions, passes results through the accumulators, and fuses neighbours.
 
-use super::tree::{Form, Tree, TreeData, frame_operand};
+use super::tree::{Tree, TreeData, TreeKind, frame_operand};
 use super::{Encoder, Mode};
 use crate::ir::{Type, Value};
 use crate::threaded::assembly::{Instruction, Operand};
@@ -90,9 +90,9 @@ impl Encoder {
     fn write(&mut self, tree: Tree, draft: &mut Draft) {
         let TreeData { ty, form, .. } = self.trees[tree];
         match form {
-            Form::Leaf(Operand::Number(place)) => self.write_place(ty, place, false, draft),
-            Form::Leaf(operand) => self.assembly.operands.push(operand),
-            Form::Temporary(place) => self.write_place(ty, place, true, draft),
+            TreeKind::Leaf(Operand::Number(place)) => self.write_place(ty, place, false, draft),
+            TreeKind::Leaf(operand) => self.assembly.operands.push(operand),
+            TreeKind::Temporary(place) => self.write_place(ty, place, true, draft),
             _ => self.write_compound(tree, draft),
         }
         draft.nodes += 1;
@@ -101,11 +101,11 @@ impl Encoder {
     fn write_compound(&mut self, tree: Tree, draft: &mut Draft) {
         let TreeData { form, stride, .. } = self.trees[tree];
         match form {
-            Form::Words(words, count) => {
+            TreeKind::Words(words, count) => {
                 let words = words[..count.into()].iter().map(|&word| Operand::Word(word));
                 self.assembly.operands.extend(words);
             }
-            Form::Inner { inputs, site } => {
+            TreeKind::Inner { inputs, site } => {
                 for &input in inputs.as_slice() {
                     self.write(input, draft);
                 }
@@ -166,7 +166,8 @@ impl Encoder {
     }
 
     pub(super) fn is_in_accumulator(&self, tree: Tree) -> bool {
-        let (Form::Leaf(Operand::Number(place)) | Form::Temporary(place)) = self.trees[tree].form
+        let (TreeKind::Leaf(Operand::Number(place)) | TreeKind::Temporary(place)) =
+            self.trees[tree].form
         else {
             return false;
         };
@@ -181,8 +182,8 @@ impl Encoder {
             self.cut_checks_before(data.first_check);
         }
         match data.form {
-            Form::Leaf(source) if source == target => return,
-            Form::Temporary(place) if self.redirect(data.ty, place, target) => return,
+            TreeKind::Leaf(source) if source == target => return,
+            TreeKind::Temporary(place) if self.redirect(data.ty, place, target) => return,
             _ => {}
         }
         let user = std::mem::replace(&mut self.span, data.span);

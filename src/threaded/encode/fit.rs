@@ -4,7 +4,7 @@
 //! No handler is `a[i] * b[j] + c[k] * d[l]`. With the first product cut, one is `t + c[k] * d[l]`.
 
 use super::Encoder;
-use super::tree::{Form, Tree, TreeData};
+use super::tree::{Tree, TreeData, TreeKind};
 use crate::ir::{Const, Relation, Type};
 use crate::threaded::interpreter::Opcode;
 use crate::threaded::shape::{Node, Shape};
@@ -87,7 +87,7 @@ impl Encoder {
 
     /// Makes a comparison an ordinary int, in place.
     pub(super) fn decide(&mut self, tree: Tree) -> Tree {
-        if let Form::Undecided(relation, inputs) = self.trees[tree].form {
+        if let TreeKind::Undecided(relation, inputs) = self.trees[tree].form {
             let (span, decided) =
                 (self.trees[tree].span, self.comparison(relation, inputs, Shape::of(Node::Set)));
             self.trees[tree] = TreeData { span, ..self.trees[decided] };
@@ -111,7 +111,7 @@ impl Encoder {
     /// A condition as a comparison: its own, or with zero.
     pub(super) fn as_comparison(&mut self, test: Tree) -> (Relation, [Tree; 2]) {
         match self.trees[test].form {
-            Form::Undecided(relation, inputs) => (relation, inputs),
+            TreeKind::Undecided(relation, inputs) => (relation, inputs),
             _ => (Relation::Ne, [test, self.number(Const::zero(self.trees[test].ty))]),
         }
     }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 
 use super::Encoder;
-use super::tree::{Form, Tree};
+use super::tree::{Tree, TreeKind};
 use crate::ir::{Const, Function, Module, Op, Place, Type, Value, Width};
 use crate::threaded::assembly::Operand;
 use crate::threaded::shape::{Node, Shape};
@@ -40,7 +40,8 @@ impl Encoder {
             Op::Binary(op, ty, left, right) => self.binary(function, value, op, ty, [left, right]),
             Op::Compare(relation, _, left, right) => {
                 let inputs = self.take(function, [left, right]).map(|input| self.decide(input));
-                let data = self.inherit_from(&inputs, Type::Int, Form::Undecided(relation, inputs));
+                let data =
+                    self.inherit_from(&inputs, Type::Int, TreeKind::Undecided(relation, inputs));
                 self.trees.push(data)
             }
             Op::Select(ty, test, yes, no) => {
@@ -161,7 +162,7 @@ impl Encoder {
 
     /// A leaf that a store or a call may change.
     fn changeable_leaf(&mut self, node: Node, ty: Type, operand: Operand) -> Tree {
-        let tree = self.leaf(node, ty, Form::Leaf(operand));
+        let tree = self.leaf(node, ty, TreeKind::Leaf(operand));
         self.trees[tree].reads_memory = true;
         tree
     }
@@ -180,11 +181,11 @@ impl Encoder {
         function: &Function,
         pointer: Tree,
     ) -> Option<Operand> {
-        let Form::Inner { inputs, .. } = self.trees[pointer].form else { return None };
+        let TreeKind::Inner { inputs, .. } = self.trees[pointer].form else { return None };
         let (&[array, index], 1) = (inputs.as_slice(), self.trees[pointer].stride) else {
             return None;
         };
-        let (Form::Leaf(array), Form::Leaf(Operand::Word(index))) =
+        let (TreeKind::Leaf(array), TreeKind::Leaf(Operand::Word(index))) =
             (self.trees[array].form, self.trees[index].form)
         else {
             return None;

@@ -24,7 +24,7 @@ entity_impl!(Tree);
 pub struct TreeData {
     pub shape: Shape,
     pub ty: Type,
-    pub form: Form,
+    pub form: TreeKind,
     /// Whether it reads anything that a store or a call may change.
     pub reads_memory: bool,
     /// The number of its first check, from 1; 0 if it cannot fault.
@@ -37,7 +37,7 @@ pub struct TreeData {
 impl TreeData {
     /// A tree that reads no memory and cannot fault.
     #[inline(always)]
-    fn new(shape: Shape, ty: Type, form: Form, span: Span) -> Self {
+    fn new(shape: Shape, ty: Type, form: TreeKind, span: Span) -> Self {
         TreeData { shape, ty, form, reads_memory: false, first_check: 0, stride: 1, span }
     }
 
@@ -48,7 +48,7 @@ impl TreeData {
 }
 
 #[derive(Clone, Copy)]
-pub enum Form {
+pub enum TreeKind {
     Leaf(Operand),
     /// A temporary that nothing else reads.
     Temporary(u32),
@@ -82,29 +82,29 @@ pub fn frame_operand(ty: Type, offset: u32) -> Operand {
 }
 
 impl Encoder {
-    pub(super) fn leaf(&mut self, node: Node, ty: Type, form: Form) -> Tree {
+    pub(super) fn leaf(&mut self, node: Node, ty: Type, form: TreeKind) -> Tree {
         self.trees.push(TreeData::new(Shape::of(node), ty, form, self.span))
     }
 
     pub(super) fn in_frame(&mut self, ty: Type, offset: u32) -> Tree {
-        self.leaf(Node::in_frame(ty), ty, Form::Leaf(frame_operand(ty, offset)))
+        self.leaf(Node::in_frame(ty), ty, TreeKind::Leaf(frame_operand(ty, offset)))
     }
 
     pub(super) fn number(&mut self, number: Const) -> Tree {
         let (low, high) = (number.bits() as u32, (number.bits() >> 32) as u32);
-        let word = Form::Leaf(Operand::Word(low));
+        let word = TreeKind::Leaf(Operand::Word(low));
         let (node, form) = match number {
             Const::Int(_) => (Node::IntConst, word),
             Const::Float(_) => (Node::FloatConst, word),
             Const::Cell(cell) if i32::try_from(cell).is_ok() => (Node::CellConst, word),
-            Const::Cell(_) => (Node::WideConst, Form::Words([low, high, 0], 2)),
-            Const::Double(_) => (Node::DoubleConst, Form::Words([low, high, 0], 2)),
+            Const::Cell(_) => (Node::WideConst, TreeKind::Words([low, high, 0], 2)),
+            Const::Double(_) => (Node::DoubleConst, TreeKind::Words([low, high, 0], 2)),
         };
         self.leaf(node, number.ty(), form)
     }
 
     /// The trees of an instruction's operands, which no longer wait. Only the first may
-    /// be [`Form::Undecided`].
+    /// be [`TreeKind::Undecided`].
     #[inline(always)]
     pub(super) fn take<const N: usize>(
         &mut self,
@@ -168,9 +168,11 @@ impl Encoder {
         let facts = self.survey.values[value.index()];
         match function.ops[value] {
             Op::Text(text) => self.number(Const::Int(text.as_u32() as i32)),
-            Op::GlobalArray(ty, global) => {
-                self.leaf(Node::GlobalArray, ty.pointer(), Form::Leaf(Operand::GlobalArray(global)))
-            }
+            Op::GlobalArray(ty, global) => self.leaf(
+                Node::GlobalArray,
+                ty.pointer(),
+                TreeKind::Leaf(Operand::GlobalArray(global)),
+            ),
             Op::LocalArray(slot) => {
                 let array = &function.slots[slot];
                 self.in_frame(array.ty.pointer(), self.assembly.frame.array_pointer(slot, array))
@@ -224,7 +226,7 @@ impl Encoder {
         inputs: &[Tree],
         site: Option<Value>,
     ) -> Tree {
-        let form = Form::Inner { inputs: Inputs::new(inputs), site: site.into() };
+        let form = TreeKind::Inner { inputs: Inputs::new(inputs), site: site.into() };
         let mut data = self.inherit_from(inputs, ty, form);
         data.shape = data.shape.then(node);
         if site.is_some() && data.first_check == 0 {
@@ -236,7 +238,7 @@ impl Encoder {
 
     /// What a tree inherits from its inputs.
     #[inline(always)]
-    pub(super) fn inherit_from(&self, inputs: &[Tree], ty: Type, form: Form) -> TreeData {
+    pub(super) fn inherit_from(&self, inputs: &[Tree], ty: Type, form: TreeKind) -> TreeData {
         let mut data = TreeData::new(Shape::EMPTY, ty, form, self.span);
         for input in inputs.iter().map(|&input| &self.trees[input]) {
             data.shape = data.shape.and(input.shape);
@@ -253,7 +255,7 @@ impl Encoder {
         let offset = self.temporary(ty);
         self.set(tree, frame_operand(ty, offset));
         let shape = Shape::of(Node::in_frame(ty));
-        self.trees[tree] = TreeData::new(shape, ty, Form::Temporary(offset), span);
+        self.trees[tree] = TreeData::new(shape, ty, TreeKind::Temporary(offset), span);
     }
 
     /// Cuts the waiting trees that `must`, oldest first.
@@ -277,12 +279,12 @@ impl Encoder {
 
     pub(super) fn reads(&self, tree: Tree, place: Operand) -> bool {
         match self.trees[tree].form {
-            Form::Leaf(operand) => operand == place,
-            Form::Inner { inputs, .. } => {
+            TreeKind::Leaf(operand) => operand == place,
+            TreeKind::Inner { inputs, .. } => {
                 inputs.as_slice().iter().any(|&input| self.reads(input, place))
             }
-            Form::Undecided(_, inputs) => inputs.iter().any(|&input| self.reads(input, place)),
-            Form::Temporary(_) | Form::Words(..) => false,
+            TreeKind::Undecided(_, inputs) => inputs.iter().any(|&input| self.reads(input, place)),
+            TreeKind::Temporary(_) | TreeKind::Words(..) => false,
         }
     }
 
@@ -291,9 +293,9 @@ impl Encoder {
         let (a, b) = (&self.trees[a], &self.trees[b]);
         (a.shape, a.stride) == (b.shape, b.stride)
             && match (a.form, b.form) {
-                (Form::Leaf(a), Form::Leaf(b)) => a == b,
-                (Form::Words(a, _), Form::Words(b, _)) => a == b,
-                (Form::Inner { inputs: a, .. }, Form::Inner { inputs: b, .. }) => {
+                (TreeKind::Leaf(a), TreeKind::Leaf(b)) => a == b,
+                (TreeKind::Words(a, _), TreeKind::Words(b, _)) => a == b,
+                (TreeKind::Inner { inputs: a, .. }, TreeKind::Inner { inputs: b, .. }) => {
                     a.as_slice().iter().zip(b.as_slice()).all(|(&a, &b)| self.same(a, b))
                 }
                 _ => false,

@@ -14,7 +14,7 @@ use crate::analysis::Growth;
 use crate::ir::{Op, Relation, Value};
 use crate::optimize::may_alias;
 use crate::threaded::dynamic::memory::Pointer;
-use crate::threaded::dynamic::translate::{Operand, Translator};
+use crate::threaded::dynamic::translate::{Translated, Translator};
 
 /// What is known once the tests have passed.
 pub struct Guarded {
@@ -34,9 +34,9 @@ pub struct Path {
 }
 
 /// The induction variables, and the invariant values that they are made of, on one turn.
-type Turn = FxHashMap<Value, Operand>;
+type Turn = FxHashMap<Value, Translated>;
 
-struct Guard<'a, 'b> {
+struct GuardWriter<'a, 'b> {
     t: &'a mut Translator<'b>,
     plan: &'a VectorPlan<'a>,
     /// Where to go if a test fails.
@@ -45,7 +45,7 @@ struct Guard<'a, 'b> {
 
 /// Writes the tests. If one fails, control goes to `plain`.
 pub fn test(t: &mut Translator, plan: &VectorPlan, plain: clif::Block) -> Guarded {
-    let mut guard = Guard { t, plan, plain };
+    let mut guard = GuardWriter { t, plan, plain };
     let [zero, one] = [0, 1].map(|turn| guard.t.wide(turn));
     let first = guard.turn(zero);
     let turns = guard.count_turns(&first);
@@ -61,7 +61,7 @@ pub fn test(t: &mut Translator, plan: &VectorPlan, plain: clif::Block) -> Guarde
     Guarded { turns, paths }
 }
 
-impl Guard<'_, '_> {
+impl GuardWriter<'_, '_> {
     fn fail_if(&mut self, relation: IntCC, a: clif::Value, b: clif::Value) {
         let (fails, next) = (self.t.b.ins().icmp(relation, a, b), self.t.b.create_block());
         self.t.b.ins().brif(fails, self.plain, &[], next, &[]);
@@ -76,7 +76,8 @@ impl Guard<'_, '_> {
         let header_params: Vec<_> =
             inductions.counters.iter().map(|it| self.t.values[it.phi]).collect();
         for counter in &inductions.counters {
-            self.t.values[counter.phi] = Some(Operand::Number(self.t.counter_at(counter, number)));
+            self.t.values[counter.phi] =
+                Some(Translated::Number(self.t.counter_at(counter, number)));
         }
         let mut turn = Turn::default();
         for value in self.plan.a_loop.insts(function) {
@@ -94,7 +95,7 @@ impl Guard<'_, '_> {
     /// An int on a turn, in 64 bits.
     fn int_on(&mut self, turn: &Turn, value: Value) -> clif::Value {
         let int = match turn.get(&value) {
-            Some(&Operand::Number(int)) => int,
+            Some(&Translated::Number(int)) => int,
             _ => self.t.number(value),
         };
         self.t.b.ins().sextend(types::I64, int)
@@ -102,7 +103,7 @@ impl Guard<'_, '_> {
 
     fn pointer(&mut self, turn: &Turn, value: Value) -> Pointer {
         match turn.get(&value) {
-            Some(&Operand::Pointer(pointer)) => pointer,
+            Some(&Translated::Pointer(pointer)) => pointer,
             _ => self.t.pointer(value),
         }
     }
