@@ -8,8 +8,8 @@ use crate::ir::{Func, Function, Module};
 
 /// Some passes take time in the product of a function's blocks and slots, or of its size and
 /// the depth of its loops. A function past one of these is left as it is.
-const MAX_BLOCKS_BY_SLOTS: usize = 1 << 24;
-const MAX_LOOP_DEPTH: u32 = 24;
+pub const MAX_BLOCKS_BY_SLOTS: usize = 1 << 24;
+pub const MAX_LOOP_DEPTH: u32 = 24;
 
 /// Each list has callees before their callers, and is part of the list above it.
 pub struct CallGraph {

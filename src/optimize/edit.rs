@@ -84,10 +84,10 @@ pub fn integer(function: &mut Function, ty: Type, number: i64) -> Value {
 }
 
 /// Phis whose values are known numbers.
-type Numbers = [(Value, Const)];
+pub type Numbers = FxHashMap<Value, Const>;
 
 /// The phis of `to` that are numbers when control comes from `from`, given those that are `known`.
-pub fn phis_on_edge(function: &Function, from: Block, to: Block, known: &Numbers) -> Box<Numbers> {
+pub fn phis_on_edge(function: &Function, from: Block, to: Block, known: &Numbers) -> Numbers {
     let arriving =
         |(value, phi)| Some((value, evaluate(function, known, function.incoming(phi, from)?)?));
     function.phis(to).filter_map(arriving).collect()
@@ -104,7 +104,7 @@ fn evaluate_within(
     known: &Numbers,
     value: Value,
 ) -> Option<Const> {
-    if let Some(&(_, number)) = known.iter().find(|fact| fact.0 == value) {
+    if let Some(&number) = known.get(&value) {
         return Some(number);
     }
     let operand = |operand| evaluate_within(steps.checked_sub(1)?, function, known, operand);

@@ -27,7 +27,8 @@
 //! common once a function that returns 0 or 1 is inlined.
 
 use super::context::Context;
-use super::{edit, simplify};
+use super::edit::{self, Numbers};
+use super::simplify;
 use crate::analysis::Loops;
 use crate::ir::{Block, Function, Terminator};
 
@@ -51,7 +52,7 @@ pub fn run(function: &mut Function, context: &Context) {
             }
             let mut decided = loops.cfg.predecessors(block).to_vec();
             decided.retain(|&from| {
-                let known = edit::phis_on_edge(function, from, block, &[]);
+                let known = edit::phis_on_edge(function, from, block, &Numbers::default());
                 edit::evaluate(function, &known, test).is_some()
             });
             if !decided.is_empty() {

@@ -39,7 +39,7 @@ mod tail_recursion;
 mod unroll;
 mod unswitch;
 
-pub use calls::is_tractable;
+pub use calls::{MAX_LOOP_DEPTH, is_tractable};
 pub use effects::may_alias;
 pub use mem2reg::run as into_ssa;
 pub use outline::{Outlined, Outliner};

@@ -20,6 +20,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use super::calls::MAX_BLOCKS_BY_SLOTS;
 use crate::ir::{Block, Builder, Callee, Cfg, Const, Function, Import, Op, Place, Slot};
 use crate::ir::{Passed, Terminator, Value};
 
@@ -66,7 +67,7 @@ impl Outliner {
     }
 
     /// Outlines these blocks, to be entered at the first. None if the loop shares with the rest
-    /// of the function something that cannot be passed.
+    /// of the function something that cannot be passed, or is too large for the optimiser.
     pub fn outline(&self, numbers: Range<u32>) -> Option<Outlined> {
         let function = &self.function;
         let head = Block::from_u32(numbers.start);
@@ -92,6 +93,10 @@ impl Outliner {
         }
         targets.sort_unstable();
         targets.dedup();
+        // Finding where each slot is live, below, takes time in this product.
+        if blocks.len() * uses.values().filter(|it| it.is_mentioned).count() > MAX_BLOCKS_BY_SLOTS {
+            return None;
+        }
 
         let has_arrays = function.has_arrays();
         let mut inputs = Vec::new();

@@ -18,7 +18,8 @@
 //! ```
 
 use super::context::Context;
-use super::{edit, simplify};
+use super::edit::{self, Numbers};
+use super::simplify;
 use crate::analysis::{Loop, Loops};
 use crate::ir::{Block, Function, Terminator};
 
@@ -68,7 +69,7 @@ pub fn run(function: &mut Function, context: &Context) {
 
 /// Runs the loop's counters, and counts the turns until the latch's test leaves it.
 fn turns(function: &Function, a_loop: &Loop, entry: Block, latch: Block) -> Option<usize> {
-    let mut known = edit::phis_on_edge(function, entry, a_loop.header, &[]);
+    let mut known = edit::phis_on_edge(function, entry, a_loop.header, &Numbers::default());
     for turn in 1..=MAX_TURNS {
         let branch = function.terminator(latch);
         match branch.decided(|test| edit::evaluate(function, &known, test)) {

@@ -258,6 +258,20 @@ fn only_what_is_hot_is_promoted_however_much_else_there_is() {
 }
 
 #[test]
+fn of_a_deep_nest_of_loops_only_what_the_optimiser_takes_is_promoted() {
+    let levels: String =
+        (0..60).map(|n| format!("for (int i{n} = 0; i{n} < 1; i{n}++)\n")).collect();
+    let text = format!(
+        "int main() {{ int s = 1; for (int r = 0; r < 30000; r++)\n{levels} s = s * 3 + r; putint(s); }}"
+    );
+    // The innermost 24 loops start on line 38.
+    let promoted = promotions(&text);
+    let line = |summary: &String| summary.split(':').nth(1).unwrap().parse::<u32>().unwrap();
+    assert!(!promoted.is_empty() && promoted.iter().map(line).all(|it| it >= 38), "{promoted:?}");
+    agreed(&text, b"", 1).unwrap();
+}
+
+#[test]
 fn a_long_function_is_promoted_early_only_if_little_is_left_of_it() {
     let program = |statement: &str| {
         let body = statement.repeat(1000);

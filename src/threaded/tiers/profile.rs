@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use crate::ir::Func;
+use crate::optimize::MAX_LOOP_DEPTH;
 use crate::threaded::interpreter::Linked;
 use crate::threaded::loops::loop_ranges;
 use crate::threaded::object::FIRST_TURNS;
@@ -47,7 +48,7 @@ struct Tally {
     /// The turns that it has counted, and the most that it had left since those were added up.
     turns: u64,
     granted: u32,
-    /// Whether it was promoted, or that was tried.
+    /// Whether it was promoted, or cannot be.
     is_settled: bool,
     has_had_trial: bool,
 }
@@ -80,9 +81,16 @@ impl Profile {
         for a_loop in loop_ranges(unit.branches().map(|(from, to)| (from.start, to))) {
             let index = counters.binary_search_by_key(&a_loop.first, |it| it.first).ok()?;
             let parent = Some(a_loop.parent.map_or(0, |outer| counter_of_loop[outer]));
-            counters[index] =
-                Tally { last: a_loop.last, parent, is_settled: false, ..counter(&a_loop.first) };
+            counters[index] = Tally { last: a_loop.last, parent, ..counter(&a_loop.first) };
             counter_of_loop.push(index);
+        }
+
+        // The optimiser takes no deeper nest, so only its inner levels are worth a try.
+        let mut levels = vec![1; counters.len()];
+        for &index in counter_of_loop.iter().rev() {
+            counters[index].is_settled = levels[index] > MAX_LOOP_DEPTH;
+            let outer = counters[index].parent?;
+            levels[outer] = levels[outer].max(levels[index] + 1);
         }
 
         // Each instruction adds to the weight of the innermost loop around it.

@@ -139,6 +139,10 @@ impl Promoter<'_> {
             debug_assert!(module.main.is_none(), "SysY was lifted wrongly");
             return None;
         }
+        // What is too much for the optimiser would take Cranelift even longer.
+        if !optimize::is_tractable(&scratch.module.functions[root]) {
+            return None;
+        }
         let mut cold = Vec::new();
         for &callee in &scratch.funcs[1..] {
             loader.describe_arrays(module, callee, &mut scratch.module.functions[callee]);

@@ -8,6 +8,10 @@ use crate::ir::{Func, Function, Module, verify_function};
 use crate::threaded::globals::Globals;
 use crate::threaded::interpreter::Linked;
 
+/// Callees further down are seldom inlined. Without this limit, each function of a long chain of
+/// calls would be read again for each of those above it.
+const MAX_CALL_DEPTH: usize = 10;
+
 #[derive(Default)]
 pub struct Scratch {
     pub module: Module,
@@ -55,11 +59,10 @@ impl Scratch {
         mut budget: usize,
     ) {
         let mut is_listed: FxHashSet<Func> = self.funcs.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&caller) = self.funcs.get(next) {
-            next += 1;
-            let callees: Vec<Func> = self.module.functions[caller].callees().collect();
-            for callee in callees {
+        let mut callers = 0..1;
+        for depth in 0..=MAX_CALL_DEPTH {
+            let bodies = self.funcs[callers.clone()].iter().map(|&it| &self.module.functions[it]);
+            for callee in bodies.flat_map(Function::callees).collect::<Vec<_>>() {
                 let Some(loaded) = linked.get(callee) else { continue };
                 if !is_listed.insert(callee) {
                     continue;
@@ -67,12 +70,14 @@ impl Scratch {
                 self.funcs.push(callee);
                 let function = &mut self.module.functions[callee];
                 *function = program.functions[callee].header();
-                if let Some(left) = budget.checked_sub(loaded.first.words())
+                if depth < MAX_CALL_DEPTH
+                    && let Some(left) = budget.checked_sub(loaded.first.words())
                     && let Some(lifted) = lift(program, linked, globals, callee)
                 {
                     (*function, budget) = (lifted.function, left);
                 }
             }
+            callers = callers.end..self.funcs.len();
         }
     }
 
