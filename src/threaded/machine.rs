@@ -9,9 +9,9 @@ use super::tiers::{Promoter, TABLE_WORDS, Tiers};
 use super::{Config, Direct, Dynamic, Event, LoadError};
 use crate::ir::{Func, Global, Module};
 
-/// An [`Interpreter`], whose methods it has too, with what gives it its code.
+/// An `Interpreter`, whose methods it has too, with what gives it its code.
 ///
-/// [`start`](Interpreter::start) pushes an activation, and [`step`](Self::step) continues the
+/// `start` pushes an activation, and [`step`](Self::step) continues the
 /// innermost.
 pub struct Machine {
     interpreter: Interpreter,

@@ -154,7 +154,7 @@ pub enum Event {
     Host(Import),
     /// This execution token is not bound. The host may bind it and run again.
     Unbound(i64),
-    /// The activation cannot go on. It stays, for [`Machine::backtrace`], until abandoned.
+    /// The activation cannot go on. It stays, for a backtrace, until abandoned.
     Fault(Fault),
 }
 
