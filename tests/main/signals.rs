@@ -167,7 +167,8 @@ fn hanging_compiler(nth: u32) -> Folder {
 
 fn start_on_compiler(folder: &Folder, command: &str) -> Running {
     let with = "--with 'sh cc {src} {out}' -j 1 --timeout 600";
-    let running = Running::start(folder, &format!("TMPDIR=$PWD/tmp exec syforth {command} {with}"));
+    let running =
+        Running::start(folder, &format!("TMPDIR=$PWD/tmp exec syforth {command} {with} 2>log"));
     wait_until(|| folder.path("child").exists());
     running
 }

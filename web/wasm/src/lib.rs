@@ -5,12 +5,12 @@ use std::io::{self, Cursor, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use syforth::Stop;
 use syforth::diagnostic::Diagnostic;
 use syforth::forth::{self, Ending, Forth};
 use syforth::internal::Traced;
 use syforth::internal::{Page, Pictures, Recording, Remark, USUAL_STEPS};
 use syforth::source::{SourceFile, Sources};
-use syforth::Stop;
 use syforth::sysy::{self, Dialect};
 use syforth::{Checking, RunOptions};
 use wasm_bindgen::prelude::*;
