@@ -95,7 +95,7 @@ fn return_to_line(forth: &mut Forth) -> Result<(), Throw> {
     let place = forth.pop()?;
     let Some(lines) = forth.lines() else { return forth.push_flag(true) };
     let Span { start, end } = lines.file.span();
-    if !(start.into()..end.into()).contains(&place) {
+    if !(i64::from(start)..i64::from(end)).contains(&place) {
         return forth.push_flag(false);
     }
     lines.next = place as usize - start as usize;
