@@ -252,6 +252,8 @@ fn faulty_words_are_named() {
     assert_snapshot!(definitions.map(refusal).join("\n"));
     assert!(refusal("test statement").starts_with("error: the word `when` compiles a condition"));
     assert!(refusal("expect ! begin accept ? until").starts_with("error: expected `!`"));
+    let too_wide = refusal("expression  4294967297 equals  postpone if  statement  postpone then");
+    assert!(too_wide.contains("`equals` may run only with a number that an `int` holds"));
 }
 
 #[test]
