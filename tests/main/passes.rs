@@ -44,7 +44,7 @@ fn each_pass_does_what_its_example_shows() {
     for target in [Target::Machine, Target::Threaded] {
         passes.extend(stages("void f() {}", target).into_iter().skip(1).map(|it| (it.0, target)));
     }
-    assert!(passes.len() >= 20);
+    assert!(passes.len() > 20);
     // `simplify` only repeats three others.
     for (pass, &target) in passes.iter().filter(|&(pass, _)| pass != "simplify") {
         let path = root().join("src/optimize").join(pass.replace(' ', "_"));

@@ -161,20 +161,24 @@ fn reduce_generated(bug: &str, dialect: &str, count: usize) -> Vec<(usize, usize
 #[ignore = "slow, and needs clang"]
 fn generated_programs_end_at_a_few_lines_in_few_runs() {
     let count = std::env::var("SYFORTH_REDUCTIONS").map_or(1, |count| count.parse().unwrap());
-    let mut results = Vec::new();
-    for (dialect, bugs) in [
-        ("sysy2022", "minus at-most continue octal either not else row seventh dead-store"),
-        ("sysy2022", "refusal crash ir-remainder ir-shift ir-zeros ir-subtract"),
-        ("beihang2026", "static default"),
-        ("full", "compound decrement"),
-    ] {
-        results.extend(bugs.split(' ').flat_map(|bug| reduce_generated(bug, dialect, count)));
-    }
     let median_and_most = |mut numbers: Vec<usize>| {
         numbers.sort();
         (numbers[numbers.len() / 2], numbers[numbers.len() - 1])
     };
-    let (lines, runs) = results.into_iter().unzip();
+    let (mut lines, mut runs) = (Vec::new(), Vec::new());
+    for (dialect, bugs) in [
+        ("sysy2022", "minus at-most continue octal either not refusal crash"),
+        ("sysy2022", "else row seventh dead-store"),
+        ("sysy2022", "ir-remainder ir-shift ir-zeros ir-subtract"),
+        ("beihang2026", "static default"),
+        ("full", "compound decrement"),
+    ] {
+        let results = bugs.split(' ').flat_map(|bug| reduce_generated(bug, dialect, count));
+        let (group_lines, group_runs): (Vec<_>, Vec<_>) = results.unzip();
+        assert!(median_and_most(group_lines.clone()).0 <= 12, "{bugs}: {group_lines:?}");
+        lines.extend(group_lines);
+        runs.extend(group_runs);
+    }
     let (lines, runs) = (median_and_most(lines), median_and_most(runs));
     println!("the median and the most: {lines:?} lines, {runs:?} runs");
     assert!(lines.0 <= 12);
