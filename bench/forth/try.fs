@@ -1,4 +1,4 @@
-\ TRY round a small word, which throws one time in eight.
+\ TRY around a small word, which throws one time in eight.
 
 : risky   ( n -- n )   dup 7 and 0= if  5 throw  then ;
 : guarded ( n -- n )   try  risky  iferror  nip  then  endtry ;

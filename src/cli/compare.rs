@@ -48,7 +48,7 @@ pub struct Args {
     width: WidthOption,
 }
 
-/// What came of compare_case file.
+/// What came of one file.
 type Compared = Result<Comparison, Box<Refusal>>;
 
 pub fn main(args: Args) -> Outcome {

@@ -281,7 +281,7 @@ fn record(args: &Args, report: Report, summary: &mut Summary) -> Outcome<()> {
     };
     summary.reports.push(report);
     // The status and the JUnit file need every case, whether or not anyone reads on.
-    if matches!(shown, Err(Failure::ClosedPipe)) { Ok(()) } else { shown }
+    output::ignore_closed_pipe(shown)
 }
 
 fn show(out: &mut dyn Write, report: &Report, timings: bool) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::ir::Stack;
 use crate::ir::eval::DivisionError;
 use crate::source::Span;
@@ -161,7 +161,7 @@ impl Throw {
 
     /// A mistake of the running program.
     pub(super) fn fault(code: i64, message: impl Into<String>) -> Throw {
-        Throw::with(code, Diagnostic::new(Severity::Fault, Span::NONE, message))
+        Throw::with(code, Code::Fault.fault(Span::NONE, message))
     }
 
     pub(super) fn leaving(ending: Ending) -> Throw {
@@ -194,7 +194,7 @@ pub(super) fn severity(code: i64) -> Severity {
 /// What a code says when it was thrown with no message.
 fn describe(code: i64) -> Diagnostic {
     let Some((message, help)) = meaning(code) else {
-        return Diagnostic::new(Severity::Fault, Span::NONE, format!("uncaught exception {code}"));
+        return Code::Fault.fault(Span::NONE, format!("uncaught exception {code}"));
     };
     help.iter()
         .fold(Diagnostic::new(severity(code), Span::NONE, message), |it, &help| it.help(help))

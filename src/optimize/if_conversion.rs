@@ -120,11 +120,9 @@ impl Diamond {
             // No single handler tests one type and chooses another.
             cost += if ty == tested { 1 } else { 2 };
         }
-        cost <= if is_hard_to_predict(function, self.test, MAX_STEPS) {
-            MAX_COST_ON_DATA
-        } else {
-            MAX_COST
-        }
+        let is_on_data = is_hard_to_predict(function, self.test, MAX_STEPS);
+        let limit = if is_on_data { MAX_COST_ON_DATA } else { MAX_COST };
+        cost <= limit
     }
 
     fn flatten(&self, function: &mut Function) {

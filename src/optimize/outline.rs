@@ -94,7 +94,8 @@ impl Outliner {
         targets.sort_unstable();
         targets.dedup();
         // Finding where each slot is live, below, takes time in this product.
-        if blocks.len() * uses.values().filter(|it| it.is_mentioned).count() > MAX_BLOCKS_BY_SLOTS {
+        let mentioned = uses.values().filter(|it| it.is_mentioned).count();
+        if blocks.len().saturating_mul(mentioned) > MAX_BLOCKS_BY_SLOTS {
             return None;
         }
 

@@ -54,6 +54,11 @@ impl Sources {
         self.file(span).map_or("", |file| file.slice(span))
     }
 
+    /// The line on which `span` starts; 0 if it stands in no file.
+    pub(crate) fn line(&self, span: Span) -> u32 {
+        self.file(span).map_or(0, |file| file.line(span))
+    }
+
     /// Where `span` starts; line 0 if it stands in no file.
     pub(crate) fn position(&self, span: Span) -> Position {
         self.file(span).map_or(Position { line: 0, column: 0 }, |file| file.position(span))

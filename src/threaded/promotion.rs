@@ -23,7 +23,7 @@ pub struct NewCode {
     pub target: Target,
     /// Its size.
     pub bytes: usize,
-    /// How many of its loops make four turns at a time.
+    /// How many of its loops make eight turns at a time.
     pub vector_loops: usize,
     /// The instructions, as text.
     pub listing: String,

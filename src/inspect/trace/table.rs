@@ -155,7 +155,7 @@ impl Definition<'_> {
 
     /// The line on which an entry was pushed.
     fn line(&self, index: usize) -> u32 {
-        self.sources.position(self.entry(index).span).line
+        self.sources.line(self.entry(index).span)
     }
 
     /// The stack from the top down, an entry to a line.

@@ -372,7 +372,7 @@ impl Writer<'_> {
     }
 
     fn line_of(&self, value: Value) -> u32 {
-        self.sources.position(self.function.span_of(value)).line
+        self.sources.line(self.function.span_of(value))
     }
 
     fn slot_name(&self, slot: Slot) -> String {

@@ -249,7 +249,7 @@ impl Generator {
             let rows = array.dims.strip_suffix(row).and_then(<[i64]>::last);
             is_passable(array) && array.ty == param.ty && rows.is_some_and(|&rows| rows >= least)
         };
-        let array = self.variable(fits).expect("a parameter has the kind of a global");
+        let array = self.variable(fits).expect("a parameter has the shape of a global");
         let leading = &array.dims[..array.dims.len() - param.dims.len()];
         array.at(&self.subscripts(leading, Reads::Anything)).text
     }

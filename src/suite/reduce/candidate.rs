@@ -141,9 +141,9 @@ impl<'a> Candidates<'a> {
     /// Takes note that the compiler does not fail `useless`, which `proposal` made of `base`.
     pub fn learn_from(&mut self, proposal: Proposal, base: &Candidate, useless: &Candidate) {
         self.rejected.insert(hash_of(&useless.specimen.source, &useless.specimen.input));
-        let lost = &statement_ids(&base.program) - &statement_ids(&useless.program);
         if let Some(needed) = &mut self.needed
             && proposal.only_removes()
+            && let lost = &statement_ids(&base.program) - &statement_ids(&useless.program)
             && !lost.is_empty()
         {
             needed.push(lost);

@@ -100,7 +100,7 @@ impl Translator<'_> {
     }
 
     pub fn local_array(&mut self, slot: Slot) -> Pointer {
-        let start = self.arrays.start.expect("a_loop array that is mentioned was reserved");
+        let start = self.arrays.start.expect("each array that is mentioned was reserved");
         let base = self.b.ins().iadd_imm_s(start, self.arrays.offsets[&slot]);
         Pointer::whole(base, self.function.slots[slot].length())
     }
@@ -310,7 +310,7 @@ impl Translator<'_> {
     }
 
     fn top(&mut self, stack: Stack) -> clif::Value {
-        self.b.use_var(self.tops[stack as usize].expect("a_loop stack that is used was declared"))
+        self.b.use_var(self.tops[stack as usize].expect("each stack that is used was declared"))
     }
 
     fn require(&mut self, stack: Stack, cells: u32, site: Value) {

@@ -180,7 +180,7 @@ impl Translator<'_> {
         let mut arguments = self.b.block_params(entry).to_vec().into_iter();
         for slot in self.function.params() {
             for variable in self.variables_of(slot) {
-                self.b.def_var(variable, arguments.next().expect("the signature has a_loop part"));
+                self.b.def_var(variable, arguments.next().expect("the signature has each part"));
             }
         }
         for slot in self.function.tail_call_slots() {

@@ -48,12 +48,12 @@ impl Encoder {
         let TreeKind::Inner { inputs, site } = self.trees[stored].form else { return false };
         let (&[left, right], None) = (inputs.as_slice(), site.expand()) else { return false };
         let (node, ty) = (self.trees[stored].shape.last(), self.trees[stored].ty);
-        let commutes = matches!(node, Node::Add | Node::Mul) && self.trees[left].first_check == 0;
+        let commutes = matches!(node, Node::Add | Node::Mul) && !self.trees[left].can_fault();
         let (old, change) = if commutes { (right, left) } else { (left, right) };
         let TreeKind::Inner { inputs: from, site } = self.trees[old].form else { return false };
         let rest = Shape::of(node).then(Node::Store);
         let shape = self.trees[pointer].shape.then(Node::Reload).and(self.trees[change].shape);
-        let applies = self.trees[pointer].first_check == 0
+        let applies = !self.trees[pointer].can_fault()
             && self.same(from.as_slice()[0], pointer)
             && matches!(self.trees[old].shape.last(), Node::LoadInt | Node::LoadFloat)
             && Opcode::find(shape.and(rest)).is_some();

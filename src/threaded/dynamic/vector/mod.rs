@@ -1,4 +1,4 @@
-//! Loop vectorisation: an innermost counted loop makes four turns at a time, with no checks.
+//! Loop vectorisation: an innermost counted loop makes eight turns at a time, with no checks.
 //!
 //! ```text
 //!                                  if (there are 8 turns, all in range, with no overlap)
